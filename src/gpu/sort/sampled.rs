@@ -29,6 +29,21 @@ const PASSES_OF_PARTITION_WHEN_CLUMPED: usize = 7;
 
 pub(super) struct Sampled;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Choice {
+    Partition,
+    Cub,
+}
+
+impl Choice {
+    fn route(self) -> &'static dyn Route {
+        match self {
+            Self::Partition => &Partition,
+            Self::Cub => &Cub,
+        }
+    }
+}
+
 fn passes(bits: &Range<u32>) -> usize {
     bits.len().div_ceil(8)
 }
@@ -56,13 +71,13 @@ fn dearest_for_partition(limits: &Limits, request: &SortRequest<'_>) -> Option<S
     }
 }
 
-/// The route for keys that have not been seen, and whether a sample could change it.
-fn unseen_route(limits: &Limits, request: &SortRequest<'_>) -> (&'static dyn Route, bool) {
+/// The choice for keys that have not been seen, and whether a sample could change it.
+fn unseen_choice(limits: &Limits, request: &SortRequest<'_>) -> (Choice, bool) {
     match dearest_for_partition(limits, request) {
-        None => (&Cub, false),
-        Some(Spread::Rough) => (&Partition, false),
-        Some(Spread::Clumped) => (&Partition, true),
-        Some(_) => (&Cub, true),
+        None => (Choice::Cub, false),
+        Some(Spread::Rough) => (Choice::Partition, false),
+        Some(Spread::Clumped) => (Choice::Partition, true),
+        Some(_) => (Choice::Cub, true),
     }
 }
 
@@ -114,13 +129,12 @@ unsafe fn varying_bits(
 
 impl Route for Sampled {
     fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String {
-        let (route, is_sampled) = unseen_route(limits, request);
+        let (choice, is_sampled) = unseen_choice(limits, request);
         if !is_sampled {
-            return route.describe(limits, request);
+            return choice.route().describe(limits, request);
         }
-        let [partition, cub] =
-            [&Partition as &dyn Route, &Cub].map(|it| it.describe(limits, request));
-        let queued = if route.describe(limits, request) == cub { "second" } else { "first" };
+        let (partition, cub) = (Partition.describe(limits, request), Cub.describe(limits, request));
+        let queued = if choice == Choice::Partition { "first" } else { "second" };
         format!(
             "as a sample of the keys suggests, [{partition}] or [{cub}]; the {queued} if queued"
         )
@@ -152,18 +166,15 @@ impl Route for Sampled {
         scratch: Carver,
     ) -> Result<Flips> {
         let limits = &queue.limits;
-        let (mut route, is_sampled) = unseen_route(limits, request);
+        let (mut choice, is_sampled) = unseen_choice(limits, request);
         let mut key = [request.columns()[0].clone()];
         if is_sampled && !queue.enqueuing {
             // SAFETY: the caller's promise. At these lengths either route's scratch holds a sample.
             let mut words = unsafe { draw_sample(queue, &key[0], request.len, scratch.clone()) }?;
             let sampled_bits = span_of(words.iter().fold(0, |bits, word| bits | (word ^ words[0])));
             let spread = spread(&mut words);
-            route = if Some(spread) <= dearest_for_partition(limits, request) {
-                &Partition
-            } else {
-                &Cub
-            };
+            let suits_partition = Some(spread) <= dearest_for_partition(limits, request);
+            choice = if suits_partition { Choice::Partition } else { Choice::Cub };
 
             // Equal floats may differ in their bits, so only integers are narrowed.
             let is_narrow = |bits: &Range<u32>| passes(bits) <= PASSES_OF_PARTITION;
@@ -174,13 +185,12 @@ impl Route for Sampled {
                 // SAFETY: as above.
                 let bits = unsafe { varying_bits(queue, &key[0], request.len, scratch.clone()) }?;
                 if is_narrow(&bits) {
-                    (route, key[0].bits) = (&Cub, bits);
+                    (choice, key[0].bits) = (Choice::Cub, bits);
                 }
             }
         }
+        let request = SortRequest { order: Order::Columns(&key), ..*request };
         // SAFETY: the caller's promise. CUB needs no more scratch for fewer bits.
-        unsafe {
-            route.launch(queue, &SortRequest { order: Order::Columns(&key), ..*request }, scratch)
-        }
+        unsafe { choice.route().launch(queue, &request, scratch) }
     }
 }

@@ -8,32 +8,39 @@ use rand::{Rng, SeedableRng, rngs::StdRng};
 const LONG: usize = 3_000_017;
 const ON_CHIP: usize = 3000;
 
+/// The steps that `sorts` takes. A step in `forced` is set in the trace beforehand.
+fn traced(forced: Option<Step>, sorts: impl FnOnce(&mut Gpu)) -> u32 {
+    let mut gpu = Gpu::new(0).unwrap();
+    let trace = gpu.upload(&[forced.map_or(0, |step| 1u32 << step.repr)]).unwrap();
+    gpu.queue.trace = trace.as_ptr().addr();
+    sorts(&mut gpu);
+    gpu.download(&trace).unwrap()[0]
+}
+
 /// Sorts pairs with both engines, checks them against std, and returns the steps that were taken.
-/// A step in `forced` is set in the trace beforehand.
 fn steps<K: RadixKey + Ord>(keys: &[K], segment: Option<usize>, forced: Option<Step>) -> u32 {
     let positions: Vec<u32> = (0..keys.len() as u32).collect();
     let mut expected = positions.clone();
     for chunk in expected.chunks_mut(segment.unwrap_or(keys.len())) {
         chunk.sort_by_key(|&position| keys[position as usize]);
     }
-    let mut gpu = Gpu::new(0).unwrap();
-    let trace = gpu.upload(&[forced.map_or(0, |step| 1u32 << step.repr)]).unwrap();
-    gpu.queue.trace = trace.as_ptr().addr();
     let segments = Segments::uniform(segment.unwrap_or(keys.len()));
-    for engine in [Engine::Auto, Engine::Cub] {
-        let order = Sort::ascending().engine(engine);
-        let order = if engine == Engine::Auto || segment.is_some() {
-            order.segments(segments)
-        } else {
-            order
-        };
-        let (mut moved, mut values) = (gpu.upload(keys).unwrap(), gpu.upload(&positions).unwrap());
-        order.pairs(&mut gpu, &mut moved, &mut values).unwrap();
-        assert!(gpu.download(&values).unwrap() == expected, "{engine:?} gave a wrong order");
-        let sorted = expected.iter().map(|&position| keys[position as usize]);
-        assert!(gpu.download(&moved).unwrap().into_iter().eq(sorted), "{engine:?} lost keys");
-    }
-    gpu.download(&trace).unwrap()[0]
+    traced(forced, |gpu| {
+        for engine in [Engine::Auto, Engine::Cub] {
+            let order = Sort::ascending().engine(engine);
+            let order = if engine == Engine::Auto || segment.is_some() {
+                order.segments(segments)
+            } else {
+                order
+            };
+            let (mut moved, mut values) =
+                (gpu.upload(keys).unwrap(), gpu.upload(&positions).unwrap());
+            order.pairs(gpu, &mut moved, &mut values).unwrap();
+            assert!(gpu.download(&values).unwrap() == expected, "{engine:?} gave a wrong order");
+            let sorted = expected.iter().map(|&position| keys[position as usize]);
+            assert!(gpu.download(&moved).unwrap().into_iter().eq(sorted), "{engine:?} lost keys");
+        }
+    })
 }
 
 /// The same for keys alone, which `order` must put in the order of `rank`.
@@ -44,12 +51,11 @@ fn steps_without_values<K: RadixKey + Ord>(
 ) -> u32 {
     let mut expected = keys.to_vec();
     expected.sort_by_key(|&key| rank(key));
-    let mut gpu = Gpu::new(0).unwrap();
-    let (trace, mut moved) = (gpu.upload(&[0u32]).unwrap(), gpu.upload(keys).unwrap());
-    gpu.queue.trace = trace.as_ptr().addr();
-    order.segments(Segments::uniform(keys.len())).keys(&mut gpu, &mut moved).unwrap();
-    assert!(gpu.download(&moved).unwrap() == expected, "the order is wrong");
-    gpu.download(&trace).unwrap()[0]
+    traced(None, |gpu| {
+        let mut moved = gpu.upload(keys).unwrap();
+        order.segments(Segments::uniform(keys.len())).keys(gpu, &mut moved).unwrap();
+        assert!(gpu.download(&moved).unwrap() == expected, "the order is wrong");
+    })
 }
 
 fn keys<K>(len: usize, mut key: impl FnMut(&mut StdRng, usize) -> K) -> Vec<K> {

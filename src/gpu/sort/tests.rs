@@ -39,6 +39,7 @@ fn each_kind_of_request_takes_its_route() {
         (description::<u32>(1 << 28, &[4], Some(256)), "in one launch"),
         (description::<u64>(1 << 28, &[4], None), "the first if queued"),
         (description::<u32>(1 << 28, &[4], None), "the second if queued"),
+        (description::<i32>(50_400_017, &[4], None), "as a sample"),
         (description::<u32>(1 << 19, &[4], None), "partitioned"),
         (description::<u32>(1 << 20, &[4], None), "cub::DeviceRadixSort"),
         (description::<u8>(1 << 28, &[4], Some(1 << 20)), "partitioned"),
