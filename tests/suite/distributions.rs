@@ -6,6 +6,7 @@ use rand::Rng;
 
 pub(crate) fn register(suite: &mut Suite) {
     on_both_for_each!(suite, Distribution::ALL => integers, floats, on_chip, sampled);
+    on_both!(suite: sampled_32_bit_keys);
 }
 
 /// A GPU would hand a whole array of such a length to CUB, but not one long segment.
@@ -30,6 +31,16 @@ fn sampled<E: Tested>(executor: &mut E, distribution: Distribution) {
     let rule = if seeded(distribution).random() { Rule::UP } else { Rule::DOWN };
     let order = Order::<i64>::whole(rule).auto_only();
     Case::flat(&order, distribution, len).check_pairs::<u32>(executor);
+}
+
+/// A GPU samples these only at a length that is slow for the oracle, so each route gets one input:
+/// the partition sort, CUB on a few bits, and CUB after an outlier has ruled those out.
+fn sampled_32_bit_keys<E: Tested>(executor: &mut E) {
+    let len = if E::LARGE > 1 << 20 { 50_400_017 } else { E::LARGE / 8 };
+    let order = Order::<i32>::whole(Rule::DOWN).auto_only();
+    for keys in [Distribution::Tied, Distribution::NarrowFarFromZero, Distribution::OneOutlier] {
+        Case::flat(&order, keys, len).check_pairs::<u32>(executor);
+    }
 }
 
 /// Arrays and segments that one block can hold, or nearly.

@@ -20,6 +20,8 @@ pub(super) fn register(suite: &mut Suite) {
         words_32, words_64, floats, other_widths, fields, comparators, large, segments_are_sorted,
         unsorted_input_stays_in_bounds,
     );
+    #[cfg(feature = "half")]
+    on_both!(suite: half_floats);
 }
 
 fn drawn<K: Key>(executor: &mut impl Executor, order: Order<K>, distribution: Distribution) {
@@ -41,6 +43,16 @@ fn floats(executor: &mut impl Executor) {
     drawn(executor, Order::<f32>::ascending(), Extremes);
     drawn(executor, Order::<f32>::whole(Rule { descending: true, nans_last: true }), Uniform);
     drawn(executor, Order::<f64>::whole(Rule::DOWN), Extremes);
+}
+
+#[cfg(feature = "half")]
+fn half_floats(executor: &mut impl Executor) {
+    drawn(executor, Order::<half::f16>::ascending(), Extremes);
+    drawn(
+        executor,
+        Order::<half::bf16>::whole(Rule { descending: true, nans_last: true }),
+        Uniform,
+    );
 }
 
 fn other_widths(executor: &mut impl Executor) {

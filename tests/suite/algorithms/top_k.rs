@@ -12,6 +12,8 @@ use thrustle::{Executor, Sort, field, top_k};
 pub(super) fn register(suite: &mut Suite) {
     on_both!(suite: floats, wide_keys, narrow_keys, records, comparator, uniform_segments, large);
     on_both_for_each!(suite, Mix::ALL => listed_segments);
+    #[cfg(feature = "half")]
+    on_both!(suite: half_floats);
 }
 
 fn check<E: Executor, K: Item>(
@@ -67,6 +69,12 @@ fn drawn<K: Key>(executor: &mut impl Executor, order: Order<K>, distributions: &
 fn floats(executor: &mut impl Executor) {
     drawn(executor, Order::<f32>::whole(Rule::DOWN), &[Normal, Extremes, AllEqual, Sorted]);
     drawn(executor, Order::<f32>::whole(Rule { descending: true, nans_last: true }), &[Uniform]);
+}
+
+#[cfg(feature = "half")]
+fn half_floats(executor: &mut impl Executor) {
+    drawn(executor, Order::<half::bf16>::whole(Rule::DOWN), &[Normal, Extremes]);
+    drawn(executor, Order::<half::f16>::whole(Rule { nans_last: true, ..Rule::UP }), &[Uniform]);
 }
 
 fn wide_keys(executor: &mut impl Executor) {
