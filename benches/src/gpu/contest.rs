@@ -30,6 +30,8 @@ type Measure = dyn FnOnce(&mut Gpu) -> Result<Measurement>;
 pub(crate) enum Memory {
     /// Double buffers and preallocated scratch.
     Double,
+    /// The same inside `Gpu::enqueue`, at any length.
+    DoubleQueued,
     /// Plain slices, so with the copy back, and scratch that is kept between calls.
     Plain,
     /// Plain slices, and scratch that is allocated and freed in each call.
@@ -174,16 +176,16 @@ impl<K: Element, V: Element> Contest<K, V> {
         arrays: &mut Arrays<K, V>,
     ) -> Result<Timing> {
         let shape = Shape::keys(self.len).values::<V>();
-        let plan =
-            sort.plan(gpu, if memory == Memory::Double { shape.double_buffered() } else { shape })?;
-        if memory == Memory::Double {
+        let is_double = matches!(memory, Memory::Double | Memory::DoubleQueued);
+        let plan = sort.plan(gpu, if is_double { shape.double_buffered() } else { shape })?;
+        if is_double {
             let bytes = gpu.zeros(plan.scratch_bytes())?;
             gpu.replace_scratch(Scratch::fixed(bytes));
         }
         let timing = self.rounds(gpu, arrays, &mut |gpu, arrays| {
             let ([keys, spare_keys], [values, spare_values]) =
                 (&mut arrays.keys, &mut arrays.values);
-            if memory != Memory::Double {
+            if !is_double {
                 sort.pairs(gpu, keys, values)?;
                 if memory == Memory::FreshScratch {
                     gpu.replace_scratch(Scratch::growing());
@@ -192,7 +194,7 @@ impl<K: Element, V: Element> Contest<K, V> {
             }
             let mut keys = DoubleBuffer::new(keys, spare_keys)?;
             let mut values = DoubleBuffer::new(values, spare_values)?;
-            if self.len <= LONGEST_QUEUED {
+            if memory == Memory::DoubleQueued || self.len <= LONGEST_QUEUED {
                 // SAFETY: the timer waits for the stream before anything else uses the arrays.
                 unsafe { gpu.enqueue(|gpu| sort.pairs(gpu, &mut keys, &mut values)) }?;
             } else {

@@ -33,18 +33,37 @@ pub(crate) fn rows() -> Vec<Entry> {
     add::<i64, u32>(&mut rows, &[AroundZero]);
     add::<f32, u32>(&mut rows, &FLOATS);
     add::<f64, u32>(&mut rows, &FLOATS);
+    add_queued::<u64>(&mut rows, &INTEGERS);
+    add_queued::<i64>(&mut rows, &[AroundZero]);
+    add_queued::<f64>(&mut rows, &FLOATS);
     rows
 }
 
-/// `Engine::Auto` must never be much worse than `Engine::Cub`.
 fn add<K: RadixKey, V: Element>(rows: &mut Vec<Entry>, inputs: &[Input]) {
     let values = if size_of::<V>() == 0 { String::new() } else { format!("+{}", type_name::<V>()) };
     for (&input, len) in inputs.iter().flat_map(|input| LENGTHS.map(|len| (input, len))) {
-        let cub = Sort::ascending().engine(Engine::Cub);
-        let cub = Contender::<K, V>::Sort("Engine::Cub", cub, Memory::Double);
-        let contest = Contest::new(len, input, Sort::ascending(), cub).need_ratio(0.9);
+        let contest = between_engines::<K, V>(len, input, Memory::Double);
         rows.push(contest.named(format!("shapes/{}{values} {input:?}", type_name::<K>())));
     }
+}
+
+/// A queued call reads no sample, and only on long arrays of 64-bit keys does it then leave CUB.
+fn add_queued<K: RadixKey>(rows: &mut Vec<Entry>, inputs: &[Input]) {
+    for &input in inputs {
+        let contest = between_engines::<K, u32>(LENGTHS[2], input, Memory::DoubleQueued);
+        rows.push(contest.named(format!("shapes/queued {}+u32 {input:?}", type_name::<K>())));
+    }
+}
+
+/// `Engine::Auto` must never be much worse than `Engine::Cub`.
+fn between_engines<K: RadixKey, V: Element>(
+    len: usize,
+    input: Input,
+    memory: Memory,
+) -> Contest<K, V> {
+    let auto = Contender::Sort("thrustle", Sort::ascending(), memory);
+    let cub = Contender::Sort("Engine::Cub", Sort::ascending().engine(Engine::Cub), memory);
+    Contest::new(len, input, auto, cub).need_ratio(0.9)
 }
 
 /// The longest rows need 32 and 48 GiB of device memory.
