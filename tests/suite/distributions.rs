@@ -5,12 +5,16 @@ use crate::support::{Case, Distribution, Key, Order, Partition, Rule, Tested, se
 use rand::Rng;
 
 pub(crate) fn register(suite: &mut Suite) {
+    on_both_for_each!(suite, ONE_FOR_EACH_ROUTE => sampled_32_bit_keys);
     on_both_for_each!(suite, Distribution::ALL => integers, floats, on_chip, sampled);
-    on_both!(suite: sampled_32_bit_keys);
 }
 
 /// A GPU would hand a whole array of such a length to CUB, but not one long segment.
 const ONE_SEGMENT: Partition = Partition::Uniform(1 << 30);
+
+/// For the partition sort, for CUB on a few bits, and for CUB after an outlier rules those out.
+const ONE_FOR_EACH_ROUTE: [Distribution; 3] =
+    [Distribution::Tied, Distribution::NarrowFarFromZero, Distribution::OneOutlier];
 
 fn integers<E: Tested>(executor: &mut E, distribution: Distribution) {
     check::<u32>(executor, distribution, E::LARGE, &ONE_SEGMENT);
@@ -33,14 +37,11 @@ fn sampled<E: Tested>(executor: &mut E, distribution: Distribution) {
     Case::flat(&order, distribution, len).check_pairs::<u32>(executor);
 }
 
-/// A GPU samples these only at a length that is slow for the oracle, so each route gets one input:
-/// the partition sort, CUB on a few bits, and CUB after an outlier has ruled those out.
-fn sampled_32_bit_keys<E: Tested>(executor: &mut E) {
+/// A GPU samples these only at a length that is slow for the oracle.
+fn sampled_32_bit_keys<E: Tested>(executor: &mut E, distribution: Distribution) {
     let len = if E::LARGE > 1 << 20 { 50_400_017 } else { E::LARGE / 8 };
     let order = Order::<i32>::whole(Rule::DOWN).auto_only();
-    for keys in [Distribution::Tied, Distribution::NarrowFarFromZero, Distribution::OneOutlier] {
-        Case::flat(&order, keys, len).check_pairs::<u32>(executor);
-    }
+    Case::flat(&order, distribution, len).check_pairs::<u32>(executor);
 }
 
 /// Arrays and segments that one block can hold, or nearly.
