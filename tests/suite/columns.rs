@@ -2,7 +2,7 @@
 
 use crate::harness::Suite;
 use crate::support::Distribution::{self, *};
-use crate::support::{Guarded, Key, Partition, Rule, SPREAD, Tested, seeded, stable_order};
+use crate::support::{Guarded, Key, Partition, Rule, Tested, capped, seeded, spread, stable_order};
 use rand::prelude::*;
 use thrustle::{Column, Executor, Slice, lexsort};
 
@@ -62,7 +62,7 @@ impl<E: Executor> Table<E> {
 
 fn three_large_columns<E: Tested>(executor: &mut E) {
     for schema in [[Uniform; 3], [FewDistinct, AroundZero, Uniform], [AllEqual, OneHeavy, Tied]] {
-        let mut table = Table::new(E::LARGE / 2, seeded(schema));
+        let mut table = Table::new(capped(E::LARGE / 2), seeded(schema));
         schema.into_iter().for_each(|keys| table.add::<i32>(executor, keys, Rule::UP, 1));
         table.check(executor);
     }
@@ -78,7 +78,7 @@ fn random_schemas<E: Tested>(executor: &mut E) {
         Table::add::<f64>,
         Table::add::<i128>,
     ];
-    let lengths = [0, 1, 2].into_iter().chain(SPREAD);
+    let lengths = [0, 1, 2].into_iter().chain(spread());
     for (len, width) in lengths.flat_map(|len| [0, 1, 1, 2, 2, 3, 5, 12].map(|width| (len, width)))
     {
         let mut rng = seeded((len, width));

@@ -4,8 +4,8 @@ use crate::harness::Suite;
 use crate::records::{Packed, Padded, Records, Row, rows};
 use crate::support::Distribution::{self, *};
 use crate::support::{
-    Case, Form, Guarded, Item, Key, MILLION, Mix, Order, Partition, Rule, SPREAD, Tested,
-    assert_same, numbered, permuted, tile_boundaries,
+    Case, Form, Guarded, Item, Key, MILLION, Mix, Order, Partition, Rule, Tested, assert_same,
+    capped, numbered, permuted, spread, tile_boundaries,
 };
 use thrustle::{Gpu, Sort, device_fn};
 
@@ -27,15 +27,15 @@ pub(crate) fn by_remainder(modulus: u32) -> Order<u32> {
 
 fn large<E: Tested>(executor: &mut E) {
     let order = by_remainder(u32::MAX);
-    Case::flat(&order, Tied, E::LARGE).check_all(executor);
+    Case::flat(&order, Tied, capped(E::LARGE)).check_all(executor);
     for keys in [Sorted, Reversed, AllEqual, TwoDistinct, Rotated] {
-        Case::flat(&order, keys, E::LARGE / 8).check_pairs::<u32>(executor);
+        Case::flat(&order, keys, capped(E::LARGE / 8)).check_pairs::<u32>(executor);
     }
 }
 
 fn tile_boundaries_of_pairs(executor: &mut impl Tested) {
     let order = by_remainder(1000);
-    for len in tile_boundaries(1 << 17) {
+    for len in tile_boundaries(capped(1 << 17)) {
         let case = Case::flat(&order, Uniform, len);
         case.check_keys(executor);
         case.check_pairs::<u32>(executor);
@@ -43,7 +43,7 @@ fn tile_boundaries_of_pairs(executor: &mut impl Tested) {
 }
 
 fn segments(executor: &mut impl Tested) {
-    let (order, len) = (by_remainder(1000), 100_003);
+    let (order, len) = (by_remainder(1000), capped(100_003));
     let listed = Mix::ALL.into_iter().zip(Form::ALL.into_iter().cycle());
     let uniform = [1, 2, 4, 33, 1024, 2049, 30_000, len + 1].map(Partition::Uniform);
     for partition in listed.map(|(mix, form)| mix.partition(len, form)).chain(uniform) {
@@ -53,7 +53,7 @@ fn segments(executor: &mut impl Tested) {
 
 fn wide_values(executor: &mut impl Tested) {
     let order = by_remainder(1000);
-    for len in SPREAD {
+    for len in spread() {
         let case = Case::flat(&order, Uniform, len);
         case.check_pairs::<[u32; 16]>(executor);
         case.check_pairs::<[u8; 3]>(executor);
@@ -66,7 +66,7 @@ fn check_records<R: Item>(
     order: Order<R>,
     records: fn(usize) -> Vec<R>,
 ) {
-    for len in SPREAD {
+    for len in spread() {
         for partition in [Partition::Whole, Mix::PowerLaw.partition(len, Form::RangesI32)] {
             let case = Case::new(&order, &partition, "mixed", records(len));
             case.check_keys(executor);
@@ -125,8 +125,8 @@ fn captured_scalars(executor: &mut impl Tested) {
 fn check_permutes<K: Key>(executor: &mut impl Tested, sort: Sort<'static, K>, small: &[K]) {
     let order = Order::new("by no strict weak order", sort, |_| 0);
     let random = |distribution: Distribution, len| distribution.keys::<K>(len);
-    let tiled = small.repeat(MILLION / small.len());
-    for input in [small.to_vec(), random(Extremes, 5000), random(Uniform, 200_003), tiled] {
+    let tiled = small.repeat(capped(MILLION) / small.len());
+    for input in [small.to_vec(), random(Extremes, 5000), random(Uniform, capped(200_003)), tiled] {
         let len = input.len();
         for partition in [Partition::Whole, Mix::PowerLaw.partition(len, Form::RangesI32)] {
             let case = Case::new(&order, &partition, "mixed", input.clone());
@@ -171,7 +171,7 @@ fn eight_threads_on_eight_streams(_: &mut Gpu) {
         for thread in 0..8 {
             scope.spawn(move || {
                 let (mut gpu, order) = (Gpu::new(0).unwrap(), by_remainder(1000 + thread));
-                for len in [4, 5000, MILLION] {
+                for len in [4, 5000, capped(MILLION)] {
                     let case = Case::flat(&order, Uniform, len);
                     (0..3).for_each(|_| case.check_pairs::<u32>(&mut gpu));
                 }

@@ -1,7 +1,7 @@
 //! Keys that are far from uniform, on which `Engine::Auto` changes its route.
 
 use crate::harness::Suite;
-use crate::support::{Case, Distribution, Key, Order, Partition, Rule, Tested, seeded};
+use crate::support::{Case, Distribution, Key, Order, Partition, Rule, Tested, capped, seeded};
 use rand::Rng;
 
 pub(crate) fn register(suite: &mut Suite) {
@@ -29,18 +29,25 @@ fn floats<E: Tested>(executor: &mut E, distribution: Distribution) {
     check::<f64>(executor, distribution, E::LARGE / 2, &ONE_SEGMENT);
 }
 
-/// Long enough for a GPU to choose its route, and the bits that count, from a sample.
-fn sampled<E: Tested>(executor: &mut E, distribution: Distribution) {
-    let len = if E::LARGE > 1 << 20 { 4_300_003 } else { E::LARGE / 8 };
+fn sampled(executor: &mut impl Tested, distribution: Distribution) {
     let rule = if seeded(distribution).random() { Rule::UP } else { Rule::DOWN };
-    let order = Order::<i64>::whole(rule).auto_only();
-    Case::flat(&order, distribution, len).check_pairs::<u32>(executor);
+    check_sampled::<_, i64>(executor, distribution, rule, 4_300_003);
 }
 
 /// A GPU samples these only at a length that is slow for the oracle.
-fn sampled_32_bit_keys<E: Tested>(executor: &mut E, distribution: Distribution) {
-    let len = if E::LARGE > 1 << 20 { 50_400_017 } else { E::LARGE / 8 };
-    let order = Order::<i32>::whole(Rule::DOWN).auto_only();
+fn sampled_32_bit_keys(executor: &mut impl Tested, distribution: Distribution) {
+    check_sampled::<_, i32>(executor, distribution, Rule::DOWN, 50_400_017);
+}
+
+/// `len` is long enough for a GPU to choose its route, and the bits that count, from a sample.
+fn check_sampled<E: Tested, K: Key>(
+    executor: &mut E,
+    distribution: Distribution,
+    rule: Rule,
+    len: usize,
+) {
+    let len = if E::LARGE > 1 << 20 { len } else { E::LARGE / 8 };
+    let order = Order::<K>::whole(rule).auto_only();
     Case::flat(&order, distribution, len).check_pairs::<u32>(executor);
 }
 
@@ -61,6 +68,7 @@ fn check<K: Key>(
     len: usize,
     partition: &Partition,
 ) {
+    let len = capped(len);
     // Input that is in order, or exactly against it, has a shortcut in each direction.
     let rules = match distribution {
         Distribution::Sorted | Distribution::Reversed => &[Rule::UP, Rule::DOWN][..],

@@ -7,7 +7,8 @@ use crate::records::rows;
 use crate::support::Distribution::{self, *};
 use crate::support::driver::{Graph, queue_copy};
 use crate::support::{
-    Case, Form, Guarded, Item, MILLION, Mix, Order, POISON, Partition, Setup, assert_same, numbered,
+    Case, Form, Guarded, Item, MILLION, Mix, Order, POISON, Partition, Setup, assert_same, capped,
+    numbered,
 };
 use thrustle::{
     DeviceVec, DoubleBuffer, Engine, Executor, Gpu, Scratch, Segments, Shape, Sort, device_fn,
@@ -43,9 +44,10 @@ fn prepare<K: Item>(gpu: &mut Gpu, sort: &Sort<'_, K>, shape: Shape) -> String {
 /// A queued call cannot look at the keys first, so its routes differ from a waiting call's.
 fn queued(gpu: &mut Gpu, distribution: Distribution) {
     let order = Order::<u64>::ascending();
-    let uneven = Mix::PowerLaw.partition(MILLION, Form::UncheckedU32);
+    let [long, uneven_len] = [1 << 20, MILLION].map(capped);
+    let uneven = Mix::PowerLaw.partition(uneven_len, Form::UncheckedU32);
     for (len, partition) in
-        [(8192, &Partition::Whole), (1 << 20, &Partition::Whole), (MILLION, &uneven)]
+        [(8192, &Partition::Whole), (long, &Partition::Whole), (uneven_len, &uneven)]
     {
         let case = Case::drawn(&order, partition, distribution, len);
         let setup = Setup { fixed_scratch: true, ..case.setups(gpu, "queued")[0] };
@@ -164,7 +166,7 @@ fn unlike_inputs(len: usize) -> [Vec<u32>; 2] {
 }
 
 fn graph_of_a_flat_sort(gpu: &mut Gpu) {
-    for len in [3000, MILLION] {
+    for len in [3000, capped(MILLION)] {
         check_graph(gpu, &Order::ascending(), &Partition::Whole, unlike_inputs(len));
     }
 }

@@ -1,14 +1,11 @@
-//! Each route on just a few tiles. racecheck slows kernels too much for the rest of the suite.
+//! Each route on just a few tiles: the part of the suite that racecheck takes in half a minute.
 
 use crate::comparators::by_remainder;
 use crate::fields::by_three_ints;
 use crate::harness::Suite;
 use crate::records::rows;
-use crate::support::{Case, Distribution, Form, Mix, Order, Partition};
+use crate::support::{Case, Distribution, FEW_TILES, Form, Mix, Order, Partition};
 use thrustle::Gpu;
-
-/// More than two of the largest tile of a radix sort.
-const LEN: usize = 17_011;
 
 pub(crate) fn register(suite: &mut Suite) {
     on!(suite.gpu: merges::flat, merges::segmented, records, cub);
@@ -21,27 +18,27 @@ pub(crate) fn register(suite: &mut Suite) {
 }
 
 fn flat(gpu: &mut Gpu, keys: Distribution) {
-    Case::flat(&Order::<u64>::ascending().auto_only(), keys, LEN).check_pairs::<u32>(gpu);
-    Case::flat(&Order::<f32>::ascending().auto_only(), keys, LEN).check_keys(gpu);
-    Case::flat(&Order::<i32>::ascending().auto_only(), keys, 2 * LEN).check_keys(gpu);
+    Case::flat(&Order::<u64>::ascending().auto_only(), keys, FEW_TILES).check_pairs::<u32>(gpu);
+    Case::flat(&Order::<f32>::ascending().auto_only(), keys, FEW_TILES).check_keys(gpu);
+    Case::flat(&Order::<i32>::ascending().auto_only(), keys, 2 * FEW_TILES).check_keys(gpu);
 }
 
 fn segments(gpu: &mut Gpu, mix: Mix) {
     let order = Order::<u32>::ascending().auto_only();
-    let partition = mix.partition(LEN, Form::RangesI32);
+    let partition = mix.partition(FEW_TILES, Form::RangesI32);
     for keys in [Distribution::Tied, Distribution::LogUniform] {
-        Case::drawn(&order, &partition, keys, LEN).check_pairs::<u32>(gpu);
+        Case::drawn(&order, &partition, keys, FEW_TILES).check_pairs::<u32>(gpu);
     }
 }
 
 fn records(gpu: &mut Gpu) {
-    Case::new(&by_three_ints(), &Partition::Whole, "mixed", rows(LEN)).check_all(gpu);
+    Case::new(&by_three_ints(), &Partition::Whole, "mixed", rows(FEW_TILES)).check_all(gpu);
 }
 
 fn cub(gpu: &mut Gpu) {
     for partition in [Partition::Whole, Partition::Uniform(5000)] {
         let order = Order::<u16>::ascending();
-        Case::drawn(&order, &partition, Distribution::Tied, LEN).check_pairs::<u32>(gpu);
+        Case::drawn(&order, &partition, Distribution::Tied, FEW_TILES).check_pairs::<u32>(gpu);
     }
 }
 

@@ -3,7 +3,9 @@
 use crate::harness::Suite;
 use crate::records::{Nested, Packed, Padded, Records, Row, Wide, rows};
 use crate::support::Distribution::*;
-use crate::support::{Case, Distribution, Form, Item, Mix, Order, Partition, Rule, SPREAD, Tested};
+use crate::support::{
+    Case, Distribution, Form, Item, Mix, Order, Partition, Rule, Tested, capped, spread,
+};
 use thrustle::field;
 
 pub(crate) fn register(suite: &mut Suite) {
@@ -32,10 +34,10 @@ pub(crate) fn by_three_ints() -> Order<Row> {
 
 /// Flat and segmented, at each size.
 fn check<R: Item>(executor: &mut impl Tested, order: &Order<R>, records: fn(usize) -> Vec<R>) {
-    for len in SPREAD {
+    for len in spread() {
         Case::new(order, &Partition::Whole, "mixed", records(len)).check_all(executor);
     }
-    let len = 100_003;
+    let len = capped(100_003);
     for partition in [Partition::Uniform(7), Mix::PowerLaw.partition(len, Form::RangesI32)] {
         Case::new(order, &partition, "mixed", records(len)).check_all(executor);
     }
@@ -45,7 +47,7 @@ fn interleaved_pairs<E: Tested>(executor: &mut E, distribution: Distribution) {
     let by_x = Order::<[u32; 2]>::by_fields("by").then("x", field!([u32; 2], [0]), UP, |p| p[0]);
     let by_y = Order::<[u32; 2]>::by_fields("by").then("y", field!([u32; 2], [1]), DOWN, |p| p[1]);
     let input = format!("{distribution:?}");
-    for len in [SPREAD[1], SPREAD[3], E::LARGE / 2] {
+    for len in [1500, 70_001, E::LARGE / 2].map(capped) {
         let pairs = Records::<[u32; 2]>::new(len).with(distribution, |pair, x| pair[0] = x).0;
         Case::new(&by_x, &Partition::Whole, &input, pairs).check_keys(executor);
         let pairs = Records::<[u32; 2]>::new(len).with(distribution, |pair, y| pair[1] = y).0;
@@ -54,7 +56,8 @@ fn interleaved_pairs<E: Tested>(executor: &mut E, distribution: Distribution) {
 }
 
 fn large_rows<E: Tested>(executor: &mut E, distribution: Distribution) {
-    let rows = Records(rows(E::LARGE / 2), 0).with(distribution, |row, value| row.val1 = value).0;
+    let rows = Records(rows(capped(E::LARGE / 2)), 0);
+    let rows = rows.with(distribution, |row, value| row.val1 = value).0;
     let order = by_three_ints();
     let case = Case::new(&order, &Partition::Whole, &format!("{distribution:?}"), rows);
     case.check_keys(executor);
@@ -121,7 +124,7 @@ fn rows_of_small_matrices(executor: &mut impl Tested) {
     let order = Order::<[f32; 4]>::by_fields("by")
         .then("[0]", field!([f32; 4], [0]), UP, |row| row[0])
         .then("[1]", field!([f32; 4], [1]), UP, |row| row[1]);
-    for (rows, len) in [(4, 400_000), (3, 10_000), (16, 10_001)] {
+    for (rows, len) in [(4, capped(400_000)), (3, 10_000), (16, 10_001)] {
         let records = Records::<[f32; 4]>::new(len).with(Extremes, |row, x| row[0] = x).0;
         Case::new(&order, &Partition::Uniform(rows), "Extremes", records)
             .check_pairs::<[f32; 3]>(executor);

@@ -2,7 +2,7 @@
 
 use crate::harness::Suite;
 use crate::support::Distribution::{Extremes, Normal, Tied, Uniform};
-use crate::support::{Case, Key, Order, Partition, Rule, SPREAD, Tested, tile_boundaries};
+use crate::support::{Case, Key, Order, Partition, Rule, Tested, capped, spread, tile_boundaries};
 use thrustle::{Engine, Sort, Unsigned};
 
 pub(crate) fn register(suite: &mut Suite) {
@@ -28,18 +28,18 @@ const SHORT: usize = 1 << 16;
 
 fn sorts<K: Key>(executor: &mut impl Tested) {
     for order in &Order::<K>::both_directions() {
-        for len in SPREAD {
+        for len in spread() {
             Case::flat(order, Tied, len).check_all(executor);
             Case::flat(order, Extremes, len).check_pairs::<u32>(executor);
         }
-        let case = Case::flat(order, Uniform, 300_007);
+        let case = Case::flat(order, Uniform, capped(300_007));
         case.check_keys(executor);
         case.check_pairs::<u64>(executor);
     }
 }
 
 fn short_tile_boundaries<K: Key>(executor: &mut impl Tested) {
-    check_lengths::<K>(executor, tile_boundaries(SHORT));
+    check_lengths::<K>(executor, tile_boundaries(capped(SHORT)));
 }
 
 fn long_tile_boundaries<K: Key>(executor: &mut impl Tested) {
@@ -59,10 +59,10 @@ fn check_lengths<K: Key>(executor: &mut impl Tested, lengths: Vec<usize>) {
 fn nans_last<K: Key>(executor: &mut impl Tested) {
     for descending in [false, true] {
         let order = Order::<K>::whole(Rule { descending, nans_last: true });
-        for len in SPREAD {
+        for len in spread() {
             Case::flat(&order, Extremes, len).check_all(executor);
         }
-        Case::flat(&order, Uniform, 300_007).check_all(executor);
+        Case::flat(&order, Uniform, capped(300_007)).check_all(executor);
         Case::drawn(&order, &Partition::Uniform(100), Extremes, 20_050).check_all(executor);
     }
 }
@@ -72,7 +72,7 @@ fn bit_ranges<K: Key + Unsigned>(executor: &mut impl Tested) {
     let half = width / 2;
     let ranges = [0..1, 0..half, half..width, half - 1..half + 2, 1..width - 1, width - 1..width];
     for bits in ranges.into_iter().chain([3..3, 0..width]) {
-        for (len, rule) in SPREAD.into_iter().zip([Rule::UP, Rule::DOWN, Rule::DOWN, Rule::UP]) {
+        for (len, rule) in spread().into_iter().zip([Rule::UP, Rule::DOWN, Rule::DOWN, Rule::UP]) {
             let order = Order::<K>::bits(rule, bits.clone());
             let case = Case::flat(&order, Uniform, len);
             // The other bits make stability visible without values.
@@ -80,12 +80,13 @@ fn bit_ranges<K: Key + Unsigned>(executor: &mut impl Tested) {
             case.check_pairs::<u32>(executor);
         }
     }
-    Case::flat(&Order::<K>::bits(Rule::DOWN, 3..width - 2), Uniform, 400_009).check_all(executor);
+    let order = Order::<K>::bits(Rule::DOWN, 3..width - 2);
+    Case::flat(&order, Uniform, capped(400_009)).check_all(executor);
 }
 
 fn every_index_type(executor: &mut impl Tested) {
     let order = Order::<f32>::ascending();
-    for len in [0, 1, 2].into_iter().chain(SPREAD) {
+    for len in [0, 1, 2].into_iter().chain(spread()) {
         let case = Case::flat(&order, Normal, len);
         case.check_indices::<u32>(executor);
         case.check_indices::<i32>(executor);

@@ -3,7 +3,7 @@
 use crate::harness::Suite;
 use crate::support::Distribution::Normal;
 use crate::support::{
-    Case, Form, Item, MILLION, Order, Partition, Rule, Setup, Tested, assert_same,
+    Case, Form, Item, MILLION, Order, Partition, Rule, Setup, Tested, assert_same, capped,
 };
 
 pub(crate) fn register(suite: &mut Suite) {
@@ -25,7 +25,7 @@ fn tiled<T: Copy>(items: &[T], len: usize) -> Vec<T> {
 
 fn negative_nans_come_first_at_every_size(executor: &mut impl Tested) {
     let order = Order::ascending();
-    for len in [32, 128, 129, 1_000_000] {
+    for len in [32, 128, 129, capped(1_000_000)] {
         let mut keys: Vec<f32> = (0..len).map(|position| position as f32).collect();
         keys[..6].fill(f32::from_bits(0xffc0_0123));
         for partition in [Partition::Whole, Partition::Uniform(len)] {
@@ -36,7 +36,7 @@ fn negative_nans_come_first_at_every_size(executor: &mut impl Tested) {
 
 fn zeros_of_either_sign_tie(executor: &mut impl Tested) {
     for order in &Order::both_directions() {
-        for len in [4, MILLION] {
+        for len in [4, capped(MILLION)] {
             let keys = tiled(&[0.0f32, -0.0], len);
             check(executor, &Case::new(order, &Partition::Whole, "zeros", keys.clone()), &keys);
         }
@@ -45,7 +45,7 @@ fn zeros_of_either_sign_tie(executor: &mut impl Tested) {
 
 fn a_nan_in_each_segment_loses_nothing(executor: &mut impl Tested) {
     let order = Order::ascending();
-    for count in [1000, 10_000] {
+    for count in [100_000, 1_000_000].map(|len| capped(len) / 100) {
         let mut keys = Normal.keys::<f32>(count * 100);
         (0..count).for_each(|segment| keys[segment * 100 + segment % 100] = f32::NAN);
         let ranges = Partition::Uniform(100).ranges(keys.len());
@@ -57,7 +57,7 @@ fn a_nan_in_each_segment_loses_nothing(executor: &mut impl Tested) {
 
 fn gaps_hold_no_stale_scratch(executor: &mut impl Tested) {
     let order = Order::ascending();
-    for len in [6, MILLION] {
+    for len in [6, capped(MILLION)] {
         let ranges =
             (0..len / 6).flat_map(|tile| [0, 4].map(|at| tile * 6 + at..tile * 6 + at + 2));
         let partition = Partition::Listed(ranges.collect(), Form::RangesI32);
@@ -71,7 +71,7 @@ fn gaps_hold_no_stale_scratch(executor: &mut impl Tested) {
 
 fn only_the_bit_range_counts(executor: &mut impl Tested) {
     let [low_digit, nothing] = [0..4, 0..0].map(|bits| Order::<u32>::bits(Rule::UP, bits));
-    for tiles in [1, MILLION / 3] {
+    for tiles in [1, capped(MILLION) / 3] {
         let keys = [0x21, 0x12, 0x11].repeat(tiles);
         let expected = [[0x21, 0x11].repeat(tiles), [0x12].repeat(tiles)].concat();
         check(executor, &Case::new(&low_digit, &Partition::Whole, "hex", keys.clone()), &expected);

@@ -5,7 +5,7 @@ use crate::harness::Suite;
 use crate::scratch::check_sorted_or_refused;
 use crate::support::Distribution::Tied;
 use crate::support::driver::{Allocation, Stream, queue_copy};
-use crate::support::{Case, MILLION, Order, POISON, SPREAD, Setup, assert_same, numbered};
+use crate::support::{Case, MILLION, Order, POISON, Setup, assert_same, numbered, spread};
 use std::ptr::null_mut;
 use thrustle::{
     DeviceSliceMut, DoubleBuffer, Element, Executor, Gpu, Scratch, Segments, Slice, sort,
@@ -57,7 +57,7 @@ fn sorts_foreign_memory_on_any_stream(_: &mut Gpu) {
 fn raw_scratch_needs_no_alignment(gpu: &mut Gpu) {
     const GUARD: usize = 4096;
     let order = Order::<u64>::ascending();
-    for (len, skipped) in SPREAD.into_iter().chain([MILLION]).zip([1, 255, 3, 130, 1]) {
+    for (len, skipped) in spread().into_iter().chain([MILLION]).zip([1, 255, 3, 130, 1]) {
         let case = Case::flat(&order, Tied, len);
         for engine in case.engines(gpu) {
             let plan =

@@ -6,7 +6,7 @@ use crate::harness::Suite;
 use crate::records::rows;
 use crate::support::Distribution::{self, OneHeavy, Tied};
 use crate::support::{
-    Case, Item, MILLION, Order, POISON, Partition, Setup, Tested, driver, tile_boundaries,
+    Case, Item, MILLION, Order, POISON, Partition, Setup, Tested, capped, driver, tile_boundaries,
 };
 use thrustle::{Algorithm, Engine, Error, Executor, Gpu, Scratch, Segments, Shape, Sort, sort};
 
@@ -48,11 +48,12 @@ fn check_one_plan<E: Tested, K: Item>(
 }
 
 fn lengths_up_to(len: usize) -> impl Iterator<Item = usize> {
+    let len = capped(len);
     tile_boundaries(len / 2).into_iter().filter(|len| !(2..2000).contains(len)).chain([len])
 }
 
 fn a_plan_covers_shorter_arrays(executor: &mut impl Tested) {
-    let inputs = lengths_up_to(200_000).chain([MILLION]).map(|len| Tied.keys::<u32>(len));
+    let inputs = lengths_up_to(200_000).chain([capped(MILLION)]).map(|len| Tied.keys::<u32>(len));
     check_one_plan(executor, (&Order::ascending(), &Partition::Whole), MILLION, inputs);
 }
 
@@ -72,7 +73,7 @@ fn a_plan_covers_shorter_merges(executor: &mut impl Tested) {
 }
 
 fn a_plan_covers_any_keys(executor: &mut impl Tested) {
-    let (order, len) = (Order::ascending().auto_only(), 100_003);
+    let (order, len) = (Order::ascending().auto_only(), capped(100_003));
     let inputs = Distribution::ALL.map(|keys| keys.keys::<u64>(len));
     check_one_plan(executor, (&order, &Partition::Whole), len, inputs);
 }
@@ -173,7 +174,7 @@ fn double_buffers_leave_little_scratch(gpu: &mut Gpu) {
 
 /// Another process on the same GPU can disturb this, so it allows a few attempts.
 fn repeated_calls_hold_no_more_memory(gpu: &mut Gpu) {
-    let mut keys = gpu.upload(&OneHeavy.keys::<u64>(MILLION)).unwrap();
+    let mut keys = gpu.upload(&OneHeavy.keys::<u64>(capped(MILLION))).unwrap();
     sort(gpu, &mut keys).unwrap();
     let holds_steady = (0..3).any(|_| {
         let before = driver::free_bytes();

@@ -3,7 +3,7 @@
 use crate::harness::Suite;
 use crate::support::Distribution::{Extremes, OneHeavy, Tied};
 use crate::support::{
-    Case, Form, Key, Mix, Order, Partition, Rule, Setup, Tested, tile_boundaries,
+    Case, Form, Key, Mix, Order, Partition, Rule, Setup, Tested, capped, tile_boundaries,
 };
 
 pub(crate) fn register(suite: &mut Suite) {
@@ -14,10 +14,11 @@ pub(crate) fn register(suite: &mut Suite) {
 
 fn uniform<K: Key>(executor: &mut impl Tested) {
     let orders = Order::<K>::both_directions();
-    let lengths = tile_boundaries(1 << 15).into_iter().skip(1).chain([6, 12, 100, usize::MAX]);
+    let longest = capped(1 << 16) / 2;
+    let lengths = tile_boundaries(longest).into_iter().skip(1).chain([6, 12, 100, usize::MAX]);
     for (length, order) in lengths.zip(orders.iter().cycle()) {
         // The last segment is short, except for the tiny lengths that divide this.
-        let len = 3000 + length.min(1 << 15) * 5 / 2;
+        let len = 3000 + length.min(longest) * 5 / 2;
         let partition = Partition::Uniform(length);
         let case = Case::drawn(order, &partition, Tied, len);
         case.check_pairs::<u32>(executor);
@@ -28,14 +29,15 @@ fn uniform<K: Key>(executor: &mut impl Tested) {
 }
 
 fn giant_uniform<E: Tested>(executor: &mut E) {
-    for (length, keys) in [(E::LARGE / 2, Tied), (E::LARGE / 19, OneHeavy)] {
-        Case::drawn(&Order::<u32>::ascending(), &Partition::Uniform(length), keys, E::LARGE)
+    let len = capped(E::LARGE);
+    for (length, keys) in [(len / 2, Tied), (len / 19, OneHeavy)] {
+        Case::drawn(&Order::<u32>::ascending(), &Partition::Uniform(length), keys, len)
             .check_pairs::<u32>(executor);
     }
 }
 
 fn large<E: Tested>(executor: &mut E, mix: Mix) {
-    let len = E::LARGE / 2;
+    let len = capped(E::LARGE / 2);
     let partition = mix.partition(len, Form::RangesI32);
     Case::drawn(&Order::<u32>::ascending().auto_only(), &partition, Tied, len).check_all(executor);
     Case::drawn(&Order::<i64>::whole(Rule::DOWN).auto_only(), &partition, OneHeavy, len)
@@ -44,7 +46,7 @@ fn large<E: Tested>(executor: &mut E, mix: Mix) {
 
 fn every_key_width(executor: &mut impl Tested, mix: Mix) {
     fn check<K: Key>(executor: &mut impl Tested, mix: Mix, rule: Rule, form: Form) {
-        let (order, len) = (Order::<K>::whole(rule), 60_013);
+        let (order, len) = (Order::<K>::whole(rule), capped(60_013));
         let partition = mix.partition(len, form);
         Case::drawn(&order, &partition, Tied, len).check_all(executor);
         Case::drawn(&order, &partition, Extremes, len).check_pairs::<u64>(executor);
@@ -59,7 +61,7 @@ fn every_key_width(executor: &mut impl Tested, mix: Mix) {
 fn every_mix(executor: &mut impl Tested, form: Form) {
     let order = Order::<u64>::ascending();
     for mix in Mix::ALL {
-        for len in [300, 50_021] {
+        for len in [300, capped(50_021)] {
             Case::drawn(&order, &mix.partition(len, form), Tied, len).check_pairs::<u32>(executor);
         }
     }

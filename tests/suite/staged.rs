@@ -3,14 +3,11 @@
 use crate::harness::Suite;
 use crate::records::{Aligned, Padded};
 use crate::support::{
-    Distribution, Item, MILLION, Order, Partition, Rule, assert_same, numbered, permuted,
+    Distribution, Item, MILLION, Order, Partition, Rule, assert_same, capped, numbered, permuted,
 };
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use thrustle::staged::{Options, sort_keys, sort_pairs};
 use thrustle::{Executor, Gpu, Scratch, Segments, Sort, device_fn, field};
-
-/// Less than a million of any keys take.
-const SMALL_BUDGET: usize = 3 << 20;
 
 pub(crate) fn register(suite: &mut Suite) {
     on!(suite.gpu:
@@ -23,8 +20,9 @@ pub(crate) fn register(suite: &mut Suite) {
     on!(suite.gpu_alone: the_budget_holds_and_is_given_back);
 }
 
+/// Less than the keys of the tests below take.
 fn small() -> Options<'static> {
-    Options::new().budget(SMALL_BUDGET)
+    Options::new().budget(3 * capped(1 << 20))
 }
 
 fn check<K: Item>(gpu: &mut Gpu, order: &Order<K>, input: &[K]) {
@@ -44,7 +42,7 @@ fn check<K: Item>(gpu: &mut Gpu, order: &Order<K>, input: &[K]) {
 
 fn every_distribution_is_sorted_stably(gpu: &mut Gpu) {
     for distribution in Distribution::ALL {
-        check(gpu, &Order::<u32>::ascending(), &distribution.keys(MILLION));
+        check(gpu, &Order::<u32>::ascending(), &distribution.keys(capped(MILLION)));
     }
     for len in [0, 1, 2, 1000] {
         check(gpu, &Order::<u8>::whole(Rule::DOWN), &Distribution::Tied.keys(len));
@@ -52,11 +50,11 @@ fn every_distribution_is_sorted_stably(gpu: &mut Gpu) {
 }
 
 fn floats_fields_and_comparators_keep_their_order(gpu: &mut Gpu) {
-    let weights: Vec<f64> = Distribution::Extremes.keys(MILLION);
+    let weights: Vec<f64> = Distribution::Extremes.keys(capped(MILLION));
     check(gpu, &Order::ascending(), &weights);
     check(gpu, &Order::whole(Rule { descending: true, nans_last: true }), &weights);
 
-    let tags: Vec<u8> = Distribution::Uniform.keys(MILLION);
+    let tags: Vec<u8> = Distribution::Uniform.keys(capped(MILLION));
     let record = |(&tag, &weight)| Padded { tag, weight, count: 1 };
     let order = Order::by_fields("by")
         .then("weight", field!(Padded, weight), Rule::DOWN, |record| record.weight)
@@ -65,7 +63,7 @@ fn floats_fields_and_comparators_keep_their_order(gpu: &mut Gpu) {
 
     let by_digit = Sort::by(device_fn!(|a: &u32, b: &u32| a % 10 < b % 10));
     let order = Order::new("by last digit", by_digit, |key| (key % 10).into());
-    check(gpu, &order, &Distribution::Uniform.keys(MILLION));
+    check(gpu, &order, &Distribution::Uniform.keys(capped(MILLION)));
 }
 
 fn batches_of_many_pieces_carry_a_tuple_of_values(gpu: &mut Gpu) {
@@ -80,8 +78,8 @@ fn batches_of_many_pieces_carry_a_tuple_of_values(gpu: &mut Gpu) {
 }
 
 fn a_panicking_callback_loses_nothing(gpu: &mut Gpu) {
-    let (order, input) = (Order::<u32>::ascending(), Distribution::Tied.keys(MILLION));
-    let (mut keys, mut values) = (input.clone(), numbered::<u32>(MILLION));
+    let (order, input) = (Order::<u32>::ascending(), Distribution::Tied.keys(capped(MILLION)));
+    let (mut keys, mut values) = (input.clone(), numbered::<u32>(input.len()));
     for last in [0.25, 0.75] {
         let options = small().progress(|done| assert!(done < last, "this panic is expected"));
         let sort = || sort_pairs(gpu, &order.sort, &mut keys, &mut values, options);

@@ -7,8 +7,8 @@ use crate::fields::by_three_ints;
 use crate::harness::Suite;
 use crate::records::rows;
 use crate::support::{
-    Case, Distribution, Form, Item, Key, Mix, Order, Partition, Rule, Tested, assert_same, driver,
-    numbered, seeded,
+    Case, Distribution, Form, Item, Key, Mix, Order, Partition, Rule, Tested, assert_same, capped,
+    driver, numbered, seeded,
 };
 use rand::prelude::*;
 use std::time::{Duration, Instant};
@@ -39,7 +39,7 @@ fn random_requests(executor: &mut impl Tested, shard: usize) {
 fn random_request<E: Tested>(executor: &mut E, seed: usize) {
     let mut rng = seeded(("request", seed));
     // Each power of two is as likely, and only a few requests are slow for the oracle.
-    let longest = if rng.random_ratio(1, 8) { E::LARGE } else { 200_000 };
+    let longest = capped(if rng.random_ratio(1, 8) { E::LARGE } else { 200_000 });
     let len = (longest as f64).powf(rng.random()) as usize - 1;
     let partition = match rng.random_range(0..4) {
         0 => Partition::Uniform((len as f64 + 2.0).powf(rng.random()) as usize),
@@ -171,7 +171,7 @@ fn a_stale_error_is_not_blamed_on_a_sort(gpu: &mut Gpu) {
         safe fn cudaPeekAtLastError() -> i32;
     }
     for order in [Order::ascending(), by_remainder(1000)] {
-        let case = Case::flat(&order, Distribution::Tied, 100_003);
+        let case = Case::flat(&order, Distribution::Tied, capped(100_003));
         for engine in case.engines(gpu) {
             let mut keys = gpu.upload(&case.keys).unwrap();
             assert_ne!(cudaSetDevice(i32::MAX), 0);

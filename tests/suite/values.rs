@@ -5,7 +5,8 @@ use crate::records::{Aligned, Padded};
 use crate::support::Distribution::{Narrow, Tied};
 use crate::support::Form;
 use crate::support::{
-    Case, Guarded, Item, Mix, Order, Partition, Rule, SPREAD, Setup, Tested, numbered, permuted,
+    Case, Guarded, Item, Mix, Order, Partition, Rule, Setup, Tested, capped, numbered, permuted,
+    spread,
 };
 
 pub(crate) fn register(suite: &mut Suite) {
@@ -20,14 +21,15 @@ pub(crate) fn register(suite: &mut Suite) {
 
 fn moves<V: Item>(executor: &mut impl Tested) {
     let (narrow, wide) = (Order::<f32>::ascending(), Order::<u64>::whole(Rule::DOWN));
-    for len in SPREAD {
+    for len in spread() {
         Case::flat(&narrow, Tied, len).check_pairs::<V>(executor);
         Case::flat(&wide, Tied, len).check_pairs::<V>(executor);
     }
-    for partition in [Partition::Uniform(4), Mix::PowerLaw.partition(50_000, Form::RangesI32)] {
-        Case::drawn(&narrow, &partition, Tied, 50_000).check_pairs::<V>(executor);
+    let len = capped(50_000);
+    for partition in [Partition::Uniform(4), Mix::PowerLaw.partition(len, Form::RangesI32)] {
+        Case::drawn(&narrow, &partition, Tied, len).check_pairs::<V>(executor);
     }
-    let len = (8 << 20) / size_of::<V>().max(24);
+    let len = capped((8 << 20) / size_of::<V>().max(24));
     Case::flat(&wide.auto_only(), Tied, len).check_pairs::<V>(executor);
 }
 
@@ -66,7 +68,7 @@ impl<E: Tested, T: Item> Passenger<E, T> {
 }
 
 fn tuple_cases(order: &Order<u16>, mut check: impl FnMut(&Case<'_, u16>)) {
-    for len in SPREAD {
+    for len in spread() {
         for partition in [Partition::Whole, Mix::PowerLaw.partition(len, Form::RangesU64)] {
             check(&Case::drawn(order, &partition, Tied, len));
         }

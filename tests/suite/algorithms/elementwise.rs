@@ -1,9 +1,9 @@
 //! `fill`, `copy`, `reverse`, `transform`, and the algorithms that take a predicate.
 
-use super::{LENGTHS, guarded, measured, output, padded};
+use super::{guarded, lengths, measured, output, padded};
 use crate::harness::Suite;
 use crate::records::Padded;
-use crate::support::{Distribution, Item, MILLION, numbered};
+use crate::support::{Distribution, Item, MILLION, capped, numbered};
 use thrustle::{
     DeviceFn, Executor, copy, copy_if, count_if, device_fn, fill, reverse, stable_partition,
     transform, transform_binary,
@@ -18,8 +18,8 @@ pub(super) fn register(suite: &mut Suite) {
 }
 
 /// Leaves out the lengths at which large items would take long.
-fn lengths<T>() -> impl Iterator<Item = usize> {
-    LENGTHS.into_iter().filter(|len| len * size_of::<T>() < 8 << 20)
+fn lengths_of<T>() -> impl Iterator<Item = usize> {
+    lengths().filter(|len| len * size_of::<T>() < 8 << 20)
 }
 
 fn moves<T: Item>(executor: &mut impl Executor) {
@@ -33,11 +33,11 @@ fn moves<T: Item>(executor: &mut impl Executor) {
         measured(executor, &mut |e| fill(e, &mut array.view_mut(), value));
         array.assert_holds(executor, &vec![value; len], "fill");
     }
-    lengths::<T>().for_each(|len| check::<_, T>(executor, len));
+    lengths_of::<T>().for_each(|len| check::<_, T>(executor, len));
 }
 
 fn transforms(executor: &mut impl Executor) {
-    for len in LENGTHS {
+    for len in lengths() {
         let (triples, floats) = (numbered::<[u8; 3]>(len), Distribution::Normal.keys::<f64>(len));
         let (first, second) = (guarded(executor, &triples), guarded(executor, &floats));
 
@@ -80,7 +80,7 @@ fn check_predicate<E: Executor, T: Item>(
 }
 
 fn predicates_on_words(executor: &mut impl Executor) {
-    for len in LENGTHS.into_iter().chain([3 * MILLION]) {
+    for len in lengths().chain([capped(3 * MILLION)]) {
         let items = Distribution::Uniform.keys::<u32>(len);
         for limit in [0, 1 << 22, 1 << 31, 1 << 32] {
             let is_below = device_fn!(|item: &u32| (*item as u64) < limit);
@@ -92,7 +92,7 @@ fn predicates_on_words(executor: &mut impl Executor) {
 fn predicates_on_records(executor: &mut impl Executor) {
     macro_rules! check {
         ($(|$item:ident: &$type:ty| $test:expr;)*) => {$(
-            for len in lengths::<$type>() {
+            for len in lengths_of::<$type>() {
                 let predicate = device_fn!(|$item: &$type| $test);
                 check_predicate(executor, &numbered::<$type>(len), &predicate, |$item| $test);
             }

@@ -1,6 +1,6 @@
 //! Reductions and scans, with each operator on each type of value.
 
-use super::{LENGTHS, guarded, measured, output};
+use super::{guarded, lengths, measured, output};
 use crate::harness::Suite;
 use crate::support::{Distribution, Key, MILLION, seeded};
 use rand::Rng;
@@ -20,7 +20,7 @@ pub(super) fn register(suite: &mut Suite) {
 macro_rules! of_type {
     ($($test:ident: $type:ty, $add:expr, $compare:ident, $summand:expr;)*) => {$(
         fn $test(executor: &mut impl Executor) {
-            for len in LENGTHS {
+            for len in lengths() {
                 let mut values = Distribution::Uniform.keys::<$type>(len);
                 check(executor, &Vec::from_iter(values.iter().map($summand)), Sum, $add);
                 // Few values, so that the zeros, the NaNs and the limits meet each other.

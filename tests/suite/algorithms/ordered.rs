@@ -1,13 +1,13 @@
 //! The algorithms that take a `Sort`, for each kind of order.
 
-use super::{LENGTHS, guarded, measured, output, padded};
+use super::{guarded, lengths, measured, output, padded};
 use crate::comparators::by_remainder;
 use crate::fields::by_three_ints;
 use crate::harness::Suite;
 use crate::records::{Row, rows};
 use crate::support::Distribution::{self, *};
 use crate::support::{
-    Form, Item, Key, MILLION, Mix, Order, Partition, Rule, assert_same, numbered, permuted,
+    Form, Item, Key, MILLION, Mix, Order, Partition, Rule, assert_same, capped, numbered, permuted,
 };
 use thrustle::{
     Executor, Sort, Sum, device_fn, inclusive_scan_by_key, is_sorted, lower_bound, max_element,
@@ -25,7 +25,7 @@ pub(super) fn register(suite: &mut Suite) {
 }
 
 fn drawn<K: Key>(executor: &mut impl Executor, order: Order<K>, distribution: Distribution) {
-    LENGTHS.into_iter().for_each(|len| check(executor, &order, &distribution.keys(len)));
+    lengths().for_each(|len| check(executor, &order, &distribution.keys(len)));
 }
 
 fn words_32(executor: &mut impl Executor) {
@@ -62,7 +62,7 @@ fn other_widths(executor: &mut impl Executor) {
 
 fn fields(executor: &mut impl Executor) {
     for order in [by_three_ints(), Order::by_fields("no fields")] {
-        LENGTHS.into_iter().for_each(|len| check(executor, &order, &rows(len)));
+        lengths().for_each(|len| check(executor, &order, &rows(len)));
     }
 }
 
@@ -70,11 +70,11 @@ fn comparators(executor: &mut impl Executor) {
     drawn(executor, by_remainder(1000), Uniform);
     let sort = Sort::by(device_fn!(|a: &Row, b: &Row| a.val3 > b.val3));
     let order = Order::new("by -val3", sort, |row| Rule::DOWN.rank(row.val3));
-    LENGTHS.into_iter().for_each(|len| check(executor, &order, &rows(len)));
+    lengths().for_each(|len| check(executor, &order, &rows(len)));
 }
 
 fn large(executor: &mut impl Executor) {
-    check(executor, &Order::<u32>::ascending(), &Tied.keys(3 * MILLION));
+    check(executor, &Order::<u32>::ascending(), &Tied.keys(capped(3 * MILLION)));
 }
 
 fn sorted<K: Item>(order: &Order<K>, keys: &[K]) -> Vec<K> {
@@ -264,7 +264,7 @@ fn unsorted_input_stays_in_bounds(executor: &mut impl Executor) {
     for (sort, distribution) in
         [(&Sort::ascending(), Uniform), (&Sort::ascending(), Reversed), (&no_order, Uniform)]
     {
-        for len in LENGTHS {
+        for len in lengths() {
             let keys = distribution.keys::<u32>(len);
             let (merged, positions) =
                 merge_with_positions(executor, sort, keys.split_at(len / 3).into());

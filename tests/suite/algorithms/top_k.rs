@@ -6,7 +6,7 @@ use crate::fields::by_three_ints;
 use crate::harness::Suite;
 use crate::records::{Row, rows};
 use crate::support::Distribution::{self, *};
-use crate::support::{Form, Item, Key, MILLION, Mix, Order, Partition, Rule, permuted};
+use crate::support::{Form, Item, Key, MILLION, Mix, Order, Partition, Rule, capped, permuted};
 use thrustle::{Executor, Sort, field, top_k};
 
 pub(super) fn register(suite: &mut Suite) {
@@ -108,7 +108,7 @@ fn uniform_segments(executor: &mut impl Executor) {
 }
 
 fn listed_segments(executor: &mut impl Executor, mix: Mix) {
-    let (order, keys) = (Order::<u32>::ascending(), Tied.keys(300_007));
+    let (order, keys) = (Order::<u32>::ascending(), Tied.keys(capped(300_007)));
     for form in [Form::OffsetsI64, Form::RangesI32, Form::UncheckedU32] {
         check(executor, &order, &mix.partition(keys.len(), form), &keys, &[1, 9, 700]);
     }
