@@ -9,7 +9,7 @@ mod refusals;
 mod top_k;
 
 use crate::harness::Suite;
-use crate::support::{Guarded, Item, POISON, capped};
+use crate::support::{Guarded, Item, POISON, each_capped};
 use thrustle::{Executor, Result, Scratch, scratch_bytes};
 
 pub(crate) fn register(suite: &mut Suite) {
@@ -25,9 +25,8 @@ pub(crate) fn register(suite: &mut Suite) {
 /// Around a word of marks, a warp's stretch, the tiles of a merge and of a compaction, and the
 /// host's blocks.
 fn lengths() -> impl Iterator<Item = usize> {
-    [0, 1, 2, 31, 64, 65, 511, 512, 513, 3840, 4097, 10_240, 65_536, 65_537, 200_003]
+    each_capped([0, 1, 2, 31, 64, 65, 511, 512, 513, 3840, 4097, 10_240, 65_536, 65_537, 200_003])
         .into_iter()
-        .map(capped)
 }
 
 /// Makes `call` on poisoned scratch of just the size that it asks for.

@@ -174,13 +174,13 @@ fn graph_of_a_flat_sort(gpu: &mut Gpu) {
 /// `cub::DeviceSegmentedSort` waits for the host above 500 segments.
 fn graph_of_segments(gpu: &mut Gpu) {
     let (order, uniform) = (Order::ascending(), Partition::Uniform(128));
-    for len in [500, 501, 8000].map(|count| count * 128) {
+    for len in [500 * 128, 501 * 128, capped(8000 * 128)] {
         let listed = Partition::Listed(uniform.ranges(len), Form::OffsetsU32);
         check_graph(gpu, &order, &listed, unlike_inputs(len));
     }
     check_graph(gpu, &order, &uniform, unlike_inputs(501 * 128));
-    let uneven = Mix::PowerLaw.partition(200_000, Form::RangesU64);
-    check_graph(gpu, &order, &uneven, unlike_inputs(200_000));
+    let len = capped(200_000);
+    check_graph(gpu, &order, &Mix::PowerLaw.partition(len, Form::RangesU64), unlike_inputs(len));
 }
 
 fn graph_of_fields(gpu: &mut Gpu) {

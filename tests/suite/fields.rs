@@ -4,7 +4,8 @@ use crate::harness::Suite;
 use crate::records::{Nested, Packed, Padded, Records, Row, Wide, rows};
 use crate::support::Distribution::*;
 use crate::support::{
-    Case, Distribution, Form, Item, Mix, Order, Partition, Rule, Tested, capped, spread,
+    Case, Distribution, Form, Item, Mix, Order, Partition, Rule, Tested, capped, each_capped,
+    spread,
 };
 use thrustle::field;
 
@@ -47,7 +48,7 @@ fn interleaved_pairs<E: Tested>(executor: &mut E, distribution: Distribution) {
     let by_x = Order::<[u32; 2]>::by_fields("by").then("x", field!([u32; 2], [0]), UP, |p| p[0]);
     let by_y = Order::<[u32; 2]>::by_fields("by").then("y", field!([u32; 2], [1]), DOWN, |p| p[1]);
     let input = format!("{distribution:?}");
-    for len in [1500, 70_001, E::LARGE / 2].map(capped) {
+    for len in each_capped([1500, 70_001, E::LARGE / 2]) {
         let pairs = Records::<[u32; 2]>::new(len).with(distribution, |pair, x| pair[0] = x).0;
         Case::new(&by_x, &Partition::Whole, &input, pairs).check_keys(executor);
         let pairs = Records::<[u32; 2]>::new(len).with(distribution, |pair, y| pair[1] = y).0;

@@ -4,6 +4,7 @@ use crate::harness::Suite;
 use crate::support::Distribution::Normal;
 use crate::support::{
     Case, Form, Item, MILLION, Order, Partition, Rule, Setup, Tested, assert_same, capped,
+    each_capped,
 };
 
 pub(crate) fn register(suite: &mut Suite) {
@@ -45,7 +46,8 @@ fn zeros_of_either_sign_tie(executor: &mut impl Tested) {
 
 fn a_nan_in_each_segment_loses_nothing(executor: &mut impl Tested) {
     let order = Order::ascending();
-    for count in [100_000, 1_000_000].map(|len| capped(len) / 100) {
+    for len in each_capped([100_000, 1_000_000]) {
+        let count = len / 100;
         let mut keys = Normal.keys::<f32>(count * 100);
         (0..count).for_each(|segment| keys[segment * 100 + segment % 100] = f32::NAN);
         let ranges = Partition::Uniform(100).ranges(keys.len());

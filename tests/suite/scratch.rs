@@ -6,7 +6,8 @@ use crate::harness::Suite;
 use crate::records::rows;
 use crate::support::Distribution::{self, OneHeavy, Tied};
 use crate::support::{
-    Case, Item, MILLION, Order, POISON, Partition, Setup, Tested, capped, driver, tile_boundaries,
+    Case, Item, MILLION, Order, POISON, Partition, Setup, Tested, capped, driver, each_capped,
+    tile_boundaries,
 };
 use thrustle::{Algorithm, Engine, Error, Executor, Gpu, Scratch, Segments, Shape, Sort, sort};
 
@@ -53,7 +54,8 @@ fn lengths_up_to(len: usize) -> impl Iterator<Item = usize> {
 }
 
 fn a_plan_covers_shorter_arrays(executor: &mut impl Tested) {
-    let inputs = lengths_up_to(200_000).chain([capped(MILLION)]).map(|len| Tied.keys::<u32>(len));
+    let lengths = each_capped(lengths_up_to(200_000).chain([MILLION]));
+    let inputs = lengths.into_iter().map(|len| Tied.keys::<u32>(len));
     check_one_plan(executor, (&Order::ascending(), &Partition::Whole), MILLION, inputs);
 }
 

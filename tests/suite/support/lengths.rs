@@ -23,6 +23,13 @@ pub(crate) fn capped(len: usize) -> usize {
     len.min(*CAP)
 }
 
+/// Each of the ascending `lengths`, capped, without the repeats that this makes.
+pub(crate) fn each_capped(lengths: impl IntoIterator<Item = usize>) -> Vec<usize> {
+    let mut lengths = Vec::from_iter(lengths.into_iter().map(capped));
+    lengths.dedup();
+    lengths
+}
+
 /// One length for each size of route: a warp, a block, a few tiles and many.
 pub(crate) fn spread() -> [usize; 4] {
     [29, 1500, 10_007, capped(70_001)]
