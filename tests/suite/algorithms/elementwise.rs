@@ -3,7 +3,7 @@
 use super::{guarded, lengths, measured, output, padded};
 use crate::harness::Suite;
 use crate::records::Padded;
-use crate::support::{Distribution, Item, MILLION, capped, numbered};
+use crate::support::{Distribution, Item, MILLION, each_capped, numbered};
 use thrustle::{
     DeviceFn, Executor, copy, copy_if, count_if, device_fn, fill, reverse, stable_partition,
     transform, transform_binary,
@@ -80,7 +80,7 @@ fn check_predicate<E: Executor, T: Item>(
 }
 
 fn predicates_on_words(executor: &mut impl Executor) {
-    for len in lengths().chain([capped(3 * MILLION)]) {
+    for len in each_capped(lengths().chain([3 * MILLION])) {
         let items = Distribution::Uniform.keys::<u32>(len);
         for limit in [0, 1 << 22, 1 << 31, 1 << 32] {
             let is_below = device_fn!(|item: &u32| (*item as u64) < limit);
