@@ -5,7 +5,7 @@
 #   export CUDA_HOME=$(scripts/install-cuda.sh ~/cuda)
 set -euo pipefail
 
-readonly VERSION=13.0.2
+readonly VERSION=13.4.3
 
 if [[ $# != 1 || $1 == -* ]]; then
   echo "usage: $0 FOLDER" >&2
