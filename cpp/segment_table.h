@@ -9,7 +9,10 @@ struct SegmentTable {
   // Integers of `offset_bytes` each, or null for uniform segments.
   const void* begins;
   const void* ends;
-  unsigned long long offset_bytes;
+  unsigned offset_bytes;
+  // A prefix is a list of one segment from 0. Both pointers are to its count, which is unchecked
+  // and may be signed.
+  bool is_prefix, is_signed;
   unsigned long long uniform_length;
   unsigned long long count;
   // The length of the array.

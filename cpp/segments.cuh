@@ -14,12 +14,21 @@ __host__ __device__ inline Position read_offset(const void* offsets, Position by
                     : static_cast<const Position*>(offsets)[index];
 }
 
+// A negative count is 0, and one past the array is cut to it.
+__host__ __device__ inline Position prefix_end(const SegmentTable& table) {
+  const Position count = read_offset(table.ends, table.offset_bytes, 0);
+  if (table.is_signed && count >> (8 * table.offset_bytes - 1)) return 0;
+  return count < table.len ? count : table.len;
+}
+
 __host__ __device__ inline Position segment_begin(const SegmentTable& table, Position segment) {
+  if (table.is_prefix) return 0;
   return table.begins ? read_offset(table.begins, table.offset_bytes, segment)
                       : segment * table.uniform_length;
 }
 
 __host__ __device__ inline Position segment_end(const SegmentTable& table, Position segment) {
+  if (table.is_prefix) return prefix_end(table);
   if (table.ends) return read_offset(table.ends, table.offset_bytes, segment);
   const Position end = (segment + 1) * table.uniform_length;
   return end < table.len ? end : table.len;

@@ -147,6 +147,8 @@ extern "C" __global__ void __launch_bounds__(kThreads, kBlocks)
     thrustle_sort_tiles(const __grid_constant__ MergeJob job,
                         const __grid_constant__ Comparator less) {
   const Range window = window_range(job.segments, blockIdx.x);
+  // The items past a prefix are in the first half already.
+  if (kSegmented && job.segments.is_prefix && window.begin >= prefix_end(job.segments)) return;
   Range between = window;
 #pragma unroll 1
   for (int slot = 0; slot < 3; ++slot) {

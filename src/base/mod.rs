@@ -28,8 +28,8 @@ pub(crate) use comparator::Comparator;
 pub(crate) use element::{HasScalar, Scalar, ScalarKind};
 pub(crate) use executor::Backend;
 pub(crate) use request::{
-    Column, Direction, Move, Offsets, Order, RawSegments, SegmentSummary, SortRequest, Target,
-    check_segment,
+    Column, Count, Direction, Move, Offsets, Order, RawSegments, SegmentSummary, SortRequest,
+    Target, check_segment,
 };
 pub(crate) use scratch::Carver;
 pub(crate) use slice::{Buffers, Erase, EraseMut, View, flip_if};

@@ -1,6 +1,6 @@
 //! Plain descriptions of work, which the public API builds and a back end runs.
 
-use super::{Buffer, Comparator, Engine, Error, Result, Scalar, Span};
+use super::{Buffer, Comparator, Engine, Error, Result, Scalar, ScalarKind, Span};
 use std::ops::Range;
 
 /// One stable sort of `len` items, at least two, none of them zero-sized.
@@ -42,10 +42,12 @@ impl<'a> SortRequest<'a> {
 
     /// Like [`longest`](Self::longest), but whatever the offsets hold. Scratch is sized by it.
     pub(crate) fn longest_possible(&self) -> usize {
-        match self.segments {
-            Some(RawSegments::Listed { .. }) => self.len,
-            _ => self.longest(),
-        }
+        if self.has_gaps() { self.len } else { self.longest() }
+    }
+
+    /// Whether some items may be in no segment.
+    pub(crate) fn has_gaps(&self) -> bool {
+        matches!(self.segments, Some(RawSegments::Listed { .. } | RawSegments::Prefix(_)))
     }
 }
 
@@ -111,6 +113,8 @@ pub enum RawSegments {
     Uniform(usize),
     /// `longest` is unknown where the offsets are read only when the kernels run.
     Listed { offsets: Offsets, longest: Option<usize> },
+    /// One segment from 0, which may be empty.
+    Prefix(Count),
 }
 
 impl RawSegments {
@@ -119,6 +123,7 @@ impl RawSegments {
         match self {
             Self::Uniform(length) => length.min(len),
             Self::Listed { longest, .. } => longest.unwrap_or(len).min(len),
+            Self::Prefix(_) => len,
         }
     }
 
@@ -126,6 +131,7 @@ impl RawSegments {
         match self {
             Self::Uniform(length) => len.div_ceil(length),
             Self::Listed { offsets, .. } => offsets.begins.len,
+            Self::Prefix(_) => 1,
         }
     }
 }
@@ -136,6 +142,26 @@ pub struct Offsets {
     pub(crate) begins: Span,
     pub(crate) ends: Span,
     pub(crate) scalar: Scalar,
+}
+
+/// A length that is read when the work runs: one integer of `scalar`. It may hold anything, so
+/// whoever reads it takes a negative one for 0, and cuts it to the array.
+#[derive(Clone, Copy, Debug)]
+pub struct Count {
+    pub(crate) span: Span,
+    pub(crate) scalar: Scalar,
+}
+
+impl Count {
+    /// Refuses a count that is missing, or whose type cannot count `len` items.
+    pub(crate) fn check(self, len: usize) -> Result<()> {
+        if self.span.len == 0 {
+            return Err(Error::invalid("count", "it is empty; pass a slice that starts with it"));
+        }
+        let magnitude_bits = self.scalar.bits() - u32::from(self.scalar.kind == ScalarKind::Signed);
+        let largest = usize::MAX >> usize::BITS.saturating_sub(magnitude_bits);
+        Error::check_limit("len", len, largest, "its `count` needs a wider type, such as u64")
+    }
 }
 
 /// What is known of offsets that passed their check.

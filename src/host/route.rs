@@ -1,10 +1,12 @@
 //! Chooses what a sort moves, and lays out its scratch. Both depend on the request's shape alone:
-//! not on the data, the segments or the number of threads.
+//! not on the data, the offsets of segments or the number of threads.
 
 use super::lanes::{LaneArrays, PAYLOAD_SIZES, Side};
 use super::radix::CountTable;
 use super::{comparator, packed};
-use crate::base::{Algorithm, Buffer, Carver, Flips, Order, Plan, SortRequest, Span, Target};
+use crate::base::{
+    Algorithm, Buffer, Carver, Flips, Order, Plan, RawSegments, SortRequest, Span, Target,
+};
 use std::alloc::Layout;
 
 /// What the sorting loops take as keys.
@@ -96,6 +98,10 @@ impl<'a> Route<'a> {
 
     /// Where the lanes end up. They go together, so they flip only if all of the caller's can.
     pub(super) fn finish(self) -> Side {
+        // A flip would copy all that follows a prefix, however short that is.
+        if let Some(RawSegments::Prefix(_)) = self.request.segments {
+            return Side::Here;
+        }
         let carried = self.carried();
         let flips = !carried.is_empty() && carried.iter().all(|array| array.alternate.is_some());
         if flips { Side::There } else { Side::Here }

@@ -33,10 +33,18 @@ impl Batch {
     /// All `len` items of a request. Without segments, they are one.
     ///
     /// # Safety
-    /// Listed segments must be valid for `len` items, and their offsets outlive the batch.
+    /// Listed segments must be valid for `len` items, and their offsets outlive the batch. A
+    /// prefix's count must be live.
     pub(super) unsafe fn whole(segments: Option<RawSegments>, len: usize) -> Self {
         let all = segments.unwrap_or(RawSegments::Uniform(len));
-        Self { items: 0..len, numbers: 0..all.count(len), all }
+        let RawSegments::Prefix(count) = all else {
+            return Self { items: 0..len, numbers: 0..all.count(len), all };
+        };
+        // SAFETY: a checked count has one integer.
+        let end = unsafe { Integers(count.span).value(0, count.scalar) }.clamp(0, len as i128);
+        // A prefix is the first of uniform segments, and the rest are a gap.
+        let all = RawSegments::Uniform(end.max(1) as usize);
+        Self { items: 0..len, numbers: 0..usize::from(end > 0), all }
     }
 
     pub(super) fn is_gap(&self) -> bool {
@@ -58,6 +66,7 @@ impl Batch {
             RawSegments::Listed { offsets, .. } => unsafe {
                 Integers(offsets.begins).get(number)..Integers(offsets.ends).get(number)
             },
+            RawSegments::Prefix(_) => unreachable!("`whole` has read the count"),
         }
     }
 

@@ -1,7 +1,7 @@
 //! [`Segments`]: ranges that are sorted apart from each other.
 
 use crate::base::{
-    Arguments, Backend, Error, Executor, Index, Offsets, RawSegments, Result, Slice,
+    Arguments, Backend, Count, Error, Executor, Index, Offsets, RawSegments, Result, Slice,
 };
 use std::marker::PhantomData;
 
@@ -33,6 +33,27 @@ impl<'a> Segments<'a> {
     /// fails if `length` is 0.
     pub fn uniform(length: usize) -> Self {
         Self { raw: RawSegments::Uniform(length), end: 0, offsets: PhantomData }
+    }
+
+    /// One segment, `0..count[0]`. The items after it stay where they are.
+    ///
+    /// The count is read only when a call's kernels run, so earlier work on the stream or in a
+    /// graph can make it. A negative count is 0, and one past the array is the array's length.
+    ///
+    /// A call fails if `count` is empty, or if its type cannot hold the length of the array.
+    ///
+    /// ```
+    /// use thrustle::{Host, Segments, Sort};
+    ///
+    /// let (mut keys, count) = ([7u32, 5, 6, 1, 0], [3u32]);
+    /// Sort::ascending().segments(Segments::prefix(&count)).keys(&mut Host::new(), &mut keys)?;
+    /// assert_eq!(keys, [5, 6, 7, 1, 0]);
+    /// # thrustle::Result::Ok(())
+    /// ```
+    pub fn prefix<I: Index>(count: &'a (impl Slice<Item = I> + ?Sized)) -> Self {
+        let span = count.erased().slice(..count.len().min(1));
+        let raw = RawSegments::Prefix(Count { span, scalar: I::SCALAR });
+        Self { raw, end: 0, offsets: PhantomData }
     }
 
     /// Segment `i` is `offsets[i]..offsets[i + 1]`.
@@ -91,8 +112,12 @@ impl<'a> Segments<'a> {
     }
 
     pub(crate) fn add_to(self, arguments: &mut Arguments) {
-        if let RawSegments::Listed { offsets, .. } = self.raw {
-            arguments.reads("segments", offsets.begins).reads("segments", offsets.ends);
+        match self.raw {
+            RawSegments::Uniform(_) => {}
+            RawSegments::Listed { offsets, .. } => {
+                arguments.reads("segments", offsets.begins).reads("segments", offsets.ends);
+            }
+            RawSegments::Prefix(count) => _ = arguments.reads("count", count.span),
         }
     }
 
@@ -108,6 +133,10 @@ impl<'a> Segments<'a> {
             }
             RawSegments::Listed { offsets, .. } => {
                 executor.home().admit("segments", offsets.begins.home).map(|()| self.raw)
+            }
+            RawSegments::Prefix(count) => {
+                count.check(len)?;
+                executor.home().admit("count", count.span.home).map(|()| self.raw)
             }
             RawSegments::Uniform(_) => Ok(self.raw),
         }

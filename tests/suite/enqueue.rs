@@ -7,8 +7,8 @@ use crate::records::rows;
 use crate::support::Distribution::{self, *};
 use crate::support::driver::{Graph, queue_copy};
 use crate::support::{
-    Case, Form, Guarded, Item, MILLION, Mix, Order, POISON, Partition, Setup, assert_same, capped,
-    numbered,
+    Case, Count, Form, Guarded, Item, MILLION, Mix, Order, POISON, Partition, Setup, assert_same,
+    capped, numbered,
 };
 use thrustle::{
     DeviceVec, DoubleBuffer, Engine, Executor, Gpu, Scratch, Segments, Shape, Sort, device_fn,
@@ -20,9 +20,11 @@ pub(crate) fn register(suite: &mut Suite) {
         suite.gpu(module_path!(), &format!("queued::{keys:?}"), move |gpu| queued(gpu, keys));
     }
     on!(suite.gpu: a_queued_pipeline, a_queued_bad_index_stays_in_bounds, what_cannot_be_queued);
+    on!(suite.gpu: a_queued_count_changes_between_sorts);
     on!(suite.gpu_alone:
         graph_of_a_flat_sort, graph_of_segments, graph_of_fields, graph_of_a_comparator,
         graph_reads_unchecked_offsets_when_it_runs, graph_needs_fixed_scratch,
+        graph_reads_a_count_when_it_runs,
     );
 }
 
@@ -77,6 +79,28 @@ fn a_queued_pipeline(gpu: &mut Gpu) {
     })
     .unwrap();
     assert_same(&gpu.download(&gathered).unwrap(), &case.sorted, "gathered");
+}
+
+/// Each count is written on the stream, with no wait between it and the sorts around it.
+fn a_queued_count_changes_between_sorts(gpu: &mut Gpu) {
+    let (order, len) = (Order::<u32>::ascending(), capped(MILLION));
+    let (input, counts) = (Tied.keys(len), [len as i32 / 2, 100, -3, i32::MAX, 9000]);
+    let mut arrays = counts.map(|_| gpu.upload(&input).unwrap());
+    let (all_counts, mut count) = (gpu.upload(&counts).unwrap(), gpu.zeros::<i32>(1).unwrap());
+    let numbers = [0u32, 1, 2, 3, 4].map(|number| gpu.upload(&[number]).unwrap());
+    prepare(gpu, &order.sort.clone().segments(Segments::prefix(&count)), Shape::keys(len));
+    enqueued(gpu, |gpu| {
+        arrays.iter_mut().zip(&numbers).try_for_each(|(keys, number)| {
+            gather(gpu, number, &all_counts, &mut count)?;
+            order.sort.clone().segments(Segments::prefix(&count)).keys(gpu, keys)
+        })
+    })
+    .unwrap();
+    for (keys, count) in arrays.iter().zip(counts) {
+        let partition = Partition::Prefix(Count::I32(count));
+        let case = Case::new(&order, &partition, "queued", input.clone());
+        assert_same(&gpu.download(keys).unwrap(), &case.sorted, &case.label);
+    }
 }
 
 fn a_queued_bad_index_stays_in_bounds(gpu: &mut Gpu) {
@@ -212,6 +236,20 @@ fn graph_reads_unchecked_offsets_when_it_runs(gpu: &mut Gpu) {
             overwrite(gpu, begins_pointer, &lists[number].clone().map(|range| range.start));
             overwrite(gpu, ends_pointer, &lists[number].clone().map(|range| range.end));
         });
+    }
+}
+
+fn graph_reads_a_count_when_it_runs(gpu: &mut Gpu) {
+    let counts = [5, 90_000, -1, 3000, 1 << 40, 0];
+    let partitions = counts.map(|count| Partition::Prefix(Count::I64(count)));
+    let mut count = gpu.zeros::<i64>(1).unwrap();
+    let pointer = count.as_mut_ptr();
+    for order in [Order::ascending(), by_remainder(1000)] {
+        let cases = partitions.each_ref().map(|prefix| Case::drawn(&order, prefix, Tied, 100_000));
+        for engine in cases[0].engines(gpu) {
+            let sort = order.sort.clone().segments(Segments::prefix(&count)).engine(engine);
+            replay(gpu, &sort, &cases, &mut |gpu, at| overwrite(gpu, pointer, &[counts[at]]));
+        }
     }
 }
 

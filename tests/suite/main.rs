@@ -25,6 +25,7 @@ mod keys;
 mod known_faults;
 mod memory;
 mod moves;
+mod prefix;
 mod raw;
 mod records;
 mod scratch;
@@ -45,6 +46,7 @@ fn main() -> std::process::ExitCode {
     keys::register(&mut suite);
     distributions::register(&mut suite);
     segments::register(&mut suite);
+    prefix::register(&mut suite);
     fields::register(&mut suite);
     known_faults::register(&mut suite);
     scratch::register(&mut suite);

@@ -88,6 +88,9 @@ fn overlaps_are_refused(gpu: &mut Gpu) {
             assert_refused!(DoubleBuffer::new(&mut at(0), &mut at(start)), Overlap, "`alternate`");
             assert_refused!(sort_by_key(gpu, &mut at(0), &mut at(start)), Overlap, "`values`");
         }
+        let count = at(len - 1);
+        let by_prefix = thrustle::Sort::ascending().segments(thrustle::Segments::prefix(&count));
+        assert_refused!(by_prefix.keys(gpu, &mut at(0)), Overlap, "`count`");
         let (mut ping, mut pong) = (at(0), at(len));
         let mut keys = DoubleBuffer::new(&mut ping, &mut pong).unwrap();
         assert_refused!(sort_by_key(gpu, &mut keys, &mut at(2 * len - 1)), Overlap, "`alternate`");

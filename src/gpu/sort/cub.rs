@@ -105,7 +105,7 @@ impl Route for Cub {
         let (halves, mut call) = lay_out(request, &mut scratch)?;
         // SAFETY: the caller's promise; the halves and the temporary storage are all apart.
         unsafe {
-            if let Some(RawSegments::Listed { .. }) = request.segments {
+            if request.has_gaps() {
                 // CUB does not copy the items in gaps, and may end in either half.
                 halves.0.iter().try_for_each(|[from, to]| queue.copy(*from, to.pointer))?;
             }

@@ -105,7 +105,7 @@ fn has_bare_keys(request: &SortRequest<'_>, words: &[KeyWord]) -> bool {
 fn has_short_segments(request: &SortRequest<'_>, capacity: usize) -> bool {
     match request.segments.unwrap_or(RawSegments::Uniform(request.len)) {
         RawSegments::Uniform(length) => (request.len - 1) % length < capacity,
-        RawSegments::Listed { .. } => true,
+        RawSegments::Listed { .. } | RawSegments::Prefix(_) => true,
     }
 }
 

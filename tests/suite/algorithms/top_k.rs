@@ -6,11 +6,14 @@ use crate::fields::by_three_ints;
 use crate::harness::Suite;
 use crate::records::{Row, rows};
 use crate::support::Distribution::{self, *};
-use crate::support::{Form, Item, Key, MILLION, Mix, Order, Partition, Rule, capped, permuted};
+use crate::support::{
+    Count, Form, Item, Key, MILLION, Mix, Order, Partition, Rule, capped, permuted,
+};
 use thrustle::{Executor, Sort, field, top_k};
 
 pub(super) fn register(suite: &mut Suite) {
     on_both!(suite: floats, wide_keys, narrow_keys, records, comparator, uniform_segments, large);
+    on_both!(suite: prefixes);
     on_both_for_each!(suite, Mix::ALL => listed_segments);
     #[cfg(feature = "half")]
     on_both!(suite: half_floats);
@@ -111,6 +114,17 @@ fn listed_segments(executor: &mut impl Executor, mix: Mix) {
     let (order, keys) = (Order::<u32>::ascending(), Tied.keys(capped(300_007)));
     for form in [Form::OffsetsI64, Form::RangesI32, Form::UncheckedU32] {
         check(executor, &order, &mix.partition(keys.len(), form), &keys, &[1, 9, 700]);
+    }
+}
+
+fn prefixes(executor: &mut impl Executor) {
+    for len in [1, 777, capped(150_001)] {
+        let keys = Tied.keys(len);
+        for count in Count::extremes(len).into_iter().chain([Count::Usize(len / 3)]) {
+            for order in [Order::<u32>::ascending(), by_remainder(1000)] {
+                check(executor, &order, &Partition::Prefix(count), &keys, &[1, 900]);
+            }
+        }
     }
 }
 

@@ -11,6 +11,50 @@ pub(crate) enum Partition {
     Whole,
     Uniform(usize),
     Listed(Vec<Range<usize>>, Form),
+    Prefix(Count),
+}
+
+/// The count of a prefix, in each index type.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Count {
+    U32(u32),
+    I32(i32),
+    U64(u64),
+    I64(i64),
+    Usize(usize),
+}
+
+impl Count {
+    /// Those at and past both ends of an array of `len` items, and some that misread if their sign
+    /// or their upper half is ignored.
+    pub(crate) fn extremes(len: usize) -> [Self; 13] {
+        [
+            Self::U32(0),
+            Self::I64(1),
+            Self::I32(2),
+            Self::Usize(len.saturating_sub(1)),
+            Self::U64(len as u64),
+            Self::I32(len as i32 + 1),
+            Self::I32(-1),
+            Self::I32(i32::MIN),
+            Self::I64(i64::MIN + 5),
+            Self::I64(1 << 31),
+            Self::U32(u32::MAX),
+            Self::U64((1 << 32) + 3),
+            Self::Usize(usize::MAX),
+        ]
+    }
+
+    fn end(self, len: usize) -> usize {
+        let count: i128 = match self {
+            Self::U32(count) => count.into(),
+            Self::I32(count) => count.into(),
+            Self::U64(count) => count.into(),
+            Self::I64(count) => count.into(),
+            Self::Usize(count) => count as i128,
+        };
+        count.clamp(0, len as i128) as usize
+    }
 }
 
 /// A constructor of `Segments`, with an index type.
@@ -100,6 +144,7 @@ impl Partition {
                 (0..len).step_by(length).map(|at| at..len.min(at.saturating_add(length))).collect()
             }
             Self::Listed(ref ranges, _) => ranges.clone(),
+            Self::Prefix(count) => std::iter::once(0..count.end(len)).collect(),
         }
     }
 
@@ -118,8 +163,19 @@ impl Partition {
                 };
                 lend(executor, ranges, *form, run);
             }
+            Self::Prefix(Count::U32(count)) => lend_prefix(executor, *count, run),
+            Self::Prefix(Count::I32(count)) => lend_prefix(executor, *count, run),
+            Self::Prefix(Count::U64(count)) => lend_prefix(executor, *count, run),
+            Self::Prefix(Count::I64(count)) => lend_prefix(executor, *count, run),
+            Self::Prefix(Count::Usize(count)) => lend_prefix(executor, *count, run),
         }
     }
+}
+
+fn lend_prefix<E: Executor, I: Index + Key>(executor: &mut E, count: I, run: Use<'_, E>) {
+    // Only the first item counts.
+    let count = executor.upload(&[count, I::from_integer(7)]).unwrap();
+    run(executor, Some(Segments::prefix(&count)));
 }
 
 fn lend_listed<E: Executor, I: Index + Key>(
@@ -149,6 +205,7 @@ impl fmt::Display for Partition {
         match self {
             Self::Whole => write!(formatter, "flat"),
             Self::Uniform(length) => write!(formatter, "segments of {length}"),
+            Self::Prefix(count) => write!(formatter, "a prefix of {count:?}"),
             Self::Listed(ranges, form) => {
                 let longest = ranges.iter().map(Range::len).max().unwrap_or(0);
                 write!(formatter, "{} segments up to {longest} as {form:?}", ranges.len())
