@@ -7,11 +7,12 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 /// Slowest first, so that the cores finish together.
-const SOURCES: [&str; 7] = [
+const SOURCES: [&str; 8] = [
     "algorithms.cu",
     "segmented.cu",
     "radix.cu",
     "records.cu",
+    "fields.cu",
     "merge.cu",
     "thrust.cu",
     "device.cu",

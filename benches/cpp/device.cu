@@ -1,131 +1,85 @@
 // Input generation, checksums, copies and event timing.
-#include "baseline.cuh"
+#include <algorithm>
 
-// Mirrors `Input` in src/gpu/device.rs, which describes each.
-enum class Input : int {
-  Uniform,
-  Below2To20,
-  AndOfThree,
-  Distinct256,
-  Sorted,
-  Reversed,
-  NearlySorted,
-  SortedRuns,
-  Timestamps,
-  AroundZero,
-  Zipf,
-  OneHeavy,
-  Clustered,
-  Normal,
-  Exponential,
-  UnitInterval,
-  Prices,
-};
+#include "baseline.cuh"
+#include "inputs.cuh"
 
 namespace {
 
-constexpr unsigned kStrideBlocks = 4096;
-
 cudaEvent_t start, stop;
 
-// SplitMix64's output function.
-__device__ uint64_t scramble(uint64_t x) {
-  x += 0x9e3779b97f4a7c15;
-  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
-  x = (x ^ x >> 27) * 0x94d049bb133111eb;
-  return x ^ x >> 31;
-}
+// For kernels that stride over `len` items.
+unsigned striding_blocks(size_t len) { return std::min<size_t>(len / kBlockThreads + 1, 2048); }
 
-template <class Word>
-__device__ Word float_bits(double number) {
-  if constexpr (sizeof(Word) == 8)
-    return __double_as_longlong(number);
-  else
-    return __float_as_uint(static_cast<float>(number));
-}
+__device__ size_t stride() { return size_t{gridDim.x} * blockDim.x; }
 
+// Draws the first of every `spacing` words, and leaves the others.
 template <class Word>
-__device__ Word draw(Input input, size_t position, size_t len, uint64_t seed) {
-  constexpr int kBits = sizeof(Word) * 8;
-  const uint64_t random = scramble(scramble(seed) + position);
-  const uint64_t other = scramble(random);
-  const double unit = ((random >> 12) + 0.5) * 0x1p-52;
-  switch (input) {
-    case Input::Uniform:
-      return random;
-    case Input::Below2To20:
-      return random % (1 << 20);
-    case Input::AndOfThree:
-      return random & other & scramble(other);
-    case Input::Distinct256:
-      return scramble(random % 256);
-    case Input::Sorted:
-      return position;
-    case Input::Reversed:
-      return len - position;
-    case Input::NearlySorted:
-      return random % 100 == 0 ? other % len : position;
-    case Input::SortedRuns:
-      return position % (len / 16 + 1) * 16 + random % 16;
-    case Input::Timestamps:
-      return (Word{3} << (kBits - 3)) + position * 4 + random % 4096;
-    case Input::AroundZero:
-      return static_cast<int64_t>(normcdfinv(unit) * 1e4);
-    case Input::Zipf:
-      return scramble(static_cast<uint64_t>(exp2(unit * 24)));
-    case Input::OneHeavy:
-      return random % 2 == 0 ? scramble(seed) : other;
-    case Input::Clustered:
-      return scramble(random % 100) + other % (uint64_t{1} << kBits / 2);
-    case Input::Normal:
-      return float_bits<Word>(normcdfinv(unit));
-    case Input::Exponential:
-      return float_bits<Word>(-log(unit));
-    case Input::UnitInterval:
-      return float_bits<Word>(unit);
-    case Input::Prices:
-      return float_bits<Word>(round(exp(normcdfinv(unit) + 8)) / 100);
-  }
-  __trap();
-}
-
-template <class Word>
-__global__ void generate(Word* words, size_t len, Input input, uint64_t seed) {
-  for (size_t i = thread_position(); i < len; i += size_t{gridDim.x} * blockDim.x) {
-    words[i] = draw<Word>(input, i, len, seed);
+__global__ void generate(Word* words, size_t len, size_t spacing, Input input, uint64_t seed) {
+  for (size_t i = thread_position(); i < len; i += stride()) {
+    words[i * spacing] = draw<Word>(input, i, len, seed);
   }
 }
 
 // Each word is hashed with its position, so the sum depends on the order.
-__global__ void add_checksum(const uint32_t* words, size_t len, unsigned long long* total) {
+template <class Word>
+__global__ void add_checksum(const Word* words, size_t len, unsigned long long* total) {
+  __shared__ unsigned long long block_sum;
+  if (threadIdx.x == 0) block_sum = 0;
+  __syncthreads();
   unsigned long long sum = 0;
-  for (size_t i = thread_position(); i < len; i += size_t{gridDim.x} * blockDim.x) {
+  for (size_t i = thread_position(); i < len; i += stride()) {
     sum += scramble(scramble(i) + words[i]);
   }
   for (int distance = 16; distance > 0; distance /= 2) sum += __shfl_down_sync(~0u, sum, distance);
-  if (threadIdx.x % 32 == 0) atomicAdd(total, sum);
+  if (threadIdx.x % 32 == 0) atomicAdd(&block_sum, sum);
+  __syncthreads();
+  if (threadIdx.x == 0) atomicAdd(total, block_sum);
+}
+
+// Calls `launch` with `data` as a pointer to words of `word_bytes`.
+template <class Launch>
+cudaError_t with_words(void* data, size_t word_bytes, Launch launch) {
+  switch (word_bytes) {
+    case 1:
+      launch(static_cast<uint8_t*>(data));
+      break;
+    case 2:
+      launch(static_cast<uint16_t*>(data));
+      break;
+    case 4:
+      launch(static_cast<uint32_t*>(data));
+      break;
+    case 8:
+      launch(static_cast<uint64_t*>(data));
+      break;
+    default:
+      return cudaErrorInvalidValue;
+  }
+  return cudaGetLastError();
 }
 
 }  // namespace
 
 extern "C" {
-cudaError_t bench_generate(void* data, size_t bytes, size_t word_bytes, Input input, uint64_t seed,
-                           cudaStream_t stream) {
-  if (word_bytes == 8) {
-    generate<<<kStrideBlocks, kBlockThreads, 0, stream>>>(static_cast<uint64_t*>(data), bytes / 8,
-                                                          input, seed);
-  } else {
-    generate<<<kStrideBlocks, kBlockThreads, 0, stream>>>(static_cast<uint32_t*>(data), bytes / 4,
-                                                          input, seed);
-  }
-  return cudaGetLastError();
+cudaError_t bench_generate(void* data, size_t len, size_t word_bytes, size_t spacing, Input input,
+                           uint64_t seed, cudaStream_t stream) {
+  if (len == 0) return cudaSuccess;
+  return with_words(data, word_bytes, [&](auto* words) {
+    generate<<<striding_blocks(len), kBlockThreads, 0, stream>>>(words, len, spacing, input, seed);
+  });
 }
 
-cudaError_t bench_add_checksum(const void* data, size_t bytes, unsigned long long* total,
-                               cudaStream_t stream) {
-  add_checksum<<<kStrideBlocks, kBlockThreads, 0, stream>>>(static_cast<const uint32_t*>(data),
-                                                            bytes / 4, total);
-  return cudaGetLastError();
+cudaError_t bench_add_checksum(const void* data, size_t len, size_t word_bytes,
+                               unsigned long long* total, cudaStream_t stream) {
+  if (len == 0) return cudaSuccess;
+  return with_words(const_cast<void*>(data), word_bytes, [&](const auto* words) {
+    add_checksum<<<striding_blocks(len), kBlockThreads, 0, stream>>>(words, len, total);
+  });
+}
+
+cudaError_t bench_clear(void* data, size_t bytes, cudaStream_t stream) {
+  return cudaMemsetAsync(data, 0, bytes, stream);
 }
 
 cudaError_t bench_copy(const void* from, void* to, size_t bytes, cudaStream_t stream) {

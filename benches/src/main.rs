@@ -4,6 +4,7 @@
 mod gpu;
 mod host;
 mod report;
+mod summary;
 
 use clap::Parser;
 use report::Report;
@@ -12,12 +13,16 @@ use std::process::ExitCode;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// The groups are speed/, direct/, shapes/, scaling/, algorithms/, staged/ and host/. The run fails
-/// if a row cannot run, or if an output differs from its baseline's. A missed target is marked.
+/// The groups are speed/, direct/, shapes/, prefix/, scaling/, algorithms/, staged/ and host/. The
+/// run fails if a row cannot run, or if an output differs from its baseline's. A missed target is
+/// marked.
 #[derive(Parser)]
 struct Options {
     /// Run only the rows whose name contains one of these.
     filters: Vec<String>,
+    /// Of those, run only the rows whose name also contains this, or one of `A|B`. May be repeated.
+    #[arg(long, value_name = "TEXT")]
+    with: Vec<String>,
     /// Leave out the rows whose name contains this.
     #[arg(long, value_name = "TEXT")]
     skip: Vec<String>,
@@ -27,6 +32,17 @@ struct Options {
     /// Print the names of the rows, and run nothing.
     #[arg(long)]
     list: bool,
+    /// In place of the groups, time argsort and pairs on each raw little-endian file in this folder
+    /// whose name ends in a NumPy type, such as price.float32. If price.order is there too, it must
+    /// hold our argsort, as u32s. Under `cargo bench`, a relative path starts at benches/.
+    #[arg(long, value_name = "FOLDER")]
+    columns: Option<PathBuf>,
+    /// In place of the groups, print the lengths at which each route beats CUB on this GPU.
+    #[arg(long, conflicts_with_all = ["filters", "with", "skip", "csv", "list", "columns"])]
+    crossovers: bool,
+    /// Passed by `--crossovers` to its child processes.
+    #[arg(long, hide = true)]
+    time_this_route: bool,
     /// Passed by `cargo bench`, and not by `cargo test --all-targets`, which should time nothing.
     #[arg(long, hide = true)]
     bench: bool,
@@ -36,8 +52,9 @@ impl Options {
     /// Whether to run the row `name`. Lists it instead, if so asked.
     fn selects(&self, name: &str) -> bool {
         let any_in_name = |texts: &[String]| texts.iter().any(|text| name.contains(text));
-        let wanted =
-            (self.filters.is_empty() || any_in_name(&self.filters)) && !any_in_name(&self.skip);
+        let wanted = (self.filters.is_empty() || any_in_name(&self.filters))
+            && self.with.iter().all(|texts| texts.split('|').any(|text| name.contains(text)))
+            && !any_in_name(&self.skip);
         if wanted && self.list {
             println!("{name}");
         }
@@ -45,17 +62,37 @@ impl Options {
     }
 }
 
-fn main() -> Result<ExitCode> {
-    let options = Options::parse();
+fn main() -> ExitCode {
+    run(&Options::parse()).unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        ExitCode::FAILURE
+    })
+}
+
+fn run(options: &Options) -> Result<ExitCode> {
     if !options.bench && !options.list {
         println!("Nothing is timed without `cargo bench` or --bench.");
         return Ok(ExitCode::SUCCESS);
     }
     let mut report = Report::new(options.csv.as_deref())?;
-    #[cfg(cuda)]
-    gpu::run(&options, &mut report)?;
-    #[cfg(not(cuda))]
-    eprintln!("The GPU groups are left out: {}", thrustle::Error::NoToolkit);
-    host::run(&options, &mut report)?;
+    match options {
+        #[cfg(cuda)]
+        Options { crossovers: true, .. } => gpu::crossovers::run()?,
+        #[cfg(cuda)]
+        Options { time_this_route: true, .. } => gpu::crossovers::time_this_route()?,
+        #[cfg(cuda)]
+        Options { columns: Some(folder), .. } => gpu::run_columns(folder, options, &mut report)?,
+        #[cfg(not(cuda))]
+        Options { crossovers: true, .. } | Options { columns: Some(_), .. } => {
+            return Err(thrustle::Error::NoToolkit.into());
+        }
+        _ => {
+            #[cfg(cuda)]
+            gpu::run(options, &mut report)?;
+            #[cfg(not(cuda))]
+            eprintln!("The GPU groups are left out: {}", thrustle::Error::NoToolkit);
+            host::run(options, &mut report)?;
+        }
+    }
     Ok(report.finish())
 }

@@ -1,6 +1,7 @@
 //! The table of results, on the terminal and as CSV.
 
 use crate::Result;
+use crate::summary::Summary;
 use std::fmt;
 use std::fs::File;
 use std::path::Path;
@@ -45,7 +46,7 @@ impl Measurement {
         *fastest.expect("every row has a baseline")
     }
 
-    fn ratio(&self) -> f64 {
+    pub(crate) fn ratio(&self) -> f64 {
         self.fastest_baseline().1 / self.ours
     }
 
@@ -86,6 +87,7 @@ const CSV_COLUMNS: [&str; 13] = [
 pub(crate) struct Report {
     csv: Option<csv::Writer<File>>,
     hardware: String,
+    summary: Summary,
     measured: usize,
     missed: usize,
     failed: usize,
@@ -97,7 +99,14 @@ impl Report {
         if let Some(csv) = &mut csv {
             csv.write_record(CSV_COLUMNS)?;
         }
-        Ok(Self { csv, hardware: String::new(), measured: 0, missed: 0, failed: 0 })
+        Ok(Self {
+            csv,
+            hardware: String::new(),
+            summary: Summary::default(),
+            measured: 0,
+            missed: 0,
+            failed: 0,
+        })
     }
 
     /// Adds a row, under a new heading if it ran on other hardware than the last.
@@ -109,11 +118,11 @@ impl Report {
     ) -> Result<()> {
         if self.hardware != hardware {
             self.hardware = hardware.to_owned();
-            println!("\n{hardware:<52}   ours ms  baseline   ratio  copies  need       against");
+            println!("\n{hardware:<66}   ours ms  baseline   ratio  copies  need       against");
         }
         match row {
             Ok(row) => return self.add_measured(name, &row),
-            Err(error) => println!("{name:<52} FAILED: {error}"),
+            Err(error) => println!("{name:<66} FAILED: {error}"),
         }
         self.failed += 1;
         Ok(())
@@ -125,9 +134,10 @@ impl Report {
         let need = row.need.map(|need| need.to_string()).unwrap_or_default();
         let mark = if met { "" } else { "  MISSED" };
         println!(
-            "{name:<52} {ours:>9.3} {theirs:>9.3} {ratio:>7.2} {copies:>7.1}  {need:<10} \
+            "{name:<66} {ours:>9.4} {theirs:>9.4} {ratio:>7.2} {copies:>7.1}  {need:<10} \
              {baseline}{mark}"
         );
+        self.summary.add(name, row.len, ratio);
         self.measured += 1;
         self.missed += usize::from(!met);
 
@@ -154,7 +164,8 @@ impl Report {
     }
 
     pub(crate) fn finish(self) -> ExitCode {
-        let Self { measured, missed, failed, .. } = self;
+        let Self { summary, measured, missed, failed, .. } = self;
+        summary.print();
         if measured + failed > 0 {
             println!(
                 "\n{measured} rows measured, of which {missed} missed a need; {failed} failed"

@@ -4,7 +4,8 @@
 //! In the second, marked `cached`, it has an allocator that keeps it, as our executors do.
 
 use super::contest::Entry;
-use super::device::{self, Input};
+use super::device;
+use super::input::Input;
 use crate::Result;
 use crate::report::{Measurement, Need, median};
 use std::ffi::c_void;
@@ -107,12 +108,14 @@ pub(crate) fn rows() -> Vec<Entry> {
     for (caches_temp, mark) in [(false, ""), (true, ", cached")] {
         rows.extend(calls.map(|(name, keys, ours)| Entry {
             name: format!("algorithms/{name}{mark}/2^26"),
-            measure: Box::new(move |gpu| beside_thrust(gpu, name, keys, ours, caches_temp)),
+            measure: Box::new(move |rig| {
+                beside_thrust(&mut rig.gpu, name, keys, ours, caches_temp)
+            }),
         }));
     }
     let top = |name, len, segments, need| Entry {
         name: format!("algorithms/top_k of 1024 f32/{name}"),
-        measure: Box::new(move |gpu| top_k_beside_a_sort(gpu, len, segments, need)),
+        measure: Box::new(move |rig| top_k_beside_a_sort(&mut rig.gpu, len, segments, need)),
     };
     rows.push(top("2^28", 1 << 28, None, Some(Need::Milliseconds(2.5))));
     rows.push(top("64 x 128256", 64 * 128_256, Some(128_256), None));

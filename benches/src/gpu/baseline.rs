@@ -1,6 +1,6 @@
 //! CUB and Thrust, called directly from C++.
 
-use super::workloads::{Row, Uint2};
+use super::workloads::{Event, Row, Uint2};
 use std::ffi::c_void;
 use std::marker::PhantomData;
 
@@ -49,6 +49,12 @@ baselines! {
         RADIX_F32_BYTES64 = radix_f32_bytes64(f32, [u32; 16]);
         RADIX_UINT2_BY_X = radix_uint2_by_x(Uint2, ());
         RADIX_ROWS = radix_rows(Row, ());
+        RADIX_ROWS_BY_FIRST = radix_rows_by_first(Row, ());
+        RADIX_EVENTS = radix_events(Event, ());
+    }
+    "extract, DeviceRadixSort, gather" {
+        GATHERED_ROWS_BY_FIRST = gathered_rows_by_first(Row, ());
+        GATHERED_EVENTS = gathered_events(Event, ());
     }
     "3 x (gather, DeviceRadixSort)" {
         RADIX_THREE_COLUMNS = radix_three_columns([i32; 3], u32);

@@ -1,59 +1,30 @@
 //! Input generation, checksums, copies and event timing, from `cpp/device.cu`.
 
+use super::input::Input;
 use crate::Result;
 use std::ffi::{CStr, c_char, c_void};
-use thrustle::{DeviceVec, Element, Gpu};
-
-/// How each 4- or 8-byte word of an array is drawn. Mirrors `Input` in `cpp/device.cu`.
-#[derive(Clone, Copy, Debug)]
-#[repr(i32)]
-pub(crate) enum Input {
-    Uniform,
-    Below2To20,
-    /// The AND of three uniform draws.
-    AndOfThree,
-    Distinct256,
-    Sorted,
-    Reversed,
-    /// Sorted, with one key in a hundred replaced at random.
-    NearlySorted,
-    /// Sixteen sorted runs over the same range.
-    SortedRuns,
-    /// Far from zero, and each within about a thousand places of its sorted position.
-    Timestamps,
-    /// Signed integers, normal with a deviation of 10,000.
-    AroundZero,
-    /// Hashes of 2^24 ids, of which the n-th is 1/n as common as the first.
-    Zipf,
-    /// Half are one value, and the rest are uniform.
-    OneHeavy,
-    /// A hundred clusters, in each of which the low half of the bits varies.
-    Clustered,
-    // The rest are floats.
-    Normal,
-    Exponential,
-    UnitInterval,
-    /// Log-normal, and rounded to cents.
-    Prices,
-}
+use thrustle::{DeviceSlice, DeviceSliceMut, Element, Gpu, Slice, SliceMut};
 
 type Stream = *mut c_void;
 
 unsafe extern "C" {
     fn bench_generate(
         data: *mut c_void,
-        bytes: usize,
+        len: usize,
         word_bytes: usize,
+        spacing: usize,
         input: Input,
         seed: u64,
         stream: Stream,
     ) -> i32;
     fn bench_add_checksum(
         data: *const c_void,
-        bytes: usize,
+        len: usize,
+        word_bytes: usize,
         total: *mut u64,
         stream: Stream,
     ) -> i32;
+    fn bench_clear(data: *mut c_void, bytes: usize, stream: Stream) -> i32;
     fn bench_copy(from: *const c_void, to: *mut c_void, bytes: usize, stream: Stream) -> i32;
     fn bench_start_timer(stream: Stream) -> i32;
     fn bench_stop_timer(stream: Stream, milliseconds: &mut f32) -> i32;
@@ -77,38 +48,76 @@ pub(crate) fn description() -> String {
     format!("{name}, CUB {}.{}.{}", version / 100_000, version / 100 % 1000, version % 100)
 }
 
-fn bytes<T: Element>(array: &DeviceVec<T>) -> usize {
-    array.len() * size_of::<T>()
+/// Items of 8 bytes are one word. Others are as many words of 4, 2 or 1 bytes as divide them.
+fn word_bytes<T>() -> usize {
+    if size_of::<T>() == 8 { 8 } else { 1 << size_of::<T>().trailing_zeros().min(2) }
 }
 
-/// Items of 8 bytes are drawn whole, and all others as 4-byte words.
+/// Draws every word of every item.
 pub(crate) fn generate<T: Element>(
     gpu: &Gpu,
-    array: &mut DeviceVec<T>,
+    array: &mut impl SliceMut<Executor = Gpu, Item = T>,
     input: Input,
     seed: u64,
 ) -> Result<()> {
-    let (data, word) = (array.as_mut_ptr().cast(), if size_of::<T>() == 8 { 8 } else { 4 });
-    // SAFETY: the kernel stays within the array, whose later uses are on the same stream.
-    check(unsafe { bench_generate(data, bytes(array), word, input, seed, gpu.as_raw_stream()) })
+    let (data, word) = (array.slice_mut(..).as_mut_ptr().cast(), word_bytes::<T>());
+    let words = array.len() * size_of::<T>() / word;
+    // SAFETY: the words are the array's, whose later uses are on the same stream.
+    check(unsafe { bench_generate(data, words, word, 1, input, seed, gpu.as_raw_stream()) })
+}
+
+/// Draws only the first `field_bytes` of each item.
+pub(crate) fn generate_field<T: Element>(
+    gpu: &Gpu,
+    array: &mut DeviceSliceMut<'_, T>,
+    field_bytes: usize,
+    input: Input,
+    seed: u64,
+) -> Result<()> {
+    assert!(field_bytes <= align_of::<T>().min(size_of::<T>()));
+    let (data, len, stream) = (array.as_mut_ptr().cast(), array.len(), gpu.as_raw_stream());
+    let spacing = size_of::<T>() / field_bytes;
+    // SAFETY: each field is within its item, and the array's later uses are on the same stream.
+    check(unsafe { bench_generate(data, len, field_bytes, spacing, input, seed, stream) })
 }
 
 /// Adds to `total[0]` a hash of the items and their order.
 pub(crate) fn add_checksum<T: Element>(
     gpu: &Gpu,
-    array: &DeviceVec<T>,
-    total: &mut DeviceVec<u64>,
+    array: &impl Slice<Executor = Gpu, Item = T>,
+    total: &mut impl SliceMut<Executor = Gpu, Item = u64>,
 ) -> Result<()> {
-    let (data, total) = (array.as_ptr().cast(), total.as_mut_ptr());
-    // SAFETY: as in `generate`.
-    check(unsafe { bench_add_checksum(data, bytes(array), total, gpu.as_raw_stream()) })
+    let (data, word) = (array.slice(..).as_ptr().cast(), word_bytes::<T>());
+    let (words, total) = (array.len() * size_of::<T>() / word, total.slice_mut(..1).as_mut_ptr());
+    // SAFETY: the words are the array's, `total` has an item, and the later uses of both are on the
+    // same stream.
+    check(unsafe { bench_add_checksum(data, words, word, total, gpu.as_raw_stream()) })
 }
 
-/// Queues a copy of the first half to the second, which is as long.
-pub(crate) fn copy<T: Element>(gpu: &Gpu, [from, to]: &mut [DeviceVec<T>; 2]) -> Result<()> {
-    let stream = gpu.as_raw_stream();
-    // SAFETY: as in `generate`.
-    check(unsafe { bench_copy(from.as_ptr().cast(), to.as_mut_ptr().cast(), bytes(from), stream) })
+/// Queues the zeroing of `totals`.
+pub(crate) fn clear(gpu: &Gpu, totals: &mut DeviceSliceMut<'_, u64>) -> Result<()> {
+    let bytes = totals.len() * size_of::<u64>();
+    // SAFETY: the bytes are the array's, whose later uses are on the same stream.
+    check(unsafe { bench_clear(totals.as_mut_ptr().cast(), bytes, gpu.as_raw_stream()) })
+}
+
+/// Queues a copy of `from` to the start of `to`.
+pub(crate) fn copy_to<T: Element>(
+    gpu: &Gpu,
+    from: DeviceSlice<'_, T>,
+    to: &mut impl SliceMut<Executor = Gpu, Item = T>,
+) -> Result<()> {
+    let (to, bytes) = (to.slice_mut(..from.len()).as_mut_ptr(), from.len() * size_of::<T>());
+    // SAFETY: both views have this many bytes, and their later uses are on the same stream.
+    check(unsafe { bench_copy(from.as_ptr().cast(), to.cast(), bytes, gpu.as_raw_stream()) })
+}
+
+/// Queues a copy of the first half to the second.
+pub(crate) fn copy<T: Element>(
+    gpu: &Gpu,
+    [from, to]: &mut [impl SliceMut<Executor = Gpu, Item = T>; 2],
+) -> Result<()> {
+    copy_to(gpu, from.slice(..), to)
 }
 
 /// The milliseconds between device events on either side of `run`, all of whose work is done when

@@ -2,15 +2,15 @@
 
 use super::baseline::*;
 use super::contest::{Contender, Contest, Entry, Memory};
-use super::device::Input::{self, Normal, Uniform};
+use super::input::Input::{self, Normal, Uniform};
 use super::speed::segmented;
 use super::workloads::{
     Lengths, compare_three_fields, compare_u32, compare_x, field_x, three_fields,
 };
 use crate::report::Need;
 use thrustle::{
-    Column, DeviceSlice, DeviceVec, Element, Engine, Gpu, RadixKey, Slice, Sort, device_fn, field,
-    lexsort,
+    Column, DeviceSlice, DeviceSliceMut, Element, Engine, Gpu, RadixKey, Slice, Sort, device_fn,
+    field, lexsort,
 };
 
 pub(crate) fn rows() -> Vec<Entry> {
@@ -118,8 +118,8 @@ fn layouts() -> [Entry; 3] {
 /// Reads the memory of `keys` as three columns, one after another.
 fn three_columns(
     gpu: &mut Gpu,
-    keys: &DeviceVec<[i32; 3]>,
-    permutation: &mut DeviceVec<u32>,
+    keys: DeviceSlice<'_, [i32; 3]>,
+    permutation: &mut DeviceSliceMut<'_, u32>,
 ) -> thrustle::Result<()> {
     let len = keys.len();
     // SAFETY: `keys` holds this many integers, and is borrowed while the view lives.

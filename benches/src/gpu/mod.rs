@@ -2,38 +2,67 @@
 
 mod algorithms;
 mod baseline;
+mod columns;
 mod contest;
+pub(crate) mod crossovers;
 mod device;
 mod direct;
+mod input;
+mod prefix;
+mod rig;
+mod scaling;
+mod segment_shapes;
 mod shapes;
 mod speed;
 mod staged;
+mod timing;
 mod workloads;
 
 use crate::report::Report;
 use crate::{Options, Result};
-use thrustle::Gpu;
+use contest::Entry;
+use rig::{Buffers, Rig};
+use std::path::Path;
+
+const GROUPS: [fn() -> Vec<Entry>; 7] = [
+    speed::rows,
+    direct::rows,
+    shapes::rows,
+    segment_shapes::rows,
+    prefix::rows,
+    scaling::rows,
+    algorithms::rows,
+];
 
 pub(crate) fn run(options: &Options, report: &mut Report) -> Result<()> {
-    let mut rows = Vec::new();
-    for group in [speed::rows, direct::rows, shapes::rows, shapes::scaling_rows, algorithms::rows] {
-        rows.extend(group().into_iter().filter(|row| options.selects(&row.name)));
-    }
+    let rows = selected(GROUPS.into_iter().flat_map(|group| group()), options);
     let staged_rows = Vec::from_iter(staged::ROWS.iter().filter(|row| options.selects(row.name)));
     if rows.is_empty() && staged_rows.is_empty() {
         return Ok(());
     }
-    match Gpu::new(0) {
-        Ok(mut gpu) => {
-            let hardware = device::description();
-            for row in rows {
-                report.add(&hardware, &row.name, (row.measure)(&mut gpu))?;
-            }
+    match Rig::new() {
+        Ok(mut rig) => {
+            measure(&mut rig, rows, report)?;
+            rig.buffers = Buffers::default();
             for row in staged_rows {
-                report.add(&hardware, row.name, row.measure(&mut gpu))?;
+                report.add(&device::description(), row.name, row.measure(&mut rig.gpu))?;
             }
         }
         Err(reason) => eprintln!("The GPU groups are left out: {reason}"),
     }
     Ok(())
+}
+
+pub(crate) fn run_columns(folder: &Path, options: &Options, report: &mut Report) -> Result<()> {
+    let rows = selected(columns::rows(folder)?, options);
+    if rows.is_empty() { Ok(()) } else { measure(&mut Rig::new()?, rows, report) }
+}
+
+fn selected(rows: impl IntoIterator<Item = Entry>, options: &Options) -> Vec<Entry> {
+    rows.into_iter().filter(|row| options.selects(&row.name)).collect()
+}
+
+fn measure(rig: &mut Rig, rows: Vec<Entry>, report: &mut Report) -> Result<()> {
+    let hardware = device::description();
+    rows.into_iter().try_for_each(|row| report.add(&hardware, &row.name, rig.run(row.measure)))
 }

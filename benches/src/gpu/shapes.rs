@@ -1,15 +1,47 @@
-//! `shapes/` and `scaling/`: how speed holds up across distributions and across lengths.
+//! `shapes/`: how speed holds up across types, distributions and lengths, on flat arrays.
+//!
+//! A row is named `shapes/WIDTH-bit/TYPES/INPUT/LENGTH`, by the key bits that it sorts.
 
-use super::baseline::{RADIX_U32_U32, RADIX_U64_U32};
-use super::contest::{Contender, Contest, Entry, Memory};
-use super::device::Input::{self, *};
+use super::baseline::*;
+use super::contest::{Contest, Entry, Keys, Memory, types_name};
+use super::input::Input::{self, *};
+use super::workloads::{field_time, field_x, first_field};
 use std::any::type_name;
-use thrustle::{Element, Engine, RadixKey, Sort};
+use thrustle::{Element, RadixKey, Sort, Unsigned};
 
-/// None is near a power of two. They fit in an H100's L2 cache, nearly do, and are far past it.
-const LENGTHS: [usize; 3] = [1_234_567, 7_654_321, 87_654_321];
+/// Every shape runs at each of these. They should lie on both sides of every change of route.
+pub(crate) const LENGTHS: &[usize] = &[
+    1 << 13,
+    (1 << 13) + 1,
+    23_457,
+    1 << 16,
+    123_457,
+    1 << 18,
+    336_776,
+    (1 << 20) - 1,
+    1 << 20,
+    1_234_567,
+    2_345_679,
+    1 << 22,
+    7_654_321,
+    1 << 24,
+    20_000_003,
+    1 << 25,
+];
 
-const INTEGERS: [Input; 10] = [
+/// Far past an H100's L2 cache, and long enough that a waiting call may read a sample back.
+const LONG: usize = 87_654_321;
+/// Where a sample decides the route of 32-bit keys alone too.
+const LONGER: usize = 101_000_003;
+/// A length of `LENGTHS` at which rows wait, to run queued as well.
+const QUEUED_TOO: usize = 20_000_003;
+
+/// `Engine::Auto` must never be much worse than CUB.
+pub(crate) const WORST_CASE: f64 = 0.95;
+/// A queued call on more than 2^25 items lacks the sample that a waiting one reads.
+const WORST_CASE_WITHOUT_SAMPLE: f64 = 0.9;
+
+const INTEGERS: [Input; 15] = [
     Uniform,
     Zipf,
     OneHeavy,
@@ -20,62 +52,128 @@ const INTEGERS: [Input; 10] = [
     NearlySorted,
     SortedRuns,
     Reversed,
+    Morton,
+    Periodic,
+    SortedHighBits,
+    Dates,
+    Below2To20,
 ];
-const FLOATS: [Input; 4] = [Normal, Exponential, UnitInterval, Prices];
+const FLOATS: [Input; 5] = [Normal, Exponential, UnitInterval, Prices, HalfZero];
+/// An easy input, and two whose skew differs in kind.
+const FEW: [Input; 3] = [Uniform, Zipf, Morton];
 
 pub(crate) fn rows() -> Vec<Entry> {
-    let mut rows = Vec::new();
-    add::<u32, u32>(&mut rows, &INTEGERS);
-    add::<u64, u32>(&mut rows, &INTEGERS);
-    add::<u32, ()>(&mut rows, &[Uniform, Zipf, OneHeavy, NearlySorted]);
-    add::<u64, ()>(&mut rows, &[Uniform, Zipf, Clustered, Timestamps]);
-    add::<i32, u32>(&mut rows, &[AroundZero]);
-    add::<i64, u32>(&mut rows, &[AroundZero]);
-    add::<f32, u32>(&mut rows, &FLOATS);
-    add::<f64, u32>(&mut rows, &FLOATS);
-    add_queued::<u64>(&mut rows, &INTEGERS);
-    add_queued::<i64>(&mut rows, &[AroundZero]);
-    add_queued::<f64>(&mut rows, &FLOATS);
-    rows
+    let mut rows = Rows(Vec::new());
+    rows.pairs::<u32>(&INTEGERS);
+    rows.pairs::<u32>(&[Cells, TokenIds, Sentinels]);
+    rows.pairs::<i32>(&[AroundZero]);
+    rows.pairs::<f32>(&FLOATS);
+    rows.pairs::<u64>(&INTEGERS);
+    rows.pairs::<u64>(&[Words, GraphEdges]);
+    rows.pairs::<i64>(&[AroundZero]);
+    rows.pairs::<f64>(&FLOATS);
+
+    rows.keys::<u32>(&[Uniform, Zipf, OneHeavy, NearlySorted, AndOfThree, Morton, TokenIds]);
+    rows.keys::<u32>(&[Periodic, SortedHighBits]);
+    rows.keys::<f32>(&[Normal, HalfZero]);
+    rows.keys::<u64>(&[Uniform, Zipf, Clustered, Timestamps, Words, GraphEdges]);
+    rows.whole::<u32, ()>(&[Periodic, SortedHighBits], &[LONGER]);
+    rows.whole::<u32, u32>(&[Periodic, SortedHighBits], &[LONGER]);
+
+    rows.argsort::<u32>(&[Uniform, Zipf]);
+    rows.argsort::<i32>(&[Distances, Dates]);
+    rows.argsort::<f32>(&[Normal, Delays]);
+    rows.argsort::<u64>(&[Uniform, Words]);
+    rows.argsort::<i64>(&[Timestamps]);
+    rows.argsort::<f64>(&[Prices, Delays]);
+
+    rows.records("uint2", 4, &field_x(), &[RADIX_UINT2_BY_X]);
+    rows.records("row", 4, &first_field(), &[RADIX_ROWS_BY_FIRST, GATHERED_ROWS_BY_FIRST]);
+    rows.records("event", 8, &field_time(), &[RADIX_EVENTS, GATHERED_EVENTS]);
+
+    rows.whole::<u32, u64>(&[Uniform, Zipf], LENGTHS);
+    rows.whole::<u64, u64>(&[Uniform, Zipf], LENGTHS);
+    rows.whole::<u128, u32>(&[Uniform], LENGTHS);
+    rows.whole::<u8, ()>(&[Uniform, Zipf], LENGTHS);
+    rows.whole::<u8, u32>(&[Uniform, Zipf], LENGTHS);
+    rows.whole::<u8, [u8; 5]>(&[Uniform], LENGTHS);
+    rows.whole::<u16, ()>(&[Uniform, Zipf], LENGTHS);
+    rows.whole::<u16, u32>(&[Uniform, Zipf], LENGTHS);
+    rows.low_bits::<u128, u32>(8, &[Uniform]);
+    rows.low_bits::<u32, u32>(12, &[Uniform]);
+    rows.low_bits::<u32, u32>(24, &FEW);
+    rows.low_bits::<u32, ()>(24, &[Uniform, Zipf]);
+    rows.low_bits::<u64, u32>(24, &[Uniform]);
+    rows.0
 }
 
-fn add<K: RadixKey, V: Element>(rows: &mut Vec<Entry>, inputs: &[Input]) {
-    let values = if size_of::<V>() == 0 { String::new() } else { format!("+{}", type_name::<V>()) };
-    for (&input, len) in inputs.iter().flat_map(|input| LENGTHS.map(|len| (input, len))) {
-        let contest = between_engines::<K, V>(len, input, Memory::Double);
-        rows.push(contest.named(format!("shapes/{}{values} {input:?}", type_name::<K>())));
+struct Rows(Vec<Entry>);
+
+impl Rows {
+    fn add<K: Element, V: Element>(
+        &mut self,
+        key_bits: usize,
+        types: &str,
+        (inputs, lengths): (&[Input], &[usize]),
+        contest: impl Fn(usize, Input) -> Contest<K, V>,
+    ) {
+        for &input in inputs {
+            let name = format!("shapes/{key_bits}-bit/{types}/{input:?}");
+            self.0.extend(lengths.iter().map(|&len| contest(len, input).named(&name)));
+        }
+    }
+
+    fn whole<K: RadixKey, V: Element>(&mut self, inputs: &[Input], lengths: &[usize]) {
+        self.add(bits::<K>(), &types_name::<K, V>(), (inputs, lengths), |len, input| {
+            Contest::<K, V>::between_engines(len, input, &Sort::ascending(), Memory::Double)
+                .need_ratio(WORST_CASE)
+        });
+    }
+
+    fn keys<K: RadixKey>(&mut self, inputs: &[Input]) {
+        self.whole::<K, ()>(inputs, &[LENGTHS, &[LONG]].concat());
+    }
+
+    fn pairs<K: RadixKey>(&mut self, inputs: &[Input]) {
+        self.whole::<K, u32>(inputs, &[LENGTHS, &[LONG]].concat());
+        let types = format!("{} queued", types_name::<K, u32>());
+        self.add(bits::<K>(), &types, (inputs, &[QUEUED_TOO, LONG]), |len, input| {
+            Contest::<K, u32>::between_engines(len, input, &Sort::ascending(), Memory::DoubleQueued)
+                .need_ratio(if len == LONG { WORST_CASE_WITHOUT_SAMPLE } else { WORST_CASE })
+        });
+    }
+
+    fn low_bits<K: Unsigned, V: Element>(&mut self, end: u32, inputs: &[Input]) {
+        let (types, sort) = (types_name::<K, V>(), Sort::ascending().bits(0..end));
+        self.add(end as usize, &format!("{types} bits"), (inputs, LENGTHS), |len, input| {
+            Contest::<K, V>::between_engines(len, input, &sort, Memory::Double)
+                .need_ratio(WORST_CASE)
+        });
+    }
+
+    fn argsort<K: RadixKey>(&mut self, inputs: &[Input]) {
+        let types = format!("{} argsort", type_name::<K>());
+        self.add(bits::<K>(), &types, (inputs, LENGTHS), |len, input| {
+            Contest::<K, u32>::argsort(len, input).need_ratio(WORST_CASE)
+        });
+    }
+
+    /// `Engine::Cub` takes no fields, so the baselines call CUB directly.
+    fn records<R: Element>(
+        &mut self,
+        name: &str,
+        field_bytes: usize,
+        sort: &Sort<'static, R>,
+        baselines: &[Baseline<R, ()>],
+    ) {
+        self.add(field_bytes * 8, &format!("{name} records"), (&FEW, LENGTHS), |len, input| {
+            let keys = Keys::FirstField(field_bytes, input);
+            let contest = Contest::new(len, keys, sort.clone(), baselines[0]);
+            baselines[1..].iter().copied().fold(contest, Contest::or).need_ratio(WORST_CASE)
+        });
     }
 }
 
-/// A queued call reads no sample, and only on long arrays of 64-bit keys does it then leave CUB.
-fn add_queued<K: RadixKey>(rows: &mut Vec<Entry>, inputs: &[Input]) {
-    for &input in inputs {
-        let contest = between_engines::<K, u32>(LENGTHS[2], input, Memory::DoubleQueued);
-        rows.push(contest.named(format!("shapes/queued {}+u32 {input:?}", type_name::<K>())));
-    }
-}
-
-/// `Engine::Auto` must never be much worse than `Engine::Cub`.
-fn between_engines<K: RadixKey, V: Element>(
-    len: usize,
-    input: Input,
-    memory: Memory,
-) -> Contest<K, V> {
-    let auto = Contender::Sort("thrustle", Sort::ascending(), memory);
-    let cub = Contender::Sort("Engine::Cub", Sort::ascending().engine(Engine::Cub), memory);
-    Contest::new(len, input, auto, cub).need_ratio(0.9)
-}
-
-/// The longest rows need 32 and 48 GiB of device memory.
-pub(crate) fn scaling_rows() -> Vec<Entry> {
-    let powers = (13..=24).chain([26, 28, 30, 31]).map(|power| 1 << power);
-    let mut lengths: Vec<usize> = powers.chain([10 << 24]).collect();
-    lengths.sort();
-    let narrow = lengths.iter().map(|&len| {
-        Contest::new(len, Uniform, Sort::ascending(), RADIX_U32_U32).named("scaling/u32+u32")
-    });
-    let wide = lengths.iter().map(|&len| {
-        Contest::new(len, Uniform, Sort::ascending(), RADIX_U64_U32).named("scaling/u64+u32")
-    });
-    narrow.chain(wide).collect()
+fn bits<K>() -> usize {
+    size_of::<K>() * 8
 }

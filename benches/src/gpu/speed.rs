@@ -2,7 +2,7 @@
 
 use super::baseline::*;
 use super::contest::{Contender, Contest, Entry, Memory};
-use super::device::Input::{self, *};
+use super::input::Input::{self, *};
 use super::workloads::{Lengths, compare_u32, compare_x, field_x, three_fields};
 use thrustle::{Element, Engine, RadixKey, Sort};
 
@@ -34,8 +34,6 @@ pub(crate) fn rows() -> Vec<Entry> {
         radix("u32+u32 sorted", LARGE, Sorted, RADIX_U32_U32, 8.0),
         radix("u64+u32 AND of 3", LARGE, AndOfThree, RADIX_U64_U32, 0.95),
         radix("u64+u32 256 distinct", LARGE, Distinct256, RADIX_U64_U32, 1.5),
-        radix("u32+u32 uniform", 1 << 13, Uniform, RADIX_U32_U32, 2.0),
-        radix("u32+u32 uniform", 1 << 20, Uniform, RADIX_U32_U32, 0.95),
         radix("f32+float3 normal", MEDIUM, Normal, RADIX_F32_FLOAT3, 1.0),
         radix("f32+64 bytes normal", MEDIUM, Normal, RADIX_F32_BYTES64, 10.0),
         Contest::new(LARGE, Uniform, field_x(), RADIX_UINT2_BY_X)
@@ -53,6 +51,11 @@ pub(crate) fn rows() -> Vec<Entry> {
             .need_ratio(1.1)
             .named("speed/uint2 by comparator"),
     ];
+    for (power, need) in
+        [(13, 2.0), (16, 2.5), (18, 2.5), (20, 2.0), (22, 1.6), (24, 1.35), (25, 1.25)]
+    {
+        rows.push(radix("u32+u32 uniform", 1 << power, Uniform, RADIX_U32_U32, need));
+    }
     for (length, need) in [
         (4, 2.0),
         (32, 2.5),
@@ -81,10 +84,19 @@ fn radix<K: RadixKey, V: Element>(
 }
 
 pub(crate) fn segmented(lengths: Lengths) -> Contest<u32, u32> {
-    let contest = Contest::new(MEDIUM, Uniform, Sort::ascending(), SEGMENTED_U32_U32);
+    against_segmented_sorts(MEDIUM, Uniform, lengths)
+}
+
+pub(crate) fn against_segmented_sorts(
+    len: usize,
+    input: Input,
+    lengths: Lengths,
+) -> Contest<u32, u32> {
+    let contest = Contest::new(len, input, Sort::ascending(), SEGMENTED_U32_U32);
     match lengths {
         Lengths::Uniform(..SHORTEST_FOR_SEGMENTED_RADIX)
-        | Lengths::Listed(..SHORTEST_FOR_SEGMENTED_RADIX) => contest,
+        | Lengths::Listed(..SHORTEST_FOR_SEGMENTED_RADIX)
+        | Lengths::WithEmpties(..SHORTEST_FOR_SEGMENTED_RADIX) => contest,
         _ => contest.or(SEGMENTED_RADIX_U32_U32),
     }
     .segments(lengths)
