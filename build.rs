@@ -7,7 +7,7 @@ mod kernels;
 #[path = "build/toolkit.rs"]
 mod toolkit;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use toolkit::Toolkit;
 
 /// A family of kernels: its bridge in `src/ffi`, and its sources in `cpp`.
@@ -48,6 +48,10 @@ const FAMILIES: &[Family] = &[
     },
     Family { enabled: true, bridge: Some("profiler.rs"), sources: &["profiler.cc"] },
 ];
+
+/// The kernels here leave almost no L1 cache, so a spilled register goes to L2.
+const HOT_KERNELS: &str = "cpp/radix";
+const NO_SPILLS: &str = "-Xptxas=--warn-on-spills,--warning-as-error";
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
@@ -94,7 +98,11 @@ fn build(toolkit: &Toolkit) -> Result<(), String> {
     let sources = families().flat_map(|family| family.sources);
     let sources: Vec<_> = sources.map(|source| PathBuf::from("cpp").join(source)).collect();
     let includes = ["cpp".into(), kernels::out_dir().join("cxxbridge/include")];
-    kernels::compile(&toolkit.nvcc, &flags, &sources, &includes, "thrustle_kernels");
+    let denies_spills = variable("THRUSTLE_DENY_SPILLS").is_some();
+    let own_flags = |source: &Path| {
+        Vec::from_iter((denies_spills && source.starts_with(HOT_KERNELS)).then(|| NO_SPILLS.into()))
+    };
+    kernels::compile(&toolkit.nvcc, &flags, own_flags, &sources, &includes, "thrustle_kernels");
 
     println!("cargo::rustc-link-search=native={}", toolkit.libraries.display());
     println!("cargo::rustc-link-lib=static:-bundle=cudart_static");

@@ -24,6 +24,6 @@ fn main() {
     let flags = env::var("DEP_THRUSTLE_NVCC_FLAGS").unwrap_or_default();
     let flags: Vec<_> = flags.split_whitespace().map(str::to_owned).collect();
     let sources = SOURCES.map(|source| PathBuf::from("cpp").join(source));
-    kernels::compile(Path::new(&nvcc), &flags, &sources, &[], "baselines");
+    kernels::compile(Path::new(&nvcc), &flags, |_| Vec::new(), &sources, &[], "baselines");
     println!("cargo::rustc-cfg=cuda");
 }

@@ -17,10 +17,12 @@ pub(crate) fn out_dir() -> PathBuf {
     env::var_os("OUT_DIR").expect("cargo sets OUT_DIR").into()
 }
 
-/// Builds `sources` into a static library, and links it. Ends the build script if nvcc fails.
+/// Builds `sources` into a static library, and links it. Each gets `flags` and its `own_flags`.
+/// Ends the build script if nvcc fails.
 pub(crate) fn compile(
     nvcc: &Path,
     flags: &[String],
+    own_flags: impl Fn(&Path) -> Vec<String> + Sync,
     sources: &[PathBuf],
     includes: &[PathBuf],
     library: &str,
@@ -37,6 +39,7 @@ pub(crate) fn compile(
 
     let object_for = |source: &PathBuf| {
         let mut hasher = settings.clone();
+        own_flags(source).iter().for_each(|flag| flag.hash(&mut hasher));
         hash_with_headers(source, includes, &mut BTreeSet::new(), &mut hasher);
         let stem = source.file_stem().unwrap_or_default().display();
         cache.join(format!("{stem}-{:016x}.o", hasher.finish()))
@@ -50,7 +53,8 @@ pub(crate) fn compile(
         for _ in 0..jobs {
             scope.spawn(|| {
                 while let Some((source, object)) = next() {
-                    compile_one(nvcc, flags, source, includes, object);
+                    let flags = [flags, &own_flags(source)].concat();
+                    compile_one(nvcc, &flags, source, includes, object);
                 }
             });
         }
