@@ -9,7 +9,7 @@ use super::speed::against_segmented_sorts;
 use super::workloads::Lengths;
 use thrustle::{Element, Sort};
 
-/// With a small total, even CUB's one block for each segment leaves no multiprocessor waiting.
+/// Small totals too, where the cost of a launch decides.
 const TOTALS: [usize; 6] = [1 << 13, 1 << 16, 1 << 18, 1 << 20, 1 << 22, 1 << 24];
 
 /// CUB needs few passes over narrow keys, so it is hardest to beat once a segment outgrows a block.
