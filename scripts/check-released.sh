@@ -1,0 +1,78 @@
+#!/usr/bin/env bash
+# Runs the released commit's examples, doc tests and much of its suite, unchanged, on today's
+# library. It builds for `Host` alone, so the code that uses a GPU is only compiled.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+readonly RELEASED=2187cc6
+
+if ! git cat-file -e "$RELEASED^{commit}" 2>/dev/null; then
+  echo "the released commit $RELEASED is not in this clone: run git fetch --unshallow" >&2
+  exit 1
+fi
+
+checkout=$PWD
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$checkout/target} THRUSTLE_CUDA=off
+# Always the same path and file times, so that Cargo rebuilds only what has changed.
+crate=$checkout/target/released
+rm -rf "$crate"
+mkdir -p "$crate/src"
+git archive $RELEASED examples tests/suite README.md docs | tar -C "$crate" -x
+cp Cargo.lock "$crate"
+
+# The doc comments alone, with a blank line after each, since their items are the old library.
+git archive $RELEASED src macros/src | tar -xO --wildcards '*.rs' |
+  sed -E 's|^\s*//[/!] ?||; t; s|.*||' >"$crate/docs/api.md"
+cat >"$crate/src/lib.rs" <<'END'
+#![doc = include_str!("../docs/api.md")]
+#![doc = include_str!("../README.md")]
+#![doc = include_str!("../docs/guide.md")]
+#![doc = include_str!("../docs/comparators.md")]
+#![doc = include_str!("../docs/algorithms.md")]
+END
+
+# The workspace's dev profile lets the dependencies be reused.
+cat >"$crate/Cargo.toml" <<END
+[package]
+name = "released"
+edition = "2024"
+
+[workspace]
+
+[lints.rust]
+unexpected_cfgs = "allow"
+
+[features]
+default = ["algorithms", "cudarc", "half"]
+algorithms = ["thrustle/algorithms"]
+cudarc = ["thrustle/cudarc"]
+half = ["thrustle/half"]
+
+[dependencies]
+thrustle = { path = "$checkout" }
+half = "2.4"
+libloading = "0.8"
+
+$(git show $RELEASED:Cargo.toml | sed -n '/^\[dev-dependencies\]/,/^$/p' | grep -v '^bindgen\|^trybuild')
+
+[[test]]
+name = "suite"
+harness = false
+
+$(sed -n '/^\[profile.dev\]/,/^$/p' Cargo.toml)
+
+[profile.dev.package.released]
+debug = false
+END
+
+cd "$crate"
+cargo test --quiet --doc
+cargo build --quiet --examples
+for example in examples/*.rs; do
+  cargo run --quiet --example "$(basename "$example" .rs)"
+done
+# The whole suite is compiled, but optimising it would take minutes. These are too slow without.
+slow=(::huge ::survival ::large ::distributions:: host::moves::
+  algorithms::{ordered,top_k} _tile_boundaries)
+THRUSTLE_TEST_CAP=17011 cargo test --quiet --config profile.dev.package.released.opt-level=0 \
+  --test suite -- host:: "${slow[@]/#/--skip=}" --format terse
