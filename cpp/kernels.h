@@ -10,9 +10,11 @@ struct Indices;
 struct PartitionGrid;
 struct PartitionJob;
 struct RowMove;
+struct TwoPassPlan;
 struct WordEncoding;
 
 std::size_t utilities_module();
+std::uint32_t compiled_architecture(std::uint32_t& architecture);
 std::uint32_t move_rows(const RowMove& request, std::size_t stream);
 std::uint32_t copy_indices(const Indices& from, const Indices& to, std::size_t len,
                            std::size_t stream);
@@ -25,9 +27,15 @@ std::uint32_t check_offsets(const Indices& begins, const Indices& ends, std::siz
                             std::size_t findings, std::size_t stream);
 
 std::size_t partition_module(std::uint32_t word_bytes);
+std::uint32_t configure_partition(std::uint32_t word_bytes);
 std::uint32_t sort_short_segments(const PartitionJob& job, const PartitionGrid& grid,
                                   std::size_t stream);
 std::uint32_t sort_long_segments(const PartitionJob& job, const PartitionGrid& grid,
                                  std::size_t stream);
+
+std::size_t two_pass_module(std::uint32_t word_bytes);
+std::uint32_t configure_two_pass(std::uint32_t word_bytes);
+std::size_t two_pass_scratch_bytes(const TwoPassPlan& plan);
+std::uint32_t sort_in_two_passes(const PartitionJob& job, const TwoPassPlan& plan, std::size_t stream);
 
 }  // namespace thrustle

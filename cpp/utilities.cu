@@ -173,6 +173,13 @@ __global__ void __launch_bounds__(kThreads)
 
 std::size_t utilities_module() { return this_module(); }
 
+std::uint32_t compiled_architecture(std::uint32_t& architecture) {
+  cudaFuncAttributes attributes{};
+  const cudaError_t status = cudaFuncGetAttributes(&attributes, module_marker);
+  architecture = attributes.ptxVersion;
+  return status;
+}
+
 std::uint32_t move_rows(const RowMove& request, std::size_t stream) {
   return with_widest_unit(request.row_bytes | request.source | request.destination, [&](auto unit) {
     int row_shift = 0;

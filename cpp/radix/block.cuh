@@ -52,6 +52,8 @@ struct alignas(128) Shared {
   u64 reductions[2][kWarps];
   u32 warp_sums[kWarps];
   u32 task_index;
+  // How many entries a list in shared memory has.
+  u32 listed;
   alignas(16) u8 task[kLargestTaskBytes];
 };
 static_assert(sizeof(Shared) == 18944, "must match FIXED_SHARED_BYTES in Rust");
@@ -83,11 +85,13 @@ __device__ __forceinline__ u32 thread() {
   return index;
 }
 
-// The same job, opaque for the same reason: its fields are cheaper to read again than to keep.
-__device__ __forceinline__ const PartitionJob& afresh(const PartitionJob& job) {
+// The same argument of a kernel, opaque for the same reason: its fields are cheaper to read again
+// than to keep.
+template <class Argument>
+__device__ __forceinline__ const Argument& afresh(const Argument& argument) {
   u32 zero;
   asm volatile("mov.u32 %0, 0;" : "=r"(zero));
-  return (&job)[zero];
+  return (&argument)[zero];
 }
 
 __device__ __forceinline__ u32 lane() { return thread() % kLanes; }
@@ -139,5 +143,21 @@ __device__ __forceinline__ bool is_traced(const PartitionJob& job, Step step) {
 __device__ __forceinline__ void trace(const PartitionJob& job, Step step) {
   if (job.trace && thread() == 0) atomicOr(in_global<u32>(job.trace), 1u << u32(step));
 }
+
+#ifdef PHASES
+static __device__ unsigned long long phase_cycles[64];
+__device__ __forceinline__ void phase(u32 index) {
+  __syncthreads();
+  if (thread() == 0) {
+    const u32 now = clock();
+    u32& last = shared().task_index;
+    if (index % 16) atomicAdd(&phase_cycles[index], (unsigned long long)(now - last));
+    else atomicAdd(&phase_cycles[index], 1ull);
+    last = clock();
+  }
+}
+#else
+__device__ __forceinline__ void phase(u32) {}
+#endif
 
 }  // namespace thrustle

@@ -26,18 +26,19 @@ __device__ __forceinline__ u64 warp_min(u64 value) {
 __device__ __forceinline__ u32 warp_inclusive_sum(u32 value) {
 #pragma unroll
   for (u32 distance = 1; distance < kLanes; distance *= 2) {
-    const u32 earlier = __shfl_up_sync(kAllLanes, value, distance);
-    if (lane() >= distance) value += earlier;
+    // The shuffle itself says whether there is a lane so far back.
+    asm volatile("{ .reg .pred p; .reg .b32 earlier; shfl.sync.up.b32 earlier|p, %0, %1, 0, -1; @p add.u32 %0, %0, earlier; }"
+        : "+r"(value) : "r"(distance));
   }
   return value;
 }
 
 __device__ __forceinline__ u32 block_exclusive_sum(u32 value) {
   const u32 inclusive = warp_inclusive_sum(value);
-  if (lane() == kLanes - 1) shared().warp_sums[warp()] = inclusive;
+  const u32 own = thread(), lane = own % kLanes, warp = own / kLanes;
+  if (lane == kLanes - 1) shared().warp_sums[warp] = inclusive;
   __syncthreads();
-  return warp_reduce<cg::plus>(lane() < warp() ? shared().warp_sums[lane()] : 0) + inclusive -
-         value;
+  return warp_reduce<cg::plus>(lane < warp ? shared().warp_sums[lane] : 0) + inclusive - value;
 }
 
 // `operator` must be one for which a value may count twice.

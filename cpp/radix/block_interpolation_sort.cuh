@@ -95,7 +95,7 @@ __device__ __forceinline__ void fill_bins(u32 count, const u32 (&binned)[kRows],
   __syncthreads();
 }
 
-enum class Spread {
+enum class BinFill {
   kEven,
   // The items are in a few bins, most likely as a few keys repeat.
   kClumped,
@@ -105,13 +105,13 @@ enum class Spread {
 // Needs cleared counters. Sorts the tags only if the spread is even, with no bin above
 // `largest_bin`. Bare keys then have their words for tags.
 template <class Word>
-__device__ __forceinline__ Spread interpolation_sort(const TileKeys<Word>& tile, u32 largest_bin) {
+__device__ __forceinline__ BinFill interpolation_sort(const TileKeys<Word>& tile, u32 largest_bin) {
   u32 binned[kRows] = {};
   count_bins(tile, binned);
   const auto [largest, any_own] = scan_bins();
   if (largest > largest_bin) {
-    return __syncthreads_count(any_own) * kLeastClump <= tile.count ? Spread::kClumped
-                                                                    : Spread::kSkewed;
+    return __syncthreads_count(any_own) * kLeastClump <= tile.count ? BinFill::kClumped
+                                                                    : BinFill::kSkewed;
   }
   trace(tile.keys.job, Step::Interpolation);
   if (tile.are_bare()) {
@@ -127,7 +127,7 @@ __device__ __forceinline__ Spread interpolation_sort(const TileKeys<Word>& tile,
   const bool estimates_are_keys = tile.segments == 1 && tile.word + 1 == tile.keys.job.word_count &&
                                   tile.extent.range() < kEstimates / 2;
   const bool is_sorted = tile.are_bare() || estimates_are_keys || repair_ties(tile, largest);
-  return is_sorted ? Spread::kEven : Spread::kSkewed;
+  return is_sorted ? BinFill::kEven : BinFill::kSkewed;
 }
 
 }  // namespace thrustle

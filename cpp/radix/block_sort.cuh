@@ -30,11 +30,11 @@ __device__ __forceinline__ Slots order_slots(const Keys<Word>& keys, u32 count, 
     __syncthreads();
   }
   const u32 passes = radix_passes(tile);
-  const Spread spread = passes > 1
+  const BinFill spread = passes > 1
                             ? interpolation_sort(tile, min(passes * kBinItemsPerPass, kLargestBin))
-                            : Spread::kSkewed;
-  if (spread == Spread::kEven) return tile.are_bare() ? Slots::kBareKeys : Slots::kTags;
-  radix_sort(tile, spread == Spread::kClumped);
+                            : BinFill::kSkewed;
+  if (spread == BinFill::kEven) return tile.are_bare() ? Slots::kBareKeys : Slots::kTags;
+  radix_sort(tile, spread == BinFill::kClumped);
   return Slots::kTags;
 }
 

@@ -44,7 +44,7 @@ __device__ __forceinline__ void scatter_tiles(const Level<Word>& level) {
 template <class Word>
 __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     long_segments_kernel(const __grid_constant__ PartitionJob job) {
-  const auto sync_grid = [] { cg::this_grid().sync(); };
+  const auto sync_grid = [] { gridDim.x == 1 ? __syncthreads() : cg::this_grid().sync(); };
   const auto clear_header = [](const Level<Word>& level) {
     if (blockIdx.x == 0 && thread() == 0) level.header() = {};
   };

@@ -7,6 +7,12 @@
 
 namespace thrustle {
 
+// Windows are equal shares of the work. A listed segment counts as an item, since any number of
+// them may be empty.
+__host__ __device__ __forceinline__ Position work_before(const SegmentTable& table, Position segment, Position begin) {
+  return table.begins ? segment + begin : begin;
+}
+
 // Each step tries as many segments as there are threads.
 __device__ __forceinline__ Position first_segment_from(const SegmentTable& table,
                                                        Position position) {
@@ -15,7 +21,7 @@ __device__ __forceinline__ Position first_segment_from(const SegmentTable& table
 #pragma unroll 1
   while (low < high) {
     const Position step = (high - low - 1) / kThreads + 1, probe = low + (thread() + 1) * step - 1;
-    low += step * __syncthreads_count(probe < high && segment_begin(table, probe) < position);
+    low += step * __syncthreads_count(probe < high && probe + segment_begin(table, probe) < position);
     high = min(high, low + step - 1);
   }
   return low;
@@ -34,7 +40,7 @@ __device__ __forceinline__ Position take_listed_segments(const PartitionJob& job
     if (segment < table.count) {
       const u32 start = segment_begin(table, segment), end = segment_end(table, segment);
       const u32 gap_start = segment > first ? segment_end(table, segment - 1) : begin;
-      fits = start < window_end && end - begin <= job.capacity;
+      fits = segment + start < window_end && end - begin <= job.capacity;
       if (fits) mark_heads(gap_start - begin, start - begin + (start < end));
     }
     const u32 taken = __syncthreads_count(fits);
@@ -55,15 +61,15 @@ __device__ __forceinline__ Position take_uniform_segments(const PartitionJob& jo
 
 template <class Word>
 __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
-    short_segments_kernel(const __grid_constant__ PartitionJob job, u32 window) {
+    short_segments_kernel(const __grid_constant__ PartitionJob job, Position window) {
   const SegmentTable& table = job.segments;
   const Position window_begin = Position{blockIdx.x} * window;
-  const Position window_end = min(window_begin + window, table.len);
+  const Position window_end = min(window_begin + window, work_before(table, table.count, table.len));
   if (window_begin >= window_end) return;
 #pragma unroll 1
   for (Position first = first_segment_from(table, window_begin); first < table.count;) {
     const u32 begin = segment_begin(table, first);
-    if (begin >= window_end) return;
+    if (work_before(table, first, begin) >= window_end) return;
     const Position next = table.begins ? take_listed_segments(job, first, begin, window_end)
                                        : take_uniform_segments(job, first, begin, window_end);
     const u32 end = next > first ? segment_end(table, next - 1) : begin;

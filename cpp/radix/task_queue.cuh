@@ -36,7 +36,7 @@ __device__ __forceinline__ void for_each_task(const Level<Word>& outer, const Ta
     level.tile(task).start_staging();
     if (const u32 later = shared().task_index + kPrefetchDistance;
         thread() == kThreads - 1 && later < count) {
-      level.tile(tasks[later]).prefetch_arrays();
+      level.tile(tasks[later]).prefetch_arrays({0, level.job.array_count});
     }
     work(level, task);
     __syncthreads();

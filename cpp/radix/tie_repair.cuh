@@ -7,9 +7,9 @@
 
 namespace thrustle {
 
-// One thread repairs a run, and each comparison waits for the last. This many take about as long
+// One thread repairs a run, and each step waits for the last. This many take about as long
 // as two radix passes.
-constexpr u32 kMostComparisons = 32;
+constexpr u32 kMostRepairSteps = 40;
 // Longer runs are mostly of equal keys, which all threads together pass over much faster.
 constexpr u32 kLongestUncheckedRun = 12;
 
@@ -55,27 +55,13 @@ __device__ __forceinline__ bool find_descents(const TileKeys<Word>& tile, Suspec
   return __syncthreads_or(any);
 }
 
-// Returns the comparisons that it made, and stops past `allowed`.
-template <class Word>
-__device__ __forceinline__ u32 repair_run(const TileKeys<Word>& tile, u32 first,
-                                          bool knows_descents, u32 allowed) {
-  u32 comparisons = 0, slot = first;
-  bool last_moved = false;
-  do {
-    const bool may_move = !knows_descents || last_moved || descent_bits()[slot];
-    if (++slot, !may_move) continue;
-    const u32 tag = tag_at(slot);
-    u32 hole = slot;
+// The first slot from `slot` on that ends its run, or whose key is greater than the next one's.
+__device__ __forceinline__ u32 skip_ascents(u32 slot) {
+  const auto stops = [](u32 word) { return ~tie_bits().words()[word] | descent_bits().words()[word]; };
+  u32 word = slot / 32, found = stops(word) >> slot % 32 << slot % 32;
 #pragma unroll 1
-    for (; hole > first && comparisons++ < allowed; --hole) {
-      const u32 earlier = tag_at(hole - 1);
-      if (!tile.keys.less(tile.word, position_in(tag), position_in(earlier))) break;
-      tag_at(hole) = earlier;
-    }
-    tag_at(hole) = tag;
-    last_moved = hole < slot;
-  } while (comparisons <= allowed && tie_bits()[slot]);
-  return comparisons;
+  while (!found) found = stops(++word);
+  return word * 32 + __ffs(found) - 1;
 }
 
 // No run may be longer than `longest_run`. Returns false, with the tags in some order, if the
@@ -89,14 +75,30 @@ __device__ __forceinline__ bool repair_ties(const TileKeys<Word>& tile, u32 long
   if (!__syncthreads_or(own)) return true;
   trace(tile.keys.job, Step::TieRepair);
 
-  // Each thread takes the runs that begin in its slots.
-  u32 comparisons = 0, runs = own & ~(own << 1 | (first > 0 && tie_bits()[first - 1]));
+  // Each thread takes the runs that begin in its slots. The tags up to `sorted` are in order, but
+  // for one at `hole` that is still sinking. A warp's lanes step together: were each to loop by
+  // itself, they would end up taking turns.
+  u32 runs = own & ~(own << 1 | (first > 0 && tie_bits()[first - 1]));
+  u32 begin = 0, sorted = 0, hole = 0;
 #pragma unroll 1
-  for (; runs && comparisons <= kMostComparisons; runs &= runs - 1) {
-    comparisons +=
-        repair_run(tile, first + __ffs(runs) - 1, knows_descents, kMostComparisons - comparisons);
+  for (u32 step = 0; step < kMostRepairSteps && __any_sync(kAllLanes, runs | hole); ++step) {
+    bool last_moved = false, advances = hole == 0 && runs;
+    if (advances) {
+      begin = sorted = first + __ffs(runs) - 1;
+      runs &= runs - 1;
+    } else if (hole > 0) {
+      const u32 earlier = tag_at(hole - 1), tag = tag_at(hole);
+      const bool swaps = tile.keys.less(tile.word, position_in(tag), position_in(earlier));
+      if (swaps) tag_at(hole) = earlier, tag_at(--hole) = tag;
+      last_moved = hole < sorted;
+      advances = !swaps || hole == begin;
+    }
+    if (advances) {
+      if (knows_descents && !last_moved) sorted = skip_ascents(sorted);
+      hole = tie_bits()[sorted] ? ++sorted : 0;
+    }
   }
-  return !__syncthreads_or(comparisons > kMostComparisons);
+  return !__syncthreads_or(runs | hole);
 }
 
 }  // namespace thrustle

@@ -29,6 +29,72 @@ struct Route {
   u32 from, to;
 };
 
+// Whether an item is one aligned load or store.
+  __device__ __forceinline__ bool moves_whole(const MovedArray& array) {
+    return array.unit_bytes == array.item_bytes && array.item_bytes >= 4;
+  }
+
+// Items of `units` pieces each.
+struct UnitSplit {
+  u32 units, reciprocal;
+
+  __device__ __forceinline__ explicit UnitSplit(u32 units)
+      : units(units), reciprocal((1u << 31) / units + 1) {}
+
+  // Exact for any count that fits shared memory.
+  __device__ __forceinline__ u32 item(u32 piece) const { return __umulhi(2 * piece, reciprocal); }
+};
+
+// Calls `whole` with an item of the array if it moves whole, and else `in_units` with a unit.
+template <class Whole, class InUnits>
+__device__ __forceinline__ void with_whole_item(const MovedArray& array, Whole whole, InUnits in_units) {
+  if (array.unit_bytes != array.item_bytes) return with_widest_unit(array.unit_bytes, in_units);
+  with_widest_unit(array.item_bytes, [&](auto item) {
+    if constexpr (sizeof(item) < 4) in_units(item); else whole(item);
+  });
+}
+
+// Writes staged items to `piece` of half `half`. `position_at(slot)` says which goes where. Each
+// warp writes whole cache lines.
+template <u32 kAtOnce = kRowsAtOnce, class PositionAt>
+__device__ __forceinline__ void write_in_order(const MovedArray& array, const u8* staged, u32 half,
+                                               Piece piece, PositionAt position_at) {
+  const u32 own = thread();
+  const auto write_whole = [&](auto item) {
+    using Item = decltype(item);
+    const Item* const from = reinterpret_cast<const Item*>(staged);
+    int first = own / kLanes * kAtOnce * kLanes + own % kLanes - piece.begin % kLanes;
+    Item* to = in_global<Item>(array.halves[half]) + piece.begin + first;
+#pragma unroll 1
+    for (; first < int(piece.count); first += kAtOnce * kThreads, to += kAtOnce * kThreads) {
+      Item items[kAtOnce];
+#pragma unroll
+      for (u32 i = 0; i < kAtOnce; ++i) items[i] = from[position_at(min(first + i * kLanes, piece.count - 1))];
+#pragma unroll
+      for (u32 i = 0; i < kAtOnce; ++i) {
+        if (first + i * kLanes < piece.count) to[i * kLanes] = items[i];
+      }
+    }
+  };
+  // Neighbouring threads take neighbouring units, so that their writes still coalesce.
+  const auto write_units = [&](auto unit) {
+    using Unit = decltype(unit);
+    const UnitSplit split(array.item_bytes / sizeof(Unit));
+    Unit* const to = in_global<Unit>(array.halves[half]) + u64{piece.begin} * split.units;
+#pragma unroll 4
+    for (u32 index = own; index < piece.count * split.units; index += kThreads) {
+      const u32 slot = split.item(index);
+      to[index] = reinterpret_cast<const Unit*>(staged)[index + (position_at(slot) - slot) * split.units];
+    }
+  };
+  with_whole_item(array, write_whole, write_units);
+}
+
+// Some of a job's arrays, by number.
+struct ArrayRange {
+  u32 first, end;
+};
+
 // `count` items from `begin`, in half `half` of every array.
 struct Tile {
   const PartitionJob& job;
@@ -66,9 +132,11 @@ struct Tile {
     return {head, bytes - (bytes - head) % kChunkBytes};
   }
 
-  __device__ __forceinline__ void start_staging() const {
+  __device__ __forceinline__ ArrayRange all_arrays() const { return {0, job.array_count}; }
+
+  __device__ __forceinline__ void start_staging(ArrayRange arrays) const {
 #pragma unroll 1
-    for (u32 index = 0; index < job.array_count; ++index) {
+    for (u32 index = arrays.first; index < arrays.end; ++index) {
       const MovedArray& array = job.arrays[index];
       const auto [first, end] = chunks(array);
       const u8* const from = in_global<const u8>(address(array));
@@ -79,8 +147,12 @@ struct Tile {
       }
     }
     __pipeline_commit();
-    // One warp for each array copies the bytes on either side of the chunks.
-    if (warp() < job.array_count) {
+    stage_edges(arrays);
+  }
+
+  // One warp for each array copies the bytes on either side of the chunks.
+  __device__ __forceinline__ void stage_edges(ArrayRange arrays) const {
+    if (warp() >= arrays.first && warp() < arrays.end) {
       const MovedArray& array = job.arrays[warp()];
       const auto [first, end] = chunks(array);
       const bool is_head = lane() < kChunkBytes;
@@ -91,14 +163,16 @@ struct Tile {
     }
   }
 
+  __device__ __forceinline__ void start_staging() const { start_staging(all_arrays()); }
+
   __device__ __forceinline__ void finish_staging() const {
     __pipeline_wait_prior(0);
     __syncthreads();
   }
 
-  __device__ __forceinline__ void prefetch_arrays() const {
+  __device__ __forceinline__ void prefetch_arrays(ArrayRange arrays) const {
 #pragma unroll 1
-    for (u32 index = 0; index < job.array_count; ++index) {
+    for (u32 index = arrays.first; index < arrays.end; ++index) {
       prefetch(in_global<u8>(address(job.arrays[index])), count * job.arrays[index].item_bytes);
     }
   }
@@ -118,29 +192,22 @@ struct Tile {
     for (u32 index = 0; index < job.array_count; ++index) {
       const MovedArray& array = job.arrays[index];
       if (moves_whole(array)) continue;
-      with_widest_unit(array.item_bytes | array.halves[0] | array.halves[1], [&](auto unit) {
+      with_widest_unit(array.unit_bytes, [&](auto unit) {
         write_in_units<decltype(unit)>(array, to_half, steps, route_of);
       });
     }
   }
 
-  // In the order of the tags, to the same positions in the first half, where every sort ends. Each
-  // warp writes whole cache lines.
+  // In the order of the tags, to the same positions in the first half, where every sort ends.
   __device__ __forceinline__ void write_home() const {
-    const u32 skipped = begin % kLanes;
-    write(0, skipped + count, [&](u32 step) {
-      const u32 slot = step - skipped;
-      return Route{slot < count ? position_in(tag_at(slot)) : Route::kNone, begin + slot};
-    });
+#pragma unroll 1
+    for (u32 index = 0; index < job.array_count; ++index) {
+      write_in_order(job.arrays[index], staged(job.arrays[index]), 0, {begin, count},
+                     [](u32 slot) { return position_in(tag_at(slot)); });
+    }
   }
 
  private:
-  __device__ __forceinline__ static bool moves_whole(const MovedArray& array) {
-    const u32 bytes = array.item_bytes,
-              misaligned = u32(array.halves[0] | array.halves[1]) & (bytes - 1);
-    return (bytes == 4 || bytes == 8 || bytes == 16) && !misaligned;
-  }
-
   __device__ __forceinline__ void write_whole_items(u32 to_half,
                                                     const Route (&routes)[kRowsAtOnce]) const {
 #pragma unroll 1
@@ -171,11 +238,11 @@ struct Tile {
                                                  RouteOf route_of) const {
     const Unit* const from = reinterpret_cast<const Unit*>(staged(array));
     Unit* const to = in_global<Unit>(array.halves[to_half]);
-    // The quotient is exact for any count that fits shared memory.
-    const u32 units = array.item_bytes / sizeof(Unit), reciprocal = (1u << 31) / units + 1;
+    const UnitSplit split(array.item_bytes / sizeof(Unit));
+    const u32 units = split.units;
 #pragma unroll 2
     for (u32 piece = thread(); piece < steps * units; piece += kThreads) {
-      const u32 step = __umulhi(2 * piece, reciprocal), unit = piece - step * units;
+      const u32 step = split.item(piece), unit = piece - step * units;
       const Route route = route_of(step);
       if (route.from != Route::kNone)
         to[u64{route.to} * units + unit] = from[route.from * units + unit];

@@ -72,6 +72,8 @@ mod bridge {
         item_bytes: u32,
         /// Where a tile of it is staged in shared memory: a multiple of 16, with 16 bytes to spare.
         shared_offset: u32,
+        /// The widest power of two, up to 16, that divides an item's size and address in each half.
+        unit_bytes: u32,
     }
 
     /// The parts that make one word of a key.
@@ -104,6 +106,8 @@ mod bridge {
         array_count: u32,
         /// The most items that a block holds: a multiple of 32.
         capacity: u32,
+        /// A power of two, of which as many 64-bit words fit in place of a tile.
+        most_samples: u32,
         parts: [KeyPart; 16],
         /// Most significant first.
         words: [PartRange; 16],
@@ -139,14 +143,50 @@ mod bridge {
         AllDigits,
         SegmentBatch,
         TinySegments,
+        Overflow,
+        MendedRanking,
+        /// Only ever set beforehand, by a test.
+        BackwardLanes,
+        BlindSample,
+    }
+
+    /// The most that the blocks of one level of a two-pass sort can handle.
+    #[derive(Clone, Copy, Debug)]
+    struct LevelPlan {
+        /// Items in a block of the first pass, and of the second.
+        tile_capacity: u32,
+        bucket_capacity: u32,
+        /// A block of the first pass has room for one more word than this.
+        most_buckets: u32,
+        /// A longer sample is sorted by the next level.
+        ranked_capacity: u32,
+        /// Whether the second pass writes the keys' words to shared memory, after the arrays.
+        encodes: bool,
+    }
+
+    /// What a two-pass sort needs besides its job.
+    #[derive(Clone, Copy, Debug)]
+    struct TwoPassPlan {
+        /// For the items, and for their sample.
+        levels: [LevelPlan; 2],
+        segments: u32,
+        longest: u32,
+        /// Whether the last segment may be shorter.
+        lengths_vary: bool,
+        word_bytes: u32,
+        tile_shared_bytes: u32,
+        multiprocessors: u32,
+        /// Each segment's share of them.
+        multiprocessors_each: u32,
+        overlaps_kernels: bool,
+        seed: u32,
+        scratch: usize,
     }
 
     /// The size of a launch of a partition kernel.
     struct PartitionGrid {
         blocks: u32,
         shared_bytes: u32,
-        /// The most that any launch asks for.
-        shared_limit: u32,
     }
 
     unsafe extern "C++" {
@@ -155,8 +195,11 @@ mod bridge {
 
         type SegmentTable = crate::ffi::SegmentTable;
 
-        /// A kernel in the module of the next six.
+        /// A kernel in the module of the next seven.
         fn utilities_module() -> usize;
+
+        /// The virtual architecture of the kernels that the current device runs: 90 for sm_90.
+        fn compiled_architecture(architecture: &mut u32) -> u32;
 
         unsafe fn move_rows(request: &RowMove, stream: usize) -> u32;
 
@@ -194,8 +237,11 @@ mod bridge {
             stream: usize,
         ) -> u32;
 
-        /// A kernel in the module of the next two.
+        /// A kernel in the module of the next three.
         fn partition_module(word_bytes: u32) -> usize;
+
+        /// Lets the kernels have all the shared memory of the current device.
+        fn configure_partition(word_bytes: u32) -> u32;
 
         /// Sorts each segment that fits a block.
         unsafe fn sort_short_segments(
@@ -210,5 +256,14 @@ mod bridge {
             grid: &PartitionGrid,
             stream: usize,
         ) -> u32;
+
+        /// As for the partition sort.
+        fn two_pass_module(word_bytes: u32) -> usize;
+        fn configure_two_pass(word_bytes: u32) -> u32;
+
+        fn two_pass_scratch_bytes(plan: &TwoPassPlan) -> usize;
+
+        /// The job's key must be one word, and its segments uniform or a prefix.
+        unsafe fn sort_in_two_passes(job: &PartitionJob, plan: &TwoPassPlan, stream: usize) -> u32;
     }
 }

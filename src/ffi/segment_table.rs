@@ -13,7 +13,7 @@ pub(crate) struct SegmentTable {
     is_signed: bool,
     uniform_length: usize,
     pub(crate) count: usize,
-    len: usize,
+    pub(crate) len: usize,
 }
 
 const _: () = assert!(size_of::<SegmentTable>() == 48, "CUDA needs a 64-bit target");

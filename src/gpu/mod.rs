@@ -16,6 +16,7 @@ mod movement;
 mod queue;
 mod raw_pointer;
 mod sort;
+mod tuning;
 mod views;
 
 pub use device_vec::DeviceVec;

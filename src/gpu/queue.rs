@@ -19,6 +19,9 @@ pub(crate) struct Queue {
     pub(crate) limits: Limits,
     /// Unless 0, where the partition kernels record their choices, for tests.
     pub(super) trace: usize,
+    /// The routes that have run, outer ones first.
+    #[cfg(test)]
+    pub(super) launched: Mutex<Vec<super::tuning::Route>>,
 }
 
 // SAFETY: any thread may use a stream, and each call makes its context current.
@@ -46,8 +49,8 @@ impl Queue {
         stream: cuda::cudaStream_t,
     ) -> Result<Self> {
         let context = context.into();
-        let limits = Limits::of_device(context.device)?;
-        Ok(Self { context, stream, owns_stream: false, enqueuing: false, limits, trace: 0 })
+        let limits = context.enter().and_then(|_entered| Limits::of_device(context.device))?;
+        Ok(Self { context, stream, owns_stream: false, enqueuing: false, limits, trace: 0, #[cfg(test)] launched: Mutex::default() })
     }
 
     /// The stream, in the form that crosses a bridge.
@@ -141,6 +144,11 @@ impl Queue {
     /// Loads every kernel in the module of `kernel`, once for each context. CUDA would load each
     /// at its first launch, which can wait for the device, or fail midway through a sort.
     pub(crate) fn load(&self, kernel: usize) -> Result<()> {
+        self.load_and_configure(kernel, || Ok(()))
+    }
+
+    /// Like [`load`](Self::load), which then also sets the kernels' attributes.
+    pub(crate) fn load_and_configure(&self, kernel: usize, configure: impl FnOnce() -> Result<()>) -> Result<()> {
         static LOADED: Mutex<BTreeSet<(u64, usize)>> = Mutex::new(BTreeSet::new());
         let loaded = || LOADED.lock().unwrap_or_else(PoisonError::into_inner);
         if loaded().contains(&(self.context.id, kernel)) {
@@ -158,6 +166,7 @@ impl Queue {
             driver!(list_functions(functions.as_mut_ptr(), count, module))?;
             functions.into_iter().try_for_each(|function| driver!(load_function(function)))?;
         }
+        configure()?;
         loaded().insert((self.context.id, kernel));
         Ok(())
     }

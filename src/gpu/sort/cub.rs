@@ -1,6 +1,6 @@
 //! The plain CUB call: `DeviceRadixSort` or `DeviceSegmentedRadixSort`.
 
-use super::Route;
+use super::Sorter;
 use super::halves::{Halves, is_word};
 use crate::base::{
     Carver, Column, Engine, Error, Flips, Order, RawSegments, Result, Scalar, ScalarKind,
@@ -21,12 +21,16 @@ pub(super) struct Cub;
 /// Whether CUB is compiled for the request's keys and values.
 pub(super) fn takes(request: &SortRequest<'_>) -> bool {
     let widest_value = if request.segments.is_some() { 4 } else { 8 };
-    matches!(request.order, Order::Columns([key]) if key.is_plain())
+    takes_key(request)
         && match request.arrays() {
             [_] => true,
             [_, values] => is_word(values) && values.current.item.size() <= widest_value,
             _ => false,
         }
+}
+
+pub(super) fn takes_key(request: &SortRequest<'_>) -> bool {
+    matches!(request.order, Order::Columns([key]) if key.is_plain())
 }
 
 pub(super) fn check_segmented(len: usize, segments: RawSegments) -> Result<()> {
@@ -77,7 +81,7 @@ fn lay_out(request: &SortRequest<'_>, scratch: &mut Carver) -> Result<(Halves, C
     Ok((halves, call))
 }
 
-impl Route for Cub {
+impl Sorter for Cub {
     fn describe(&self, _: &Limits, request: &SortRequest<'_>) -> String {
         let Column { scalar, bits, .. } = key(request);
         let segmented = if request.segments.is_some() { "Segmented" } else { "" };

@@ -19,6 +19,11 @@ impl KeyWord {
         if self.bits <= u32::BITS { 4 } else { 8 }
     }
 
+    /// Whether it is one aligned scalar of `bytes`.
+    pub(super) fn is_plain(&self, bytes: usize) -> bool {
+        matches!(self.parts[..], [only] if only.part.is_aligned && usize::from(only.part.bytes) == bytes)
+    }
+
     /// How a kernel reads this word of `len` keys in `order`. It names no place to write them.
     pub(in crate::gpu) fn encoding(&self, order: Indices, len: usize) -> WordEncoding {
         let parts = std::array::from_fn(|part| self.parts.get(part).copied().unwrap_or_default());

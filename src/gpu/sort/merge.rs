@@ -1,6 +1,6 @@
 //! Merge sort, in kernels that are compiled around the comparator.
 
-use super::Route;
+use super::Sorter;
 use super::halves::{Halves, is_word};
 use super::merge_tuning::{Tuning, is_direct};
 use crate::base::{Carver, Flips, Home, Order, Result, SortRequest, Span};
@@ -91,7 +91,7 @@ fn lay_out(tuning: &Tuning, request: &SortRequest<'_>, scratch: &mut Carver) -> 
     (job, disorder)
 }
 
-impl Route for Merge {
+impl Sorter for Merge {
     fn describe(&self, _: &Limits, request: &SortRequest<'_>) -> String {
         let tuning = tuning(request);
         let (tile, passes) = (tuning.tile(), tuning.passes(request.longest()));

@@ -1,6 +1,8 @@
 //! Chooses a route for a sort, and sizes, prepares and launches it.
 
 mod cub;
+#[cfg(test)]
+mod forcing;
 mod halves;
 pub(super) mod key_words;
 mod merge;
@@ -9,20 +11,27 @@ mod partition;
 mod partition_layout;
 mod ranked;
 mod sample;
-mod sampled;
+mod probed;
+mod routing;
+mod job;
+mod two_pass;
+#[cfg(test)]
+mod two_pass_tests;
 #[cfg(test)]
 mod step_tests;
 #[cfg(test)]
 mod tests;
 
+use super::tuning::Route;
+use routing::route;
 use super::{Gpu, Limits, Queue};
 use crate::base::{
     Algorithm, Carver, Engine, Error, Flips, Order, Plan, Result, Scratch, SortRequest,
 };
 
-/// One way to sort. Only `launch` looks at an address, and only `request.len` says how many items
+/// What a route does. Only `launch` looks at an address, and only `request.len` says how many items
 /// there are, so that a request can be measured at other lengths.
-trait Route {
+trait Sorter {
     /// What will run, and why.
     fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String;
 
@@ -47,28 +56,44 @@ trait Route {
     ) -> Result<Flips>;
 }
 
-/// The route that moves the request's arrays themselves, if there is one.
-fn direct_route(limits: &Limits, request: &SortRequest<'_>) -> Option<&'static dyn Route> {
-    match request.order {
-        Order::Comparator { .. } => merge::takes(request).then_some(&merge::Merge),
-        Order::Columns(_) if request.engine == Engine::Cub || request.len > partition::LONGEST => {
-            cub::takes(request).then_some(&cub::Cub)
+impl Route {
+    fn sorter(self) -> &'static dyn Sorter {
+        match self {
+            Self::Cub => &cub::Cub,
+            Self::Partition => &partition::Partition,
+            Self::TwoPass => &two_pass::TwoPass,
+            Self::Probed => &probed::Probed,
+            Self::Merge => &merge::Merge,
+            Self::Ranked => &ranked::Ranked,
         }
-        Order::Columns(_) if is_contested(limits, request) => Some(&sampled::Sampled),
-        Order::Columns(_) => partition::takes(request).then_some(&partition::Partition),
     }
-}
 
-/// Whether CUB may be the faster. It never is on segments, on chip, or on 128-bit keys.
-fn is_contested(limits: &Limits, request: &SortRequest<'_>) -> bool {
-    request.segments.is_none()
-        && cub::takes(request)
-        && request.columns()[0].scalar.bytes <= 8
-        && !partition::stays_on_chip(limits, request, request.len)
-}
+    /// Takes enough for any route that a shorter request may take.
+    fn measure(self, limits: &Limits, request: &SortRequest<'_>, scratch: &mut Carver) -> Result<()> {
+        let start = scratch.clone();
+        self.sorter().measure(limits, request, scratch)?;
+        routing::fallbacks(limits, request).into_iter().try_for_each(|(route, len)| {
+            let mut other = start.clone();
+            route.sorter().measure(limits, &SortRequest { len, ..*request }, &mut other)?;
+            scratch.cover(&other);
+            Ok(())
+        })
+    }
 
-fn route(limits: &Limits, request: &SortRequest<'_>) -> &'static dyn Route {
-    direct_route(limits, request).unwrap_or(&ranked::Ranked)
+    /// Prepares those routes too.
+    fn prepare(self, queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
+        let others = routing::fallbacks(&queue.limits, request).into_iter().map(|(route, _)| route);
+        others.chain([self]).try_for_each(|route| route.sorter().prepare(queue, request))
+    }
+
+    /// # Safety
+    /// As for [`Sorter::launch`].
+    unsafe fn launch(self, queue: &Queue, request: &SortRequest<'_>, scratch: Carver) -> Result<Flips> {
+        #[cfg(test)]
+        queue.launched.lock().unwrap().push(self);
+        // SAFETY: the conditions are the same.
+        unsafe { self.sorter().launch(queue, request, scratch) }
+    }
 }
 
 fn check_limits(request: &SortRequest<'_>) -> Result<()> {
@@ -84,11 +109,11 @@ fn check_limits(request: &SortRequest<'_>) -> Result<()> {
     }
 }
 
-/// The last length before each change of route. Between two, scratch grows with the length.
+/// The last length before each limit of a route, after which scratch may shrink.
 const LAST_LENGTHS: [usize; 4] =
     [2, cub::LONGEST_WITH_NARROW_COUNT, partition::LONGEST, ranked::LONGEST_WITH_NARROW_POSITIONS];
 
-/// The request, then the longest of each route that a shorter one would take.
+/// The request, then the longest that is within each limit.
 fn with_shorter<'a>(request: &SortRequest<'a>) -> impl Iterator<Item = SortRequest<'a>> {
     let shorter = LAST_LENGTHS.into_iter().filter(|&len| len < request.len);
     std::iter::once(request.len).chain(shorter).map(|len| SortRequest { len, ..*request })
@@ -113,7 +138,7 @@ pub(super) fn plan(queue: &Queue, request: &SortRequest<'_>) -> Result<Plan> {
             Order::Comparator { .. } => Algorithm::Merge,
         },
         scratch_bytes: scratch_bytes(limits, request)?,
-        route: route(limits, request).describe(limits, request),
+        route: route(limits, request).sorter().describe(limits, request),
     })
 }
 

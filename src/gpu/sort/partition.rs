@@ -1,13 +1,15 @@
 //! Our own radix sort: partition by the leading bits that tell keys apart, until the pieces fit a
 //! block, and finish each on chip. The result is in the current halves.
 
-use super::Route;
+use super::Sorter;
 use super::halves::Halves;
-use super::key_words::{KeyWord, key_words};
+use super::job::{describe_job, word_bytes};
+use super::key_words::key_words;
+use super::routing::key_bits;
 use super::partition_layout::Tiling;
 use crate::base::{Carver, Flips, RawSegments, Result, SortRequest};
-use crate::ffi::kernels::{self, KeyPart, MovedArray, PartRange, PartitionJob, PartitionWorkspace};
-use crate::ffi::{SegmentTable, checked, linked};
+use crate::ffi::kernels::{self, PartitionJob, PartitionWorkspace};
+use crate::ffi::{checked, linked};
 use crate::gpu::{Limits, Queue};
 
 /// The kernels count items in 32 bits.
@@ -46,59 +48,20 @@ fn lay_out(
     (halves, Tiling::new(limits, request, usize::MAX).workspace(limits, request.len, scratch))
 }
 
-fn job(
-    request: &SortRequest<'_>,
-    tiling: &Tiling,
-    (halves, workspace): (Halves, PartitionWorkspace),
-) -> PartitionJob {
-    let words = key_words(request.columns());
+fn job(queue: &Queue, request: &SortRequest<'_>, tiling: &Tiling, scratch: &mut Carver) -> PartitionJob {
+    let (halves, workspace) = lay_out(&queue.limits, request, scratch);
     let mut job = PartitionJob {
-        arrays: Default::default(),
-        array_count: halves.0.len() as u32,
         capacity: tiling.capacity as u32,
-        parts: Default::default(),
-        words: Default::default(),
-        word_count: words.len() as u32,
-        word_bytes: word_bytes(&words),
-        has_bare_keys: has_bare_keys(request, &words),
-        segments: SegmentTable::new(request.segments, request.len),
+        most_samples: tiling.most_samples as u32,
         workspace,
-        trace: 0,
+        ..describe_job(request, &halves, queue.trace)
     };
     let mut offset = tiling.first_offset();
-    for (array, [current, _]) in halves.0.iter().enumerate() {
-        let (item_bytes, shared_offset) = (current.item.size() as u32, offset as u32);
-        job.arrays[array] =
-            MovedArray { halves: halves.addresses(array), item_bytes, shared_offset };
-        offset += tiling.staged_bytes(current.item.size());
+    for array in &mut job.arrays[..halves.0.len()] {
+        array.shared_offset = offset as u32;
+        offset += tiling.staged_bytes(array.item_bytes as usize);
     }
-    let mut first = 0;
-    for (range, word) in job.words.iter_mut().zip(&words) {
-        let is_plain = matches!(word.parts[..], [only]
-            if only.part.is_aligned && u32::from(only.part.bytes) == job.word_bytes);
-        *range = PartRange { first, count: word.parts.len() as u8, is_plain };
-        first += range.count;
-    }
-    let parts = words.iter().flat_map(|word| &word.parts);
-    job.parts.iter_mut().zip(parts).for_each(|(slot, column)| *slot = column.part);
     job
-}
-
-/// As wide as a lone scalar, even if few of its bits count, so that it is read in one load.
-fn word_bytes(words: &[KeyWord]) -> u32 {
-    match words {
-        [word] if word.parts.iter().all(|column| column.part.bytes < 8) => word.bytes() as u32,
-        _ => 8,
-    }
-}
-
-/// Whether each item is a 32-bit integer, all of which counts. Floats have two equal zeros.
-fn has_bare_keys(request: &SortRequest<'_>, words: &[KeyWord]) -> bool {
-    let is_whole =
-        |part: KeyPart| part.is_aligned && part.sign == 0 && part.mask.count_ones() == 32;
-    request.arrays().len() == 1
-        && request.item_bytes() == 4
-        && matches!(words, [word] if matches!(word.parts[..], [only] if is_whole(only.part)))
 }
 
 /// Whether any segment may fit a block.
@@ -109,9 +72,9 @@ fn has_short_segments(request: &SortRequest<'_>, capacity: usize) -> bool {
     }
 }
 
-impl Route for Partition {
+impl Sorter for Partition {
     fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String {
-        let bits: u32 = key_words(request.columns()).iter().map(|word| word.bits).sum();
+        let bits = key_bits(request);
         let capacity = tiling(limits, request).capacity;
         if request.longest() <= capacity {
             return format!(
@@ -135,7 +98,10 @@ impl Route for Partition {
     }
 
     fn prepare(&self, queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
-        queue.load(linked!(kernels::partition_module(word_bytes(&key_words(request.columns()))))?)
+        let word_bytes = word_bytes(&key_words(request.columns()));
+        queue.load_and_configure(linked!(kernels::partition_module(word_bytes))?, || {
+            checked!(kernels::configure_partition(word_bytes))
+        })
     }
 
     unsafe fn launch(
@@ -146,8 +112,7 @@ impl Route for Partition {
     ) -> Result<Flips> {
         let (limits, len, stream) = (&queue.limits, request.len, queue.stream());
         let tiling = tiling(limits, request);
-        let job = job(request, &tiling, lay_out(limits, request, &mut scratch));
-        let job = PartitionJob { trace: queue.trace, ..job };
+        let job = job(queue, request, &tiling, &mut scratch);
         // SAFETY: the caller's promise. Long segments have the tiling that the workspace is for.
         unsafe {
             if request.longest() > tiling.capacity {
@@ -160,7 +125,7 @@ impl Route for Partition {
             if has_short_segments(request, tiling.capacity) {
                 checked!(kernels::sort_short_segments(
                     &job,
-                    &tiling.short_grid(limits, len),
+                    &tiling.short_grid(limits, &job.segments),
                     stream
                 ))?;
             }

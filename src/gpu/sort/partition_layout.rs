@@ -1,22 +1,18 @@
 //! The shared memory and the scratch of a partition sort. cpp/radix/block.cuh and
 //! cpp/radix/workspace.cuh define what goes there.
 
+use super::job::{FIXED_SHARED_BYTES, LARGEST_TILE, TAG_BYTES};
+use crate::ffi::SegmentTable;
 use crate::base::{Carver, SortRequest};
 use crate::ffi::kernels::{PartitionGrid, PartitionWorkspace};
 use crate::gpu::Limits;
 
 /// Tiles are whole warps of items.
 const LANES: usize = 32;
-/// A position in a tile has 13 bits.
-const LARGEST_TILE: usize = 8192;
-/// Two levels cut 2^28 items into pieces of this size. Rather than have less room, a block takes a
-/// whole multiprocessor.
-const SMALLEST_SHARED_TILE: usize = 4096;
-const FIXED_SHARED_BYTES: usize = 18944;
-/// The largest sample of keys, which takes the place of a tile.
-const SAMPLE_BYTES: usize = 4096 * 8;
-const LEAST_SHARED_BYTES: usize = FIXED_SHARED_BYTES + SAMPLE_BYTES;
-const TAG_BYTES: usize = 4;
+/// The largest sample of keys, which takes the place of a tile. Half as many let two blocks share a
+/// multiprocessor of sm_86.
+const MOST_SAMPLES: usize = 4096;
+const SAMPLE_BYTES: usize = 8;
 /// A staged array keeps its alignment in global memory, up to this.
 const CHUNK_BYTES: usize = 16;
 
@@ -38,6 +34,7 @@ const BLOCKS_PER_TILE: usize = 4;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tiling {
     pub(super) capacity: usize,
+    pub(super) most_samples: usize,
     item_bytes: usize,
     arrays: usize,
 }
@@ -46,7 +43,7 @@ impl Tiling {
     /// The tiles of a sort whose longest segment is `longest`.
     pub(super) fn new(limits: &Limits, request: &SortRequest<'_>, longest: usize) -> Self {
         let item_bytes = request.item_bytes();
-        let empty = Self { capacity: 0, item_bytes, arrays: request.arrays().len() };
+        let empty = Self { capacity: 0, most_samples: MOST_SAMPLES, item_bytes, arrays: request.arrays().len() };
         let within = |shared_bytes: usize| {
             let items = (shared_bytes - empty.shared_bytes()) / (item_bytes + TAG_BYTES);
             items.min(LARGEST_TILE) / LANES * LANES
@@ -54,9 +51,13 @@ impl Tiling {
         let (shared, alone) =
             (within(limits.shared_for_two_blocks), within(limits.shared_for_one_block));
         // One block alone is also better than a level of partitioning.
-        let shares = longest <= shared || (longest > alone && shared >= SMALLEST_SHARED_TILE);
-        let shares = shares && limits.shared_for_two_blocks >= LEAST_SHARED_BYTES;
-        Self { capacity: if shares { shared } else { alone }, ..empty }
+        let shares = longest <= shared || (longest > alone && shared >= limits.tuning.smallest_shared_tile);
+        let samples = (limits.shared_for_two_blocks - FIXED_SHARED_BYTES) / SAMPLE_BYTES;
+        if shares && samples >= MOST_SAMPLES / 2 {
+            Self { capacity: shared, most_samples: MOST_SAMPLES.min(1 << samples.ilog2()), ..empty }
+        } else {
+            Self { capacity: alone, ..empty }
+        }
     }
 
     /// With children as full as cpp/radix/sampling.cuh lets them be.
@@ -77,25 +78,21 @@ impl Tiling {
         self.first_offset() + self.capacity * self.item_bytes + self.arrays * CHUNK_BYTES
     }
 
-    fn grid(&self, limits: &Limits, blocks: usize) -> PartitionGrid {
-        let shared_bytes = self.shared_bytes().max(LEAST_SHARED_BYTES);
-        let shared_limit = limits.shared_for_one_block;
-        let [blocks, shared_bytes, shared_limit] =
-            [blocks, shared_bytes, shared_limit].map(|n| n as u32);
-        PartitionGrid { blocks, shared_bytes, shared_limit }
+    fn grid(&self, blocks: usize) -> PartitionGrid {
+        let for_sample = FIXED_SHARED_BYTES + self.most_samples * SAMPLE_BYTES;
+        let shared_bytes = self.shared_bytes().max(for_sample);
+        PartitionGrid { blocks: blocks as u32, shared_bytes: shared_bytes as u32 }
     }
 
     /// Whole waves of blocks, so that all multiprocessors finish together.
-    pub(super) fn short_grid(&self, limits: &Limits, len: usize) -> PartitionGrid {
-        let windows = len.div_ceil(self.capacity * MOST_TILES_PER_WINDOW);
-        self.grid(
-            limits,
-            windows.next_multiple_of(most_blocks(limits)).min(len.div_ceil(SHORTEST_WINDOW)),
-        )
+    pub(super) fn short_grid(&self, limits: &Limits, segments: &SegmentTable) -> PartitionGrid {
+        let windows = segments.len.div_ceil(self.capacity * MOST_TILES_PER_WINDOW);
+        let most = segments.len.max(segments.count).div_ceil(SHORTEST_WINDOW);
+        self.grid(windows.next_multiple_of(most_blocks(limits)).min(most))
     }
 
     pub(super) fn long_grid(&self, limits: &Limits, len: usize) -> PartitionGrid {
-        self.grid(limits, (len.div_ceil(self.capacity) * BLOCKS_PER_TILE).min(most_blocks(limits)))
+        self.grid((len.div_ceil(self.capacity) * BLOCKS_PER_TILE).min(most_blocks(limits)))
     }
 
     /// Enough for any keys and any segments.

@@ -2,9 +2,10 @@
 //! arrays, columns in different arrays, and argsort.
 
 use super::key_words::{KeyWord, encode, key_words};
-use super::merge::Merge;
 use super::merge_tuning::is_direct;
-use super::{Route, direct_route};
+use super::Sorter;
+use super::routing::direct_route;
+use crate::gpu::tuning::Route;
 use crate::base::{
     Buffer, Carver, Column, Flips, Order, Result, Scalar, ScalarKind, SortRequest, Span, Target,
 };
@@ -31,7 +32,7 @@ enum Ranking {
 
 /// One of the sorts that order the positions.
 struct Stage<'a> {
-    route: &'static dyn Route,
+    route: Route,
     request: SortRequest<'a>,
     input: Input<'a>,
     scratch: Carver,
@@ -92,7 +93,7 @@ fn for_each_stage(
         let arrays = [keys.unwrap_or(positions), positions];
         let arrays = &arrays[usize::from(keys.is_none())..];
         let request = SortRequest { order, target: Target::Arrays(arrays), ..*request };
-        let route = keys.and_then(|_| direct_route(limits, &request)).unwrap_or(&Merge);
+        let route = keys.and_then(|_| direct_route(limits, &request)).unwrap_or(Route::Merge);
         let flips = visit(Stage { route, request, input, scratch })?;
         if flips.has(arrays.len() - 1) {
             positions = positions.flipped();
@@ -125,7 +126,7 @@ fn for_each_stage(
 
 impl Stage<'_> {
     /// # Safety
-    /// As for [`Route::launch`].
+    /// As for [`Sorter::launch`].
     unsafe fn launch(self, queue: &Queue, is_first: bool) -> Result<Flips> {
         let arrays = self.request.arrays();
         let (keys, positions) = (arrays[0].current, arrays[arrays.len() - 1].current);
@@ -153,11 +154,11 @@ fn to_gather<'a>(
     request.arrays().iter().enumerate().skip(keys_are_sorted.into())
 }
 
-impl Route for Ranked {
+impl Sorter for Ranked {
     fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String {
         let (mut stages, mut last) = (0, String::new());
         let _ = for_each_stage(limits, request, &mut Carver::measuring(), |stage| {
-            (stages, last) = (stages + 1, stage.route.describe(limits, &stage.request));
+            (stages, last) = (stages + 1, stage.route.sorter().describe(limits, &stage.request));
             Ok(Flips::default())
         });
         let times = if stages > 1 {

@@ -1,5 +1,7 @@
 //! What a small sample says of a sort's keys.
 
+use crate::gpu::tuning::Spread;
+
 /// Enough to tell the spreads below apart, and to sort on the host in ten microseconds.
 pub(super) const SAMPLES: usize = 1024;
 
@@ -13,20 +15,6 @@ const MOST_JUMPS_WHEN_SMOOTH: f64 = 0.2;
 const MOST_JUMPS_WHEN_CLUMPED: f64 = 0.335;
 /// More repeats in so small a sample mean keys that each fill whole tiles.
 const MOST_REPEATS_WHEN_SMOOTH: f64 = 0.005;
-
-/// From the cheapest for a partition sort to the dearest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Spread {
-    Sorted,
-    /// Equal ranges have equal shares.
-    Even,
-    /// Each narrow range is even.
-    Smooth,
-    /// Clusters or repeats, which take further levels.
-    Clumped,
-    /// Uneven within any range, so that each tile takes a pass for each byte.
-    Rough,
-}
 
 /// `words` ascend as their keys do, and are in the order of the array. It sorts them.
 pub(super) fn spread(words: &mut [u64]) -> Spread {

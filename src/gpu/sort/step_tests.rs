@@ -1,49 +1,20 @@
 //! Keys built to make the partition kernels take each of their steps.
 
 use crate::ffi::kernels::Step;
-use crate::{Engine, Executor, Gpu, RadixKey, Segments, Sort};
-use rand::{Rng, SeedableRng, rngs::StdRng};
+use super::forcing::{Forced, keys, on_gpu};
+use crate::gpu::tuning::Route;
+use crate::{Executor, RadixKey, Sort};
+use rand::Rng;
 
-/// Enough for two levels, as one segment, which no other route takes.
+/// Enough for two levels.
 const LONG: usize = 3_000_017;
 const ON_CHIP: usize = 3000;
 
-/// The steps that `sorts` takes. A step in `forced` is set in the trace beforehand.
-fn traced(forced: Option<Step>, sorts: impl FnOnce(&mut Gpu)) -> u32 {
-    let mut gpu = Gpu::new(0).unwrap();
-    let trace = gpu.upload(&[forced.map_or(0, |step| 1u32 << step.repr)]).unwrap();
-    gpu.queue.trace = trace.as_ptr().addr();
-    sorts(&mut gpu);
-    gpu.download(&trace).unwrap()[0]
-}
-
-/// Sorts pairs with both engines, checks them against std, and returns the steps that were taken.
 fn steps<K: RadixKey + Ord>(keys: &[K], segment: Option<usize>, forced: Option<Step>) -> u32 {
-    let positions: Vec<u32> = (0..keys.len() as u32).collect();
-    let mut expected = positions.clone();
-    for chunk in expected.chunks_mut(segment.unwrap_or(keys.len())) {
-        chunk.sort_by_key(|&position| keys[position as usize]);
-    }
-    let segments = Segments::uniform(segment.unwrap_or(keys.len()));
-    traced(forced, |gpu| {
-        for engine in [Engine::Auto, Engine::Cub] {
-            let order = Sort::ascending().engine(engine);
-            let order = if engine == Engine::Auto || segment.is_some() {
-                order.segments(segments)
-            } else {
-                order
-            };
-            let (mut moved, mut values) =
-                (gpu.upload(keys).unwrap(), gpu.upload(&positions).unwrap());
-            order.pairs(gpu, &mut moved, &mut values).unwrap();
-            assert!(gpu.download(&values).unwrap() == expected, "{engine:?} gave a wrong order");
-            let sorted = expected.iter().map(|&position| keys[position as usize]);
-            assert!(gpu.download(&moved).unwrap().into_iter().eq(sorted), "{engine:?} lost keys");
-        }
-    })
+    Forced { step: forced, ..Forced::to(Route::Partition) }.sort_pairs(keys, segment)
 }
 
-/// The same for keys alone, which `order` must put in the order of `rank`.
+/// The steps of sorting keys alone, which `order` must put in the order of `rank`.
 fn steps_without_values<K: RadixKey + Ord>(
     keys: &[K],
     order: Sort<'_, K>,
@@ -51,16 +22,11 @@ fn steps_without_values<K: RadixKey + Ord>(
 ) -> u32 {
     let mut expected = keys.to_vec();
     expected.sort_by_key(|&key| rank(key));
-    traced(None, |gpu| {
+    Forced::to(Route::Partition).traced(|gpu| {
         let mut moved = gpu.upload(keys).unwrap();
-        order.segments(Segments::uniform(keys.len())).keys(gpu, &mut moved).unwrap();
+        order.keys(gpu, &mut moved).unwrap();
         assert!(gpu.download(&moved).unwrap() == expected, "the order is wrong");
     })
-}
-
-fn keys<K>(len: usize, mut key: impl FnMut(&mut StdRng, usize) -> K) -> Vec<K> {
-    let mut random = StdRng::seed_from_u64(len as u64);
-    (0..len).map(|position| key(&mut random, position)).collect()
 }
 
 #[track_caller]
@@ -69,16 +35,6 @@ fn assert_takes<K: RadixKey + Ord>(keys: Vec<K>, segment: Option<usize>, wanted:
     for step in wanted {
         assert!(taken >> step.repr & 1 == 1, "{step:?} is not among the steps {taken:#b}");
     }
-}
-
-macro_rules! on_gpu {
-    ($($name:ident: $body:expr;)*) => {$(
-        #[test]
-        #[ignore = "needs a GPU"]
-        fn $name() {
-            $body
-        }
-    )*};
 }
 
 on_gpu! {

@@ -26,61 +26,103 @@ fn with_request<K: HasScalar, R>(
     })
 }
 
-fn description<K: HasScalar>(len: usize, value_bytes: &[usize], segment: Option<usize>) -> String {
-    with_request::<K, _>(len, value_bytes, segment, |request| {
-        route(&Limits::H100, request).describe(&Limits::H100, request)
-    })
+fn route_on<K: HasScalar>(limits: &Limits, len: usize, value_bytes: &[usize], segment: Option<usize>) -> Route {
+    with_request::<K, _>(len, value_bytes, segment, |request| route(limits, request))
 }
 
 #[test]
 fn each_kind_of_request_takes_its_route() {
-    let routes = [
-        (description::<u32>(8192, &[4], None), "in one launch"),
-        (description::<u32>(1 << 28, &[4], Some(256)), "in one launch"),
-        (description::<u64>(1 << 28, &[4], None), "the first if queued"),
-        (description::<u32>(1 << 28, &[4], None), "the second if queued"),
-        (description::<i32>(50_400_017, &[4], None), "as a sample"),
-        (description::<u32>(1 << 19, &[4], None), "partitioned"),
-        (description::<u32>(1 << 20, &[4], None), "cub::DeviceRadixSort"),
-        (description::<u8>(1 << 28, &[4], Some(1 << 20)), "partitioned"),
-        (description::<u16>(1 << 28, &[4], None), "cub::DeviceRadixSort"),
-        (description::<u64>(1 << 32, &[], None), "cub::DeviceRadixSort"),
-        (description::<f32>(1 << 26, &[64], None), "one gather"),
-    ];
-    for (description, expected) in routes {
-        assert!(description.contains(expected), "`{description}` lacks `{expected}`");
+    let h100 = &Limits::H100;
+    assert_eq!(route_on::<u32>(h100, 8192, &[4], None), Route::Partition);
+    assert_eq!(route_on::<u32>(h100, 8193, &[4], None), Route::TwoPass);
+    assert_eq!(route_on::<f32>(h100, 1 << 24, &[4], None), Route::TwoPass);
+    assert_eq!(route_on::<u64>(h100, 1 << 25, &[4], None), Route::TwoPass);
+    assert_eq!(route_on::<u32>(h100, 1 << 26, &[], None), Route::Cub);
+    assert_eq!(route_on::<u64>(h100, (1 << 25) + 1, &[4], None), Route::Probed);
+    assert_eq!(route_on::<u32>(h100, 1 << 28, &[4], None), Route::Probed);
+    assert_eq!(route_on::<u16>(h100, 1 << 28, &[4], None), Route::Cub);
+    assert_eq!(route_on::<u64>(h100, 1 << 32, &[], None), Route::Cub);
+    assert_eq!(route_on::<u128>(h100, 1 << 20, &[4], None), Route::Partition);
+    assert_eq!(route_on::<f32>(h100, 1 << 26, &[64], None), Route::Ranked);
+    assert_eq!(route_on::<u8>(h100, 1 << 24, &[5], None), Route::Ranked);
+    assert_eq!(route_on::<u32>(h100, 1 << 28, &[4], Some(256)), Route::Partition);
+    assert_eq!(route_on::<u32>(h100, 1 << 22, &[4], Some(50_000)), Route::TwoPass);
+    assert_eq!(route_on::<u8>(h100, 1 << 24, &[], Some(10_000)), Route::Cub);
+    assert_eq!(route_on::<u8>(h100, 1 << 28, &[4], Some(1 << 26)), Route::Partition);
+    assert_eq!(route_on::<u32>(&Limits::T4, 1 << 24, &[4], None), Route::Cub);
+}
+
+#[test]
+fn a_forced_route_runs_wherever_it_can() {
+    for forced in [Route::Cub, Route::Partition, Route::TwoPass] {
+        let mut limits = Limits::H100;
+        limits.tuning.forced = Some(forced);
+        for (len, segment) in [(2, None), (1 << 25, None), (1 << 24, Some(10_000))] {
+            assert_eq!(route_on::<u16>(&limits, len, &[4], segment), forced);
+        }
+        assert_eq!(route_on::<u32>(&limits, 1 << 20, &[64], None), Route::Ranked);
+    }
+}
+
+#[test]
+fn two_blocks_share_a_multiprocessor_of_sm_86() {
+    let limits = &Limits::RTX_3090;
+    for value_bytes in [&[][..], &[4]] {
+        with_request::<u64, _>(1 << 26, value_bytes, None, |request| {
+            let grid = Tiling::new(limits, request, request.len).long_grid(limits, request.len);
+            assert!(grid.shared_bytes as usize <= limits.shared_for_two_blocks);
+        });
     }
 }
 
 #[test]
 fn tiles_fit_every_device() {
-    for limits in [Limits::T4, Limits::H100] {
+    for limits in [Limits::T4, Limits::RTX_3090, Limits::H100] {
         for (value_bytes, len) in
             (1..=31).flat_map(|bytes| [2, 8192, 1 << 30].map(|len| (bytes, len)))
         {
             with_request::<u8, _>(len, &[value_bytes], None, |request| {
                 let tiling = Tiling::new(&limits, request, len);
                 let grid = tiling.long_grid(&limits, len);
-                assert!(tiling.capacity >= 512 && grid.shared_bytes <= grid.shared_limit);
+                assert!(tiling.capacity >= 512 && grid.shared_bytes as usize <= limits.shared_for_one_block);
             });
         }
     }
 }
 
 #[test]
-fn segmented_scratch_grows_with_the_length() {
-    for (limits, values) in
-        [(Limits::T4, &[4][..]), (Limits::H100, &[12, 1]), (Limits::H100, &[40])]
-    {
-        let lengths = (1..32).flat_map(|power| [1 << power, (1 << power) + 1, 3 << (power - 1)]);
-        let mut lengths: Vec<usize> = lengths.collect();
-        lengths.sort();
-        let bytes = lengths.into_iter().map(|len| {
-            with_request::<u64, _>(len, values, Some(1 << 20), |request| {
-                scratch_bytes(&limits, request)
-            })
-        });
-        assert!(bytes.map(Result::unwrap).is_sorted());
+#[cfg_attr(not(cuda), ignore = "needs a toolkit")]
+fn scratch_grows_with_the_length() {
+    let lengths = (1..32).flat_map(|power| [0, 1, 1 << power >> 2, 1 << power >> 1].map(|more| (1 << power) + more));
+    let lengths = std::collections::BTreeSet::from_iter(lengths);
+    for limits in [Limits::T4, Limits::RTX_3090, Limits::H100] {
+        for segment in [None, Some(20_000), Some(1 << 20)] {
+            // CUB cannot move these values, and it needs a GPU to measure its own scratch.
+            for values in [&[1][..], &[12, 1], &[4, 4, 4]] {
+                let bytes = lengths.iter().map(|&len| {
+                    with_request::<u64, _>(len, values, segment, |it| scratch_bytes(&limits, it))
+                });
+                let bytes = Vec::from_iter(bytes.map(Result::unwrap));
+                assert!(bytes.is_sorted(), "{segment:?}, {values:?}: {bytes:?}");
+            }
+        }
+    }
+}
+
+#[test]
+#[cfg_attr(not(cuda), ignore = "needs a toolkit")]
+fn scratch_for_two_passes_is_about_a_tenth_of_the_data_at_most() {
+    fn share<K: HasScalar>(len: usize, values: &[usize]) -> f64 {
+        with_request::<K, _>(len, values, None, |request| {
+            let mut scratch = Carver::measuring();
+            two_pass::TwoPass.measure(&Limits::H100, request, &mut scratch).unwrap();
+            scratch.needed() as f64 / (len * request.item_bytes()) as f64
+        })
+    }
+    for len in (15..=24).map(|power| 1 << power) {
+        let shares = [share::<u32>(len, &[]), share::<u32>(len, &[4]), share::<u64>(len, &[4])];
+        println!("{len} {shares:?}");
+        assert!(shares[0] < 0.11 && shares[1] < 0.06 && shares[2] < 0.06, "{len}: {shares:?}");
     }
 }
 

@@ -1,0 +1,63 @@
+// What the kernels of a two-pass sort share. Level 0 sorts the items. If their sample does not fit
+// a block, level 1 sorts it in the same way.
+#pragma once
+
+#include "radix/tile_io.cuh"
+#include "radix/two_pass/geometry.h"
+#include "segments.cuh"
+
+namespace thrustle {
+
+// A bucket ends with its splitter, in the order of key and then position. So a repeated key is cut
+// like any other range. The last bucket has none.
+template <class Word>
+struct Splitters {
+  // The position of a splitter whose key the sample has only once: equal keys all go before it.
+  static constexpr u32 kUntied = ~0u;
+  Word* words;
+  u32* positions;
+};
+
+// One segment's part of a level.
+template <class Word>
+struct LevelSegment : Geometry {
+  u32 begin;
+  Splitters<Word> splitters;
+  u16* cuts;
+
+  // Where a bucket's run begins in a tile. The last one's ends where the next would begin.
+  __device__ __forceinline__ u16& cut(u32 tile, u32 bucket) const {
+    return cuts[(bucket / kCutsTogether * tiles + tile) * kCutsTogether + bucket % kCutsTogether];
+  }
+};
+
+struct SplitLevel {
+  Geometry longest;
+  // Unless null, that of the last segment, which may be shorter. The first kernel writes it.
+  const Geometry* last;
+  // Between segments, in each array.
+  u32 splitter_stride, cut_stride;
+  std::size_t splitter_words, splitter_positions, cuts;
+
+  template <class Word>
+  __device__ __forceinline__ LevelSegment<Word> segment(u32 index) const {
+    Geometry geometry = longest;
+    if (last && index + 1 == gridDim.y) geometry = *in_global<const Geometry>(reinterpret_cast<std::size_t>(last));
+    return {geometry,
+            index * longest.len,
+            {in_global<Word>(splitter_words) + index * splitter_stride,
+             in_global<u32>(splitter_positions) + index * splitter_stride},
+            in_global<u16>(cuts) + u64{index} * cut_stride};
+  }
+};
+
+// From sm_90 on, each kernel but the first starts while the one before it still runs.
+__device__ __forceinline__ void wait_for_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+
+}  // namespace thrustle
