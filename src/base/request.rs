@@ -147,6 +147,7 @@ pub struct Offsets {
 /// A length that is read when the work runs: one integer of `scalar`. It may hold anything, so
 /// whoever reads it takes a negative one for 0, and cuts it to the array.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "algorithms"), expect(unreachable_pub))]
 pub struct Count {
     pub(crate) span: Span,
     pub(crate) scalar: Scalar,
