@@ -1,11 +1,14 @@
 //! `host/`: `Host` beside rayon, rdst and voracious, each with all of rayon's threads.
 
+mod shapes;
+
 use crate::report::{Measurement, Need, Report, median};
 use crate::{Options, Result};
 use rand::distr::{Distribution, StandardUniform};
 use rand::prelude::*;
 use rayon::prelude::*;
 use rdst::RadixSort as _;
+use shapes::{SHAPES, Source};
 use std::hint::black_box;
 use std::time::Instant;
 use thrustle::{Host, RadixKey, Shape, Sort, device_fn};
@@ -19,8 +22,14 @@ type Row = (&'static str, fn() -> Result<Measurement>);
 
 macro_rules! unstable_sorts {
     () => {
+        unstable_sorts!(|keys| keys.par_sort_unstable())
+    };
+    (floats) => {
+        unstable_sorts!(|keys| keys.par_sort_unstable_by(|a, b| a.total_cmp(b)))
+    };
+    ($rayon:expr) => {
         &[
-            ("rayon", |keys| keys.par_sort_unstable()),
+            ("rayon", $rayon),
             ("rdst", |keys| keys.radix_sort_unstable()),
             ("voracious", |keys| keys.voracious_sort()),
             ("voracious, parallel", |keys| keys.voracious_mt_sort(rayon::current_num_threads())),
@@ -28,9 +37,7 @@ macro_rules! unstable_sorts {
     };
 }
 
-const ROWS: [Row; 5] = [
-    ("host/u32/2^24", || keys::<u32>(unstable_sorts!())),
-    ("host/u64/2^24", || keys::<u64>(unstable_sorts!())),
+const PAIRS: [Row; 3] = [
     ("host/u32+u32/2^24", || pairs::<u32>(Sort::ascending(), Some(Need::Ratio(3.0)))),
     ("host/u64+u32/2^24", || pairs::<u64>(Sort::ascending(), None)),
     ("host/u32+u32 by comparator/2^24", || {
@@ -40,7 +47,32 @@ const ROWS: [Row; 5] = [
 
 pub(crate) fn run(options: &Options, report: &mut Report) -> Result<()> {
     let hardware = format!("{} host threads", rayon::current_num_threads());
-    for (name, measure) in ROWS.into_iter().filter(|(name, _)| options.selects(name)) {
+    for (label, shape) in SHAPES {
+        macro_rules! row {
+            ($key:ty, $baselines:expr, $draw:expr) => {{
+                let name = format!("host/{} {label}/2^24", stringify!($key));
+                if options.selects(&name) {
+                    let input = Source::keys::<$key>(LEN, $draw);
+                    report.add(&hardware, &name, keys(input, $baselines))?;
+                }
+            }};
+        }
+        match shape {
+            shapes::Shape::Unsigned(draw) => {
+                row!(u32, unstable_sorts!(), |source, position| draw(source, position) as u32);
+                row!(u64, unstable_sorts!(), draw);
+            }
+            shapes::Shape::Signed(draw) => {
+                row!(i32, unstable_sorts!(), |source, _| draw(source) as i32);
+                row!(i64, unstable_sorts!(), |source, _| draw(source));
+            }
+            shapes::Shape::Float(draw) => {
+                row!(f32, unstable_sorts!(floats), |source, _| draw(source) as f32);
+                row!(f64, unstable_sorts!(floats), |source, _| draw(source));
+            }
+        }
+    }
+    for (name, measure) in PAIRS.into_iter().filter(|(name, _)| options.selects(name)) {
         report.add(&hardware, name, measure())?;
     }
     Ok(())
@@ -88,11 +120,8 @@ fn compare<T: Copy + PartialEq>(
     Ok(Measurement { len: LEN, ours, baselines, copy, need, plan })
 }
 
-fn keys<K: RadixKey + PartialEq>(baselines: &[Baseline<K>]) -> Result<Measurement>
-where
-    StandardUniform: Distribution<K>,
-{
-    let (mut host, order, input) = (Host::new(), Sort::ascending(), uniform::<K>());
+fn keys<K: RadixKey + PartialEq>(input: Vec<K>, baselines: &[Baseline<K>]) -> Result<Measurement> {
+    let (mut host, order) = (Host::new(), Sort::ascending());
     let plan = order.plan(&host, Shape::keys(LEN))?;
     let ours = time(&input, |keys| Ok(order.keys(&mut host, keys)?))?;
     compare(&input, ours, baselines, Some(Need::Ratio(1.0)), plan.to_string())
