@@ -3,7 +3,7 @@
 //! Keys are computed whenever they are needed and never decoded, so the scalars keep their bits.
 
 use crate::base::{Column, ScalarKind};
-use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
+use std::ops::{BitAnd, BitOr, BitXor, Not, RangeInclusive, Shl, Shr};
 
 /// An unsigned integer of any width.
 pub(super) trait Word:
@@ -24,6 +24,12 @@ pub(super) trait Word:
 
     fn truncate(wide: u128) -> Self;
     fn wrapping_sub(self, other: Self) -> Self;
+
+    /// The low bits.
+    #[inline(always)]
+    fn index(self) -> usize {
+        Into::<u128>::into(self) as usize
+    }
 }
 
 macro_rules! words {
@@ -52,6 +58,16 @@ pub(super) trait Encoder: Copy + Sync {
     type Word: Word;
 
     fn encode(self, bits: Self::Word) -> Self::Word;
+
+    /// A cheaper encoder for the scalars whose keys are in `keys`, if there is one. Its keys differ
+    /// from these by a constant.
+    #[inline]
+    fn cheaper_within(
+        self,
+        _keys: RangeInclusive<Self::Word>,
+    ) -> Option<IntegerEncoder<Self::Word>> {
+        None
+    }
 
     /// The key of item `position` of `column`, for which this encoder was made.
     ///
@@ -130,6 +146,16 @@ impl<W: Word> Encoder for FloatEncoder<W> {
         // Two's complement has one zero, so -0.0 and +0.0 meet.
         let signed = (magnitude ^ negative).wrapping_sub(negative);
         (signed ^ self.flip) | spread_sign(self.largest_ordered.wrapping_sub(magnitude))
+    }
+
+    /// Floats of one sign order as integers do. Only zeros and NaNs share keys.
+    #[inline]
+    fn cheaper_within(self, keys: RangeInclusive<W>) -> Option<IntegerEncoder<W>> {
+        let (zero, nan) = (self.encode(W::ZERO), !W::ZERO);
+        let is_negative = (*keys.start() ^ self.flip) & sign_bit() != W::ZERO;
+        let flip = self.flip ^ (!sign_bit::<W>() & ones_if(is_negative));
+        (!keys.contains(&zero) && !keys.contains(&nan))
+            .then_some(IntegerEncoder { flip, mask: !W::ZERO })
     }
 }
 

@@ -2,7 +2,9 @@
 //! copies of those arrays.
 
 use super::parallel;
+use super::processor::{CACHE_LINE, prefetch};
 use crate::base::Span;
+use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::ptr::copy_nonoverlapping;
 
@@ -79,6 +81,11 @@ impl<K, const PAYLOAD: usize> Lanes<K, PAYLOAD> {
         self.keys.wrapping_add(index)
     }
 
+    #[inline]
+    pub(super) fn payload(self, index: usize) -> *mut [u8; PAYLOAD] {
+        self.skip(index).payload.cast()
+    }
+
     /// Asks for the cache lines that follow those of an item, which need not exist.
     #[inline]
     pub(super) fn prefetch_after(self, index: usize) {
@@ -111,20 +118,6 @@ impl<K, const PAYLOAD: usize> Lanes<K, PAYLOAD> {
         }
     }
 }
-
-const CACHE_LINE: usize = 64;
-
-#[cfg(target_arch = "x86_64")]
-#[inline]
-fn prefetch(address: *const u8) {
-    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-    // SAFETY: every x86-64 processor has the instruction, and it faults on no address.
-    unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
-}
-
-/// Stable Rust has no portable prefetch.
-#[cfg(not(target_arch = "x86_64"))]
-fn prefetch(_: *const u8) {}
 
 /// One of the two copies of a [`Piece`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -176,6 +169,17 @@ impl<K, const PAYLOAD: usize> Piece<K, PAYLOAD> {
         }
     }
 
+    /// Reverses the items where they are.
+    pub(super) unsafe fn reverse(self) {
+        parallel::for_each_block(0..self.len / 2, &|block| {
+            // SAFETY: the caller owns the piece. Blocks are disjoint, and so are their mirrors.
+            unsafe {
+                swap_with_mirror(self.here.key(0), self.len, block.clone());
+                swap_with_mirror(self.here.payload(0), self.len, block);
+            }
+        });
+    }
+
     /// Puts the items on `side`, in the order that they have.
     #[inline]
     pub(super) unsafe fn copy_to(self, side: Side) {
@@ -188,6 +192,20 @@ impl<K, const PAYLOAD: usize> Piece<K, PAYLOAD> {
             Side::Here => {}
             Side::There if self.len <= parallel::GRAIN => copy(0..self.len),
             Side::There => parallel::for_each_block(0..self.len, &copy),
+        }
+    }
+}
+
+/// Swaps each of `front`, in the first half of `len` items, with the one as far from the end.
+unsafe fn swap_with_mirror<T>(items: *mut T, len: usize, front: Range<usize>) {
+    let items = items.cast::<MaybeUninit<T>>();
+    for index in front {
+        // SAFETY: the caller owns both items, which are copied as bytes.
+        unsafe {
+            let (early, late) = (items.add(index), items.add(len - 1 - index));
+            let held = early.read_unaligned();
+            early.write_unaligned(late.read_unaligned());
+            late.write_unaligned(held);
         }
     }
 }

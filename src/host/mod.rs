@@ -16,6 +16,7 @@ mod merge;
 mod moves;
 mod packed;
 mod parallel;
+mod processor;
 mod radix;
 mod route;
 mod segments;

@@ -7,7 +7,7 @@ use super::driver::Sorter;
 use super::integers::Integers;
 use super::key::{Encoder, IntegerEncoder, Word, with_encoder};
 use super::lanes::{Piece, Side};
-use super::parallel::{self, GRAIN};
+use super::parallel;
 use super::radix::Radix;
 use super::route::Workspace;
 use crate::base::Column;
@@ -56,27 +56,6 @@ impl<'a, W: Word, const PAYLOAD: usize> PackedSorter<'a, W, PAYLOAD> {
         Self { workspace, radix, leading, trailing }
     }
 
-    /// Sorts each run of equal words by the trailing columns. `positions` is the piece's payload.
-    unsafe fn settle_ties(&self, piece: Piece<W, PAYLOAD>, positions: Integers) {
-        // SAFETY: indices are within the piece, and its parts are disjoint. A part's words change
-        // only after its bounds are found.
-        unsafe {
-            if piece.len <= GRAIN {
-                let settle = |run| self.sort_by_trailing(piece.part(run), positions);
-                return self.radix.for_each_tie(piece, |word| word, settle);
-            }
-            let word = |index| piece.here.key(index).read();
-            let middle = word(piece.len / 2);
-            let start = parallel::partition_point(0..piece.len, |index| word(index) < middle);
-            let end = parallel::partition_point(start..piece.len, |index| word(index) == middle);
-            parallel::for_each(0..3, &|part| match part {
-                0 => self.settle_ties(piece.part(0..start), positions),
-                1 => self.sort_by_trailing(piece.part(start..end), positions),
-                _ => self.settle_ties(piece.part(end..piece.len), positions),
-            });
-        }
-    }
-
     /// Goes from the least significant word up, which needs no recursion however many there are.
     unsafe fn sort_by_trailing(&self, piece: Piece<W, PAYLOAD>, positions: Integers) {
         let mut columns = self.trailing;
@@ -111,7 +90,9 @@ impl<W: Word, const PAYLOAD: usize> Sorter for PackedSorter<'_, W, PAYLOAD> {
         unsafe {
             self.radix.sort(piece, finish);
             if let (Some(payload), [_, ..]) = (self.workspace.lanes.payload, self.trailing) {
-                self.settle_ties(piece.at(finish), Integers(payload[finish as usize]));
+                let positions = Integers(payload[finish as usize]);
+                let settle = |run| self.sort_by_trailing(run, positions);
+                self.radix.for_each_equal_run(piece.at(finish), &settle);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Sorts a piece that fits in cache, least significant digit first.
 //!
-//! Of wide keys, only enough leading bits are sorted to tell nearly all of them apart. What is
-//! still tied is then sorted run by run.
+//! Of wide keys, only enough leading digits are sorted to tell nearly all of them apart, as judged
+//! by their histograms. What is still tied is then sorted run by run.
 
 use super::Radix;
 use super::digit::Digit;
@@ -9,27 +9,37 @@ use super::survey::VaryingBits;
 use crate::host::key::{Encoder, Word};
 use crate::host::lanes::{Piece, Side};
 use smallvec::SmallVec;
-use std::ops::Range;
 
 /// The counters of a wider digit crowd the items out of the first-level cache.
 const MAX_DIGIT_BITS: u32 = 11;
 
-/// Sorting this many bits more than it takes to number the items leaves one in 32 of them tied,
-/// if keys are spread evenly.
-const SPARE_BITS: u32 = 5;
+/// Even so, one pass on this many bits takes less time than two.
+const MAX_LONE_DIGIT_BITS: u32 = 14;
 
-/// The leading part of `varying` that is worth sorting for `len` items, and in how many passes.
-fn choose_passes(len: usize, varying: Range<u32>) -> (Range<u32>, u32) {
-    // More counters than items would take longer to clear and sum than the items to move.
-    let digit_bits = len.ilog2().min(MAX_DIGIT_BITS);
-    let enough = (len.ilog2() + SPARE_BITS).div_ceil(digit_bits);
-    let all = (varying.len() as u32).div_ceil(digit_bits);
-    // The search for ties costs about as much as one more pass.
-    if all <= enough + 1 {
-        (varying, all)
-    } else {
-        (varying.end - enough * digit_bits..varying.end, enough)
+/// Enough for 64 bits.
+const MAX_PASSES: usize = 6;
+
+const MAX_COUNTERS: usize = 1 << MAX_LONE_DIGIT_BITS;
+const _: () = assert!(MAX_PASSES << MAX_DIGIT_BITS <= MAX_COUNTERS, "a sort allocates nothing");
+
+/// Once each item has fewer ties than this, another pass costs more than sorting them.
+const FEW_TIES: f32 = 1.0 / 16.0;
+
+/// About what share of the ties among `len` items a digit with these counts leaves in short runs,
+/// which are the slow ones to sort.
+fn ties_left(counts: &[u32], len: usize) -> f32 {
+    let (mut pairs, mut largest, mut used) = (0, 0, 0);
+    for &count in counts {
+        pairs += u64::from(count) * u64::from(count.saturating_sub(1));
+        (largest, used) = (largest.max(count), used + u32::from(count > 0));
     }
+    // Few values suggest repeated keys, which no further digit would tell apart.
+    if (used as usize) < counts.len() / 8 {
+        return 1.0 / counts.len() as f32;
+    }
+    // So may the commonest value be, and its run is long either way.
+    let (largest, others) = (u64::from(largest), (len - largest as usize) as f32);
+    (pairs - largest * (largest - 1)) as f32 / (others * others)
 }
 
 impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
@@ -39,51 +49,77 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
         varying: VaryingBits<E::Word>,
         finish: Side,
     ) {
-        let (bits, passes) = choose_passes(piece.len, varying.range.clone());
-        let (base, lowest) = (varying.base, bits.start);
-        // Where a copy is needed it comes first, since it also brings both sides into cache.
-        let start = if passes % 2 == 0 { finish } else { finish.other() };
         // SAFETY: the caller owns the piece, and so each run of it.
         unsafe {
-            piece.copy_to(start);
-            self.run_passes(piece.at(start), base, bits, passes);
+            let (base, lowest) = (varying.base, self.sort_leading(piece, &varying, finish));
             if lowest > varying.range.start {
                 let piece = piece.at(finish);
                 let prefix = |key: E::Word| key.wrapping_sub(base) >> lowest;
                 let rest = VaryingBits { base, range: varying.range.start..lowest };
-                self.for_each_tie(piece, prefix, |run| {
+                self.for_each_unsorted_tie(piece, prefix, |run| {
                     self.sort_within(piece.part(run), &rest, Side::Here)
                 });
             }
         }
     }
 
+    /// Sorts by the leading part of the `varying` bits, and returns the lowest bit of that part.
     // Not inlined, so that the counters are off the stack before the recursion.
     #[inline(never)]
-    unsafe fn run_passes(
+    unsafe fn sort_leading(
         &self,
         mut piece: Piece<E::Word, PAYLOAD>,
-        base: E::Word,
-        bits: Range<u32>,
-        passes: u32,
-    ) {
-        let boundary = |pass| bits.start + bits.len() as u32 * pass / passes;
-        let mut places = SmallVec::<[u32; 1 << MAX_DIGIT_BITS]>::new();
-        for pass in 0..passes {
-            let digit = Digit::new(base, boundary(pass)..boundary(pass + 1));
-            let Piece { here, there, len, .. } = piece;
-            places.clear();
-            places.extend_from_slice(&[0; 1 << MAX_DIGIT_BITS][..digit.radix()]);
-            // SAFETY: the caller owns the piece, and the places are the sums of its counts.
-            unsafe {
-                self.count(here, len, digit, &mut places);
-                let mut total = 0;
-                for place in places.iter_mut() {
-                    total += std::mem::replace(place, total);
-                }
-                self.scatter(here, len, digit, &mut places, there, |_| {});
+        varying: &VaryingBits<E::Word>,
+        finish: Side,
+    ) -> u32 {
+        // More counters than items would take longer to clear and sum than the items to move.
+        let (len, bits) = (piece.len, varying.range.len() as u32);
+        let is_lone = bits <= MAX_LONE_DIGIT_BITS.min(len.ilog2() + 1);
+        let digit_bits = if is_lone { bits } else { len.ilog2().min(MAX_DIGIT_BITS) };
+        let mut digits = SmallVec::<[Digit<E::Word>; MAX_PASSES]>::new();
+        let mut counts = SmallVec::<[u32; MAX_COUNTERS]>::new();
+        let (mut left, mut ties) = (varying.range.clone(), len as f32);
+        while !left.is_empty() && digits.len() < MAX_PASSES {
+            let digits_left = (left.len() as u32).div_ceil(digit_bits);
+            // The search for ties costs about as much as one more pass.
+            if ties < FEW_TIES && digits_left > 1 {
+                break;
             }
+            let width = if digits_left <= 3 { left.len() as u32 / digits_left } else { digit_bits };
+            let digit = Digit::new(varying.base, left.end - width..left.end);
+            left.end -= width;
+            let start = counts.len();
+            counts.resize(start + digit.radix(), 0);
+            // SAFETY: the caller owns the piece, which is not empty.
+            let first = unsafe {
+                self.count(piece.here, len, digit, &mut counts[start..]);
+                self.key(piece.here, 0)
+            };
+            if counts[start + digit.of(first)] as usize == len {
+                counts.truncate(start);
+                continue;
+            }
+            digits.push(digit);
+            if digits_left > 2 {
+                ties *= ties_left(&counts[start..], len);
+            }
+        }
+
+        // Where a copy is needed it comes first, since it also brings the other side into cache.
+        let start = if digits.len().is_multiple_of(2) { finish } else { finish.other() };
+        // SAFETY: the caller owns the piece.
+        unsafe { piece.copy_to(start) };
+        piece = piece.at(start);
+        let mut counts = &mut counts[..];
+        for &digit in digits.iter().rev() {
+            let places;
+            (counts, places) = counts.split_at_mut(counts.len() - digit.radix());
+            let mut total = 0;
+            places.iter_mut().for_each(|place| total += std::mem::replace(place, total));
+            // SAFETY: the caller owns the piece, and the places are the sums of its counts.
+            unsafe { self.scatter(piece.here, len, digit, places, piece.there) };
             piece = piece.at(Side::There);
         }
+        left.end
     }
 }

@@ -25,49 +25,36 @@ impl<W: Word> Digit<W> {
 
     #[inline]
     pub(super) fn of(self, key: W) -> usize {
-        let shifted: u128 = (key.wrapping_sub(self.base) >> self.shift).into();
-        shifted as usize & self.mask
+        (key.wrapping_sub(self.base) >> self.shift).index() & self.mask
     }
 }
 
-/// A count of items or a place among them: `u32` where that is enough, to take less cache.
-pub(super) trait Counter: Copy {
-    /// Adds one, and returns the value from before.
-    fn bump(&mut self) -> usize;
-}
-
-impl Counter for u32 {
-    #[inline]
-    fn bump(&mut self) -> usize {
-        std::mem::replace(self, *self + 1) as usize
-    }
-}
-
-impl Counter for usize {
-    #[inline]
-    fn bump(&mut self) -> usize {
-        std::mem::replace(self, *self + 1)
-    }
-}
+/// The loops load this many keys before they store anything, so that fewer loads have to wait for
+/// the address of a store.
+pub(super) const BATCH: usize = 4;
 
 impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
     /// Adds how often each value of `digit` occurs in the first `len` items to `counts`.
+    #[inline(never)]
     pub(super) unsafe fn count(
         self,
         input: Lanes<E::Word, PAYLOAD>,
         len: usize,
         digit: Digit<E::Word>,
-        counts: &mut [impl Counter],
+        counts: &mut [u32],
     ) {
         let counts = &mut counts[..=digit.mask];
-        for index in 0..len {
-            // SAFETY: the caller has that many items.
-            counts[digit.of(unsafe { self.key(input, index) })].bump();
+        // SAFETY: the loops pass only indices below `len`, and the caller has that many items.
+        let value = |index| digit.of(unsafe { self.key(input, index) });
+        for batch in 0..len / BATCH {
+            let values: [_; BATCH] = std::array::from_fn(|index| value(batch * BATCH + index));
+            values.into_iter().for_each(|value| counts[value] += 1);
         }
+        (len - len % BATCH..len).for_each(|index| counts[value(index)] += 1);
     }
 
     /// Moves the first `len` items to `output`, each to the next of its digit's `places`. Those
-    /// must leave room for the items, as counted. `after_write` is told each place.
+    /// must leave room for the items, as counted.
     // Not inlined, so that the loop has all the registers.
     #[inline(never)]
     pub(super) unsafe fn scatter(
@@ -75,19 +62,40 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
         input: Lanes<E::Word, PAYLOAD>,
         len: usize,
         digit: Digit<E::Word>,
-        places: &mut [impl Counter],
+        places: &mut [u32],
         output: Lanes<E::Word, PAYLOAD>,
-        after_write: impl Fn(usize),
     ) {
         let places = &mut places[..=digit.mask];
-        for index in 0..len {
-            // SAFETY: the caller has that many items, and owns their places.
-            unsafe {
-                let bits = input.key(index).read_unaligned();
-                let place = places[digit.of(self.encoder.encode(bits))].bump();
+        // SAFETY: the caller has that many items, and owns their places.
+        unsafe {
+            for batch in 0..len / BATCH {
+                self.scatter_few::<BATCH>(input.skip(batch * BATCH), digit, places, output);
+            }
+            for index in len - len % BATCH..len {
+                self.scatter_few::<1>(input.skip(index), digit, places, output);
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn scatter_few<const LEN: usize>(
+        self,
+        input: Lanes<E::Word, PAYLOAD>,
+        digit: Digit<E::Word>,
+        places: &mut [u32],
+        output: Lanes<E::Word, PAYLOAD>,
+    ) {
+        // SAFETY: the caller has `LEN` items, and owns their places.
+        unsafe {
+            let keys = input.key(0).cast::<[E::Word; LEN]>().read_unaligned();
+            let mut taken = [0; LEN];
+            for (taken, bits) in taken.iter_mut().zip(keys) {
+                let next = &mut places[digit.of(self.encoder.encode(bits))];
+                *taken = std::mem::replace(next, *next + 1) as usize;
+            }
+            for (index, (place, bits)) in taken.into_iter().zip(keys).enumerate() {
                 output.key(place).write_unaligned(bits);
                 input.copy_payload(index, output, place);
-                after_write(place);
             }
         }
     }

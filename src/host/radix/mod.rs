@@ -1,14 +1,18 @@
 //! A stable, parallel radix sort.
 //!
-//! A piece that is too large for the cache is [`partition`]ed on its leading bits. One that fits
-//! is sorted by a few [`cached`] passes. Either way, only bits that the piece's own [`survey`]
-//! finds to vary are looked at.
+//! A piece that is too large for the cache is [`partition`]ed into [`buckets`] by its leading bits.
+//! One that fits is sorted by a few [`cached`] passes. Either way, only bits that the piece's own
+//! [`survey`] finds to vary are looked at, and a [`presorted`] piece is left or reversed.
 
+mod buckets;
 mod cached;
+mod combining;
 mod digit;
 mod partition;
+mod presorted;
 mod ranked;
 mod survey;
+mod ties;
 
 pub(super) use partition::CountTable;
 
@@ -99,12 +103,35 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
             if piece.len <= LONGEST_RANKED {
                 return self.sort_by_rank(piece, finish);
             }
-            match self.survey(piece, possible) {
-                None => piece.copy_to(finish),
-                Some(bits) if piece.len <= Self::LONGEST_CACHED => {
-                    self.sort_cached(piece, bits, finish);
+            if self.sort_if_monotonic(piece) {
+                return piece.copy_to(finish);
+            }
+            let varying = self.survey(piece, possible);
+            let bits = piece.here.key(0).read_unaligned();
+            let key = self.encoder.encode(bits);
+            match self.encoder.cheaper_within(varying.bounds_around(key)) {
+                None => self.sort_surveyed(piece, varying, finish),
+                Some(encoder) => {
+                    let base = varying.base.wrapping_sub(key.wrapping_sub(encoder.encode(bits)));
+                    let varying = VaryingBits { base, ..varying };
+                    Radix::new(encoder, self.table).sort_surveyed(piece, varying, finish);
                 }
-                Some(bits) => self.sort_by_partition(piece, bits, finish),
+            }
+        }
+    }
+
+    unsafe fn sort_surveyed(
+        &self,
+        piece: Piece<E::Word, PAYLOAD>,
+        varying: VaryingBits<E::Word>,
+        finish: Side,
+    ) {
+        // SAFETY: see the type.
+        unsafe {
+            if piece.len <= Self::LONGEST_CACHED {
+                self.sort_cached(piece, varying, finish);
+            } else {
+                self.sort_by_partition(piece, varying, finish);
             }
         }
     }
@@ -113,28 +140,5 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
     unsafe fn key(self, lanes: Lanes<E::Word, PAYLOAD>, index: usize) -> E::Word {
         // SAFETY: the caller knows that there is such an item.
         self.encoder.encode(unsafe { lanes.key(index).read_unaligned() })
-    }
-
-    /// Visits each run of two or more items whose keys have the same `prefix`. The visitor may
-    /// change its run.
-    #[inline]
-    pub(super) unsafe fn for_each_tie(
-        self,
-        piece: Piece<E::Word, PAYLOAD>,
-        prefix: impl Fn(E::Word) -> E::Word,
-        visit: impl Fn(Range<usize>),
-    ) {
-        // SAFETY: the loops pass only indices of the piece.
-        let prefix_at = |index| prefix(unsafe { self.key(piece.here, index) });
-        let mut start = 0;
-        while start + 1 < piece.len {
-            let mut shared = prefix_at(start);
-            let repeats =
-                |&index: &usize| std::mem::replace(&mut shared, prefix_at(index)) == shared;
-            let Some(second) = (start + 1..piece.len).find(repeats) else { return };
-            let end = (second + 1..piece.len).find(|&index| prefix_at(index) != shared);
-            start = end.unwrap_or(piece.len);
-            visit(second - 1..start);
-        }
     }
 }

@@ -3,6 +3,7 @@
 use super::Radix;
 use crate::host::key::{Encoder, Word};
 use crate::host::lanes::{Piece, Side};
+use crate::host::processor::vectorised;
 
 /// Up to this length, comparing every pair of keys costs less than setting up counters.
 pub(super) const LONGEST_RANKED: usize = 32;
@@ -15,14 +16,16 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
             // A constant number of comparisons unrolls and vectorises.
             match piece.len {
                 0..=4 => self.rank_across::<4>(piece),
-                5..=16 => self.rank_across::<16>(piece),
-                _ => self.rank_across::<LONGEST_RANKED>(piece),
+                5..=8 => vectorised(move || self.rank_across::<8>(piece)),
+                9..=16 => vectorised(move || self.rank_across::<16>(piece)),
+                _ => vectorised(move || self.rank_across::<LONGEST_RANKED>(piece)),
             }
             piece.at(Side::There).copy_to(finish.other());
         }
     }
 
     /// Sorts no more than `WIDTH` items from `here` to `there`.
+    #[inline(always)]
     unsafe fn rank_across<const WIDTH: usize>(self, piece: Piece<E::Word, PAYLOAD>) {
         // The filler is less than no key.
         let mut keys = [!E::Word::ZERO; WIDTH];

@@ -4,7 +4,8 @@ use super::Radix;
 use crate::host::key::{Encoder, Word};
 use crate::host::lanes::{Lanes, Piece};
 use crate::host::parallel;
-use std::ops::Range;
+use crate::host::processor::vectorised;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Mutex;
 
 /// Enough evenly spread keys to almost surely span a quarter of their range.
@@ -18,14 +19,23 @@ pub(super) struct VaryingBits<W> {
     pub(super) range: Range<u32>,
 }
 
+impl<W: Word> VaryingBits<W> {
+    /// All the keys are within these bounds, if `key` is one of them.
+    #[inline]
+    pub(super) fn bounds_around(&self, key: W) -> RangeInclusive<W> {
+        let (ones, offset) = (!W::ZERO >> (W::BITS - self.range.end), key.wrapping_sub(self.base));
+        // Each side stops at the end of the word's range.
+        let (below, above) = ((offset & ones).min(key), (!offset & ones).min(!key));
+        key.wrapping_sub(below)..=!(!key).wrapping_sub(above)
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Extent<W> {
     least: W,
     greatest: W,
     /// The bits in which some key differs from the first.
     differing: W,
-    /// Whether no key is less than the one before it.
-    sorted: bool,
 }
 
 impl<W: Word> Extent<W> {
@@ -35,26 +45,25 @@ impl<W: Word> Extent<W> {
             least: self.least.min(other.least),
             greatest: self.greatest.max(other.greatest),
             differing: self.differing | other.differing,
-            sorted: self.sorted & other.sorted,
         }
     }
 
+    /// `None` if the keys are all equal.
     fn varying(self) -> Option<VaryingBits<W>> {
         let spread: u128 = self.greatest.wrapping_sub(self.least).into();
         let differing: u128 = self.differing.into();
         let range = || differing.trailing_zeros()..spread.ilog2() + 1;
-        (!self.sorted).then(|| VaryingBits { base: self.least, range: range() })
+        (spread > 0).then(|| VaryingBits { base: self.least, range: range() })
     }
 }
 
 impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
-    /// Narrows down the `possible` bits of a piece of more than [`SAMPLED`] items. `None` if it is
-    /// sorted already.
+    /// Narrows down the `possible` bits of a piece of more than [`SAMPLED`] items, not all equal.
     pub(super) unsafe fn survey(
         self,
         piece: Piece<E::Word, PAYLOAD>,
         possible: &VaryingBits<E::Word>,
-    ) -> Option<VaryingBits<E::Word>> {
+    ) -> VaryingBits<E::Word> {
         // SAFETY: the ranges are within the piece.
         let scan = |range| unsafe { self.scan(piece.here, range) };
         // If the first few keys leave next to nothing to narrow, the rest need not be read.
@@ -62,7 +71,7 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
             && sample.range.start == possible.range.start
             && sample.range.end + 1 >= possible.range.end
         {
-            return Some(possible.clone());
+            return possible.clone();
         }
         let found = Mutex::new(scan(1..1));
         parallel::for_each_block(1..piece.len, &|block| {
@@ -70,18 +79,16 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
             let mut found = found.lock().expect("no block panics");
             *found = found.union(extent);
         });
-        found.into_inner().expect("no block panics").varying()
+        found.into_inner().expect("no block panics").varying().expect("some keys differ")
     }
 
     /// The extent of the first key and those in `range`, which starts after it.
     #[inline(never)]
     unsafe fn scan(self, lanes: Lanes<E::Word, PAYLOAD>, range: Range<usize>) -> Extent<E::Word> {
         // SAFETY: the caller has the items up to the end of the range.
-        let key = |index| unsafe { self.key(lanes, index) };
+        let key = move |index| unsafe { self.key(lanes, index) };
         let first = key(0);
-        let extent_of =
-            |key| Extent { least: key, greatest: key, differing: key ^ first, sorted: true };
-        let sorted = range.clone().all(|index| key(index - 1) <= key(index));
-        Extent { sorted, ..range.map(key).map(extent_of).fold(extent_of(first), Extent::union) }
+        let extent_of = move |key| Extent { least: key, greatest: key, differing: key ^ first };
+        vectorised(move || range.map(key).map(extent_of).fold(extent_of(first), Extent::union))
     }
 }

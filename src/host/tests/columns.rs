@@ -37,7 +37,8 @@ fn random_column(rng: &mut StdRng, scalar: Scalar, offset: usize) -> Column {
 fn random_bits(rng: &mut StdRng, scalar: Scalar, len: usize) -> Vec<u128> {
     let (sign, infinity) = (1 << (scalar.bits() - 1), scalar.infinity().unwrap_or(7).into());
     let special = [0, sign, infinity, infinity | sign, infinity + 1, infinity + 2, u128::MAX, 1];
-    let (distribution, mask) = (rng.random_range(0..9), rng.random::<u128>());
+    let (distribution, mask) = (rng.random_range(0..13), rng.random::<u128>());
+    let run = 1 << rng.random_range(1..16);
     let draw = |index: usize| match distribution {
         0 => rng.random::<u128>() & rng.random::<u128>() & rng.random::<u128>(),
         1 => special[rng.random_range(0..special.len())],
@@ -46,6 +47,14 @@ fn random_bits(rng: &mut StdRng, scalar: Scalar, len: usize) -> Vec<u128> {
         4 => index as u128,
         5 => rng.random::<u128>() & mask & !0xf,
         6 if !index.is_multiple_of(1000) => mask,
+        7 => (len - index) as u128,
+        8 => ((len - index) / run) as u128,
+        // Bunched around 1 and -1, as floats.
+        9 => {
+            let magnitude = (sign >> 1) - rng.random_range(0..=sign >> 5);
+            if index.is_multiple_of(5) { magnitude | sign } else { magnitude }
+        }
+        10 if rng.random() => [0, sign][rng.random_range(0..2)],
         _ => rng.random(),
     };
     (0..len).map(draw).collect()
@@ -107,9 +116,18 @@ fn plain_keys_of_every_scalar() {
 
 #[test]
 fn plain_keys_past_the_cache() {
-    for seed in 0..3 * SCALARS.len() {
+    for seed in 0..8 * SCALARS.len() {
         let scalar = SCALARS[seed % SCALARS.len()];
         check_records(&mut seeded(seed), &[scalar], 0, 70_001 + 500_000 / scalar.bytes);
+    }
+}
+
+/// Long enough for their writes to be combined, unless they are drawn into segments.
+#[test]
+fn plain_keys_past_every_cache() {
+    for seed in 0..16 {
+        let scalar = [f64::SCALAR, u128::SCALAR, i64::SCALAR, f32::SCALAR][seed % 4];
+        check_records(&mut seeded(seed), &[scalar], 0, 13 + (8 << 20) / scalar.bytes);
     }
 }
 

@@ -1,0 +1,197 @@
+//! Decides which bucket of a partition each key goes to.
+//!
+//! The leading digit does for evenly spread keys. Where a sample shows that it would crowd a few
+//! buckets, as the exponents of floats do, a [`Table`] gives crowded ranges more buckets.
+
+use super::Radix;
+use super::digit::Digit;
+use super::survey::VaryingBits;
+use crate::host::key::{Encoder, Word};
+use crate::host::lanes::{Lanes, Piece};
+use crate::host::processor::vectorised;
+
+/// With more buckets, the lines and pages being written no longer stay in cache.
+pub(super) const DIGIT_BITS: u32 = 10;
+pub(super) const MAX_BUCKETS: usize = 1 << DIGIT_BITS;
+pub(super) type Bucket = u16;
+
+/// Keys are classified this many at a time: enough to vectorise, and few enough to prefetch.
+pub(super) const STRIP: usize = 128;
+
+/// The sign and the exponent of an `f64`, below which its keys are about even.
+const CELL_BITS: u32 = 12;
+/// A cell and a place in it, fine enough to give one cell every bucket.
+const PLACE_BITS: u32 = CELL_BITS + DIGIT_BITS;
+/// No bucket has more cells than this, so each level narrows its keys, whatever the sample missed.
+const MOST_MERGED_CELLS: usize = 64;
+/// A few keys for each bucket.
+const MOST_SAMPLED: usize = 4 * MAX_BUCKETS;
+/// Keeps the sample's time to a small part of the partition's.
+const ITEMS_PER_SAMPLE: usize = 128;
+/// Enough keys to find one that makes up a tenth of all.
+const SAMPLED_FOR_PIVOT: usize = 64;
+
+/// A greater key never goes to an earlier bucket.
+#[expect(clippy::large_enum_variant, reason = "a sort allocates nothing")]
+pub(super) enum Buckets<W> {
+    Digit(Digit<W>),
+    Table(Table<W>),
+}
+
+/// Cuts the range of the keys into equal cells, and merges or splits those into buckets.
+pub(super) struct Table<W> {
+    locator: Locator<W>,
+    cells: [Cell; 1 << CELL_BITS],
+}
+
+/// The part of a look-up that vectorises well, as reading the cells does not.
+#[derive(Clone, Copy)]
+struct Locator<W> {
+    digit: Digit<W>,
+    /// Widens a digit of fewer than [`PLACE_BITS`].
+    scale: u32,
+    /// The commonest key. It gets a bucket to itself, which needs no more sorting.
+    pivot: W,
+}
+
+/// A cell's keys are spread over `buckets` from `first` on. If that is 0, they share `first`.
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    first: Bucket,
+    buckets: Bucket,
+}
+
+impl<W: Word> Locator<W> {
+    /// The key's place and, above it, how many buckets the pivot puts before the key's.
+    #[inline(always)]
+    fn locate(self, key: W) -> u32 {
+        let past_pivot = u32::from(key >= self.pivot) + u32::from(key > self.pivot);
+        (self.digit.of(key) as u32) << self.scale | past_pivot << PLACE_BITS
+    }
+}
+
+fn cell_at(location: u32) -> usize {
+    (location >> DIGIT_BITS) as usize % (1 << CELL_BITS)
+}
+
+impl<W: Word> Table<W> {
+    fn new(sample: &[W], varying: &VaryingBits<W>) -> Self {
+        let (end, bits) = (varying.range.end, PLACE_BITS.min(varying.range.len() as u32));
+        let digit = Digit::new(varying.base, end - bits..end);
+        let locator = Locator { digit, scale: PLACE_BITS - bits, pivot: commonest(sample) };
+        let mut counts = [0u16; 1 << CELL_BITS];
+        for &key in sample.iter().filter(|&&key| key != locator.pivot) {
+            counts[cell_at(locator.locate(key))] += 1;
+        }
+        let mut table = Self { locator, cells: [Cell::default(); _] };
+        let mut quota = sample.len() / MAX_BUCKETS + 1;
+        // The pivot cuts one bucket into three.
+        while table.deal(&counts, quota) > MAX_BUCKETS - 2 {
+            quota += quota.div_ceil(4);
+        }
+        table
+    }
+
+    /// Gives each bucket about `quota` of the sampled keys. Returns how many buckets that takes.
+    fn deal(&mut self, counts: &[u16], quota: usize) -> usize {
+        let (mut dealt, mut room) = (0, 0);
+        for (index, (cell, &count)) in self.cells.iter_mut().zip(counts).enumerate() {
+            let count = usize::from(count);
+            if count > room || room == 0 || index.is_multiple_of(MOST_MERGED_CELLS) {
+                let buckets = count.div_ceil(quota).max(1);
+                *cell = Cell { first: dealt as Bucket, buckets: buckets as Bucket };
+                (dealt, room) = (dealt + buckets, quota);
+            } else {
+                *cell = Cell { first: (dealt - 1) as Bucket, buckets: 0 };
+            }
+            room = room.saturating_sub(count);
+        }
+        dealt
+    }
+
+    #[inline(always)]
+    fn bucket_at(&self, location: u32) -> Bucket {
+        let Cell { first, buckets } = self.cells[cell_at(location)];
+        let within = (location % (1 << DIGIT_BITS) * u32::from(buckets)) >> DIGIT_BITS;
+        (u32::from(first) + within + (location >> PLACE_BITS)) as Bucket
+    }
+}
+
+fn commonest<W: Word>(sample: &[W]) -> W {
+    let step = sample.len() / SAMPLED_FOR_PIVOT;
+    let mut keys: [W; SAMPLED_FOR_PIVOT] = std::array::from_fn(|index| sample[index * step]);
+    keys.sort_unstable();
+    keys.chunk_by(W::eq).max_by_key(|run| run.len()).map_or(W::ZERO, |run| run[0])
+}
+
+/// How many of the sampled keys share their bucket with more than `limit`.
+fn crowded(buckets: impl Iterator<Item = usize>, limit: usize) -> usize {
+    let mut counts = [0u16; MAX_BUCKETS];
+    buckets.for_each(|bucket| counts[bucket] += 1);
+    counts.into_iter().map(usize::from).filter(|&count| count > limit).sum()
+}
+
+impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
+    /// `digit` is the leading one of the `varying` bits.
+    pub(super) unsafe fn choose_buckets(
+        self,
+        piece: Piece<E::Word, PAYLOAD>,
+        varying: &VaryingBits<E::Word>,
+        digit: Digit<E::Word>,
+    ) -> Buckets<E::Word> {
+        if varying.range.len() <= DIGIT_BITS as usize {
+            return Buckets::Digit(digit);
+        }
+        let mut sample = [E::Word::ZERO; MOST_SAMPLED];
+        let sample = &mut sample[..MOST_SAMPLED.min(piece.len / ITEMS_PER_SAMPLE)];
+        let stride = piece.len / sample.len();
+        for (index, key) in sample.iter_mut().enumerate() {
+            // A fixed place in each stride would see one phase of periodic keys.
+            let jitter = (index.wrapping_mul(0x9e37_79b9) >> 8) % stride;
+            // SAFETY: the place is in a whole stride of the piece.
+            *key = unsafe { self.key(piece.here, index * stride + jitter) };
+        }
+        // A bucket is crowded if it needs another partition, and is far larger than the mean.
+        let limit = (Self::LONGEST_CACHED / stride).max(4 * sample.len() / MAX_BUCKETS);
+        // Looking each key up costs about this share of another partition.
+        let price = sample.len() / 8;
+        let by_digit = crowded(sample.iter().map(|&key| digit.of(key)), limit);
+        if by_digit > price {
+            let table = Table::new(sample, varying);
+            let others = sample.iter().filter(|&&key| key != table.locator.pivot);
+            let buckets = others.map(|&key| table.bucket_at(table.locator.locate(key)).into());
+            if by_digit > price + crowded(buckets, limit) {
+                return Buckets::Table(table);
+            }
+        }
+        Buckets::Digit(digit)
+    }
+
+    /// Writes the bucket of each of the first items of `input`, up to a [`STRIP`] of them.
+    // A loop of its own, since unlike counting and moving it vectorises.
+    #[inline(never)]
+    pub(super) unsafe fn classify(
+        self,
+        input: Lanes<E::Word, PAYLOAD>,
+        buckets: &Buckets<E::Word>,
+        output: &mut [Bucket],
+    ) {
+        // SAFETY: the caller has an item for each of `output`.
+        let key = move |index| unsafe { self.key(input, index) };
+        match buckets {
+            &Buckets::Digit(digit) => fill(output, move |index| digit.of(key(index)) as Bucket),
+            Buckets::Table(table) => {
+                let (locator, locations) = (table.locator, &mut [0; STRIP][..output.len()]);
+                fill(locations, move |index| locator.locate(key(index)));
+                for (bucket, &location) in output.iter_mut().zip(&*locations) {
+                    *bucket = table.bucket_at(location);
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn fill<T>(slots: &mut [T], value: impl Fn(usize) -> T) {
+    vectorised(move || slots.iter_mut().enumerate().for_each(|(index, slot)| *slot = value(index)));
+}
