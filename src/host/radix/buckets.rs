@@ -54,11 +54,21 @@ struct Locator<W> {
     pivot: W,
 }
 
-/// A cell's keys are spread over `buckets` from `first` on. If that is 0, they share `first`.
+/// A first bucket, and how many from there on the cell's keys are spread over. If that is 0, they
+/// share the first. One word, so that cells fill vectors.
 #[derive(Clone, Copy, Default)]
-struct Cell {
-    first: Bucket,
-    buckets: Bucket,
+struct Cell(u32);
+
+impl Cell {
+    fn new(first: usize, buckets: usize) -> Self {
+        Self((buckets << Bucket::BITS | first) as u32)
+    }
+
+    #[inline(always)]
+    fn bucket_at(self, location: u32) -> Bucket {
+        let within = (location % (1 << DIGIT_BITS) * (self.0 >> Bucket::BITS)) >> DIGIT_BITS;
+        (self.0 + within + (location >> PLACE_BITS)) as Bucket
+    }
 }
 
 impl<W: Word> Locator<W> {
@@ -99,21 +109,19 @@ impl<W: Word> Table<W> {
             let count = usize::from(count);
             if count > room || room == 0 || index.is_multiple_of(MOST_MERGED_CELLS) {
                 let buckets = count.div_ceil(quota).max(1);
-                *cell = Cell { first: dealt as Bucket, buckets: buckets as Bucket };
+                *cell = Cell::new(dealt, buckets);
                 (dealt, room) = (dealt + buckets, quota);
             } else {
-                *cell = Cell { first: (dealt - 1) as Bucket, buckets: 0 };
+                *cell = Cell::new(dealt - 1, 0);
             }
             room = room.saturating_sub(count);
         }
         dealt
     }
 
-    #[inline(always)]
-    fn bucket_at(&self, location: u32) -> Bucket {
-        let Cell { first, buckets } = self.cells[cell_at(location)];
-        let within = (location % (1 << DIGIT_BITS) * u32::from(buckets)) >> DIGIT_BITS;
-        (u32::from(first) + within + (location >> PLACE_BITS)) as Bucket
+    fn of(&self, key: W) -> usize {
+        let location = self.locator.locate(key);
+        self.cells[cell_at(location)].bucket_at(location).into()
     }
 }
 
@@ -154,13 +162,12 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
         // A bucket is crowded if it needs another partition, and is far larger than the mean.
         let limit = (Self::LONGEST_CACHED / stride).max(4 * sample.len() / MAX_BUCKETS);
         // Looking each key up costs about this share of another partition.
-        let price = sample.len() / 8;
+        let price = sample.len() / 5;
         let by_digit = crowded(sample.iter().map(|&key| digit.of(key)), limit);
         if by_digit > price {
             let table = Table::new(sample, varying);
             let others = sample.iter().filter(|&&key| key != table.locator.pivot);
-            let buckets = others.map(|&key| table.bucket_at(table.locator.locate(key)).into());
-            if by_digit > price + crowded(buckets, limit) {
+            if by_digit > price + crowded(others.map(|&key| table.of(key)), limit) {
                 return Buckets::Table(table);
             }
         }
@@ -183,9 +190,14 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
             Buckets::Table(table) => {
                 let (locator, locations) = (table.locator, &mut [0; STRIP][..output.len()]);
                 fill(locations, move |index| locator.locate(key(index)));
-                for (bucket, &location) in output.iter_mut().zip(&*locations) {
-                    *bucket = table.bucket_at(location);
+                let cells = &mut [Cell::default(); STRIP][..output.len()];
+                for (cell, &location) in cells.iter_mut().zip(&*locations) {
+                    *cell = table.cells[cell_at(location)];
                 }
+                let found = output.iter_mut().zip(cells.iter().zip(&*locations));
+                vectorised(move || {
+                    found.for_each(|(slot, (cell, &at))| *slot = cell.bucket_at(at))
+                });
             }
         }
     }

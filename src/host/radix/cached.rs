@@ -11,7 +11,7 @@ use crate::host::lanes::{Piece, Side};
 use smallvec::SmallVec;
 
 /// The counters of a wider digit crowd the items out of the first-level cache.
-const MAX_DIGIT_BITS: u32 = 11;
+pub(super) const MAX_DIGIT_BITS: u32 = 11;
 
 /// Even so, one pass on this many bits takes less time than two.
 const MAX_LONE_DIGIT_BITS: u32 = 14;

@@ -126,9 +126,14 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
         varying: VaryingBits<E::Word>,
         finish: Side,
     ) {
+        // A partition would save no pass over two, which is worth spilling from the cache a little.
+        let takes_two_passes = varying.range.len() as u32 <= 2 * cached::MAX_DIGIT_BITS;
+        // Only a part of a longer piece can count on other parts to keep the threads busy.
+        let is_part = piece.start > 0;
+        let longest = Self::LONGEST_CACHED << u32::from(takes_two_passes && is_part);
         // SAFETY: see the type.
         unsafe {
-            if piece.len <= Self::LONGEST_CACHED {
+            if piece.len <= longest {
                 self.sort_cached(piece, varying, finish);
             } else {
                 self.sort_by_partition(piece, varying, finish);

@@ -64,10 +64,17 @@ fn counts_to_places(rows: &mut [Counts], bounds: &mut [usize]) {
 }
 
 fn count(strip: &[Bucket], counts: &mut Counts) {
-    let mut add = |bucket: Bucket| counts[usize::from(bucket) % MAX_BUCKETS] += 1;
-    let (batches, rest) = strip.as_chunks::<BATCH>();
-    batches.iter().for_each(|&batch| batch.into_iter().for_each(&mut add));
-    rest.iter().copied().for_each(add);
+    let mut add = |bucket: Bucket, items| counts[usize::from(bucket) % MAX_BUCKETS] += items;
+    let (batches, rest) = strip.as_chunks::<{ 2 * BATCH }>();
+    for &batch in batches {
+        // Nearly sorted keys would add to one counter over and over, each waiting for the last.
+        if batch == [batch[0]; _] {
+            add(batch[0], batch.len());
+        } else {
+            batch.into_iter().for_each(|bucket| add(bucket, 1));
+        }
+    }
+    rest.iter().for_each(|&bucket| add(bucket, 1));
 }
 
 /// Moves an item for each of `strip` to the next of its bucket's `places`, which the caller owns.
