@@ -39,7 +39,13 @@ const FAMILIES: &[Family] = &[
     Family {
         enabled: true,
         bridge: Some("kernels.rs"),
-        sources: &["radix/words_64.cu", "radix/words_32.cu", "radix/two_pass/two_pass_64.cu", "radix/two_pass/two_pass_32.cu", "utilities.cu"],
+        sources: &[
+            "radix/words_64.cu",
+            "radix/words_32.cu",
+            "radix/two_pass/two_pass_64.cu",
+            "radix/two_pass/two_pass_32.cu",
+            "utilities.cu",
+        ],
     },
     Family {
         enabled: cfg!(feature = "algorithms"),

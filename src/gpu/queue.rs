@@ -50,7 +50,16 @@ impl Queue {
     ) -> Result<Self> {
         let context = context.into();
         let limits = context.enter().and_then(|_entered| Limits::of_device(context.device))?;
-        Ok(Self { context, stream, owns_stream: false, enqueuing: false, limits, trace: 0, #[cfg(test)] launched: Mutex::default() })
+        Ok(Self {
+            context,
+            stream,
+            owns_stream: false,
+            enqueuing: false,
+            limits,
+            trace: 0,
+            #[cfg(test)]
+            launched: Mutex::default(),
+        })
     }
 
     /// The stream, in the form that crosses a bridge.
@@ -148,7 +157,11 @@ impl Queue {
     }
 
     /// Like [`load`](Self::load), which then also sets the kernels' attributes.
-    pub(crate) fn load_and_configure(&self, kernel: usize, configure: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub(crate) fn load_and_configure(
+        &self,
+        kernel: usize,
+        configure: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         static LOADED: Mutex<BTreeSet<(u64, usize)>> = Mutex::new(BTreeSet::new());
         let loaded = || LOADED.lock().unwrap_or_else(PoisonError::into_inner);
         if loaded().contains(&(self.context.id, kernel)) {

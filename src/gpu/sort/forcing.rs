@@ -39,9 +39,11 @@ impl Forced {
         for chunk in expected.chunks_mut(segment.unwrap_or(keys.len())) {
             chunk.sort_by_key(|&position| keys[position as usize]);
         }
-        let order = segment.map(Segments::uniform).into_iter().fold(Sort::ascending(), Sort::segments);
+        let order =
+            segment.map(Segments::uniform).into_iter().fold(Sort::ascending(), Sort::segments);
         self.traced(|gpu| {
-            let (mut moved, mut values) = (gpu.upload(keys).unwrap(), gpu.upload(&positions).unwrap());
+            let (mut moved, mut values) =
+                (gpu.upload(keys).unwrap(), gpu.upload(&positions).unwrap());
             order.pairs(gpu, &mut moved, &mut values).unwrap();
             assert!(gpu.download(&values).unwrap() == expected, "the order is wrong");
             let sorted = expected.iter().map(|&position| keys[position as usize]);

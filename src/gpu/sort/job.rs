@@ -15,7 +15,11 @@ pub(super) const LARGEST_TILE: usize = 8192;
 const WIDEST_UNIT: usize = 16;
 
 /// It leaves out where things go in shared memory and in scratch.
-pub(super) fn describe_job(request: &SortRequest<'_>, halves: &Halves, trace: usize) -> PartitionJob {
+pub(super) fn describe_job(
+    request: &SortRequest<'_>,
+    halves: &Halves,
+    trace: usize,
+) -> PartitionJob {
     let words = key_words(request.columns());
     let mut job = PartitionJob {
         arrays: Default::default(),

@@ -4,30 +4,30 @@ mod cub;
 #[cfg(test)]
 mod forcing;
 mod halves;
+mod job;
 pub(super) mod key_words;
 mod merge;
 mod merge_tuning;
 mod partition;
 mod partition_layout;
-mod ranked;
-mod sample;
 mod probed;
+mod ranked;
 mod routing;
-mod job;
-mod two_pass;
-#[cfg(test)]
-mod two_pass_tests;
+mod sample;
 #[cfg(test)]
 mod step_tests;
 #[cfg(test)]
 mod tests;
+mod two_pass;
+#[cfg(test)]
+mod two_pass_tests;
 
 use super::tuning::Route;
-use routing::route;
 use super::{Gpu, Limits, Queue};
 use crate::base::{
     Algorithm, Carver, Engine, Error, Flips, Order, Plan, Result, Scratch, SortRequest,
 };
+use routing::route;
 
 /// What a route does. Only `launch` looks at an address, and only `request.len` says how many items
 /// there are, so that a request can be measured at other lengths.
@@ -69,7 +69,12 @@ impl Route {
     }
 
     /// Takes enough for any route that a shorter request may take.
-    fn measure(self, limits: &Limits, request: &SortRequest<'_>, scratch: &mut Carver) -> Result<()> {
+    fn measure(
+        self,
+        limits: &Limits,
+        request: &SortRequest<'_>,
+        scratch: &mut Carver,
+    ) -> Result<()> {
         let start = scratch.clone();
         self.sorter().measure(limits, request, scratch)?;
         routing::fallbacks(limits, request).into_iter().try_for_each(|(route, len)| {
@@ -88,7 +93,12 @@ impl Route {
 
     /// # Safety
     /// As for [`Sorter::launch`].
-    unsafe fn launch(self, queue: &Queue, request: &SortRequest<'_>, scratch: Carver) -> Result<Flips> {
+    unsafe fn launch(
+        self,
+        queue: &Queue,
+        request: &SortRequest<'_>,
+        scratch: Carver,
+    ) -> Result<Flips> {
         #[cfg(test)]
         queue.launched.lock().unwrap().push(self);
         // SAFETY: the conditions are the same.

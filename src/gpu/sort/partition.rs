@@ -5,8 +5,8 @@ use super::Sorter;
 use super::halves::Halves;
 use super::job::{describe_job, word_bytes};
 use super::key_words::key_words;
-use super::routing::key_bits;
 use super::partition_layout::Tiling;
+use super::routing::key_bits;
 use crate::base::{Carver, Flips, RawSegments, Result, SortRequest};
 use crate::ffi::kernels::{self, PartitionJob, PartitionWorkspace};
 use crate::ffi::{checked, linked};
@@ -48,7 +48,12 @@ fn lay_out(
     (halves, Tiling::new(limits, request, usize::MAX).workspace(limits, request.len, scratch))
 }
 
-fn job(queue: &Queue, request: &SortRequest<'_>, tiling: &Tiling, scratch: &mut Carver) -> PartitionJob {
+fn job(
+    queue: &Queue,
+    request: &SortRequest<'_>,
+    tiling: &Tiling,
+    scratch: &mut Carver,
+) -> PartitionJob {
     let (halves, workspace) = lay_out(&queue.limits, request, scratch);
     let mut job = PartitionJob {
         capacity: tiling.capacity as u32,

@@ -2,8 +2,8 @@
 //! cpp/radix/workspace.cuh define what goes there.
 
 use super::job::{FIXED_SHARED_BYTES, LARGEST_TILE, TAG_BYTES};
-use crate::ffi::SegmentTable;
 use crate::base::{Carver, SortRequest};
+use crate::ffi::SegmentTable;
 use crate::ffi::kernels::{PartitionGrid, PartitionWorkspace};
 use crate::gpu::Limits;
 
@@ -43,7 +43,12 @@ impl Tiling {
     /// The tiles of a sort whose longest segment is `longest`.
     pub(super) fn new(limits: &Limits, request: &SortRequest<'_>, longest: usize) -> Self {
         let item_bytes = request.item_bytes();
-        let empty = Self { capacity: 0, most_samples: MOST_SAMPLES, item_bytes, arrays: request.arrays().len() };
+        let empty = Self {
+            capacity: 0,
+            most_samples: MOST_SAMPLES,
+            item_bytes,
+            arrays: request.arrays().len(),
+        };
         let within = |shared_bytes: usize| {
             let items = (shared_bytes - empty.shared_bytes()) / (item_bytes + TAG_BYTES);
             items.min(LARGEST_TILE) / LANES * LANES
@@ -51,7 +56,8 @@ impl Tiling {
         let (shared, alone) =
             (within(limits.shared_for_two_blocks), within(limits.shared_for_one_block));
         // One block alone is also better than a level of partitioning.
-        let shares = longest <= shared || (longest > alone && shared >= limits.tuning.smallest_shared_tile);
+        let shares =
+            longest <= shared || (longest > alone && shared >= limits.tuning.smallest_shared_tile);
         let samples = (limits.shared_for_two_blocks - FIXED_SHARED_BYTES) / SAMPLE_BYTES;
         if shares && samples >= MOST_SAMPLES / 2 {
             Self { capacity: shared, most_samples: MOST_SAMPLES.min(1 << samples.ilog2()), ..empty }

@@ -6,15 +6,15 @@ use super::cub::Cub;
 use super::key_words::{encode, key_words};
 use super::partition::Partition;
 use super::partition_layout::Tiling;
-use super::sample::{SAMPLES, spread};
 use super::routing::crossovers;
-use crate::gpu::tuning::{Route, Spread};
-use std::hash::{BuildHasher, RandomState};
+use super::sample::{SAMPLES, spread};
 use crate::base::{Carver, Column, Flips, Home, Order, Result, SortRequest, Span};
 use crate::ffi::checked;
 use crate::ffi::kernels::{self, Indices};
 use crate::gpu::checks::read;
+use crate::gpu::tuning::{Route, Spread};
 use crate::gpu::{Limits, Queue};
+use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 
 /// The partition sort takes about as long as this many of CUB's passes, on even keys.
@@ -31,7 +31,11 @@ fn roughest_for_partition(limits: &Limits, request: &SortRequest<'_>) -> Spread 
     let roughest = crossovers(limits, request).partition.map_or(Spread::Sorted, |(_, it)| it);
     let in_two_levels = Tiling::new(limits, request, request.len).longest_in_two_levels();
     // A third level outweighs any small gain.
-    if roughest < Spread::Clumped && request.len > in_two_levels { Spread::Sorted } else { roughest }
+    if roughest < Spread::Clumped && request.len > in_two_levels {
+        Spread::Sorted
+    } else {
+        roughest
+    }
 }
 
 /// The route for keys that a call cannot look at.
@@ -60,7 +64,8 @@ unsafe fn draw_sample(
     let (random, stretch) = (RandomState::new(), len / SAMPLES);
     let positions: [usize; SAMPLES] =
         std::array::from_fn(|index| index * stretch + random.hash_one(index) as usize % stretch);
-    let [order, words] = [(); 2].map(|()| Span::new(scratch.take::<u64>(SAMPLES), SAMPLES, Home::AnyDevice));
+    let [order, words] =
+        [(); 2].map(|()| Span::new(scratch.take::<u64>(SAMPLES), SAMPLES, Home::AnyDevice));
     let word = key_words(std::slice::from_ref(key)).remove(0);
     // SAFETY: the positions are below `len`. CUDA copies pageable memory before it returns.
     unsafe {
@@ -95,7 +100,8 @@ unsafe fn varying_bits(
 impl Sorter for Probed {
     fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String {
         let (partition, cub) = (Partition.describe(limits, request), Cub.describe(limits, request));
-        let queued = if unseen_route(limits, request) == Route::Partition { "first" } else { "second" };
+        let queued =
+            if unseen_route(limits, request) == Route::Partition { "first" } else { "second" };
         format!(
             "as a sample of the keys suggests, [{partition}] or [{cub}]; the {queued} if queued"
         )

@@ -1,15 +1,15 @@
 //! Sorting positions, then gathering each array once: for wide or odd items, several value
 //! arrays, columns in different arrays, and argsort.
 
+use super::Sorter;
 use super::key_words::{KeyWord, encode, key_words};
 use super::merge_tuning::is_direct;
-use super::Sorter;
 use super::routing::direct_route;
-use crate::gpu::tuning::Route;
 use crate::base::{
     Buffer, Carver, Column, Flips, Order, Result, Scalar, ScalarKind, SortRequest, Span, Target,
 };
 use crate::ffi::kernels::Indices;
+use crate::gpu::tuning::Route;
 use crate::gpu::{Limits, Queue, movement};
 
 pub(super) const LONGEST_WITH_NARROW_POSITIONS: usize = 1 << 32;

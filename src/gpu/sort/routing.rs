@@ -1,10 +1,10 @@
 //! Chooses a request's route, from nothing but the request and the device's limits and tuning.
 
 use super::{cub, merge, partition, two_pass};
-use smallvec::SmallVec;
 use crate::base::{Engine, Order, RawSegments, SortRequest};
 use crate::gpu::Limits;
 use crate::gpu::tuning::{Crossovers, Route};
+use smallvec::SmallVec;
 
 /// CUB takes only two passes over keys of this many bits.
 const NARROW_BITS: u32 = 16;
@@ -90,7 +90,10 @@ fn has_segments_for_cub(request: &SortRequest<'_>) -> bool {
 
 /// The other routes that the request may take with fewer items or other offsets, each with a length
 /// at which it needs the most scratch.
-pub(super) fn fallbacks(limits: &Limits, request: &SortRequest<'_>) -> SmallVec<[(Route, usize); 4]> {
+pub(super) fn fallbacks(
+    limits: &Limits,
+    request: &SortRequest<'_>,
+) -> SmallVec<[(Route, usize); 4]> {
     let mut found = SmallVec::new();
     if request.engine == Engine::Cub
         || !partition::takes(request)

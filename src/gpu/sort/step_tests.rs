@@ -1,7 +1,7 @@
 //! Keys built to make the partition kernels take each of their steps.
 
-use crate::ffi::kernels::Step;
 use super::forcing::{Forced, keys, on_gpu};
+use crate::ffi::kernels::Step;
 use crate::gpu::tuning::Route;
 use crate::{Executor, RadixKey, Sort};
 use rand::Rng;

@@ -26,7 +26,12 @@ fn with_request<K: HasScalar, R>(
     })
 }
 
-fn route_on<K: HasScalar>(limits: &Limits, len: usize, value_bytes: &[usize], segment: Option<usize>) -> Route {
+fn route_on<K: HasScalar>(
+    limits: &Limits,
+    len: usize,
+    value_bytes: &[usize],
+    segment: Option<usize>,
+) -> Route {
     with_request::<K, _>(len, value_bytes, segment, |request| route(limits, request))
 }
 
@@ -84,7 +89,10 @@ fn tiles_fit_every_device() {
             with_request::<u8, _>(len, &[value_bytes], None, |request| {
                 let tiling = Tiling::new(&limits, request, len);
                 let grid = tiling.long_grid(&limits, len);
-                assert!(tiling.capacity >= 512 && grid.shared_bytes as usize <= limits.shared_for_one_block);
+                assert!(
+                    tiling.capacity >= 512
+                        && grid.shared_bytes as usize <= limits.shared_for_one_block
+                );
             });
         }
     }
@@ -93,7 +101,8 @@ fn tiles_fit_every_device() {
 #[test]
 #[cfg_attr(not(cuda), ignore = "needs a toolkit")]
 fn scratch_grows_with_the_length() {
-    let lengths = (1..32).flat_map(|power| [0, 1, 1 << power >> 2, 1 << power >> 1].map(|more| (1 << power) + more));
+    let lengths = (1..32)
+        .flat_map(|power| [0, 1, 1 << power >> 2, 1 << power >> 1].map(|more| (1 << power) + more));
     let lengths = std::collections::BTreeSet::from_iter(lengths);
     for limits in [Limits::T4, Limits::RTX_3090, Limits::H100] {
         for segment in [None, Some(20_000), Some(1 << 20)] {

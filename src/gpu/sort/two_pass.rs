@@ -126,7 +126,8 @@ pub(super) fn takes(limits: &Limits, request: &SortRequest<'_>) -> bool {
         let level = items.level(limits, longest, 0);
         let [tile, bucket] = [level.tile_capacity, level.bucket_capacity].map(|len| len as usize);
         let of_sample = sample_level(limits, items);
-        let longest_sample = of_sample.ranked_capacity / FEWEST_SAMPLES_EACH * (of_sample.bucket_capacity / 3);
+        let longest_sample =
+            of_sample.ranked_capacity / FEWEST_SAMPLES_EACH * (of_sample.bucket_capacity / 3);
         longest <= tile * MOST_TILES
             && level.most_buckets * MOST_SAMPLES_EACH <= longest_sample
             && tile * (bucket * 2 / 3) * items.all >= longest * SHORTEST_RUN_BYTES
@@ -141,10 +142,7 @@ fn plan(limits: &Limits, request: &SortRequest<'_>) -> TwoPassPlan {
     let sharers = segments.next_power_of_two();
     let ranked = (RANKED_SQUARE_EACH * limits.multiprocessors / sharers).isqrt();
     TwoPassPlan {
-        levels: [
-            items.level(limits, longest, ranked),
-            sample_level(limits, items),
-        ],
+        levels: [items.level(limits, longest, ranked), sample_level(limits, items)],
         segments: segments as u32,
         longest: longest as u32,
         lengths_vary: request.has_gaps() || !request.len.is_multiple_of(longest),
@@ -160,7 +158,11 @@ fn plan(limits: &Limits, request: &SortRequest<'_>) -> TwoPassPlan {
 
 /// The lengths up to `longest` at which the scratch is the largest: the last that the kernels take,
 /// and the last before each segment's share of the device shrinks.
-pub(super) fn last_lengths(limits: &Limits, request: &SortRequest<'_>, longest: usize) -> impl Iterator<Item = usize> + use<> {
+pub(super) fn last_lengths(
+    limits: &Limits,
+    request: &SortRequest<'_>,
+    longest: usize,
+) -> impl Iterator<Item = usize> + use<> {
     let takes = |len| len > 1 && takes(limits, &SortRequest { len, ..*request });
     let mut last = longest;
     if !takes(longest) {
