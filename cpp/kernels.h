@@ -36,6 +36,7 @@ std::uint32_t sort_long_segments(const PartitionJob& job, const PartitionGrid& g
 std::size_t two_pass_module(std::uint32_t word_bytes);
 std::uint32_t configure_two_pass(std::uint32_t word_bytes);
 std::size_t two_pass_scratch_bytes(const TwoPassPlan& plan);
-std::uint32_t sort_in_two_passes(const PartitionJob& job, const TwoPassPlan& plan, std::size_t stream);
+std::uint32_t sort_in_two_passes(const PartitionJob& job, const TwoPassPlan& plan,
+                                 std::size_t stream);
 
 }  // namespace thrustle

@@ -56,7 +56,7 @@ struct alignas(128) Shared {
   u32 listed;
   alignas(16) u8 task[kLargestTaskBytes];
 };
-static_assert(sizeof(Shared) == 18944, "must match FIXED_SHARED_BYTES in Rust");
+static_assert(sizeof(Shared) == u32(Size::FixedSharedBytes));
 
 extern __shared__ __align__(128) u8 shared_memory[];
 
@@ -143,21 +143,5 @@ __device__ __forceinline__ bool is_traced(const PartitionJob& job, Step step) {
 __device__ __forceinline__ void trace(const PartitionJob& job, Step step) {
   if (job.trace && thread() == 0) atomicOr(in_global<u32>(job.trace), 1u << u32(step));
 }
-
-#ifdef PHASES
-static __device__ unsigned long long phase_cycles[64];
-__device__ __forceinline__ void phase(u32 index) {
-  __syncthreads();
-  if (thread() == 0) {
-    const u32 now = clock();
-    u32& last = shared().task_index;
-    if (index % 16) atomicAdd(&phase_cycles[index], (unsigned long long)(now - last));
-    else atomicAdd(&phase_cycles[index], 1ull);
-    last = clock();
-  }
-}
-#else
-__device__ __forceinline__ void phase(u32) {}
-#endif
 
 }  // namespace thrustle

@@ -27,8 +27,11 @@ __device__ __forceinline__ u32 warp_inclusive_sum(u32 value) {
 #pragma unroll
   for (u32 distance = 1; distance < kLanes; distance *= 2) {
     // The shuffle itself says whether there is a lane so far back.
-    asm volatile("{ .reg .pred p; .reg .b32 earlier; shfl.sync.up.b32 earlier|p, %0, %1, 0, -1; @p add.u32 %0, %0, earlier; }"
-        : "+r"(value) : "r"(distance));
+    asm volatile(
+        "{ .reg .pred p; .reg .b32 earlier; shfl.sync.up.b32 earlier|p, %0, %1, 0, -1; @p add.u32 "
+        "%0, %0, earlier; }"
+        : "+r"(value)
+        : "r"(distance));
   }
   return value;
 }

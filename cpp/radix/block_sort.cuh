@@ -11,7 +11,7 @@ namespace thrustle {
 // Sorting bins of this many items takes about as long as one radix pass.
 constexpr u32 kBinItemsPerPass = 48;
 // Past this, the serial repair of ties is slower than any radix sort.
-constexpr u32 kLargestBin = 160;
+constexpr u32 kLargestBin = 96;
 
 // What a sort leaves in the slots of a tile.
 enum class Slots {
@@ -31,35 +31,39 @@ __device__ __forceinline__ Slots order_slots(const Keys<Word>& keys, u32 count, 
   }
   const u32 passes = radix_passes(tile);
   const BinFill spread = passes > 1
-                            ? interpolation_sort(tile, min(passes * kBinItemsPerPass, kLargestBin))
-                            : BinFill::kSkewed;
+                             ? interpolation_sort(tile, min(passes * kBinItemsPerPass, kLargestBin))
+                             : BinFill::kSkewed;
   if (spread == BinFill::kEven) return tile.are_bare() ? Slots::kBareKeys : Slots::kTags;
   radix_sort(tile, spread == BinFill::kClumped);
   return Slots::kTags;
 }
 
-// The tile's staging must have started. Needs a barrier after.
+// The staging must have started. `piece` should be in shared memory, to spare registers. Needs a
+// barrier after.
 template <class Word>
-__device__ __forceinline__ void sort_tile(const Tile& tile, bool has_heads) {
+__device__ __forceinline__ void sort_tile(const PartitionJob& job, u32 half, const Piece& piece,
+                                          bool has_heads) {
+  const auto again = [&] { return Tile{afresh(job), half, piece.begin, piece.count}; };
   clear_counters();
-  tile.finish_staging();
+  again().finish_staging();
+  const Tile tile = again();
   const u32 segments = has_heads ? segment_of(tile.count - 1) + 1 : 1;
   if (segments > 1) trace(tile.job, Step::SegmentBatch);
   // Of listed segments, this is the longest.
   const u64 longest = tile.job.segments.uniform_length;
   if (has_heads && longest <= kLongestTinySegment && tile.job.word_count == 1) {
     trace(tile.job, Step::TinySegments);
-    sort_tiny_segments(tile.again().staged_keys<Word>(), tile.count, longest);
+    sort_tiny_segments(again().template staged_keys<Word>(), tile.count, longest);
   } else {
-    const Slots slots = order_slots(tile.again().staged_keys<Word>(), tile.count, segments);
-    if (slots == Slots::kBareKeys) return write_bare_keys_home(tile.again());
+    const Slots slots = order_slots(again().template staged_keys<Word>(), tile.count, segments);
+    if (slots == Slots::kBareKeys) return write_bare_keys_home(again());
     if (slots == Slots::kNothing) {
       trace(tile.job, Step::EqualKeys);
       if (tile.half == 0) return;
       keep_order(tile.count);
     }
   }
-  tile.again().write_home();
+  again().write_home();
 }
 
 }  // namespace thrustle

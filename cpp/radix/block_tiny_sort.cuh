@@ -14,15 +14,16 @@ constexpr u32 kLongestTinySegment = 6;
 // The keys must be one word. Ends with a barrier.
 template <class Word>
 __device__ __forceinline__ void sort_tiny_segments(const Keys<Word>& keys, u32 count, u32 longest) {
+  constexpr u32 kAtOnce = kKeysAtOnce<Word> / 2;
   const u32 first = thread(), rows = divide_up(count, kThreads);
   u32 slots[kRows] = {};
-  for_each_row_group(rows, [&](u32 row) {
-    u32 positions[kRowsAtOnce], others[kRowsAtOnce], ends[kRowsAtOnce];
-    Word words[kRowsAtOnce];
+  for_each_row_group<kAtOnce>(rows, [&](u32 row) {
+    u32 positions[kAtOnce], others[kAtOnce], ends[kAtOnce];
+    Word words[kAtOnce];
     stride_up_to(first + row * kThreads, kThreads, count - 1, positions);
     keys.load(0, positions, words);
 #pragma unroll
-    for (u32 i = 0; i < kRowsAtOnce; ++i) {
+    for (u32 i = 0; i < kAtOnce; ++i) {
       const u16* const start = segment_starts() + segment_of(positions[i]);
       slots[row + i] = others[i] = start[0];
       ends[i] = start[1];
@@ -30,17 +31,17 @@ __device__ __forceinline__ void sort_tiny_segments(const Keys<Word>& keys, u32 c
 #pragma unroll 1
     for (u32 step = 1; step < longest; ++step) {
       // Past its segment's end an item meets itself, which counts for nothing.
-      u32 rivals[kRowsAtOnce];
-      Word rival_words[kRowsAtOnce];
+      u32 rivals[kAtOnce];
+      Word rival_words[kAtOnce];
 #pragma unroll
-      for (u32 i = 0; i < kRowsAtOnce; ++i) {
+      for (u32 i = 0; i < kAtOnce; ++i) {
         const u32 rival = others[i] + (others[i] >= positions[i]);
         rivals[i] = rival < ends[i] ? rival : positions[i];
         ++others[i];
       }
       keys.load(0, rivals, rival_words);
 #pragma unroll
-      for (u32 i = 0; i < kRowsAtOnce; ++i) {
+      for (u32 i = 0; i < kAtOnce; ++i) {
         slots[row + i] +=
             rivals[i] < positions[i] ? rival_words[i] <= words[i] : rival_words[i] < words[i];
       }

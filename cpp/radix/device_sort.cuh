@@ -14,7 +14,8 @@ namespace thrustle {
 template <class Word>
 u32 launch_short_segments(const PartitionJob& job, const PartitionGrid& grid, std::size_t stream) {
   const auto kernel = short_segments_kernel<Word>;
-  const Position window = (work_before(job.segments, job.segments.count, job.segments.len) - 1) / grid.blocks + 1;
+  const Position window =
+      (work_before(job.segments, job.segments.count, job.segments.len) - 1) / grid.blocks + 1;
   kernel<<<grid.blocks, kThreads, grid.shared_bytes, reinterpret_cast<cudaStream_t>(stream)>>>(
       job, window);
   return cudaGetLastError();
@@ -34,9 +35,12 @@ u32 launch_long_segments(const PartitionJob& job, const PartitionGrid& grid, std
   void* arguments[] = {const_cast<PartitionJob*>(&job)};
   const auto on = reinterpret_cast<cudaStream_t>(stream);
   // A context may have only a part of the device. One block needs no help from the launch.
-  for (u32 blocks = std::min<u32>(grid.blocks, multiprocessors * blocks_on_each); blocks > 1; blocks /= 2) {
-    status = cudaLaunchCooperativeKernel(kernel, blocks, kThreads, arguments, grid.shared_bytes, on);
-    if (status != cudaErrorCooperativeLaunchTooLarge && status != cudaErrorNotSupported) return status;
+  for (u32 blocks = std::min<u32>(grid.blocks, multiprocessors * blocks_on_each); blocks > 1;
+       blocks /= 2) {
+    status =
+        cudaLaunchCooperativeKernel(kernel, blocks, kThreads, arguments, grid.shared_bytes, on);
+    if (status != cudaErrorCooperativeLaunchTooLarge && status != cudaErrorNotSupported)
+      return status;
     cudaGetLastError();
   }
   return cudaLaunchKernel(kernel, 1, kThreads, arguments, grid.shared_bytes, on);
@@ -45,7 +49,9 @@ u32 launch_long_segments(const PartitionJob& job, const PartitionGrid& grid, std
 // Static, since each file that includes this is a module of its own.
 template <class Word>
 static PartitionEntry partition_entry() {
-  return {&launch_short_segments<Word>, &launch_long_segments<Word>, &allow_all_shared_memory<short_segments_kernel<Word>, long_segments_kernel<Word>>, this_module()};
+  return {&launch_short_segments<Word>, &launch_long_segments<Word>,
+          &allow_all_shared_memory<short_segments_kernel<Word>, long_segments_kernel<Word>>,
+          this_module()};
 }
 
 }  // namespace thrustle

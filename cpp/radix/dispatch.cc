@@ -16,7 +16,9 @@ TwoPassEntry two_pass_for(std::uint32_t word_bytes) {
 
 }  // namespace
 
-std::uint32_t configure_partition(std::uint32_t word_bytes) { return entry_for(word_bytes).configure(); }
+std::uint32_t configure_partition(std::uint32_t word_bytes) {
+  return entry_for(word_bytes).configure();
+}
 
 std::size_t partition_module(std::uint32_t word_bytes) { return entry_for(word_bytes).module; }
 
@@ -32,11 +34,16 @@ std::uint32_t sort_long_segments(const PartitionJob& job, const PartitionGrid& g
 
 std::size_t two_pass_module(std::uint32_t word_bytes) { return two_pass_for(word_bytes).module; }
 
-std::uint32_t configure_two_pass(std::uint32_t word_bytes) { return two_pass_for(word_bytes).configure(); }
+std::uint32_t configure_two_pass(std::uint32_t word_bytes) {
+  return two_pass_for(word_bytes).configure();
+}
 
-std::size_t two_pass_scratch_bytes(const TwoPassPlan& plan) { return TwoPassLayout(plan).scratch_end - plan.scratch; }
+std::size_t two_pass_scratch_bytes(const TwoPassPlan& plan) {
+  return TwoPassLayout(plan).scratch_end - plan.scratch;
+}
 
-std::uint32_t sort_in_two_passes(const PartitionJob& job, const TwoPassPlan& plan, std::size_t stream) {
+std::uint32_t sort_in_two_passes(const PartitionJob& job, const TwoPassPlan& plan,
+                                 std::size_t stream) {
   return two_pass_for(job.word_bytes).sort(job, plan, stream);
 }
 

@@ -3,9 +3,6 @@
 
 #include "radix/block_collectives.cuh"
 
-#ifndef CROWD
-#define CROWD 11
-#endif
 namespace thrustle {
 
 __device__ __forceinline__ u32 earlier_lanes() {
@@ -32,11 +29,13 @@ struct Crowd {
   __device__ __forceinline__ u32 leader() const { return highest_lane(lanes); }
   __device__ __forceinline__ bool leads() const { return leader() == threadIdx.x % kLanes; }
 
-  // A quick guess. Atomics take a time that follows the largest crowd, and matching one that follows
-  // the number of crowds.
+  // A quick guess. Atomics take a time that follows the largest crowd, and matching one that
+  // follows the number of crowds.
   __device__ __forceinline__ static bool are_large(u32 number) {
-    const u32 other = __shfl_sync(kAllLanes, number, threadIdx.x + 8);
-    return __popc(__ballot_sync(kAllLanes, number == other)) >= CROWD;
+    // Far enough apart that short runs do not count, and a multiple of the likeliest periods.
+    constexpr u32 kApart = 8, kFewestEqualPairs = 11;
+    const u32 other = __shfl_sync(kAllLanes, number, threadIdx.x + kApart);
+    return __popc(__ballot_sync(kAllLanes, number == other)) >= kFewestEqualPairs;
   }
 };
 

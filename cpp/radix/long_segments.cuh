@@ -30,7 +30,7 @@ __device__ __forceinline__ void sort_leaves(const Level<Word>& level) {
   Header& header = level.header();
   for_each_task(level, level.leaves(), header.leaves, &header.taken_leaves,
                 [](const Level<Word>& level, const Piece& leaf) {
-                  sort_tile<Word>(level.tile(leaf), false);
+                  sort_tile<Word>(level.job, level.half, leaf, false);
                 });
 }
 

@@ -80,8 +80,9 @@ __device__ __forceinline__ void choose_digits(const Level<Word>& level, u32 inde
 
   const float tiles = float(size) / job.capacity;
   clear_counters();
-  const auto sample = Sample<Word>::draw(level, begin, size,
-                                         min(max(sampled_fanout(tiles) * kSamplesPerDigit, kThreads), job.most_samples));
+  const auto sample = Sample<Word>::draw(
+      level, begin, size,
+      min(max(sampled_fanout(tiles) * kSamplesPerDigit, kThreads), job.most_samples));
   const bool looks_sorted = sample.ascends();
   const DigitRule<Word> rule = fit_rule(job, sample, tiles, level.lookup(begin));
   trace(job, rule.kind == RuleKind::kLinear      ? Step::LinearDigits

@@ -10,9 +10,11 @@ template <auto... kKernels>
 std::uint32_t allow_all_shared_memory() {
   int device = 0, bytes = 0;
   cudaError_t status = cudaGetDevice(&device);
-  if (!status) status = cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+  if (!status)
+    status = cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
   for (const void* kernel : {reinterpret_cast<const void*>(kKernels)...}) {
-    if (!status) status = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
+    if (!status)
+      status = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
   }
   return status;
 }

@@ -9,7 +9,8 @@ namespace thrustle {
 
 // Windows are equal shares of the work. A listed segment counts as an item, since any number of
 // them may be empty.
-__host__ __device__ __forceinline__ Position work_before(const SegmentTable& table, Position segment, Position begin) {
+__host__ __device__ __forceinline__ Position work_before(const SegmentTable& table,
+                                                         Position segment, Position begin) {
   return table.begins ? segment + begin : begin;
 }
 
@@ -21,7 +22,8 @@ __device__ __forceinline__ Position first_segment_from(const SegmentTable& table
 #pragma unroll 1
   while (low < high) {
     const Position step = (high - low - 1) / kThreads + 1, probe = low + (thread() + 1) * step - 1;
-    low += step * __syncthreads_count(probe < high && probe + segment_begin(table, probe) < position);
+    low +=
+        step * __syncthreads_count(probe < high && probe + segment_begin(table, probe) < position);
     high = min(high, low + step - 1);
   }
   return low;
@@ -62,12 +64,21 @@ __device__ __forceinline__ Position take_uniform_segments(const PartitionJob& jo
 template <class Word>
 __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     short_segments_kernel(const __grid_constant__ PartitionJob job, Position window) {
-  const SegmentTable& table = job.segments;
-  const Position window_begin = Position{blockIdx.x} * window;
-  const Position window_end = min(window_begin + window, work_before(table, table.count, table.len));
-  if (window_begin >= window_end) return;
+  // In shared memory while a tile is sorted, to spare registers.
+  struct Progress {
+    Position first, window_end;
+    Piece piece;
+  };
+  auto& [saved_first, window_end, piece] = *reinterpret_cast<Progress*>(shared().task);
+  const Position window_begin = blockIdx.x * window;
+  const Position work = work_before(job.segments, job.segments.count, job.segments.len);
+  if (window_begin >= work) return;
+  if (thread() == 0) window_end = min(window_begin + window, work);
+  __syncthreads();
 #pragma unroll 1
-  for (Position first = first_segment_from(table, window_begin); first < table.count;) {
+  for (Position first = first_segment_from(job.segments, window_begin);
+       first < job.segments.count;) {
+    const SegmentTable& table = afresh(job).segments;
     const u32 begin = segment_begin(table, first);
     if (work_before(table, first, begin) >= window_end) return;
     const Position next = table.begins ? take_listed_segments(job, first, begin, window_end)
@@ -80,8 +91,10 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     const Tile tile{afresh(job), 0, begin, end - begin};
     tile.start_staging();
     number_segments(tile.count);
-    sort_tile<Word>(tile, true);
+    if (thread() == 0) saved_first = first, piece = {tile.begin, tile.count};
+    sort_tile<Word>(job, 0, piece, true);
     __syncthreads();
+    first = saved_first;
   }
 }
 

@@ -18,7 +18,8 @@ struct StagedWords {
   // The job's first array, whose word must be plain, with no NaNs to move.
   static StagedWords in_keys(const PartitionJob& job) {
     const KeyPart& part = job.parts[0];
-    return {u32(job.arrays[0].shared_offset + part.offset), job.arrays[0].item_bytes, Word(part.sign), Word(part.flip), Word(part.mask)};
+    return {u32(job.arrays[0].shared_offset + part.offset), job.arrays[0].item_bytes,
+            Word(part.sign), Word(part.flip), Word(part.mask)};
   }
 
   __device__ __forceinline__ Word operator[](u32 position) const {

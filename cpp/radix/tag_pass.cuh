@@ -66,7 +66,7 @@ enum class Ranking {
 __device__ __forceinline__ bool sort_by_digit(const WarpSlots& own, u32 shift, Ranking ranking,
                                               u32 most) {
   constexpr u32 kTagBytes = sizeof(u32), kDigitMask = (kPassDigits - 1) * sizeof(u32);
-  const u32 warp = threadIdx.x / kLanes, is_odd = warp % 2;
+  const u32 warp = thread() / kLanes, is_odd = warp % 2;
   const u32 own_counters = warp / 2 * kPassDigits * sizeof(u32);
   u8* const counters = reinterpret_cast<u8*>(shared().counters);
   const auto digit_offset = [&](u32 tag) { return tag >> (shift - 2) & kDigitMask; };
@@ -80,7 +80,8 @@ __device__ __forceinline__ bool sort_by_digit(const WarpSlots& own, u32 shift, R
 #pragma unroll
       for (u32 i = 0; i < kRowsAtOnce; ++i) tags[group + i] = slots[(group + i) * kLanes];
 #pragma unroll
-      for (u32 i = 0; i < kRowsAtOnce; ++i) before[i] = count(digit_offset(tags[group + i]) | own_counters);
+      for (u32 i = 0; i < kRowsAtOnce; ++i)
+        before[i] = count(digit_offset(tags[group + i]) | own_counters);
 #pragma unroll
       for (u32 i = 0; i < kRowsAtOnce; i += 2)
         ranks[(group + i) / 2] = __byte_perm(before[i], before[i + 1], own_halves);
@@ -89,7 +90,8 @@ __device__ __forceinline__ bool sort_by_digit(const WarpSlots& own, u32 shift, R
   const auto add = [&](u32 offset, u32 amount) {
     return atomicAdd(reinterpret_cast<u32*>(counters + offset), amount);
   };
-  const bool matches = own.rows > 0 && (ranking == Ranking::kStable || Crowd::are_large(digit_offset(*slots)));
+  const bool matches =
+      own.rows > 0 && (ranking == Ranking::kStable || Crowd::are_large(digit_offset(*slots)));
 #pragma unroll
   for (u32 four = 0; four < kCounters / 4; four += kThreads)
     reinterpret_cast<uint4*>(counters)[four + threadIdx.x] = {};
@@ -98,7 +100,8 @@ __device__ __forceinline__ bool sort_by_digit(const WarpSlots& own, u32 shift, R
     rank_rows([&](u32 offset) {
       // The others add nothing to a counter each, since a branch would make the rows wait.
       const Crowd crowd(offset);
-      const u32 before = add(crowd.leads() ? offset : threadIdx.x * sizeof(u32), crowd.leads() ? crowd.size() * one : 0);
+      const u32 before = add(crowd.leads() ? offset : threadIdx.x * sizeof(u32),
+                             crowd.leads() ? crowd.size() * one : 0);
       __syncwarp();
       return __shfl_sync(kAllLanes, before, crowd.leader()) + crowd.rank() * one;
     });

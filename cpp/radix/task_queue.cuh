@@ -16,9 +16,12 @@ constexpr u32 kPrefetchDistance = 64;
 // one turn ahead hides a wait, but makes a scatter a quarter slower.
 template <class Word, class Task, class Work>
 __device__ __forceinline__ void for_each_task(const Level<Word>& outer, const Task* tasks,
-                                              u32 count, u32* taken, Work work) {
+                                              u32 tasks_listed, u32* taken, Work work) {
   constexpr u32 kNoMore = ~0u;
   Task& task = *reinterpret_cast<Task*>(shared().task);
+  // In shared memory, to spare a register.
+  u32& count = shared().listed;
+  if (thread() == 0) count = tasks_listed;
 #pragma unroll 1
   for (bool is_first = true;; is_first = false) {
     if (thread() == 0) {

@@ -9,7 +9,7 @@ namespace thrustle {
 
 // One thread repairs a run, and each step waits for the last. This many take about as long
 // as two radix passes.
-constexpr u32 kMostRepairSteps = 40;
+constexpr u32 kMostRepairSteps = 28;
 // Longer runs are mostly of equal keys, which all threads together pass over much faster.
 constexpr u32 kLongestUncheckedRun = 12;
 
@@ -30,9 +30,9 @@ __device__ __forceinline__ bool are_tied(u32 tag, u32 next) {
 }
 
 // Sets the descent bit of each slot whose key is greater than the next one's, among those whose
-// tags are `suspect`. Returns whether there is any. Ends with a barrier.
+// tags are `suspect`. Returns how many threads found one. Ends with a barrier.
 template <class Word, class Suspect>
-__device__ __forceinline__ bool find_descents(const TileKeys<Word>& tile, Suspect suspect) {
+__device__ __forceinline__ u32 find_descents(const TileKeys<Word>& tile, Suspect suspect) {
   u32 any = 0;
 #pragma unroll 1
   for (u32 first = thread(); first - lane() < tile.count; first += kRowsAtOnce * kThreads) {
@@ -52,12 +52,14 @@ __device__ __forceinline__ bool find_descents(const TileKeys<Word>& tile, Suspec
       if (lane() == 0) descent_bits().words()[first / kLanes + i * kWarps] = bits;
     }
   }
-  return __syncthreads_or(any);
+  return __syncthreads_count(any);
 }
 
 // The first slot from `slot` on that ends its run, or whose key is greater than the next one's.
 __device__ __forceinline__ u32 skip_ascents(u32 slot) {
-  const auto stops = [](u32 word) { return ~tie_bits().words()[word] | descent_bits().words()[word]; };
+  const auto stops = [](u32 word) {
+    return ~tie_bits().words()[word] | descent_bits().words()[word];
+  };
   u32 word = slot / 32, found = stops(word) >> slot % 32 << slot % 32;
 #pragma unroll 1
   while (!found) found = stops(++word);
@@ -69,7 +71,13 @@ __device__ __forceinline__ u32 skip_ascents(u32 slot) {
 template <class Word>
 __device__ __forceinline__ bool repair_ties(const TileKeys<Word>& tile, u32 longest_run) {
   const bool knows_descents = longest_run > kLongestUncheckedRun;
-  if (knows_descents && !find_descents(tile, are_tied)) return true;
+  if (knows_descents) {
+    const u32 finders = find_descents(tile, are_tied);
+    if (finders == 0) return true;
+    // Then about one slot in ten has a descent, and some thread is sure to run out of steps.
+    const float share = float(finders) / min(tile.count, kThreads);
+    if (1 - share < __powf(0.9f, divide_up(tile.count, kThreads))) return false;
+  }
   const u32 own = test_neighbours(tile.count, are_tied), first = thread() * kRows;
   reinterpret_cast<u16*>(tie_bits().words())[thread()] = own;
   if (!__syncthreads_or(own)) return true;

@@ -30,9 +30,9 @@ struct Route {
 };
 
 // Whether an item is one aligned load or store.
-  __device__ __forceinline__ bool moves_whole(const MovedArray& array) {
-    return array.unit_bytes == array.item_bytes && array.item_bytes >= 4;
-  }
+__device__ __forceinline__ bool moves_whole(const MovedArray& array) {
+  return array.unit_bytes == array.item_bytes && array.item_bytes >= 4;
+}
 
 // Items of `units` pieces each.
 struct UnitSplit {
@@ -47,10 +47,14 @@ struct UnitSplit {
 
 // Calls `whole` with an item of the array if it moves whole, and else `in_units` with a unit.
 template <class Whole, class InUnits>
-__device__ __forceinline__ void with_whole_item(const MovedArray& array, Whole whole, InUnits in_units) {
+__device__ __forceinline__ void with_whole_item(const MovedArray& array, Whole whole,
+                                                InUnits in_units) {
   if (array.unit_bytes != array.item_bytes) return with_widest_unit(array.unit_bytes, in_units);
   with_widest_unit(array.item_bytes, [&](auto item) {
-    if constexpr (sizeof(item) < 4) in_units(item); else whole(item);
+    if constexpr (sizeof(item) < 4)
+      in_units(item);
+    else
+      whole(item);
   });
 }
 
@@ -69,7 +73,8 @@ __device__ __forceinline__ void write_in_order(const MovedArray& array, const u8
     for (; first < int(piece.count); first += kAtOnce * kThreads, to += kAtOnce * kThreads) {
       Item items[kAtOnce];
 #pragma unroll
-      for (u32 i = 0; i < kAtOnce; ++i) items[i] = from[position_at(min(first + i * kLanes, piece.count - 1))];
+      for (u32 i = 0; i < kAtOnce; ++i)
+        items[i] = from[position_at(min(first + i * kLanes, piece.count - 1))];
 #pragma unroll
       for (u32 i = 0; i < kAtOnce; ++i) {
         if (first + i * kLanes < piece.count) to[i * kLanes] = items[i];
@@ -84,7 +89,8 @@ __device__ __forceinline__ void write_in_order(const MovedArray& array, const u8
 #pragma unroll 4
     for (u32 index = own; index < piece.count * split.units; index += kThreads) {
       const u32 slot = split.item(index);
-      to[index] = reinterpret_cast<const Unit*>(staged)[index + (position_at(slot) - slot) * split.units];
+      to[index] =
+          reinterpret_cast<const Unit*>(staged)[index + (position_at(slot) - slot) * split.units];
     }
   };
   with_whole_item(array, write_whole, write_units);

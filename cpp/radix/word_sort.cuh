@@ -8,11 +8,6 @@
 
 namespace thrustle {
 
-#ifdef SORT_PHASES
-#define sort_phase(n) if (gridDim.x > 1) phase(n - 13)
-#else
-#define sort_phase(n)
-#endif
 // A tag holds two digits.
 constexpr u32 kFieldBits = 2 * kPassBits;
 // With more bits than this, the leading ones are tried even if a few digits have most items.
@@ -98,7 +93,8 @@ struct Descents {
       const u32 slot = first + row * kLanes;
       const uint4 four = *reinterpret_cast<const uint4*>(plain_tags() + slot);
       const u32 positions[] = {position_in(four.x), position_in(four.y), position_in(four.z),
-                               position_in(four.w), position_in(plain_tags()[min(slot + 4, items - 1)])};
+                               position_in(four.w),
+                               position_in(plain_tags()[min(slot + 4, items - 1)])};
       u32 own_four = 0;
 #pragma unroll
       for (u32 i = 0; i < 4; ++i) {
@@ -128,8 +124,11 @@ template <class Word>
 __device__ __forceinline__ bool repair_runs(const StagedWords<Word>& words, u32 count,
                                             u32 descents) {
   u32* const tags = plain_tags();
-  const auto are_tied = [](u32 tag, u32 other) { return sorted_by(tag ^ other) % (1 << kFieldBits) == 0; };
-  const bool has_descent = threadIdx.x < descents, has_any = threadIdx.x / kLanes * kLanes < descents;
+  const auto are_tied = [](u32 tag, u32 other) {
+    return sorted_by(tag ^ other) % (1 << kFieldBits) == 0;
+  };
+  const bool has_descent = threadIdx.x < descents,
+             has_any = threadIdx.x / kLanes * kLanes < descents;
   bool fails = false;
   u32 begin = 0, last = 0;
   if (has_any) {
@@ -171,14 +170,18 @@ __device__ __forceinline__ bool repair_runs(const StagedWords<Word>& words, u32 
 
 // Leaves the order in `plain_tags`. Needs a barrier before, and ends with one.
 template <class Word>
-__device__ __forceinline__ void sort_words(const PartitionJob& job, const StagedWords<Word>& words, u32 count) {
+__device__ __forceinline__ void sort_words(const PartitionJob& job, const StagedWords<Word>& words,
+                                           u32 count) {
   const WarpSlots own(count);
-  const auto [least, low, high] = VaryingBits<Word>::of(words, count, own);
+  const auto [found_least, low, high] = VaryingBits<Word>::of(words, count, own);
   if (high == 0) {
     for (u32 slot = threadIdx.x; slot < count; slot += kThreads) plain_tags()[slot] = slot;
     return __syncthreads();
   }
-  sort_phase(49);
+  // In shared memory, to spare registers.
+  Word& least = *reinterpret_cast<Word*>(shared().leading_words + warp());
+  if (threadIdx.x % kLanes == 0) least = found_least;
+  __syncwarp();
   bool leading_only = high - low > kFieldBits;
   Ranking ranking = Ranking::kFastest;
 #pragma unroll 1
@@ -189,20 +192,19 @@ __device__ __forceinline__ void sort_words(const PartitionJob& job, const Staged
     u32 shift = first;
     if (threadIdx.x == 0) Descents::count() = 0;
 #pragma unroll 1
-    for (bool is_upper = false; shift < high; shift += kPassBits, is_upper = !is_upper, most = ~0u) {
+    for (bool is_upper = false; shift < high;
+         shift += kPassBits, is_upper = !is_upper, most = ~0u) {
       if (!is_upper) load_field(words, count, own, least, shift, shift == first);
-      sort_phase(50);
       if (!sort_by_digit(own, kPositionBits + is_upper * kPassBits, ranking, most)) break;
-      sort_phase(51);
     }
     if (shift >= high) {
       if (ranking == Ranking::kStable) return trace(job, Step::MatchRanking);
-      const u32 descents = is_traced(job, Step::RepeatedRanking) ? ~0u : Descents::list(words, count, own);
-      sort_phase(52);
+      const u32 descents =
+          is_traced(job, Step::RepeatedRanking) ? ~0u : Descents::list(words, count, own);
       if (descents == 0) return;
-      if (leading_only && descents <= Descents::kMost && repair_runs(words, count, descents)) return;
+      if (leading_only && descents <= Descents::kMost && repair_runs(words, count, descents))
+        return;
       __syncthreads();
-      sort_phase(53);
     }
     if (!leading_only) ranking = Ranking::kStable;
     leading_only = false;

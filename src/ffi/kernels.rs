@@ -150,6 +150,20 @@ mod bridge {
         BlindSample,
     }
 
+    /// Sizes that both languages need.
+    #[repr(u32)]
+    enum Size {
+        /// Of `Shared`, in cpp/radix/block.cuh.
+        FixedSharedBytes = 18944,
+        /// A block that gathers a bucket has room to list a run from each of this many tiles.
+        MostTiles = 3072,
+        /// Before the sample that a block ranks.
+        RankingHeaderBytes = 256,
+        /// For each bucket.
+        FewestSamples = 8,
+        MostSamples = 80,
+    }
+
     /// The most that the blocks of one level of a two-pass sort can handle.
     #[derive(Clone, Copy, Debug)]
     struct LevelPlan {
@@ -173,6 +187,8 @@ mod bridge {
         longest: u32,
         /// Whether the last segment may be shorter.
         lengths_vary: bool,
+        /// Whether each fits a block, so that one launch sorts them in place.
+        stays_on_chip: bool,
         word_bytes: u32,
         tile_shared_bytes: u32,
         multiprocessors: u32,

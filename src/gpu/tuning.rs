@@ -6,7 +6,7 @@ pub(crate) enum Route {
     Cub,
     Partition,
     TwoPass,
-    /// `Partition` or `Cub`, as a sample of the keys suggests.
+    /// One of those three, as a sample of the keys suggests.
     Probed,
     Merge,
     Ranked,
@@ -31,7 +31,7 @@ pub(crate) enum Spread {
 pub(crate) struct Crossovers {
     /// Up to here two passes are faster than CUB, on any keys.
     pub(crate) two_pass: usize,
-    /// Past here the partition sort is, on keys that are spread no worse than this.
+    /// Past here our sorts are, on keys that are spread no worse than this.
     pub(crate) partition: Option<(usize, Spread)>,
 }
 
@@ -67,18 +67,18 @@ impl Tuning {
     /// Measured on an H100.
     pub(crate) const HOPPER: Self = Self {
         flat: [
-            [two_pass(1 << 16), two_pass(1 << 16)],
-            [two_pass(1 << 20), two_pass(1 << 20)],
-            [two_pass(1 << 22), two_pass(1 << 22)],
+            [two_pass(1 << 13); 2],
+            [two_pass(1 << 20); 2],
+            [two_pass(3 << 21); 2],
             [
                 two_pass(1 << 23).partition_past(3 << 25, Spread::Even),
                 // Moving the values hides the cost of looking digits up.
-                two_pass(1 << 25).partition_past(3 << 24, Spread::Smooth),
+                two_pass(1 << 25).partition_past(1 << 25, Spread::Smooth),
             ],
             [two_pass(1 << 25).partition_past(1 << 25, Spread::Clumped); 2],
         ],
         two_pass_against_partition: 3 << 24,
-        two_pass_in_segments: 1 << 23,
+        two_pass_in_segments: 1 << 24,
         // Two levels cut 2^28 items into pieces of this size.
         smallest_shared_tile: 4096,
         forced: None,

@@ -1,46 +1,60 @@
 //! Keys that are far from uniform, on which `Engine::Auto` changes its route.
 
 use crate::harness::Suite;
-use crate::support::{Case, Distribution, Key, Order, Partition, Rule, Tested, capped, seeded};
+use crate::support::{
+    Case, Distribution, Form, Key, Order, Partition, Rule, Tested, capped, seeded,
+};
 use rand::Rng;
 
 pub(crate) fn register(suite: &mut Suite) {
-    on_both_for_each!(suite, ONE_FOR_EACH_ROUTE => sampled_32_bit_keys);
-    on_both_for_each!(suite, Distribution::ALL => integers, floats, on_chip, sampled);
+    on_both_for_each!(suite, ONE_FOR_EACH_ROUTE => probed);
+    on_both_for_each!(suite, Distribution::ALL => integers, floats, on_chip, long_sample);
 }
 
-/// A GPU would hand a whole array of such a length to CUB, but not one long segment.
-const ONE_SEGMENT: Partition = Partition::Uniform(1 << 30);
+/// A GPU partitions a listed segment, and sorts the whole array in two passes. `Host` has one way.
+fn ways<E: Tested>(len: usize) -> impl Iterator<Item = Partition> {
+    let one_segment = Vec::from_iter(std::iter::once(0..capped(len)));
+    [Partition::Listed(one_segment, Form::RangesI32), Partition::Whole]
+        .into_iter()
+        .take(E::ENGINES.len())
+}
 
-/// For the partition sort, for CUB on a few bits, and for CUB after an outlier rules those out.
+/// For our own sorts, for CUB on a few bits, and for CUB after an outlier rules those out.
 const ONE_FOR_EACH_ROUTE: [Distribution; 3] =
     [Distribution::Tied, Distribution::NarrowFarFromZero, Distribution::OneOutlier];
 
 fn integers<E: Tested>(executor: &mut E, distribution: Distribution) {
-    check::<u32>(executor, distribution, E::LARGE, &ONE_SEGMENT);
-    check::<u64>(executor, distribution, E::LARGE, &ONE_SEGMENT);
+    for partition in ways::<E>(E::LARGE) {
+        check::<u32>(executor, distribution, E::LARGE, &partition);
+        check::<u64>(executor, distribution, E::LARGE, &partition);
+    }
     check::<i64>(executor, distribution, E::LARGE / 8, &Partition::Whole);
     check::<i32>(executor, distribution, E::LARGE / 8, &Partition::Whole);
     check::<i128>(executor, distribution, E::LARGE / 16, &Partition::Whole);
 }
 
 fn floats<E: Tested>(executor: &mut E, distribution: Distribution) {
-    check::<f32>(executor, distribution, E::LARGE / 2, &ONE_SEGMENT);
-    check::<f64>(executor, distribution, E::LARGE / 2, &ONE_SEGMENT);
+    for partition in ways::<E>(E::LARGE / 2) {
+        check::<f32>(executor, distribution, E::LARGE / 2, &partition);
+        check::<f64>(executor, distribution, E::LARGE / 2, &partition);
+    }
 }
 
-fn sampled(executor: &mut impl Tested, distribution: Distribution) {
+/// The sample of so many keys takes a level of its own.
+fn long_sample(executor: &mut impl Tested, distribution: Distribution) {
     let rule = if seeded(distribution).random() { Rule::UP } else { Rule::DOWN };
-    check_sampled::<_, i64>(executor, distribution, rule, 4_300_003);
+    check_long::<_, i64>(executor, distribution, rule, 4_300_003);
 }
 
-/// A GPU samples these only at a length that is slow for the oracle.
-fn sampled_32_bit_keys(executor: &mut impl Tested, distribution: Distribution) {
-    check_sampled::<_, i32>(executor, distribution, Rule::DOWN, 50_400_017);
+/// A GPU reads a sample back, to choose its route and the bits that count, only at lengths that are
+/// slow for the oracle.
+fn probed(executor: &mut impl Tested, distribution: Distribution) {
+    check_long::<_, i32>(executor, distribution, Rule::DOWN, 50_400_017);
+    check_long::<_, i64>(executor, distribution, Rule::UP, (1 << 25) + 1);
 }
 
-/// `len` is long enough for a GPU to choose its route, and the bits that count, from a sample.
-fn check_sampled<E: Tested, K: Key>(
+/// `Host` has no routes that need such a length.
+fn check_long<E: Tested, K: Key>(
     executor: &mut E,
     distribution: Distribution,
     rule: Rule,

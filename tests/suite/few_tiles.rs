@@ -20,7 +20,11 @@ pub(crate) fn register(suite: &mut Suite) {
 fn flat(gpu: &mut Gpu, keys: Distribution) {
     Case::flat(&Order::<u64>::ascending().auto_only(), keys, FEW_TILES).check_pairs::<u32>(gpu);
     Case::flat(&Order::<f32>::ascending().auto_only(), keys, FEW_TILES).check_keys(gpu);
-    Case::flat(&Order::<i32>::ascending().auto_only(), keys, 2 * FEW_TILES).check_keys(gpu);
+    let (order, len) = (Order::<i32>::ascending().auto_only(), 2 * FEW_TILES);
+    Case::flat(&order, keys, len).check_keys(gpu);
+    // As a listed segment, it takes the partition sort.
+    let listed = Partition::Listed(vec![0..1, 1..len], Form::RangesI32);
+    Case::drawn(&order, &listed, keys, len).check_keys(gpu);
 }
 
 fn segments(gpu: &mut Gpu, mix: Mix) {

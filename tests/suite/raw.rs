@@ -17,6 +17,7 @@ pub(crate) fn register(suite: &mut Suite) {
         sorts_foreign_memory_on_any_stream, raw_scratch_needs_no_alignment, overlaps_are_refused,
         bad_pointers_are_named, null_scratch_never_skips_the_sort, null_offsets_are_no_segments,
     );
+    on!(suite.gpu_alone: sorts_on_part_of_the_device);
 }
 
 /// Each test keeps its allocations until its views are gone. Views overlap only in refused calls.
@@ -52,6 +53,15 @@ fn sorts_foreign_memory_on_any_stream(_: &mut Gpu) {
         assert_same(&gpu.download(&keys).unwrap(), &case.sorted, "keys");
         assert_same(&gpu.download(&values).unwrap(), &case.positions, "values");
     }
+}
+
+/// There, the partition sort's cooperative launch cannot have a block on every multiprocessor.
+fn sorts_on_part_of_the_device(_: &mut Gpu) {
+    let stream = Stream::on_part_of_the_device();
+    // SAFETY: the stream outlives the `Gpu`, and its context is never destroyed.
+    let mut gpu = unsafe { Gpu::from_raw_stream(0, stream.0) }.unwrap();
+    Case::flat(&Order::<u128>::ascending(), Tied, MILLION).check_pairs::<u32>(&mut gpu);
+    Case::flat(&Order::<u32>::ascending(), Tied, MILLION).check_pairs::<u32>(&mut gpu);
 }
 
 fn raw_scratch_needs_no_alignment(gpu: &mut Gpu) {

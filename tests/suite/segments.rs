@@ -10,6 +10,7 @@ pub(crate) fn register(suite: &mut Suite) {
     on_both_for_each!(suite, Mix::ALL => large, every_key_width);
     on_both_for_each!(suite, Form::ALL => every_mix, degenerate_lists);
     on_both!(suite: uniform::<u32>, uniform::<f64>, giant_uniform, gaps_survive_any_pass_count);
+    on_both!(suite: a_crowd_of_empty_segments);
 }
 
 fn uniform<K: Key>(executor: &mut impl Tested) {
@@ -89,4 +90,15 @@ fn gaps_survive_any_pass_count(executor: &mut impl Tested) {
             case.check_pairs_in::<u32>(&Setup::every_buffering(engine), executor);
         }
     }
+}
+
+/// More than one block takes in a turn, all at one position.
+fn a_crowd_of_empty_segments(executor: &mut impl Tested) {
+    const LEN: usize = 40_000;
+    let short = |starts: std::ops::Range<usize>| starts.step_by(32).map(|start| start..start + 32);
+    let empty = std::iter::repeat_n(LEN / 2..LEN / 2, 100_000);
+    let ranges = short(0..LEN / 2).chain(empty).chain(short(LEN / 2..LEN));
+    let partition = Partition::Listed(ranges.collect(), Form::OffsetsU32);
+    let order = Order::<u32>::ascending();
+    Case::drawn(&order, &partition, Tied, LEN).check_pairs::<u32>(executor);
 }

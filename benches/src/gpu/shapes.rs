@@ -20,13 +20,18 @@ pub(crate) const LENGTHS: &[usize] = &[
     336_776,
     (1 << 20) - 1,
     1 << 20,
+    (1 << 20) + 1,
     1_234_567,
     2_345_679,
     1 << 22,
+    3 << 21,
     7_654_321,
+    1 << 23,
+    (1 << 23) + 1,
     1 << 24,
     20_000_003,
     1 << 25,
+    (1 << 25) + 1,
 ];
 
 /// Far past an H100's L2 cache, and long enough that a waiting call may read a sample back.

@@ -10,10 +10,11 @@ namespace thrustle {
 template <class Item>
 __device__ __forceinline__ void copy_async_if(bool condition, Item* to_shared, const Item* from) {
 #if __CUDA_ARCH__ >= 800
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p cp.async.ca.shared.global [%0], [%1], %2; }" ::"r"(
-                   u32(__cvta_generic_to_shared(to_shared))),
-               "l"(from), "n"(sizeof(Item)), "r"(u32{condition})
-               : "memory");
+  asm volatile(
+      "{ .reg .pred p; setp.ne.u32 p, %3, 0; @p cp.async.ca.shared.global [%0], [%1], %2; }" ::"r"(
+          u32(__cvta_generic_to_shared(to_shared))),
+      "l"(from), "n"(sizeof(Item)), "r"(u32{condition})
+      : "memory");
 #else
   if (condition) *to_shared = *from;
 #endif
@@ -53,16 +54,19 @@ __device__ __forceinline__ void start_gathering(const PartitionJob& job, u32 hal
 #pragma unroll 1
   for (u32 index = 0; index < job.array_count; ++index) {
     const MovedArray& array = job.arrays[index];
-    with_whole_item(array, [&](auto item) {
-      using Item = decltype(item);
-      Item* const to = reinterpret_cast<Item*>(shared_memory + array.shared_offset) + own.first;
-      const Item* const from = in_global<const Item>(array.halves[half]);
-      own.for_each_group([&](u32 group) {
+    with_whole_item(
+        array,
+        [&](auto item) {
+          using Item = decltype(item);
+          Item* const to = reinterpret_cast<Item*>(shared_memory + array.shared_offset) + own.first;
+          const Item* const from = in_global<const Item>(array.halves[half]);
+          own.for_each_group([&](u32 group) {
 #pragma unroll
-        for (u32 row = group; row < group + kRowsAtOnce; ++row)
-          copy_async_if(int(row * kLanes) < left, to + row * kLanes, from + positions[row]);
-      });
-    }, [&](auto unit) { gather_in_units<decltype(unit)>(array, half, count); });
+            for (u32 row = group; row < group + kRowsAtOnce; ++row)
+              copy_async_if(int(row * kLanes) < left, to + row * kLanes, from + positions[row]);
+          });
+        },
+        [&](auto unit) { gather_in_units<decltype(unit)>(array, half, count); });
   }
   __pipeline_commit();
 }
@@ -94,7 +98,8 @@ __device__ __forceinline__ void encode_keys(const PartitionJob& job, u32 count, 
     keys.load(0, positions, words);
 #pragma unroll
     for (u32 i = 0; i < kRowsAtOnce; ++i) {
-      if (first + i * kThreads < count) reinterpret_cast<Word*>(shared_memory + offset)[positions[i]] = words[i];
+      if (first + i * kThreads < count)
+        reinterpret_cast<Word*>(shared_memory + offset)[positions[i]] = words[i];
     }
   }
   __syncthreads();
@@ -106,7 +111,9 @@ struct alignas(16) BucketProgress {
   u32 bucket, gathered, added, window_end;
   Piece place;
 
-  __device__ __forceinline__ bool is_done() const { return window_end == 0 && gathered == place.count; }
+  __device__ __forceinline__ bool is_done() const {
+    return window_end == 0 && gathered == place.count;
+  }
 
   __device__ __forceinline__ Piece add(u32 most) {
     const Piece piece{place.begin + gathered, min(place.count - gathered, most)};
@@ -128,8 +135,10 @@ struct Gathering {
   // Whether those are an array of their own, which the kernel must fill.
   bool encodes;
   bool prefetches;
-  // Whether a segment may have more buckets than blocks.
-  bool repeats;
+  // Whether there may be more buckets than blocks.
+  bool takes_turns;
+  // Whether each segment fits a block, so that there was no first pass.
+  bool stays_on_chip;
 };
 
 template <class Word>
@@ -137,48 +146,55 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     sort_buckets_kernel(const __grid_constant__ Gathering<Word> gathering,
                         const __grid_constant__ SplitLevel level,
                         const __grid_constant__ PartitionJob job) {
+  constexpr u32 kNoBucket = ~0u;
   // In shared memory while a tile is sorted, to spare registers.
   auto& saved = *reinterpret_cast<BucketProgress*>(shared().task);
+  auto& saved_piece = *reinterpret_cast<Piece*>(&saved + 1);
   wait_for_earlier_kernels();
+  if (threadIdx.x == 0) saved = {blockIdx.x};
+  if (threadIdx.x == 0 && gathering.stays_on_chip) {
+    const u32 begin = segment_begin(job.segments, blockIdx.y);
+    const u32 count = segment_end(job.segments, blockIdx.y) - begin;
+    saved = {count > 0 ? 0 : kNoBucket, count, 0, count, {begin, count}};
+  }
+  __syncthreads();
 #pragma unroll 1
-  for (BucketProgress progress{blockIdx.x};; progress = saved) {
+  while (saved.bucket != kNoBucket) {
+    BucketProgress progress = saved;
     Piece piece;
     const bool gathers = progress.window_end == 0;
     if (gathers) {
       const auto segment = level.segment<Word>(blockIdx.y);
       if (progress.bucket >= segment.buckets) return;
-      phase(32);
       const u32 most = progress.gathered == 0 ? job.capacity : job.capacity / 2;
       progress.place = list_runs(segment, progress.bucket, progress.gathered, most);
-      phase(33);
       piece = progress.add(most);
+      if (!progress.is_done()) trace(job, Step::Overflow);
     } else {
-      trace(job, Step::Overflow);
       list_one_run(piece = progress.next_window(job.capacity));
     }
     const u32 bucket = progress.bucket;
-    if (progress.is_done()) progress = {bucket + gridDim.x};
-    if (threadIdx.x == 0) saved = progress;
+    if (threadIdx.x == 0) {
+      saved = progress, saved_piece = piece;
+      if (progress.is_done())
+        saved = {gathering.takes_turns ? gridDim.x + atomicAdd(&level.notes->taken, 1) : kNoBucket};
+    }
     if (piece.count > 0) {
       start_gathering(job, gathers, piece.count);
       if (gathering.prefetches && threadIdx.x >= kThreads - 2 * kLanes)
         prefetch_later_runs(job, level.segment<Word>(blockIdx.y), bucket);
       __pipeline_wait_prior(0);
       __syncthreads();
-      phase(34);
       if (gathering.encodes) encode_keys<Word>(job, piece.count, gathering.words.offset);
       sort_words(job, gathering.words, piece.count);
-      phase(41);
 #pragma unroll 1
       for (u32 index = 0; index < job.array_count; ++index) {
         const MovedArray& array = job.arrays[index];
-        write_in_order(array, shared_memory + array.shared_offset, 0, piece,
+        write_in_order(array, shared_memory + array.shared_offset, 0, saved_piece,
                        [](u32 slot) { return position_in(plain_tags()[slot]); });
       }
     }
     __syncthreads();
-    phase(35);
-    if (!gathering.repeats && saved.bucket != blockIdx.x) return;
   }
 }
 

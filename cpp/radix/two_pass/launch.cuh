@@ -16,8 +16,10 @@ class TwoPassLaunch {
  public:
   static u32 run(const PartitionJob& job, const TwoPassPlan& plan, std::size_t stream) {
     TwoPassLaunch launch(plan, reinterpret_cast<cudaStream_t>(stream));
-    launch.choose_splitters(job);
-    launch.order_tiles(job, 0);
+    if (!plan.stays_on_chip) {
+      launch.choose_splitters(job);
+      launch.order_tiles(job, 0);
+    }
     launch.sort_buckets(job, 0);
     return launch.status_;
   }
@@ -29,20 +31,30 @@ class TwoPassLaunch {
   void choose_splitters(const PartitionJob& job) {
     const auto& [items, samples] = layout_.of_level;
     const u32 top = layout_.levels - 1;
-    const auto short_sample = arrays(layout_.short_sample), long_sample = arrays(layout_.long_sample[0]);
-    const u32 ranked = plan_.lengths_vary ? short_sample.stride : layout_.of_level[top].longest.samples();
+    const auto short_sample = arrays(layout_.short_sample),
+               long_sample = arrays(layout_.long_sample[0]);
+    const u32 ranked =
+        plan_.lengths_vary ? short_sample.stride : layout_.of_level[top].longest.samples();
     const u32 rows = Room::pieces(ranked, kSampleRow);
-    const SampleDraw<Word> draw{plan_.seed, layout_.levels, {items.room, samples.room}, {items.longest, samples.longest},
-                                last_geometries(), short_sample, long_sample};
-    launch(draw_samples_kernel<Word>, (rows * kSampleRow + long_sample.stride) / kThreads + 1, 0, draw, job);
+    const SampleDraw<Word> draw{plan_.seed,
+                                layout_.levels,
+                                {items.room, samples.room},
+                                {items.longest, samples.longest},
+                                notes(),
+                                short_sample,
+                                long_sample};
+    launch(draw_samples_kernel<Word>, (rows * kSampleRow + long_sample.stride) / kThreads + 1, 0,
+           draw, job);
     if (rows > 0) {
-      launch(rank_sample_kernel<Word>, rows, kRankingHeaderBytes + rows * kSampleRow * sizeof(Word), level(top), short_sample);
+      launch(rank_sample_kernel<Word>, rows, kRankingHeaderBytes + rows * kSampleRow * sizeof(Word),
+             level(top), short_sample);
     }
     if (top == 0) return;
     const PartitionJob of_sample = sample_job();
     order_tiles(of_sample, 1);
     sort_buckets(of_sample, 1);
-    launch(pick_splitters_kernel<Word>, Room::pieces(items.most.buckets, kThreads), 0, level(0), long_sample);
+    launch(pick_splitters_kernel<Word>, Room::pieces(items.most.buckets, kThreads), 0, level(0),
+           long_sample);
   }
 
   // Each array is staged after the one before, as long as there is room.
@@ -50,16 +62,19 @@ class TwoPassLaunch {
     constexpr u32 kEntriesAtOnce = kThreads * kTileRowsAtOnce;
     const Geometry& most = largest(depth);
     const u32 work_bytes = (plan_.levels[depth].most_buckets + 1) * sizeof(Word);
-    const u32 first_offset = sizeof(Shared) + Room::pieces(most.tile_len, kEntriesAtOnce) * kEntriesAtOnce * sizeof(u16);
-    const Ordering ordering{plan_.tile_shared_bytes - work_bytes, work_bytes / u32{sizeof(u32)}, plan_.multiprocessors,
-                            depth == 0 && !plan_.lengths_vary};
-    for (u32 index = 0, offset = first_offset, end = ordering.work_offset; index < job.array_count; ++index) {
+    const u32 first_offset =
+        sizeof(Shared) + Room::pieces(most.tile_len, kEntriesAtOnce) * kEntriesAtOnce * sizeof(u16);
+    const Ordering ordering{plan_.tile_shared_bytes - work_bytes, work_bytes / u32{sizeof(u32)},
+                            plan_.multiprocessors, depth == 0 && !plan_.lengths_vary};
+    for (u32 index = 0, offset = first_offset, end = ordering.work_offset; index < job.array_count;
+         ++index) {
       const u32 bytes = most.tile_len * job.arrays[index].item_bytes + kChunkBytes;
       if (offset + bytes > end) offset = first_offset, end = plan_.tile_shared_bytes;
       job.arrays[index].shared_offset = offset;
       offset += bytes;
     }
-    launch(order_tiles_kernel<Word>, most.tiles, plan_.tile_shared_bytes, level(depth), ordering, job);
+    launch(order_tiles_kernel<Word>, most.tiles, plan_.tile_shared_bytes, level(depth), ordering,
+           job);
   }
 
   void sort_buckets(PartitionJob job, u32 depth) {
@@ -70,18 +85,22 @@ class TwoPassLaunch {
       job.arrays[index].shared_offset = offset;
       offset += job.capacity * job.arrays[index].item_bytes;
     }
-    const auto words = plan.encodes ? StagedWords<Word>::encoded(offset) : StagedWords<Word>::in_keys(job);
-    const u32 buckets = layout_.of_level[depth].longest.buckets, resident = kBucketBlocksEach * plan_.multiprocessors;
+    const auto words =
+        plan.encodes ? StagedWords<Word>::encoded(offset) : StagedWords<Word>::in_keys(job);
+    const u32 buckets = largest(depth).buckets,
+              resident = kBucketBlocksEach * plan_.multiprocessors;
+    // A count on the device may leave most buckets out, so then the blocks take them in turn.
+    const bool takes_turns = plan_.lengths_vary && plan_.segments == 1 && buckets > resident;
+    const u32 blocks = plan_.stays_on_chip ? 1 : takes_turns ? resident : buckets;
     // In the first few waves, the runs are still in the cache.
-    const Gathering<Word> gathering{words, plan.encodes, buckets > 3 * resident, plan_.lengths_vary};
-    // A count on the device may leave most buckets out, so then each block takes several.
-    const bool is_prefix = plan_.lengths_vary && plan_.segments == 1;
-    launch(sort_buckets_kernel<Word>, is_prefix ? std::min(largest(depth).buckets, resident) : buckets,
-           offset + plan.encodes * job.capacity * sizeof(Word), gathering, level(depth), job);
+    const Gathering<Word> gathering{words, plan.encodes, buckets > 3 * resident, takes_turns,
+                                    plan_.stays_on_chip};
+    launch(sort_buckets_kernel<Word>, blocks, offset + plan.encodes * job.capacity * sizeof(Word),
+           gathering, level(depth), job);
   }
 
   PartitionJob sample_job() const {
-    const auto& [current, alternate] = layout_.long_sample;
+    const SampleLayout &current = layout_.long_sample[0], &alternate = layout_.long_sample[1];
     PartitionJob job{};
     job.arrays[0] = {{current.words, alternate.words}, sizeof(Word), 0, sizeof(Word)};
     job.arrays[1] = {{current.positions, alternate.positions}, sizeof(u32), 0, sizeof(u32)};
@@ -92,10 +111,11 @@ class TwoPassLaunch {
   }
 
   static SampleArrays<Word> arrays(const SampleLayout& sample) {
-    return {reinterpret_cast<Word*>(sample.words), reinterpret_cast<u32*>(sample.positions), sample.stride};
+    return {reinterpret_cast<Word*>(sample.words), reinterpret_cast<u32*>(sample.positions),
+            sample.stride};
   }
 
-  Geometry* last_geometries() const { return reinterpret_cast<Geometry*>(layout_.last_geometries); }
+  LevelNotes* notes() const { return reinterpret_cast<LevelNotes*>(layout_.notes); }
 
   const Geometry& largest(u32 depth) const {
     return plan_.lengths_vary ? layout_.of_level[depth].most : layout_.of_level[depth].longest;
@@ -103,22 +123,29 @@ class TwoPassLaunch {
 
   SplitLevel level(u32 depth) const {
     const LevelLayout& level = layout_.of_level[depth];
-    return {level.longest, plan_.lengths_vary ? last_geometries() + depth : nullptr, level.most.buckets,
-            level.cut_stride, level.splitter_words, level.splitter_positions, level.cuts};
+    return {level.longest,
+            plan_.lengths_vary ? notes() + depth : nullptr,
+            level.most.buckets,
+            level.cut_stride,
+            level.splitter_words,
+            level.splitter_positions,
+            level.cuts};
   }
 
   // Each segment gets a row of `blocks`.
   template <class... Parameters, class... Arguments>
-  void launch(void (*kernel)(Parameters...), u32 blocks, std::size_t shared_bytes, const Arguments&... arguments) {
+  void launch(void (*kernel)(Parameters...), u32 blocks, std::size_t shared_bytes,
+              const Arguments&... arguments) {
     cudaLaunchAttribute overlap{cudaLaunchAttributeProgrammaticStreamSerialization};
     overlap.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{{blocks, plan_.segments}, kThreads, shared_bytes, stream_, &overlap,
+    const cudaLaunchConfig_t config{{blocks, plan_.segments},
+                                    kThreads,
+                                    shared_bytes,
+                                    stream_,
+                                    &overlap,
                                     plan_.overlaps_kernels && has_launched_};
     if (!status_) status_ = cudaLaunchKernelEx(&config, kernel, arguments...);
     has_launched_ = true;
-#ifdef HARNESS
-    after_launch();
-#endif
   }
 
   const TwoPassPlan& plan_;
@@ -132,7 +159,8 @@ class TwoPassLaunch {
 template <class Word>
 static TwoPassEntry two_pass_entry() {
   return {&TwoPassLaunch<Word>::run,
-          &allow_all_shared_memory<rank_sample_kernel<Word>, order_tiles_kernel<Word>, sort_buckets_kernel<Word>>,
+          &allow_all_shared_memory<rank_sample_kernel<Word>, order_tiles_kernel<Word>,
+                                   sort_buckets_kernel<Word>>,
           this_module()};
 }
 

@@ -1,6 +1,8 @@
 // The levels of a two-pass sort, and their scratch.
 #pragma once
 
+#include <algorithm>
+
 #include "radix/two_pass/geometry.h"
 
 namespace thrustle {
@@ -24,10 +26,10 @@ struct TwoPassLayout {
   std::uint32_t levels = 1;
   // The sample that is ranked, and both halves of the one that level 1 sorts.
   SampleLayout short_sample, long_sample[2] = {};
-  std::size_t last_geometries, scratch_end;
+  std::size_t notes, scratch_end;
 
   explicit TwoPassLayout(const TwoPassPlan& plan) : scratch_end(plan.scratch) {
-    last_geometries = take(2 * sizeof(Geometry));
+    notes = take(2 * sizeof(LevelNotes));
     const LevelLayout& items = of_level[0] = lay_out_level(plan, plan.levels[0], plan.longest);
     const std::size_t cuts_end = scratch_end;
     // The samples are done with before the first of those cuts is written.
@@ -57,12 +59,19 @@ struct TwoPassLayout {
   }
 
   LevelLayout lay_out_level(const TwoPassPlan& plan, const LevelPlan& level, std::uint32_t len) {
-    const Room room{level.tile_capacity, level.bucket_capacity, level.ranked_capacity, level.most_buckets,
+    const Room room{level.tile_capacity,       level.bucket_capacity,
+                    level.ranked_capacity,     level.most_buckets,
                     plan.multiprocessors_each, kBucketBlocksEach * plan.multiprocessors_each};
     const Geometry most = room.bound(len);
-    const std::uint32_t cuts = most.tiles * Room::pieces(most.buckets + 1, kCutsTogether) * kCutsTogether;
+    const std::uint32_t cuts =
+        most.tiles * Room::pieces(most.buckets + 1, kCutsTogether) * kCutsTogether;
     const SampleLayout splitters = lay_out_sample(plan, most.buckets);
-    return {room, room.geometry(len), most, cuts, splitters.words, splitters.positions,
+    return {room,
+            room.geometry(len),
+            most,
+            cuts,
+            splitters.words,
+            splitters.positions,
             take(std::size_t{plan.segments} * cuts * sizeof(std::uint16_t))};
   }
 };

@@ -33,8 +33,8 @@ struct LevelSegment : Geometry {
 
 struct SplitLevel {
   Geometry longest;
-  // Unless null, that of the last segment, which may be shorter. The first kernel writes it.
-  const Geometry* last;
+  // Null unless the last segment may be shorter.
+  LevelNotes* notes;
   // Between segments, in each array.
   u32 splitter_stride, cut_stride;
   std::size_t splitter_words, splitter_positions, cuts;
@@ -42,7 +42,7 @@ struct SplitLevel {
   template <class Word>
   __device__ __forceinline__ LevelSegment<Word> segment(u32 index) const {
     Geometry geometry = longest;
-    if (last && index + 1 == gridDim.y) geometry = *in_global<const Geometry>(reinterpret_cast<std::size_t>(last));
+    if (notes && index + 1 == gridDim.y) geometry = notes->last;
     return {geometry,
             index * longest.len,
             {in_global<Word>(splitter_words) + index * splitter_stride,
@@ -58,6 +58,5 @@ __device__ __forceinline__ void wait_for_earlier_kernels() {
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }
-
 
 }  // namespace thrustle

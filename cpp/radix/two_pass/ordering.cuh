@@ -7,7 +7,8 @@
 namespace thrustle {
 
 // Shared memory has an entry for each item: first its bucket, and then the tile's order. The staged
-// arrays follow. At the end is room for the splitters and then the counters, until the second batch.
+// arrays follow. At the end is room for the splitters and then the counters, until the second
+// batch.
 struct Ordering {
   u32 work_offset, most_counters;
   u32 resident_blocks;
@@ -53,15 +54,12 @@ __device__ __forceinline__ void order_by_bucket(const Tile& tile, const LevelSeg
 
   u32 ranked[kTileRows];
   rank_by_bucket(own, ordering.entries(), counters, sets, ranked);
-  phase(19);
   scan_counts(counters, counter_count, kCountMask);
   __syncthreads();
-  phase(20);
   place_by_bucket(own, counters, ranked, ordering.entries());
   for (u32 bucket = thread(); bucket <= segment.buckets; bucket += kThreads)
     segment.cut(blockIdx.x, bucket) = counters[bucket * sets.stride];
   __syncthreads();
-  phase(21);
   make_stable(tile.job, ordering.entries(), tile.count);
 }
 
@@ -78,24 +76,19 @@ __global__ void __launch_bounds__(kThreads, 1)
   BatchStaging staging;
   staging.start(tile, first_batch);
   if (ordering.stages_early) wait_for_earlier_kernels();
-  phase(16);
 
   u16* const order = ordering.entries();
   if (segment.buckets > 1) {
     const SplitterSearch<Word> search(segment, skipped, tile.count, ordering.work());
-    phase(25);
     staging.finish();
-    phase(17);
     if (thread() == 0) tile.prefetch_arrays({first_batch.end, job.array_count});
     classify(tile, search, segment.buckets, order);
-    phase(18);
     order_by_bucket(tile, segment, ordering);
   } else {
     for (u32 slot = thread(); slot < tile.count; slot += kThreads) order[slot] = slot;
     if (thread() < 2) segment.cut(blockIdx.x, thread()) = thread() * tile.count;
     staging.finish();
   }
-  phase(22);
 
 #pragma unroll 1
   for (ArrayRange batch = first_batch;;) {
@@ -110,12 +103,10 @@ __global__ void __launch_bounds__(kThreads, 1)
       write_in_order<kTileRowsAtOnce>(array, tile.staged(array), 1, {tile.begin, tile.count},
                                       [&](u32 slot) { return order[slot] % kBeginsRun; });
     }
-    phase(24);
     if (is_last) return;
     __syncthreads();
     staging.start(tile, batch = batch_from(job, batch.end));
     staging.finish();
-    phase(23);
   }
 }
 

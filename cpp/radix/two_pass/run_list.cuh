@@ -27,11 +27,15 @@ struct RunList {
     }
     if (next_row < end) offsets()[next_row] = offset;
 #pragma unroll 1
-    for (u32 longer = __ballot_sync(kAllLanes, next_row + int(kLanes) < end); longer; longer &= longer - 1) {
-      const auto theirs = [&](int value) { return __shfl_sync(kAllLanes, value, __ffs(longer) - 1); };
+    for (u32 longer = __ballot_sync(kAllLanes, next_row + int(kLanes) < end); longer;
+         longer &= longer - 1) {
+      const auto theirs = [&](int value) {
+        return __shfl_sync(kAllLanes, value, __ffs(longer) - 1);
+      };
       const int their_end = theirs(end), their_offset = theirs(offset);
 #pragma unroll 1
-      for (int row = theirs(next_row) + (threadIdx.x % kLanes + 1) * kLanes; row < their_end; row += kLanes * kLanes)
+      for (int row = theirs(next_row) + (threadIdx.x % kLanes + 1) * kLanes; row < their_end;
+           row += kLanes * kLanes)
         offsets()[row] = their_offset;
     }
   }

@@ -32,9 +32,9 @@ template <class Word>
 struct SampleDraw {
   u32 seed, levels;
   Room rooms[2];
-  // For each level, that of the longest segment, and where to note that of the last.
+  // For each level, that of the longest segment.
   Geometry longest[2];
-  Geometry* last;
+  LevelNotes* notes;
   // The sample that is ranked, and the one that level 1 sorts, if there is such a level.
   SampleArrays<Word> short_sample, long_sample;
 };
@@ -66,7 +66,8 @@ __global__ void __launch_bounds__(kThreads)
     samples = draw.rooms[1].geometry(draw.levels == 2 ? items.samples() : 0);
   }
   const u32 index = blockIdx.x * kThreads + threadIdx.x;
-  if (index == 0 && segment + 1 == gridDim.y) draw.last[0] = items, draw.last[1] = samples;
+  if (index == 0 && segment + 1 == gridDim.y)
+    draw.notes[0] = {items, 0}, draw.notes[1] = {samples, 0};
 
   // Each warp works on one of the two samples.
   const u32 short_count = draw.levels == 2 ? samples.samples() : items.samples();
@@ -76,7 +77,8 @@ __global__ void __launch_bounds__(kThreads)
   u32 sample = is_short ? min(index, short_count - 1) : index - short_end;
   if (is_short && draw.levels == 2) sample = sampled_position(samples, sample, ~draw.seed);
   // A test draws one item again and again.
-  const u32 position = is_traced(job, Step::BlindSample) ? 0 : sampled_position(items, sample, draw.seed);
+  const u32 position =
+      is_traced(job, Step::BlindSample) ? 0 : sampled_position(items, sample, draw.seed);
   const Word word = Tile{job, 0, begin + position}.global_keys<Word>().load(0, 0);
   if (!is_short) return draw.long_sample.set(segment, sample, word, position);
 

@@ -11,7 +11,8 @@ namespace thrustle {
 constexpr u32 kScanUnit = 4 * kThreads;
 
 // Replaces counts with the sums of those before them, and returns the largest of the thread's own.
-// `len` is a multiple of `kScanUnit`. Only the bits in `mask` count. Needs a barrier on either side.
+// `len` is a multiple of `kScanUnit`. Only the bits in `mask` count. Needs a barrier on either
+// side.
 __device__ __forceinline__ u32 scan_counts(u32* counts, u32 len, u32 mask) {
   const u32 groups = len / kScanUnit;
   uint4* const own = reinterpret_cast<uint4*>(counts) + thread() * groups;
@@ -50,7 +51,8 @@ class SplitterSearch {
     if (thread() == 0) tie_count() = 0, thresholds_[count_] = ~Word{0};
     load_thresholds(segment.splitters, tile_begin, tile_count);
     __syncthreads();
-    widest_cell_ = block_reduce<cg::greater>(scan_counts(shared().counters, cells, ~0u)) / sizeof(Word);
+    widest_cell_ =
+        block_reduce<cg::greater>(scan_counts(shared().counters, cells, ~0u)) / sizeof(Word);
     ties_ = min(tie_count(), kMostTies);
   }
 
@@ -70,7 +72,8 @@ class SplitterSearch {
 #pragma unroll
       for (u32 i = 0; i < kCount; ++i) {
         const u32 probe = min(buckets[i] + u32(bytes - sizeof(Word)), last);
-        if (*reinterpret_cast<const Word*>(thresholds + probe) < words[i]) buckets[i] = probe + sizeof(Word);
+        if (*reinterpret_cast<const Word*>(thresholds + probe) < words[i])
+          buckets[i] = probe + sizeof(Word);
       }
       left = max(step - 1, left - step);
     }

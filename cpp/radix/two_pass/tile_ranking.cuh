@@ -1,5 +1,5 @@
-// One stable counting sort of a tile by bucket, with thousands of buckets. There is no room for
-// each warp to have counters of its own, so the warps take turns on one set.
+// One stable counting sort of a tile by bucket, with thousands of buckets. There is seldom room for
+// each warp to have counters of its own, so warps take turns on a set.
 #pragma once
 
 #include "radix/lane_matching.cuh"
@@ -7,18 +7,16 @@
 
 namespace thrustle {
 
-#ifndef TILE_ROWS
-#define TILE_ROWS 64
-#endif
-constexpr u32 kTileRows = TILE_ROWS, kTileRowsAtOnce = 8;
+constexpr u32 kTileRows = 64, kTileRowsAtOnce = 8;
 
 // An entry of a tile's order is an item's position, and this bit if it is the first of its bucket.
 constexpr u32 kBeginsRun = 1 << 15;
 static_assert(kThreads * kTileRows <= kBeginsRun);
 
-// A counter has its bucket's number above its count, so that one atomic returns both.
+// A counter has its own number above its count, so that one atomic returns both.
 constexpr u32 kCountBits = 16, kCountMask = (1 << kCountBits) - 1;
 
+// Before its turn, an item is the address of its counter, and below that what it adds.
 constexpr u32 kAmountBits = 6;
 
 // Each warp takes consecutive items, a row of lanes at a time.
@@ -74,32 +72,41 @@ struct CounterSets {
   }
 };
 
-// Where many lanes have one bucket, the first adds for them all, and the others add nothing to
-// counters that are free. Leaves in each entry its leader's lane and its rank after that one.
+// Where many lanes have one bucket, one adds for them all, and the others add nothing to
+// counters that are free. Leaves in each entry its leader's lane and its rank in the crowd.
 __device__ __forceinline__ u32 elect_leader(u16& entry, u32 counters, u32 stride) {
   const u32 bucket = entry;
   const Crowd crowd(bucket);
   entry = crowd.rank() * kLanes + crowd.leader();
   const u32 idle = __cvta_generic_to_shared(shared().counters + threadIdx.x % kLanes);
-  return crowd.leads() ? (counters + bucket * stride) << kAmountBits | crowd.size() : idle << kAmountBits;
+  return crowd.leads() ? (counters + bucket * stride) << kAmountBits | crowd.size()
+                       : idle << kAmountBits;
 }
 
-// Gives each item its bucket's number and its rank there. `buckets` must be padded for every row.
-__device__ __forceinline__ void rank_by_bucket(const TileRows& own, u16* buckets, u32* counters, const CounterSets& sets,
-                                               u32 (&ranked)[kTileRows]) {
+// Gives each item its counter's number and its rank there. `buckets` must be padded for every row.
+__device__ __forceinline__ void rank_by_bucket(const TileRows& own, u16* buckets, u32* counters,
+                                               const CounterSets& sets, u32 (&ranked)[kTileRows]) {
   u16* const entries = buckets + own.first;
-  const bool has_crowds = Crowd::are_large(entries[0]) |
-                          Crowd::are_large(entries[(own.rows - 1) * kLanes]);
-  const u32 address = __cvta_generic_to_shared(counters + sets.own()), stride = sets.stride * sizeof(u32);
+  const bool has_crowds =
+      Crowd::are_large(entries[0]) | Crowd::are_large(entries[(own.rows - 1) * kLanes]);
+  const u32 address = __cvta_generic_to_shared(counters + sets.own()),
+            stride = sets.stride * sizeof(u32);
   if (has_crowds) {
-    own.for_each([&](u32 row) { ranked[row] = elect_leader(entries[row * kLanes], address, stride); });
+    own.for_each(
+        [&](u32 row) { ranked[row] = elect_leader(entries[row * kLanes], address, stride); });
   } else {
-    own.for_each([&](u32 row) { ranked[row] = entries[row * kLanes] * (stride << kAmountBits) + (address << kAmountBits | 1); });
+    own.for_each([&](u32 row) {
+      ranked[row] = entries[row * kLanes] * (stride << kAmountBits) + (address << kAmountBits | 1);
+    });
   }
   // All other warps wait meanwhile, so a turn has as few instructions as can be.
   sets.take_turns(own.first / kLanes * kLanes < own.count, [&] {
     own.for_each([&](u32 row) {
-      asm volatile("{ .reg .b32 amount; and.b32 amount, %0, 63; shr.u32 %0, %0, 6; atom.shared.add.u32 %0, [%0], amount; }" : "+r"(ranked[row]));
+      asm volatile(
+          "{ .reg .b32 amount; and.b32 amount, %0, %1; shr.u32 %0, %0, %2; atom.shared.add.u32 %0, "
+          "[%0], amount; }"
+          : "+r"(ranked[row])
+          : "n"((1 << kAmountBits) - 1), "n"(kAmountBits));
     });
   });
   if (!has_crowds) return;
@@ -109,14 +116,15 @@ __device__ __forceinline__ void rank_by_bucket(const TileRows& own, u16* buckets
   });
 }
 
-// Needs the first slot of each bucket.
+// Needs the first slot of each counter.
 __device__ __forceinline__ void place_by_bucket(const TileRows& own, const u32* first_slots,
                                                 const u32 (&ranked)[kTileRows], u16* order) {
   if (own.first / kLanes * kLanes >= own.count) return;
   own.for_each_group([&](u32 group) {
     u32 slots[kTileRowsAtOnce];
 #pragma unroll
-    for (u32 i = 0; i < kTileRowsAtOnce; ++i) slots[i] = first_slots[ranked[group + i] >> kCountBits];
+    for (u32 i = 0; i < kTileRowsAtOnce; ++i)
+      slots[i] = first_slots[ranked[group + i] >> kCountBits];
 #pragma unroll
     for (u32 i = 0; i < kTileRowsAtOnce; ++i) {
       const u32 rank = ranked[group + i] & kCountMask;

@@ -13,7 +13,7 @@ __device__ __forceinline__ ArrayRange batch_from(const PartitionJob& job, u32 fi
   return {first, end};
 }
 
-#if __CUDA_ARCH__ >= 900 && !defined(NO_BULK)
+#if __CUDA_ARCH__ >= 900
 
 // By the copy engine. The threads' own copies pass through what is left of the L1 cache, which is
 // too little to hide their latency.
@@ -35,7 +35,8 @@ class BatchStaging {
       if (first == end) continue;
       asm volatile(
           "mbarrier.expect_tx.shared.b64 [%3], %2;"
-          "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(u32(__cvta_generic_to_shared(tile.staged(array) + first))),
+          "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, "
+          "[%3];" ::"r"(u32(__cvta_generic_to_shared(tile.staged(array) + first))),
           "l"(tile.address(array) + first), "r"(end - first), "r"(barrier())
           : "memory");
     }
@@ -45,15 +46,20 @@ class BatchStaging {
   // Ends with a barrier.
   __device__ __forceinline__ void finish() {
     for (u32 is_done = thread() != 0; !is_done;) {
-      asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
-                   : "=r"(is_done) : "r"(barrier()), "r"(parity_) : "memory");
+      asm volatile(
+          "{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
+          : "=r"(is_done)
+          : "r"(barrier()), "r"(parity_)
+          : "memory");
     }
     parity_ ^= 1;
     __syncthreads();
   }
 
  private:
-  __device__ __forceinline__ static u32 barrier() { return __cvta_generic_to_shared(shared().task); }
+  __device__ __forceinline__ static u32 barrier() {
+    return __cvta_generic_to_shared(shared().task);
+  }
 
   u32 parity_ = 0;
 };
@@ -61,7 +67,9 @@ class BatchStaging {
 #else
 
 struct BatchStaging {
-  __device__ __forceinline__ void start(const Tile& tile, ArrayRange batch) const { tile.start_staging(batch); }
+  __device__ __forceinline__ void start(const Tile& tile, ArrayRange batch) const {
+    tile.start_staging(batch);
+  }
 
   __device__ __forceinline__ void finish() {
     __pipeline_wait_prior(0);

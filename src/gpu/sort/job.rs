@@ -4,10 +4,9 @@ use super::halves::Halves;
 use super::key_words::{KeyWord, key_words};
 use crate::base::SortRequest;
 use crate::ffi::SegmentTable;
-use crate::ffi::kernels::{KeyPart, MovedArray, PartRange, PartitionJob};
+use crate::ffi::kernels::{KeyPart, MovedArray, PartRange, PartitionJob, Size};
 
-/// The size of `Shared` in cpp/radix/block.cuh, which checks it.
-pub(super) const FIXED_SHARED_BYTES: usize = 18944;
+pub(super) const FIXED_SHARED_BYTES: usize = Size::FixedSharedBytes.repr as usize;
 /// A block sorts a tag for each item, with 13 bits for its position.
 pub(super) const TAG_BYTES: usize = 4;
 pub(super) const LARGEST_TILE: usize = 8192;

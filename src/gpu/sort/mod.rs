@@ -137,11 +137,15 @@ fn scratch_bytes(limits: &Limits, request: &SortRequest<'_>) -> Result<usize> {
     })
 }
 
+fn prepare(queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
+    with_shorter(request)
+        .try_for_each(|request| route(&queue.limits, &request).prepare(queue, &request))
+}
+
 pub(super) fn plan(queue: &Queue, request: &SortRequest<'_>) -> Result<Plan> {
     check_limits(request)?;
     let limits = &queue.limits;
-    with_shorter(request)
-        .try_for_each(|request| route(limits, &request).prepare(queue, &request))?;
+    prepare(queue, request)?;
     Ok(Plan {
         algorithm: match request.order {
             Order::Columns(_) => Algorithm::Radix,
@@ -161,8 +165,17 @@ pub(super) unsafe fn run(
 ) -> Result<Flips> {
     check_limits(request)?;
     let route = route(&queue.limits, request);
-    route.prepare(queue, request)?;
-    let scratch = scratch.carve(queue, scratch_bytes(&queue.limits, request)?)?;
+    let needed = if queue.enqueuing {
+        // Such a call can neither load nor allocate for shorter ones, and its latency counts.
+        let mut own = Carver::measuring();
+        route.sorter().prepare(queue, request)?;
+        route.sorter().measure(&queue.limits, request, &mut own)?;
+        own.needed()
+    } else {
+        prepare(queue, request)?;
+        scratch_bytes(&queue.limits, request)?
+    };
+    let scratch = scratch.carve(queue, needed)?;
     // SAFETY: the caller's promise, and the scratch is as measured.
     unsafe { route.launch(queue, request, scratch) }
 }

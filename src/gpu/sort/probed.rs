@@ -1,4 +1,4 @@
-//! A long flat sort that both CUB and the partition sort can take. Which is faster depends on the
+//! A long flat sort that both CUB and our sorts can take. Which is faster depends on the
 //! keys, so a call that may wait looks at a sample first.
 
 use super::Sorter;
@@ -8,6 +8,7 @@ use super::partition::Partition;
 use super::partition_layout::Tiling;
 use super::routing::crossovers;
 use super::sample::{SAMPLES, spread};
+use super::two_pass;
 use crate::base::{Carver, Column, Flips, Home, Order, Result, SortRequest, Span};
 use crate::ffi::checked;
 use crate::ffi::kernels::{self, Indices};
@@ -44,7 +45,16 @@ fn unseen_route(limits: &Limits, request: &SortRequest<'_>) -> Route {
 }
 
 fn route_for(limits: &Limits, request: &SortRequest<'_>, spread: Spread) -> Route {
-    if spread <= roughest_for_partition(limits, request) { Route::Partition } else { Route::Cub }
+    if spread > roughest_for_partition(limits, request) {
+        Route::Cub
+    } else if spread > Spread::Sorted
+        && request.len <= limits.tuning.two_pass_against_partition
+        && two_pass::takes(limits, request)
+    {
+        Route::TwoPass
+    } else {
+        Route::Partition
+    }
 }
 
 /// From the lowest set bit to the highest, and at least one.
@@ -99,14 +109,14 @@ unsafe fn varying_bits(
 
 impl Sorter for Probed {
     fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String {
-        let (partition, cub) = (Partition.describe(limits, request), Cub.describe(limits, request));
-        let queued =
-            if unseen_route(limits, request) == Route::Partition { "first" } else { "second" };
-        format!(
-            "as a sample of the keys suggests, [{partition}] or [{cub}]; the {queued} if queued"
-        )
+        let describe = |route: Route| route.sorter().describe(limits, request);
+        let (ours, cub) =
+            (describe(route_for(limits, request, Spread::Even)), describe(Route::Cub));
+        let queued = if unseen_route(limits, request) == Route::Cub { "second" } else { "first" };
+        format!("as a sample of the keys suggests, [{ours}] or [{cub}]; the {queued} if queued")
     }
 
+    /// The two-pass sort is among the fallbacks.
     fn measure(
         &self,
         limits: &Limits,

@@ -12,6 +12,8 @@ const NARROW_BITS: u32 = 16;
 /// the longest, and wastes little if they are this long on average.
 const FEWEST_SEGMENTS_FOR_CUB: usize = 64;
 const SHORTEST_SEGMENTS_FOR_CUB: usize = 1024;
+/// With up to this many key bytes, a block of CUB's is done before our several launches are.
+const MOST_KEY_BYTES_FOR_A_CUB_BLOCK: usize = 24_000;
 
 pub(super) fn route(limits: &Limits, request: &SortRequest<'_>) -> Route {
     direct_route(limits, request).unwrap_or(Route::Ranked)
@@ -36,7 +38,9 @@ pub(super) fn direct_route(limits: &Limits, request: &SortRequest<'_>) -> Option
         _ => {}
     }
     if partition::stays_on_chip(limits, request, request.longest()) {
-        return Some(Route::Partition);
+        let one_wave = two_pass::segment_count(request) <= 2 * limits.multiprocessors;
+        let takes_blocks = one_wave && two_pass::stays_on_chip(limits, request);
+        return Some(if takes_blocks { Route::TwoPass } else { Route::Partition });
     }
     if cub.is_some() && is_narrow(request) && has_segments_for_cub(request) {
         return cub;
@@ -82,7 +86,10 @@ fn is_narrow(request: &SortRequest<'_>) -> bool {
 fn has_segments_for_cub(request: &SortRequest<'_>) -> bool {
     let len = request.len;
     request.segments.is_some_and(|segments| {
-        len / request.longest() >= FEWEST_SEGMENTS_FOR_CUB
+        let key_bytes = request.longest() * key_bits(request).div_ceil(8) as usize;
+        (len / request.longest() >= FEWEST_SEGMENTS_FOR_CUB
+            || key_bytes <= MOST_KEY_BYTES_FOR_A_CUB_BLOCK)
+            && !matches!(segments, RawSegments::Prefix(_))
             && segments.count(len) <= len / SHORTEST_SEGMENTS_FOR_CUB
             && cub::check_segmented(len, segments).is_ok()
     })
@@ -101,10 +108,15 @@ pub(super) fn fallbacks(
     {
         return found;
     }
-    let longest = longest_for_two_passes(limits, request).min(request.len);
+    let longest = match direct_route(limits, request) {
+        Some(Route::Probed) => limits.tuning.two_pass_against_partition,
+        _ => longest_for_two_passes(limits, request),
+    };
+    let longest = longest.min(request.len);
     found.extend(two_pass::last_lengths(limits, request, longest).map(|len| (Route::TwoPass, len)));
+    let partitioned = if request.segments.is_some() { request.len } else { 2 };
+    found.push((Route::Partition, partitioned));
     if request.segments.is_some() {
-        found.push((Route::Partition, request.len));
         found.extend((is_narrow(request) && cub::takes(request)).then_some((Route::Cub, 2)));
     }
     found

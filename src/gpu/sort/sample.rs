@@ -13,13 +13,26 @@ const MOST_JUMPS_WHEN_SMOOTH: f64 = 0.2;
 /// Clusters jump at their two edges: a hundred give about 0.29. Keys with structure at every scale,
 /// such as the AND of three draws, give 0.39 or more. Samples vary by 0.015.
 const MOST_JUMPS_WHEN_CLUMPED: f64 = 0.335;
-/// More repeats in so small a sample mean keys that each fill whole tiles.
-const MOST_REPEATS_WHEN_SMOOTH: f64 = 0.005;
+/// In even keys, no value of a byte is nearly this common.
+const MOST_SHARE_OF_A_BYTE: usize = SAMPLES / 16;
+
+/// Whether a byte below the leading ones is mostly a few values. Then keys that are far apart in
+/// the sample may look even, while the neighbours in a tile are not.
+fn has_uneven_low_byte(words: &[u64]) -> bool {
+    let varying = words.iter().fold(0, |bits, word| bits | (word ^ words[0]));
+    let Some(leading) = varying.checked_ilog2() else { return false };
+    (varying.trailing_zeros()..leading.saturating_sub(16)).step_by(8).any(|shift| {
+        let mut counts = [0; 256];
+        words.iter().for_each(|word| counts[usize::from((word >> shift) as u8)] += 1);
+        counts.iter().any(|&count| count > MOST_SHARE_OF_A_BYTE)
+    })
+}
 
 /// `words` ascend as their keys do, and are in the order of the array. It sorts them.
 pub(super) fn spread(words: &mut [u64]) -> Spread {
+    let is_uneven_below = has_uneven_low_byte(words);
     if words.is_sorted() {
-        return Spread::Sorted;
+        return if is_uneven_below { Spread::Clumped } else { Spread::Sorted };
     }
     words.sort_unstable();
     let share = |part: usize, whole: usize| part as f64 / whole.max(1) as f64;
@@ -27,14 +40,15 @@ pub(super) fn spread(words: &mut [u64]) -> Spread {
     let jumps = gaps.clone().zip(gaps.clone().skip(1));
     let jumps = jumps.filter(|&(gap, next)| gap.max(next) / JUMP > gap.min(next)).count();
     let gaps = gaps.count();
-    let (jumps, repeats) = (share(jumps, gaps), 1.0 - share(gaps + 1, words.len()));
+    // A repeat in so small a sample means keys that each come hundreds of times.
+    let (jumps, has_repeats) = (share(jumps, gaps), gaps + 1 < words.len());
 
     let (least, range) = (words[0], (words[words.len() - 1] - words[0]) as f64);
     let stray =
         |(rank, word): (usize, &u64)| (word - least) as f64 / range - share(rank, words.len());
     if jumps > MOST_JUMPS_WHEN_CLUMPED {
         Spread::Rough
-    } else if jumps > MOST_JUMPS_WHEN_SMOOTH || repeats > MOST_REPEATS_WHEN_SMOOTH {
+    } else if jumps > MOST_JUMPS_WHEN_SMOOTH || has_repeats || is_uneven_below {
         Spread::Clumped
     } else if words.iter().enumerate().map(stray).any(|stray| stray.abs() > MOST_STRAY) {
         Spread::Smooth
@@ -66,6 +80,9 @@ mod tests {
         assert_spread(Spread::Clumped, |random, _| scrambled(random.random_range(0..256)));
         assert_spread(Spread::Clumped, |random, _| {
             scrambled(random.random_range(0..100)) + u64::from(random.random::<u32>())
+        });
+        assert_spread(Spread::Clumped, |random, position| {
+            position << 20 | u64::from(random.random::<u16>() >> random.random_range(0..16))
         });
         assert_spread(Spread::Rough, |random, _| {
             (0..3).fold(!0, |bits, _| bits & random.random::<u64>())

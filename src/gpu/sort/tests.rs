@@ -38,8 +38,8 @@ fn route_on<K: HasScalar>(
 #[test]
 fn each_kind_of_request_takes_its_route() {
     let h100 = &Limits::H100;
-    assert_eq!(route_on::<u32>(h100, 8192, &[4], None), Route::Partition);
-    assert_eq!(route_on::<u32>(h100, 8193, &[4], None), Route::TwoPass);
+    assert_eq!(route_on::<u32>(h100, 8192, &[4], None), Route::TwoPass);
+    assert_eq!(route_on::<u32>(h100, 1 << 16, &[4], None), Route::TwoPass);
     assert_eq!(route_on::<f32>(h100, 1 << 24, &[4], None), Route::TwoPass);
     assert_eq!(route_on::<u64>(h100, 1 << 25, &[4], None), Route::TwoPass);
     assert_eq!(route_on::<u32>(h100, 1 << 26, &[], None), Route::Cub);

@@ -7,7 +7,7 @@ use super::job::{FIXED_SHARED_BYTES, LARGEST_TILE, TAG_BYTES, describe_job, word
 use super::key_words::key_words;
 use super::routing::key_bits;
 use crate::base::{Carver, Flips, RawSegments, Result, SortRequest};
-use crate::ffi::kernels::{self, LevelPlan, TwoPassPlan};
+use crate::ffi::kernels::{self, LevelPlan, Size, TwoPassPlan};
 use crate::ffi::{checked, linked};
 use crate::gpu::{Limits, Queue};
 use std::hash::{BuildHasher, RandomState};
@@ -25,11 +25,10 @@ const LEAST_COUNTERS: usize = 4096;
 const GRAIN: usize = 128;
 /// A staged array keeps its alignment in global memory, up to this.
 const CHUNK_BYTES: usize = 16;
-/// The limits of cpp/radix/two_pass/geometry.h, which checks them.
-const MOST_TILES: usize = 3072;
-const FEWEST_SAMPLES_EACH: u32 = 8;
-const MOST_SAMPLES_EACH: u32 = 80;
-const RANKING_HEADER_BYTES: usize = 256;
+const MOST_TILES: usize = Size::MostTiles.repr as usize;
+/// More than a first pass has room to split by.
+const LONGEST_SAMPLE: usize = 1 << 21;
+const RANKING_HEADER_BYTES: usize = Size::RankingHeaderBytes.repr as usize;
 /// With shorter runs, the cuts take over a tenth as much memory as the items.
 const SHORTEST_RUN_BYTES: usize = 19;
 /// Ranking a sample takes a time that follows its square. This much for each multiprocessor takes
@@ -70,12 +69,16 @@ impl Items {
         Self { word, first: word, widest: word, all: word + size_of::<u32>(), encodes: false }
     }
 
-    fn bucket_capacity(self, limits: &Limits) -> usize {
+    /// One block alone on a multiprocessor is better than a first pass.
+    fn bucket_capacity(self, limits: &Limits, longest: usize) -> usize {
         let each = self.all + TAG_BYTES + if self.encodes { self.word } else { 0 };
-        let within = |bytes: usize| ((bytes - FIXED_SHARED_BYTES) / each).min(LARGEST_TILE);
-        let shared = within(limits.shared_for_two_blocks);
-        let shares = shared >= limits.tuning.smallest_shared_tile;
-        round_down(if shares { shared } else { within(limits.shared_for_one_block) })
+        let within =
+            |bytes: usize| round_down(((bytes - FIXED_SHARED_BYTES) / each).min(LARGEST_TILE));
+        let [shared, alone] =
+            [limits.shared_for_two_blocks, limits.shared_for_one_block].map(within);
+        let shares =
+            longest <= shared || longest > alone && shared >= limits.tuning.smallest_shared_tile;
+        if shares { shared } else { alone }
     }
 
     /// The most items beside `work_bytes` of splitters or counters.
@@ -91,7 +94,7 @@ impl Items {
 
     /// Buckets are at least two thirds full, where there are many.
     fn level(self, limits: &Limits, longest: usize, ranked: usize) -> LevelPlan {
-        let bucket_capacity = self.bucket_capacity(limits);
+        let bucket_capacity = self.bucket_capacity(limits, longest);
         let buckets = (longest / bucket_capacity * 3 / 2 + 2).max(LEAST_COUNTERS * 4 / self.word);
         let work_bytes = (buckets * self.word).next_multiple_of(COUNTERS_AT_ONCE * 4);
         let ranked_room = (limits.shared_for_one_block - RANKING_HEADER_BYTES) / self.word;
@@ -107,14 +110,14 @@ impl Items {
 
 /// Level 1, which has no further one to fall back on.
 fn sample_level(limits: &Limits, items: Items) -> LevelPlan {
-    Items::of_sample(items.word).level(limits, 0, LARGEST_TILE)
+    Items::of_sample(items.word).level(limits, LONGEST_SAMPLE, LARGEST_TILE)
 }
 
 fn round_down(items: usize) -> usize {
     items / GRAIN * GRAIN
 }
 
-fn segment_count(request: &SortRequest<'_>) -> usize {
+pub(super) fn segment_count(request: &SortRequest<'_>) -> usize {
     request.segments.map_or(1, |segments| segments.count(request.len))
 }
 
@@ -127,12 +130,19 @@ pub(super) fn takes(limits: &Limits, request: &SortRequest<'_>) -> bool {
         let [tile, bucket] = [level.tile_capacity, level.bucket_capacity].map(|len| len as usize);
         let of_sample = sample_level(limits, items);
         let longest_sample =
-            of_sample.ranked_capacity / FEWEST_SAMPLES_EACH * (of_sample.bucket_capacity / 3);
+            of_sample.ranked_capacity / Size::FewestSamples.repr * (of_sample.bucket_capacity / 3);
         longest <= tile * MOST_TILES
-            && level.most_buckets * MOST_SAMPLES_EACH <= longest_sample
+            && level.most_buckets * Size::MostSamples.repr <= longest_sample
             && tile * (bucket * 2 / 3) * items.all >= longest * SHORTEST_RUN_BYTES
     };
     !is_listed && segment_count(request) <= MOST_SEGMENTS && Items::of(request).is_some_and(fits)
+}
+
+/// Whether one block sorts the whole of each segment, with no first pass and no scratch.
+pub(super) fn stays_on_chip(limits: &Limits, request: &SortRequest<'_>) -> bool {
+    let longest = request.longest();
+    takes(limits, request)
+        && Items::of(request).is_some_and(|it| longest <= it.bucket_capacity(limits, longest))
 }
 
 fn plan(limits: &Limits, request: &SortRequest<'_>) -> TwoPassPlan {
@@ -141,8 +151,10 @@ fn plan(limits: &Limits, request: &SortRequest<'_>) -> TwoPassPlan {
     // In steps, so that the scratch for fewer segments can be measured at a few lengths.
     let sharers = segments.next_power_of_two();
     let ranked = (RANKED_SQUARE_EACH * limits.multiprocessors / sharers).isqrt();
+    let of_items = items.level(limits, longest, ranked);
     TwoPassPlan {
-        levels: [items.level(limits, longest, ranked), sample_level(limits, items)],
+        stays_on_chip: longest <= of_items.bucket_capacity as usize,
+        levels: [of_items, sample_level(limits, items)],
         segments: segments as u32,
         longest: longest as u32,
         lengths_vary: request.has_gaps() || !request.len.is_multiple_of(longest),
@@ -183,18 +195,27 @@ fn lay_out(
     request: &SortRequest<'_>,
     scratch: &mut Carver,
 ) -> Result<(Halves, TwoPassPlan)> {
-    let (halves, plan) = (Halves::new(request, scratch), plan(limits, request));
+    let plan = plan(limits, request);
+    if plan.stays_on_chip {
+        return Ok((Halves::in_place(request), plan));
+    }
+    let halves = Halves::new(request, scratch);
     let bytes = linked!(kernels::two_pass_scratch_bytes(&plan))?;
     Ok((halves, TwoPassPlan { scratch: scratch.take_bytes(bytes).addr(), ..plan }))
 }
 
 impl Sorter for TwoPass {
     fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String {
-        let LevelPlan { tile_capacity, bucket_capacity, .. } = plan(limits, request).levels[0];
+        let (plan, bits) = (plan(limits, request), key_bits(request));
+        let LevelPlan { tile_capacity, bucket_capacity, .. } = plan.levels[0];
+        if plan.stays_on_chip {
+            return format!(
+                "{bits}-bit keys sorted on chip in one launch, with a block for each segment"
+            );
+        }
         format!(
-            "{}-bit keys in two passes, which order tiles of up to {tile_capacity} by sampled \
-             splitters, and gather buckets of up to {bucket_capacity} to sort on chip",
-            key_bits(request)
+            "{bits}-bit keys in two passes, which order tiles of up to {tile_capacity} by sampled \
+             splitters, and gather buckets of up to {bucket_capacity} to sort on chip"
         )
     }
 

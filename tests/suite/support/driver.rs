@@ -78,6 +78,31 @@ impl Stream {
         unsafe { driver!(cuStreamCreate(&mut stream => *mut Handle, NON_BLOCKING => u32)) };
         Self(stream)
     }
+
+    /// A stream of a green context, which has only a few of the device's multiprocessors. The
+    /// context is never destroyed.
+    pub(crate) fn on_part_of_the_device() -> Self {
+        /// Room for a `CUdevResource`.
+        type Resource = [u64; 64];
+        const MULTIPROCESSORS: u32 = 1;
+        const FLAG: u32 = 1;
+        select_device();
+        let (mut all, mut part, mut parts) = ([0; 64], [0; 64], 1);
+        let (mut description, mut context, mut stream) = (null_mut(), null_mut(), null_mut());
+        // SAFETY: each pointer is a place for a result, or the result of the call before.
+        unsafe {
+            driver!(cuDeviceGetDevResource(0 => i32, &mut all => *mut Resource, MULTIPROCESSORS => u32));
+            driver!(cuDevSmResourceSplitByCount(
+                &mut part => *mut Resource, &mut parts => *mut u32, &all => *const Resource,
+                null_mut() => *mut Resource, 0 => u32, 8 => u32
+            ));
+            driver!(cuDevResourceGenerateDesc(&mut description => *mut Handle, &mut part => *mut Resource, 1 => u32));
+            // Each of these two has one flag, which it requires.
+            driver!(cuGreenCtxCreate(&mut context => *mut Handle, description => Handle, 0 => i32, FLAG => u32));
+            driver!(cuGreenCtxStreamCreate(&mut stream => *mut Handle, context => Handle, FLAG => u32, 0 => i32));
+        }
+        Self(stream)
+    }
 }
 
 impl Drop for Stream {

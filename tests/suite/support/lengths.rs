@@ -38,9 +38,9 @@ pub(crate) fn spread() -> [usize; 4] {
 /// Every length within one of a likely tile size, up to `limit`, in ascending order.
 pub(crate) fn tile_boundaries(limit: usize) -> Vec<usize> {
     const UNEVEN_TILES: [usize; 5] = [2304, 4864, 6144, 6400, 12_288];
-    // Of the merge and partition sorts on an H100, as `Sort::plan` prints them. Two tiles can end a
+    // Of the merge, partition and two-pass sorts on an H100, as `Sort::plan` prints them. Two tiles can end a
     // partition's last one exactly, and four a pass of merges.
-    const OWN_TILES: [usize; 6] = [2295, 4335, 5865, 4832, 6016, 8032];
+    const OWN_TILES: [usize; 7] = [2295, 4335, 5865, 4832, 6016, 8032, 8064];
     let own = OWN_TILES.into_iter().flat_map(|tile| [tile, 2 * tile, 4 * tile]);
     let tiles = (0..=22).map(|power| 1 << power).chain(UNEVEN_TILES).chain(own);
     let tiles = tiles.filter(|&tile| tile <= limit);
