@@ -2,9 +2,7 @@
 //! keys, so a call that may wait looks at a sample first.
 
 use super::Sorter;
-use super::cub::Cub;
 use super::key_words::{encode, key_words};
-use super::partition::Partition;
 use super::partition_layout::Tiling;
 use super::routing::crossovers;
 use super::sample::{SAMPLES, spread};
@@ -42,6 +40,10 @@ fn roughest_for_partition(limits: &Limits, request: &SortRequest<'_>) -> Spread 
 /// The route for keys that a call cannot look at.
 fn unseen_route(limits: &Limits, request: &SortRequest<'_>) -> Route {
     route_for(limits, request, Spread::Clumped)
+}
+
+fn possible_routes(limits: &Limits, request: &SortRequest<'_>) -> [Route; 3] {
+    [Spread::Sorted, Spread::Even, Spread::Rough].map(|spread| route_for(limits, request, spread))
 }
 
 fn route_for(limits: &Limits, request: &SortRequest<'_>, spread: Spread) -> Route {
@@ -116,22 +118,24 @@ impl Sorter for Probed {
         format!("as a sample of the keys suggests, [{ours}] or [{cub}]; the {queued} if queued")
     }
 
-    /// The two-pass sort is among the fallbacks.
     fn measure(
         &self,
         limits: &Limits,
         request: &SortRequest<'_>,
         scratch: &mut Carver,
     ) -> Result<()> {
-        let mut for_cub = scratch.clone();
-        Cub.measure(limits, request, &mut for_cub)?;
-        Partition.measure(limits, request, scratch)?;
-        scratch.cover(&for_cub);
-        Ok(())
+        let start = scratch.clone();
+        possible_routes(limits, request).into_iter().try_for_each(|route| {
+            let mut own = start.clone();
+            route.sorter().measure(limits, request, &mut own)?;
+            scratch.cover(&own);
+            Ok(())
+        })
     }
 
     fn prepare(&self, queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
-        Cub.prepare(queue, request).and_then(|()| Partition.prepare(queue, request))
+        let routes = possible_routes(&queue.limits, request);
+        routes.into_iter().try_for_each(|route| route.sorter().prepare(queue, request))
     }
 
     unsafe fn launch(

@@ -108,10 +108,10 @@ pub(super) fn fallbacks(
     {
         return found;
     }
-    let longest = match direct_route(limits, request) {
-        Some(Route::Probed) => limits.tuning.two_pass_against_partition,
-        _ => longest_for_two_passes(limits, request),
-    };
+    let mut longest = longest_for_two_passes(limits, request);
+    if direct_route(limits, request) == Some(Route::Probed) {
+        longest = longest.max(limits.tuning.two_pass_against_partition);
+    }
     let longest = longest.min(request.len);
     found.extend(two_pass::last_lengths(limits, request, longest).map(|len| (Route::TwoPass, len)));
     let partitioned = if request.segments.is_some() { request.len } else { 2 };

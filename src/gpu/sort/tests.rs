@@ -6,7 +6,7 @@ use crate::base::{Buffer, Column, HasScalar, RawSegments, Span, Target};
 use std::alloc::Layout;
 
 /// A double-buffered sort of `K` keys with values of each of these sizes.
-fn with_request<K: HasScalar, R>(
+pub(super) fn with_request<K: HasScalar, R>(
     len: usize,
     value_bytes: &[usize],
     segment: Option<usize>,

@@ -1,6 +1,8 @@
 //! Each route under each card's limits, and the steps of the two-pass sort that keys cannot force.
 
 use super::forcing::{Forced, keys, on_gpu};
+use super::tests::with_request;
+use crate::base::Carver;
 use crate::ffi::kernels::Step;
 use crate::gpu::Limits;
 use crate::gpu::tuning::Route;
@@ -39,6 +41,18 @@ on_gpu! {
                 }
             }
         }
+    };
+    on_gpu_a_probed_sort_measures_each_route_that_it_may_take: {
+        let gpu = crate::Gpu::new(0).unwrap();
+        with_request::<u64, _>(34_000_000, &[], None, |request| {
+            let needed = |route: Route| gpu.queue.inspect(|| {
+                let mut scratch = Carver::measuring();
+                route.sorter().measure(&Limits::H100, request, &mut scratch).map(|()| scratch.needed())
+            }).unwrap();
+            for route in [Route::Cub, Route::Partition, Route::TwoPass] {
+                assert!(needed(route) <= needed(Route::Probed), "{route:?}");
+            }
+        })
     };
     on_gpu_two_passes_cut_a_repeated_key_evenly: {
         for key in [0, 77, u32::MAX] {
