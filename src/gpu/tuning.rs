@@ -72,8 +72,9 @@ impl Tuning {
             [two_pass(3 << 21); 2],
             [
                 two_pass(1 << 23).partition_past(3 << 25, Spread::Even),
-                // Moving the values hides the cost of looking digits up.
-                two_pass(1 << 25).partition_past(1 << 25, Spread::Smooth),
+                // Moving the values hides the cost of looking digits up. At this length a sample
+                // costs under 5%.
+                two_pass(1 << 25).partition_past(40_000_000, Spread::Smooth),
             ],
             [two_pass(1 << 25).partition_past(1 << 25, Spread::Clumped); 2],
         ],
@@ -90,8 +91,8 @@ impl Tuning {
             [two_pass(0); 2],
             [two_pass(1 << 18); 2],
             [two_pass(1 << 19); 2],
-            [two_pass(1 << 20); 2],
-            [two_pass(1 << 22).partition_past(1 << 25, Spread::Smooth); 2],
+            [two_pass(1 << 20), two_pass(1 << 19)],
+            [two_pass(1 << 21).partition_past(1 << 25, Spread::Smooth); 2],
         ],
         two_pass_against_partition: 1 << 22,
         two_pass_in_segments: 1 << 20,

@@ -32,6 +32,7 @@ pub(crate) const LENGTHS: &[usize] = &[
     20_000_003,
     1 << 25,
     (1 << 25) + 1,
+    40_000_001,
 ];
 
 /// Far past an H100's L2 cache, and long enough that a waiting call may read a sample back.

@@ -165,16 +165,16 @@ pub(super) unsafe fn run(
 ) -> Result<Flips> {
     check_limits(request)?;
     let route = route(&queue.limits, request);
-    let needed = if queue.enqueuing {
-        // Such a call can neither load nor allocate for shorter ones, and its latency counts.
-        let mut own = Carver::measuring();
-        route.sorter().prepare(queue, request)?;
-        route.sorter().measure(&queue.limits, request, &mut own)?;
-        own.needed()
-    } else {
+    let mut own = Carver::measuring();
+    route.sorter().prepare(queue, request)?;
+    route.sorter().measure(&queue.limits, request, &mut own)?;
+    let mut needed = own.needed();
+    // Providing for shorter calls takes microseconds, so it is left out where the scratch shows
+    // that a plan or an earlier call did that.
+    if !queue.enqueuing && !(1..=scratch.capacity()).contains(&needed) {
         prepare(queue, request)?;
-        scratch_bytes(&queue.limits, request)?
-    };
+        needed = scratch_bytes(&queue.limits, request)?;
+    }
     let scratch = scratch.carve(queue, needed)?;
     // SAFETY: the caller's promise, and the scratch is as measured.
     unsafe { route.launch(queue, request, scratch) }

@@ -73,9 +73,10 @@ unsafe fn draw_sample(
     mut scratch: Carver,
 ) -> Result<[u64; SAMPLES]> {
     // One at random in each equal stretch, so that no period in the keys can hide from the sample.
-    let (random, stretch) = (RandomState::new(), len / SAMPLES);
+    let (random, stretch) = (RandomState::new().hash_one(len) as usize | 1, len / SAMPLES);
+    let jitter = |index: usize| (index * index).wrapping_mul(random) >> u32::BITS;
     let positions: [usize; SAMPLES] =
-        std::array::from_fn(|index| index * stretch + random.hash_one(index) as usize % stretch);
+        std::array::from_fn(|index| index * stretch + ((jitter(index) * stretch) >> u32::BITS));
     let [order, words] =
         [(); 2].map(|()| Span::new(scratch.take::<u64>(SAMPLES), SAMPLES, Home::AnyDevice));
     let word = key_words(std::slice::from_ref(key)).remove(0);

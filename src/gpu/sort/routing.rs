@@ -39,7 +39,9 @@ pub(super) fn direct_route(limits: &Limits, request: &SortRequest<'_>) -> Option
     }
     if partition::stays_on_chip(limits, request, request.longest()) {
         let one_wave = two_pass::segment_count(request) <= 2 * limits.multiprocessors;
-        let takes_blocks = one_wave && two_pass::stays_on_chip(limits, request);
+        // A block for each segment is quick on any keys, but wastes a wave on short ones.
+        let takes_blocks =
+            request.segments.is_some() && one_wave && two_pass::stays_on_chip(limits, request);
         return Some(if takes_blocks { Route::TwoPass } else { Route::Partition });
     }
     if cub.is_some() && is_narrow(request) && has_segments_for_cub(request) {

@@ -88,11 +88,16 @@ on_gpu! {
         assert_eq!(steps(&keys, None, None) & 1 << Step::AllDigits.repr, 0);
         assert_takes(keys, None, &[Step::LeadingDigits])
     };
-    on_gpu_long_ties_exhaust_the_repair: assert_takes(
-        keys(ON_CHIP, |_, position| (position as u64 / 100) << 50 | (ON_CHIP - position) as u64),
+    on_gpu_reversed_ties_exhaust_the_repair: assert_takes(
+        keys(ON_CHIP, |_, position| (position as u64 / 12) << 50 | (ON_CHIP - position) as u64),
         None,
         &[Step::Interpolation, Step::TieRepair, Step::AllDigits],
     );
+    on_gpu_many_descents_are_not_repaired: {
+        let keys = keys(ON_CHIP, |_, position| (position as u64 / 60) << 50 | (ON_CHIP - position) as u64);
+        assert_eq!(steps(&keys, None, None) & 1 << Step::TieRepair.repr, 0);
+        assert_takes(keys, None, &[Step::Interpolation, Step::AllDigits])
+    };
     on_gpu_short_segments_share_a_tile: assert_takes(
         keys(LONG, |random, _| random.random::<u32>()),
         Some(37),

@@ -38,7 +38,8 @@ fn route_on<K: HasScalar>(
 #[test]
 fn each_kind_of_request_takes_its_route() {
     let h100 = &Limits::H100;
-    assert_eq!(route_on::<u32>(h100, 8192, &[4], None), Route::TwoPass);
+    assert_eq!(route_on::<u32>(h100, 8192, &[4], None), Route::Partition);
+    assert_eq!(route_on::<u32>(h100, 8192, &[4], Some(2048)), Route::TwoPass);
     assert_eq!(route_on::<u32>(h100, 1 << 16, &[4], None), Route::TwoPass);
     assert_eq!(route_on::<f32>(h100, 1 << 24, &[4], None), Route::TwoPass);
     assert_eq!(route_on::<u64>(h100, 1 << 25, &[4], None), Route::TwoPass);
@@ -120,18 +121,20 @@ fn scratch_grows_with_the_length() {
 
 #[test]
 #[cfg_attr(not(cuda), ignore = "needs a toolkit")]
-fn scratch_for_two_passes_is_about_a_tenth_of_the_data_at_most() {
-    fn share<K: HasScalar>(len: usize, values: &[usize]) -> f64 {
+fn two_passes_take_at_most_a_twentieth_of_the_data_more_than_a_partition_sort() {
+    fn extra<K: HasScalar>(len: usize, values: &[usize]) -> f64 {
         with_request::<K, _>(len, values, None, |request| {
-            let mut scratch = Carver::measuring();
-            two_pass::TwoPass.measure(&Limits::H100, request, &mut scratch).unwrap();
-            scratch.needed() as f64 / (len * request.item_bytes()) as f64
+            let [two_pass, partition] = [Route::TwoPass, Route::Partition].map(|route| {
+                let mut scratch = Carver::measuring();
+                route.sorter().measure(&Limits::H100, request, &mut scratch).unwrap();
+                scratch.needed() as f64 / (len * request.item_bytes()) as f64
+            });
+            two_pass - partition
         })
     }
-    for len in (15..=24).map(|power| 1 << power) {
-        let shares = [share::<u32>(len, &[]), share::<u32>(len, &[4]), share::<u64>(len, &[4])];
-        println!("{len} {shares:?}");
-        assert!(shares[0] < 0.11 && shares[1] < 0.06 && shares[2] < 0.06, "{len}: {shares:?}");
+    for len in (14..=24).map(|power| 1 << power) {
+        let extras = [extra::<u32>(len, &[]), extra::<u32>(len, &[4]), extra::<u64>(len, &[4])];
+        assert!(extras.iter().all(|&extra| extra < 0.05), "{len}: {extras:?}");
     }
 }
 
