@@ -8,7 +8,7 @@ mod kernels;
 mod toolkit;
 
 use std::path::{Path, PathBuf};
-use toolkit::Toolkit;
+use toolkit::{Toolkit, output_of};
 
 /// A family of kernels: its bridge in `src/ffi`, and its sources in `cpp`.
 struct Family {
@@ -23,11 +23,11 @@ const FAMILIES: &[Family] = &[
         enabled: true,
         bridge: Some("cub.rs"),
         sources: &[
-            "cub/keys_64.cu",
             "cub/keys_32.cu",
-            "cub/keys_128.cu",
             "cub/keys_16.cu",
             "cub/keys_8.cu",
+            "cub/keys_64.cu",
+            "cub/keys_128.cu",
         ],
     },
     Family {
@@ -35,7 +35,7 @@ const FAMILIES: &[Family] = &[
         bridge: Some("folds.rs"),
         sources: &["algorithms/runs_64.cu", "algorithms/runs_32.cu", "algorithms/values.cu"],
     },
-    Family { enabled: cfg!(feature = "half"), bridge: None, sources: &["cub/keys_half.cu"] },
+    Family { enabled: cfg!(feature = "half"), bridge: None, sources: &[HALF_KEYS] },
     Family {
         enabled: true,
         bridge: Some("kernels.rs"),
@@ -58,6 +58,15 @@ const FAMILIES: &[Family] = &[
 /// The kernels here leave almost no L1 cache, so a spilled register goes to L2.
 const HOT_KERNELS: &str = "cpp/radix";
 const NO_SPILLS: &str = "-Xptxas=--warn-on-spills,--warning-as-error";
+
+/// Parts of CUB's headers that take seconds to read, and that only `HALF_KEYS` uses any of.
+const LEAN_HEADERS: [&str; 4] = [
+    "-DCCCL_DISABLE_NVTX",
+    "-DCCCL_DISABLE_FP16_SUPPORT",
+    "-DCCCL_DISABLE_BF16_SUPPORT",
+    "-DCCCL_DISABLE_NVFP8_SUPPORT",
+];
+const HALF_KEYS: &str = "cub/keys_half.cu";
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
@@ -100,13 +109,15 @@ fn build(toolkit: &Toolkit) -> Result<(), String> {
     println!("cargo::rerun-if-changed=cpp");
     println!("cargo::rerun-if-changed=src/ffi");
 
-    let flags = architectures::flags(toolkit)?;
+    let flags = architecture_flags(toolkit)?;
     let sources = families().flat_map(|family| family.sources);
     let sources: Vec<_> = sources.map(|source| PathBuf::from("cpp").join(source)).collect();
     let includes = ["cpp".into(), kernels::out_dir().join("cxxbridge/include")];
     let denies_spills = variable("THRUSTLE_DENY_SPILLS").is_some();
     let own_flags = |source: &Path| {
-        Vec::from_iter((denies_spills && source.starts_with(HOT_KERNELS)).then(|| NO_SPILLS.into()))
+        let lean = LEAN_HEADERS.into_iter().filter(|_| !source.ends_with(HALF_KEYS));
+        let no_spills = (denies_spills && source.starts_with(HOT_KERNELS)).then_some(NO_SPILLS);
+        lean.chain(no_spills).map(str::to_owned).collect()
     };
     kernels::compile(&toolkit.nvcc, &flags, own_flags, &sources, &includes, "thrustle_kernels");
 
@@ -122,6 +133,15 @@ fn build(toolkit: &Toolkit) -> Result<(), String> {
     println!("cargo::metadata=NVCC={}", toolkit.nvcc.display());
     println!("cargo::metadata=NVCC_FLAGS={}", flags.join(" "));
     Ok(())
+}
+
+fn architecture_flags(toolkit: &Toolkit) -> Result<Vec<String>, String> {
+    let mut named = ["CUDAARCHS", "CUDA_COMPUTE_CAP"].into_iter();
+    let (name, list) = named.find_map(|name| Some((name, variable(name)?))).unwrap_or_default();
+    let known = output_of(&toolkit.nvcc, &["--list-gpu-arch"]).unwrap_or_default();
+    let query = ["--query-gpu=compute_cap", "--format=csv,noheader"];
+    architectures::flags(&list, &known, || output_of(Path::new("nvidia-smi"), &query))
+        .map_err(|problem| format!("{name} is `{list}`: {problem}"))
 }
 
 /// An environment variable that the build depends on. An empty one counts as unset.

@@ -8,8 +8,15 @@ use std::sync::Mutex;
 use std::{env, fs, thread};
 
 /// Kernels are optimised in every profile: with debug code they run hundreds of times slower.
-const COMMON_FLAGS: [&str; 5] =
-    ["-O3", "-std=c++17", "--expt-relaxed-constexpr", "-DNDEBUG", "-Xcompiler=-fPIC"];
+/// Compressed, they take a quarter of the room; `size` would add a tenth to the build.
+const COMMON_FLAGS: [&str; 6] = [
+    "-O3",
+    "-std=c++17",
+    "--expt-relaxed-constexpr",
+    "-DNDEBUG",
+    "-Xcompiler=-fPIC",
+    "--compress-mode=balance",
+];
 /// nvcc reads these by itself.
 const NVCC_VARIABLES: [&str; 3] = ["NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"];
 
@@ -62,26 +69,36 @@ pub(crate) fn compile(
     cc::Build::new().cpp(true).objects(objects).compile(library);
 }
 
+/// Not by way of cc, which would pass on `CFLAGS`, add `-G` to dev builds, and override `NVCC_CCBIN`.
 fn compile_one(nvcc: &Path, flags: &[String], source: &Path, includes: &[PathBuf], object: &Path) {
-    let mut build = cc::Build::new();
-    // In its CUDA mode cc would add `-G` to dev builds, and a `-ccbin` that overrides NVCC_CCBIN.
-    build.compiler(nvcc).no_default_flags(true).warnings(false);
-    build.inherit_rustflags(false).includes(includes).flags(COMMON_FLAGS).flags(flags);
-    match build.file(source).try_compile_intermediates() {
-        Ok(built) => {
-            // Another build may share the cache, and must never see half a file.
-            let partial = object.with_extension(std::process::id().to_string());
-            let stored = fs::copy(&built[0], &partial).and_then(|_| fs::rename(&partial, object));
-            stored.expect("the kernel cache must be writable");
-        }
-        Err(error) => {
-            eprintln!(
-                "{error}\n\nnvcc could not compile {}. If it rejects your C++ compiler, set \
-                 NVCC_CCBIN to one that it supports, such as g++-12.",
-                source.display()
-            );
-            std::process::exit(1);
-        }
+    // Another build may share the cache, and must never see half a file.
+    let partial = object.with_extension(format!("{}.o", std::process::id()));
+    let mut command = Command::new(nvcc);
+    command.args(COMMON_FLAGS).args(flags);
+    command.args(includes.iter().flat_map(|folder| [Path::new("-I"), folder]));
+    let output =
+        command.arg("-c").arg(source).arg("-o").arg(&partial).output().expect("nvcc must run");
+    let log = [output.stdout, output.stderr].concat();
+    let log = String::from_utf8_lossy(&log);
+    if !output.status.success() {
+        eprintln!(
+            "{command:?}\n{log}\nnvcc could not compile {}. {}",
+            source.display(),
+            advice(&log)
+        );
+        std::process::exit(1);
+    }
+    log.lines().for_each(|line| println!("cargo::warning={line}"));
+    fs::rename(&partial, object).expect("the kernel cache must be writable");
+}
+
+/// What to do about nvcc's messages.
+fn advice(log: &str) -> &'static str {
+    if log.contains("exception specification is incompatible") {
+        "This toolkit's headers are older than your glibc. With glibc 2.42 or later, use CUDA 13.2 or \
+         later, which `scripts/install-cuda.sh` installs."
+    } else {
+        "If it rejects your C++ compiler, set NVCC_CCBIN to one that it supports, such as g++-12."
     }
 }
 

@@ -29,8 +29,8 @@
 //! | Sort many ranges at once | [`Segments`] |
 //! | Apply a permutation | [`gather`], [`scatter`] |
 //! | Sort more than one GPU holds | [`staged`] |
-//! | Allocate up front | [`Sort::plan`], [`Scratch`], [`DoubleBuffer`] |
-//! | Use your own stream, or a CUDA graph | [`Gpu::from_raw_stream`], [`Gpu::enqueue`] |
+//! | Allocate up front | [`Sort::plan`], [`scratch_bytes`], [`Scratch`], [`DoubleBuffer`] |
+//! | Use your own stream, or a CUDA graph | [`Gpu::from_raw_stream`], [`Gpu::enqueue`], [`Gpu::capture`] |
 //!
 //! Every sort is stable. A call returns when its work is done, and one that is refused leaves the
 //! data as it was.
@@ -62,12 +62,12 @@ pub mod staged;
 pub use algorithms::*;
 pub use base::{
     Algorithm, DoubleBuffer, Element, Engine, Error, Executor, Index, Plan, RadixKey, Result,
-    Scratch, Slice, SliceMut, Unsigned, Values,
+    Scratch, Slice, SliceMut, Unsigned, Values, scratch_bytes,
 };
 pub use device_fn::DeviceFn;
 #[doc(hidden)]
 pub use device_fn::expansion as __device_fn;
-pub use gpu::{DeviceSlice, DeviceSliceMut, DeviceVec, Gpu};
+pub use gpu::{DeviceSlice, DeviceSliceMut, DeviceVec, Gpu, Graph};
 pub use host::Host;
 pub use movement::{gather, gather_rows, scatter, scatter_rows, sequence};
 pub use sort::{Column, Field, Segments, Shape, Sort, lexsort, sort, sort_by_key};

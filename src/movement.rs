@@ -2,7 +2,7 @@
 
 use crate::base::{
     Arguments, Backend, Direction, Element, Error, Executor, Index, Move, Result, Slice, SliceMut,
-    Span,
+    Span, room,
 };
 use std::alloc::Layout;
 
@@ -18,8 +18,8 @@ use std::alloc::Layout;
 /// ```
 ///
 /// # Errors
-/// If `destination` and `indices` differ in length, or an index is out of range; nothing is
-/// written then. Inside [`Gpu::enqueue`](crate::Gpu::enqueue) such an index is skipped instead.
+/// If `destination` is shorter than `indices`, or an index is out of range; nothing is written
+/// then. Inside [`Gpu::enqueue`](crate::Gpu::enqueue) such an index is skipped instead.
 pub fn gather<E: Executor, T: Element>(
     executor: &mut E,
     indices: &(impl Slice<Executor = E, Item: Index> + ?Sized),
@@ -124,18 +124,16 @@ fn move_rows<I: Index, T: Element>(
     destination: &mut (impl SliceMut<Item = T> + ?Sized),
     width: usize,
 ) -> Result<()> {
-    let request = Move {
-        direction,
-        indices: indices.erased(),
-        index: I::SCALAR,
-        source: rows("source", source.erased(), width)?,
-        destination: rows("destination", destination.erased_mut().current, width)?,
-    };
-    let (argument, in_order) = match direction {
-        Direction::Gather => ("destination", request.destination),
-        Direction::Scatter => ("source", request.source),
-    };
-    Error::check_len(argument, in_order.len * width, request.indices.len.saturating_mul(width))?;
+    let (indices, source) = (indices.erased(), source.erased());
+    let (mut destination, moved) =
+        (destination.erased_mut().current, indices.len.saturating_mul(width));
+    let source_rows = rows("source", source, width)?;
+    match direction {
+        Direction::Gather => destination = room("destination", destination, moved)?,
+        Direction::Scatter => Error::check_len("source", source.len, moved)?,
+    }
+    let destination = rows("destination", destination, width)?;
+    let request = Move { direction, indices, index: I::SCALAR, source: source_rows, destination };
     Arguments::default()
         .reads("indices", request.indices)
         .reads("source", request.source)

@@ -13,9 +13,9 @@ use std::process::ExitCode;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// The groups are speed/, direct/, shapes/, prefix/, scaling/, algorithms/, staged/ and host/. The
-/// run fails if a row cannot run, or if an output differs from its baseline's. A missed target is
-/// marked.
+/// The groups are speed/, direct/, shapes/, prefix/, scaling/, algorithms/, transfers/, staged/ and
+/// host/. The run fails if a row cannot run, or if an output differs from its baseline's. A missed
+/// target is marked.
 #[derive(Parser)]
 struct Options {
     /// Run only the rows whose name contains one of these.

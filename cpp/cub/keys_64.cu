@@ -1,5 +1,5 @@
 #include "cub/sort.cuh"
 
-THRUSTLE_CUB_KEY(U64, std::uint64_t)
-THRUSTLE_CUB_KEY(I64, std::int64_t)
-THRUSTLE_CUB_KEY(F64, double)
+THRUSTLE_CUB_KEY(U64, std::uint64_t, kAscending)
+THRUSTLE_CUB_KEY(I64, std::int64_t, kNone)
+THRUSTLE_CUB_KEY(F64, double, kNone)

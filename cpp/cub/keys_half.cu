@@ -3,5 +3,5 @@
 
 #include "cub/sort.cuh"
 
-THRUSTLE_CUB_KEY(F16, __half)
-THRUSTLE_CUB_KEY(BF16, __nv_bfloat16)
+THRUSTLE_CUB_KEY(F16, __half, kBoth)
+THRUSTLE_CUB_KEY(BF16, __nv_bfloat16, kBoth)

@@ -29,27 +29,42 @@ cub::DoubleBuffer<Item> double_buffer(const std::array<std::size_t, 2>& halves) 
   return {reinterpret_cast<Item*>(halves[0]), reinterpret_cast<Item*>(halves[1])};
 }
 
+// Which calls are compiled, as each takes seconds. `takes` in src/gpu/sort/cub.rs agrees.
+enum class Directions { kNone, kAscending, kBoth };
+
 // `extent` is what CUB takes between the buffers and the bit range.
-template <class Algorithm, class Key, class Value, class... Extent>
-cudaError_t call_cub(CubCall& call, cudaStream_t stream, Extent... extent) {
+template <class Algorithm, bool kDescending, class Key, class Value, class... Extent>
+cudaError_t call_in_direction(CubCall& call, cudaStream_t stream, Extent... extent) {
   void* const temp = reinterpret_cast<void*>(call.temp);
-  const int begin_bit = call.begin_bit, end_bit = call.end_bit;
+  std::size_t& bytes = call.temp_bytes;
+  const int begin = call.begin_bit, end = call.end_bit;
   auto keys = double_buffer<Key>(call.keys);
   cudaError_t status;
-  if constexpr (std::is_void_v<Value>) {
-    status = call.descending ? Algorithm::SortKeysDescending(temp, call.temp_bytes, keys, extent...,
-                                                             begin_bit, end_bit, stream)
-                             : Algorithm::SortKeys(temp, call.temp_bytes, keys, extent...,
-                                                   begin_bit, end_bit, stream);
+  if constexpr (std::is_void_v<Value> && kDescending) {
+    status = Algorithm::SortKeysDescending(temp, bytes, keys, extent..., begin, end, stream);
+  } else if constexpr (std::is_void_v<Value>) {
+    status = Algorithm::SortKeys(temp, bytes, keys, extent..., begin, end, stream);
+  } else if constexpr (auto values = double_buffer<Value>(call.values); kDescending) {
+    status =
+        Algorithm::SortPairsDescending(temp, bytes, keys, values, extent..., begin, end, stream);
   } else {
-    auto values = double_buffer<Value>(call.values);
-    status = call.descending ? Algorithm::SortPairsDescending(temp, call.temp_bytes, keys, values,
-                                                              extent..., begin_bit, end_bit, stream)
-                             : Algorithm::SortPairs(temp, call.temp_bytes, keys, values, extent...,
-                                                    begin_bit, end_bit, stream);
+    status = Algorithm::SortPairs(temp, bytes, keys, values, extent..., begin, end, stream);
   }
   call.flipped = keys.selector == 1;
   return status;
+}
+
+template <class Algorithm, Directions kDirections, class Key, class Value, class... Extent>
+cudaError_t call_cub(CubCall& call, cudaStream_t stream, Extent... extent) {
+  if constexpr (kDirections == Directions::kBoth) {
+    if (call.descending)
+      return call_in_direction<Algorithm, true, Key, Value>(call, stream, extent...);
+  }
+  if constexpr (kDirections != Directions::kNone) {
+    if (!call.descending)
+      return call_in_direction<Algorithm, false, Key, Value>(call, stream, extent...);
+  }
+  return cudaErrorInvalidValue;
 }
 
 // A 32-bit count can hang near 2^32, and a second width of count takes as long again to compile. So
@@ -58,33 +73,35 @@ template <class Key, class Value>
 cudaError_t sort_flat(CubCall& call, cudaStream_t stream) {
   if constexpr (sizeof(Key) == 4 && std::is_same_v<Value, std::uint32_t>) {
     if (call.len <= 1u << 31) {
-      return call_cub<cub::DeviceRadixSort, Key, Value>(call, stream, std::uint32_t(call.len));
+      return call_cub<cub::DeviceRadixSort, Directions::kBoth, Key, Value>(call, stream,
+                                                                           std::uint32_t(call.len));
     }
   }
-  return call_cub<cub::DeviceRadixSort, Key, Value>(call, stream, std::uint64_t{call.len});
+  return call_cub<cub::DeviceRadixSort, Directions::kBoth, Key, Value>(call, stream,
+                                                                       std::uint64_t{call.len});
 }
 
 // Rust has checked that the counts fit an `int`.
-template <class Key, class Value>
+template <Directions kDirections, class Key, class Value>
 cudaError_t sort_segments(CubCall& call, cudaStream_t stream) {
   const auto bounds = [&](bool is_end) {
     return thrust::make_transform_iterator(thrust::counting_iterator<std::int64_t>(0),
                                            SegmentBound{call.segments, is_end});
   };
-  return call_cub<cub::DeviceSegmentedRadixSort, Key, Value>(
+  return call_cub<cub::DeviceSegmentedRadixSort, kDirections, Key, Value>(
       call, stream, static_cast<int>(call.len), static_cast<int>(call.segments.count),
       bounds(false), bounds(true));
 }
 
-template <class Key>
+template <class Key, Directions kInSegments>
 std::uint32_t sort_with_cub(CubCall& call, std::size_t raw_stream) {
   const auto stream = reinterpret_cast<cudaStream_t>(raw_stream);
   switch (call.value_bytes) {
     case 0:
-      return call.segmented ? sort_segments<Key, void>(call, stream)
+      return call.segmented ? sort_segments<kInSegments, Key, void>(call, stream)
                             : sort_flat<Key, void>(call, stream);
     case 4:
-      return call.segmented ? sort_segments<Key, std::uint32_t>(call, stream)
+      return call.segmented ? sort_segments<kInSegments, Key, std::uint32_t>(call, stream)
                             : sort_flat<Key, std::uint32_t>(call, stream);
     case 8:
       return call.segmented ? cudaErrorInvalidValue : sort_flat<Key, std::uint64_t>(call, stream);
@@ -95,8 +112,8 @@ std::uint32_t sort_with_cub(CubCall& call, std::size_t raw_stream) {
 
 }  // namespace thrustle
 
-#define THRUSTLE_CUB_KEY(tag, Key)                                   \
-  template <>                                                        \
-  thrustle::CubEntry thrustle::cub_entry<thrustle::KeyType::tag>() { \
-    return {&sort_with_cub<Key>, this_module()};                     \
+#define THRUSTLE_CUB_KEY(tag, Key, in_segments)                           \
+  template <>                                                             \
+  thrustle::CubEntry thrustle::cub_entry<thrustle::KeyType::tag>() {      \
+    return {&sort_with_cub<Key, Directions::in_segments>, this_module()}; \
   }

@@ -25,12 +25,14 @@
 
 mod error;
 mod exchange;
+mod shuffle;
 mod splitters;
 mod team;
 
 pub use error::{Error, Result};
 
 use mpi::traits::Communicator;
+use shuffle::Shuffle;
 use team::Team;
 use thrustle::{Element, Executor, SliceMut, Sort};
 
@@ -46,11 +48,9 @@ pub fn sort_keys<E: Executor, K: Element>(
     order: &Sort<'_, K>,
     keys: &mut (impl SliceMut<Executor = E, Item = K> + ?Sized),
 ) -> Result<E::Vec<K>> {
-    let sorted = sample_sort(communicator, executor, order, |executor| {
-        order.keys(executor, keys)?;
-        Ok((executor.download(keys)?, vec![(); keys.len()]))
-    });
-    sorted.map(|(keys, _)| keys)
+    let len = keys.len();
+    let no_values = |executor: &mut E| executor.zeros::<()>(len);
+    sample_sort(communicator, executor, order, keys, no_values).map(|(keys, _)| keys)
 }
 
 /// Returns this rank's part of the sorted keys of all ranks, and their values.
@@ -68,36 +68,36 @@ pub fn sort_pairs<E: Executor, K: Element, V: Element>(
     keys: &mut (impl SliceMut<Executor = E, Item = K> + ?Sized),
     values: &mut (impl SliceMut<Executor = E, Item = V> + ?Sized),
 ) -> Result<(E::Vec<K>, E::Vec<V>)> {
-    sample_sort(communicator, executor, order, |executor| {
-        order.pairs(executor, keys, values)?;
-        Ok((executor.download(keys)?, executor.download(values)?))
-    })
+    sample_sort(communicator, executor, order, keys, |_| Ok(values))
 }
 
-/// `sort_locally` returns a sorted copy of this rank's pairs.
-fn sample_sort<E: Executor, K: Element, V: Element>(
+/// `values` may fail, so it is called where every rank learns of that.
+fn sample_sort<E: Executor, K: Element, V: Element, Values: SliceMut<Executor = E, Item = V>>(
     communicator: &impl Communicator,
     executor: &mut E,
     order: &Sort<'_, K>,
-    sort_locally: impl FnOnce(&mut E) -> thrustle::Result<(Vec<K>, Vec<V>)>,
+    keys: &mut (impl SliceMut<Executor = E, Item = K> + ?Sized),
+    values: impl FnOnce(&mut E) -> thrustle::Result<Values>,
 ) -> Result<(E::Vec<K>, E::Vec<V>)> {
     let team = Team::new(communicator)?;
     team.agree_on("the size of a key", size_of::<K>() as u64)?;
     team.agree_on("the size of a value", size_of::<V>() as u64)?;
     team.together(|| if order.has_segments() { Err(Error::Segments) } else { Ok(()) })?;
-    let (keys, values) = team.together(|| Ok(sort_locally(executor)?))?;
+    let (host_keys, values) = team.together(|| {
+        let mut values = values(executor)?;
+        order.pairs(executor, keys, &mut values)?;
+        Ok((executor.download(keys)?, values))
+    })?;
 
-    let parts = splitters::divide(&team, executor, order, &keys)?;
-    let counts = team.counts_coming(&parts);
-    // Each array is freed as soon as it is sent or uploaded.
-    let keys = team.trade(&{ keys }, &parts, &counts)?;
-    let values = team.trade(&{ values }, &parts, &counts)?;
+    let shuffle = Shuffle::new(&team, splitters::divide(&team, executor, order, &host_keys)?);
+    let mut keys = shuffle.run(executor, keys, shuffle.leaving().map(|range| &host_keys[range]))?;
+    drop(host_keys);
+    let [before, after] = shuffle.leaving().map(|range| values.slice(range));
+    let (before, after) =
+        team.together(|| Ok((executor.download(&before)?, executor.download(&after)?)))?;
+    let mut values = shuffle.run(executor, &values, [&before, &after])?;
 
-    // The runs arrive in the order of their ranks, so a stable sort is their stable merge.
-    team.together(|| {
-        let mut keys = executor.upload(&{ keys })?;
-        let mut values = executor.upload(&{ values })?;
-        order.pairs(executor, &mut keys, &mut values)?;
-        Ok((keys, values))
-    })
+    // The runs lie in the order of their ranks, so a stable sort is their stable merge.
+    team.together(|| Ok(order.pairs(executor, &mut keys, &mut values)?))?;
+    Ok((keys, values))
 }

@@ -35,7 +35,7 @@ pub(crate) fn divide<K: Element>(
     let stride = (total / (OVERSAMPLING * ranks * ranks)).max(1);
     let counts = Vec::from_iter(lens.iter().map(|&len| (len as usize).div_ceil(stride)));
     let own = Vec::from_iter(keys.iter().step_by(stride).copied());
-    let samples = team.trade(&own, &vec![0..own.len(); ranks], &counts)?;
+    let samples = team.trade(vec![&own; ranks], &counts)?;
 
     let sorted = team.together(|| Ok(sorted_positions(executor, order, &samples)?))?;
     team.agree_on("the order of the keys", fingerprint(&sorted))?;

@@ -75,19 +75,17 @@ impl Team {
         coming
     }
 
-    /// Sends `parts[rank]` of `items` to each rank, and returns the `counts[rank]` items from each,
-    /// in the order of the ranks.
+    /// Sends `outgoing[rank]` to each rank, and returns the `counts[rank]` items from each, in the
+    /// order of the ranks.
     pub(crate) fn trade<T: Element>(
         &self,
-        items: &[T],
-        parts: &[Range<usize>],
+        outgoing: Vec<&[T]>,
         counts: &[usize],
     ) -> Result<Vec<T>> {
         let mut received = self.together(|| Ok(Host::new().zeros(counts.iter().sum())?))?;
-        let outgoing = parts.iter().map(|part| &items[part.clone()]);
         let mut room = &mut received[..];
         let incoming = counts.iter().map_while(|&count| room.split_off_mut(..count));
-        exchange(&self.0, outgoing.collect(), incoming.collect());
+        exchange(&self.0, outgoing, incoming.collect());
         Ok(received)
     }
 }

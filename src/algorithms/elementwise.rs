@@ -2,9 +2,9 @@
 
 use super::function::Typed;
 use crate::DeviceFn;
-use crate::base::algorithms::{Applied, room};
+use crate::base::algorithms::Applied;
 use crate::base::{
-    Arguments, Backend, Element, Error, Executor, Home, Result, Slice, SliceMut, Span,
+    Arguments, Backend, Element, Error, Executor, Home, Result, Slice, SliceMut, Span, room,
 };
 
 /// Sets every item of `output` to `value`.

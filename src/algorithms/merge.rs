@@ -2,8 +2,8 @@
 
 use super::keys::with_keys;
 use crate::Sort;
-use crate::base::algorithms::{Merge, Merged, room};
-use crate::base::{Arguments, Backend, Element, Error, Executor, Result, Slice, SliceMut};
+use crate::base::algorithms::{Merge, Merged};
+use crate::base::{Arguments, Backend, Element, Error, Executor, Result, Slice, SliceMut, room};
 
 /// Merges two arrays that are sorted by `order`. Of equal keys, those of `first` come first.
 ///
@@ -93,7 +93,7 @@ unsafe fn run<K: Element>(
 ) -> Result<()> {
     with_keys(order, arrays[0].output, |keys| {
         arguments.check(executor)?;
-        if keys.span.len == 0 {
+        if arrays.iter().all(|array| array.output.bytes() == 0) {
             return Ok(());
         }
         // SAFETY: the caller's promise, and the arrays are checked to be the executor's and apart.

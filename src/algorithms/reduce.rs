@@ -70,8 +70,9 @@ fn find_extreme<K: Element>(
 ) -> Result<Option<usize>> {
     with_keys(order, keys.erased(), |keys| {
         Arguments::default().reads("keys", keys.span).check(executor)?;
-        if keys.span.len == 0 {
-            return Ok(None);
+        // Keys of no size are all equal, and no memory bounds their number.
+        if keys.span.bytes() == 0 {
+            return Ok((keys.span.len > 0).then_some(0));
         }
         // SAFETY: the keys are borrowed, and checked to be the executor's.
         unsafe { executor.algorithms().find_extreme(keys, wants_greatest) }.map(Some)
@@ -97,7 +98,7 @@ pub fn is_sorted<E: Executor, K: Element>(
         let mut arguments = Arguments::default();
         let segments = segments_of(order, executor, keys.span.len, &mut arguments)?;
         arguments.reads("keys", keys.span).check(executor)?;
-        if keys.span.len == 0 || segments.is_some_and(|each| each.count(keys.span.len) == 0) {
+        if keys.span.bytes() == 0 || segments.is_some_and(|each| each.count(keys.span.len) == 0) {
             return Ok(true);
         }
         // SAFETY: the keys and the offsets are borrowed, and checked to be the executor's.

@@ -3,8 +3,8 @@
 use super::keys::with_runs;
 use super::operator::Operator;
 use crate::Sort;
-use crate::base::algorithms::{Fold, Keys, Scan, room};
-use crate::base::{Arguments, Backend, Element, Error, Executor, Result, Slice, SliceMut};
+use crate::base::algorithms::{Fold, Keys, Scan};
+use crate::base::{Arguments, Backend, Element, Error, Executor, Result, Slice, SliceMut, room};
 
 /// `output[i]` combines `input[..=i]`. [`Sum`](crate::Sum) says how sums overflow and round.
 ///

@@ -2,8 +2,8 @@
 
 use super::keys::with_keys;
 use crate::Sort;
-use crate::base::algorithms::{Search, room};
-use crate::base::{Arguments, Backend, Element, Executor, Index, Result, Slice, SliceMut};
+use crate::base::algorithms::Search;
+use crate::base::{Arguments, Backend, Element, Executor, Index, Result, Slice, SliceMut, room};
 
 /// For each needle, the first position in `sorted` whose key does not go before it in `order`.
 ///

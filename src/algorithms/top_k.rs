@@ -2,8 +2,8 @@
 
 use super::keys::{segments_of, with_segmented_keys};
 use crate::Sort;
-use crate::base::algorithms::{TopK, room};
-use crate::base::{Arguments, Element, Error, Executor, Index, Result, Slice, SliceMut};
+use crate::base::algorithms::TopK;
+use crate::base::{Arguments, Element, Error, Executor, Index, Result, Slice, SliceMut, room};
 
 /// Both executors count in 32 bits.
 const MOST_ITEMS: usize = u32::MAX as usize;

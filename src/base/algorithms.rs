@@ -1,12 +1,11 @@
 //! The requests for the algorithms around a sort, and the part of a back end that runs them.
 
-use super::{Error, Order, RawSegments, Result, Span};
+use super::{Order, RawSegments, Result, Span, room};
 use crate::device_fn::Program;
 use std::ops::Range;
 
 /// Takes requests whose arguments have been checked, and which have at least one item to work on.
-/// Each method reserves its scratch, even if that is none, after it has prepared its kernels and
-/// before it writes.
+/// Each method prepares its kernels, and then does its work inside `Scratch::lend`.
 ///
 /// The methods share the safety condition of [`Backend`](super::Backend)'s.
 pub trait Algorithms {
@@ -109,13 +108,8 @@ impl RunReduction<'_> {
     }
 }
 
-/// Returns the first `needed` items of `output`.
-pub(crate) fn room(argument: &'static str, output: Span, needed: usize) -> Result<Span> {
-    check_room(argument, output, needed).map(|()| output.slice(..needed))
-}
-
 pub(crate) fn check_room(argument: &'static str, output: Span, needed: usize) -> Result<()> {
-    Error::check_len(argument, output.len.min(needed), needed)
+    room(argument, output, needed).map(drop)
 }
 
 /// What becomes of the items that satisfy a predicate.

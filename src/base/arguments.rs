@@ -48,3 +48,8 @@ impl Arguments {
         Ok(())
     }
 }
+
+/// The first `needed` items of an output, which may be longer.
+pub(crate) fn room(argument: &'static str, output: Span, needed: usize) -> Result<Span> {
+    Error::check_len(argument, output.len.min(needed), needed).map(|()| output.slice(..needed))
+}

@@ -1,6 +1,6 @@
 //! A comparator with its key type erased.
 
-use super::{Flips, Result, SortRequest};
+use super::{Carver, Flips, Result, SortRequest};
 use crate::device_fn::Program;
 
 /// Erases whole host routines, not the comparison, so that comparisons still inline.
@@ -19,5 +19,5 @@ pub(crate) trait Comparator: Send + Sync {
     /// # Safety
     /// As for [`Backend`](super::Backend). The keys are of the comparator's type, and `scratch`
     /// has the bytes that the host planned for the request.
-    unsafe fn sort_on_host(&self, request: &SortRequest<'_>, scratch: *mut u8) -> Flips;
+    unsafe fn sort_on_host(&self, request: &SortRequest<'_>, scratch: Carver) -> Flips;
 }

@@ -16,13 +16,18 @@ pub enum Error {
 
     /// The NVIDIA driver is missing, or older than the toolkit needs.
     #[error(
-        "no NVIDIA driver for CUDA {cuda_major} was found: install or update the driver, or use \
-         `Host`"
+        "no NVIDIA driver for CUDA {}.{} or later was found{}: install or update the driver, or \
+         use `Host`",
+        needed.0, needed.1, found_driver(*found)
     )]
     #[non_exhaustive]
     NoDriver {
         /// The major version of the toolkit that the crate was built with.
         cuda_major: u32,
+        /// The major and minor version of CUDA that the driver must support.
+        needed: (u32, u32),
+        /// The version that it supports, if there is a driver.
+        found: Option<(u32, u32)>,
     },
 
     /// There is no such GPU.
@@ -58,19 +63,18 @@ pub enum Error {
     },
 
     /// An allocation failed.
-    #[error(
-        "out of memory while allocating {bytes} bytes: free some memory, or pass less at a time"
-    )]
+    #[error("out of memory while {}: free some memory, or pass less at a time", allocating(*bytes))]
     #[non_exhaustive]
     OutOfMemory {
-        /// The size asked for; `usize::MAX` if it overflows.
+        /// The size asked for; `usize::MAX` if it overflows, and 0 if CUDA needed the memory for
+        /// itself, as for a context or for kernels.
         bytes: usize,
     },
 
     /// The caller's scratch is too small.
     #[error(
         "`scratch` has {available} bytes and this call needs {needed}: size it with \
-         `Plan::scratch_bytes`, or `scratch_bytes` if the call is no sort"
+         `scratch_bytes` or `Plan::scratch_bytes`"
     )]
     #[non_exhaustive]
     ScratchTooSmall {
@@ -157,6 +161,14 @@ pub enum Error {
         /// CUDA's description.
         message: String,
     },
+}
+
+fn found_driver(version: Option<(u32, u32)>) -> String {
+    version.map_or_else(String::new, |(major, minor)| format!(", but one for {major}.{minor}"))
+}
+
+fn allocating(bytes: usize) -> String {
+    if bytes == 0 { "CUDA was setting up".into() } else { format!("allocating {bytes} bytes") }
 }
 
 impl Error {

@@ -2,8 +2,8 @@
 
 use super::slice::View;
 use super::{
-    Element, Flips, Home, Move, Offsets, Plan, Result, Scratch, SegmentSummary, Slice, SliceMut,
-    SortRequest, Span,
+    Arguments, Element, Flips, Home, Move, Offsets, Plan, Result, Scratch, SegmentSummary, Slice,
+    SliceMut, SortRequest, Span, room,
 };
 
 /// A place to run algorithms, with memory of its own: [`Gpu`](crate::Gpu) or
@@ -28,6 +28,53 @@ pub trait Executor: Backend + Sized + 'static {
         data: &(impl Slice<Executor = Self, Item = T> + ?Sized),
     ) -> Result<Vec<T>>;
 
+    /// Copies host data to the start of `output`, and allocates no array.
+    ///
+    /// ```
+    /// use thrustle::{Executor, Host, sort};
+    ///
+    /// let (mut executor, mut sorted) = (Host::new(), [0; 3]);
+    /// let mut keys = executor.zeros(3)?;
+    /// for frame in [[3, 1, 2], [6, 5, 4]] {
+    ///     executor.upload_into(&frame, &mut keys)?;
+    ///     sort(&mut executor, &mut keys)?;
+    ///     executor.download_into(&keys, &mut sorted)?;
+    /// }
+    /// assert_eq!(sorted, [4, 5, 6]);
+    /// # thrustle::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `output` is shorter than `data`, or inside [`Gpu::enqueue`](crate::Gpu::enqueue).
+    fn upload_into<T: Element>(
+        &mut self,
+        data: &[T],
+        output: &mut (impl SliceMut<Executor = Self, Item = T> + ?Sized),
+    ) -> Result<()> {
+        let data = Span::new(data.as_ptr(), data.len(), Home::Host);
+        let output = room("output", output.erased_mut().current, data.len)?;
+        Arguments::default().writes("output", output).check(self)?;
+        // SAFETY: both are borrowed, `output` exclusively, and it is the executor's.
+        unsafe { self.run_transfer(data, output) }
+    }
+
+    /// Copies items to the start of `output`, on the host, and allocates no array.
+    ///
+    /// # Errors
+    /// As for [`upload_into`](Self::upload_into).
+    fn download_into<T: Element>(
+        &mut self,
+        data: &(impl Slice<Executor = Self, Item = T> + ?Sized),
+        output: &mut [T],
+    ) -> Result<()> {
+        let (data, output) =
+            (data.erased(), Span::new(output.as_mut_ptr(), output.len(), Home::Host));
+        let output = room("output", output, data.len)?;
+        self.home().admit("data", data.home)?;
+        // SAFETY: both are borrowed, `output` exclusively, and `data` is the executor's.
+        unsafe { self.run_transfer(data, output) }
+    }
+
     /// Installs `scratch` for later calls, and returns the previous one.
     fn replace_scratch(&mut self, scratch: Scratch<Self>) -> Scratch<Self>;
 }
@@ -45,6 +92,9 @@ pub trait Backend {
     /// The scratch memory, if the caller supplied it.
     fn callers_scratch(&self) -> Option<Span>;
 
+    /// Whether calls are inside `scratch_bytes`.
+    fn is_measuring(&self) -> bool;
+
     /// Chooses a route and prepares it. Looks at no address in the request.
     fn plan_sort(&self, request: &SortRequest<'_>) -> Result<Plan>;
 
@@ -59,6 +109,12 @@ pub trait Backend {
     /// # Safety
     /// See the trait.
     unsafe fn run_move(&mut self, request: &Move) -> Result<()>;
+
+    /// Copies between two spans of one shape, and waits.
+    ///
+    /// # Safety
+    /// See the trait, but one of the two is on the host.
+    unsafe fn run_transfer(&mut self, from: Span, to: Span) -> Result<()>;
 
     /// Writes 0, 1, 2 and so on to `output`, whose items are integers of 4 or 8 bytes.
     ///

@@ -4,11 +4,13 @@
 pub(crate) mod algorithms;
 pub(crate) mod allocation;
 mod arguments;
+mod carver;
 mod comparator;
 mod double_buffer;
 mod element;
 mod error;
 mod executor;
+pub(crate) mod parallel;
 mod plan;
 mod request;
 mod scratch;
@@ -20,10 +22,11 @@ pub use element::{Element, Index, RadixKey, Unsigned};
 pub use error::{Error, Result};
 pub use executor::Executor;
 pub use plan::{Algorithm, Engine, Plan};
-pub use scratch::Scratch;
+pub use scratch::{Scratch, scratch_bytes};
 pub use slice::{Slice, SliceMut, Values};
 
-pub(crate) use arguments::Arguments;
+pub(crate) use arguments::{Arguments, room};
+pub(crate) use carver::Carver;
 pub(crate) use comparator::Comparator;
 pub(crate) use element::{HasScalar, Scalar, ScalarKind};
 pub(crate) use executor::Backend;
@@ -31,6 +34,6 @@ pub(crate) use request::{
     Column, Count, Direction, Move, Offsets, Order, RawSegments, SegmentSummary, SortRequest,
     Target, check_segment,
 };
-pub(crate) use scratch::Carver;
+pub(crate) use scratch::{Outcome, with_scratch};
 pub(crate) use slice::{Buffers, Erase, EraseMut, View, flip_if};
 pub(crate) use span::{Buffer, Flips, Home, Span};

@@ -1,7 +1,8 @@
-//! Temporary memory, and how a route divides it.
+//! Temporary memory, and the one path on which calls get it or are only measured.
 
 use super::slice::{Erase, EraseMut};
-use super::{Error, Executor, Home, Result, Span};
+use super::{Carver, Error, Executor, Flips, Home, Result, Span};
+use std::ptr::null_mut;
 
 /// The temporary memory that an executor's calls share. Install one with
 /// [`Executor::replace_scratch`].
@@ -22,10 +23,29 @@ enum Storage<E: Executor> {
     Growing(Option<E::Vec<u8>>),
     Fixed(E::Vec<u8>),
     Raw(Span),
-    /// Refuses every call, even one that needs no bytes.
-    #[cfg_attr(not(feature = "algorithms"), expect(dead_code))]
-    Refusing,
+    /// No call runs. It keeps the most bytes that one has asked for.
+    Measuring(usize),
 }
+
+/// Scratch that must grow takes at least one part in this many more, so that a length that creeps
+/// up does not allocate in each call.
+const LEAST_GROWTH_SHARE: usize = 8;
+
+/// What a call returns.
+pub(crate) trait Outcome: Sized {
+    /// What it returns if it is only measured. Data for the host cannot be made up.
+    const UNRUN: Option<Self> = None;
+}
+
+impl Outcome for () {
+    const UNRUN: Option<Self> = Some(());
+}
+impl Outcome for Flips {
+    const UNRUN: Option<Self> = Some(Flips::NONE);
+}
+impl Outcome for bool {}
+impl Outcome for u64 {}
+impl Outcome for usize {}
 
 impl<E: Executor> Scratch<E> {
     /// Scratch that starts empty, grows when a call needs more, and is kept. Every executor
@@ -45,25 +65,19 @@ impl<E: Executor> Scratch<E> {
         Self(Storage::Raw(bytes))
     }
 
-    /// Stops each call just before its first write, with an error that names the bytes it needs.
-    #[cfg(feature = "algorithms")]
-    pub(crate) fn refusing() -> Self {
-        Self(Storage::Refusing)
+    pub(crate) fn measuring() -> Self {
+        Self(Storage::Measuring(0))
     }
 
-    /// The bytes that a call asked of [`refusing`](Self::refusing) scratch.
-    #[cfg(feature = "algorithms")]
-    pub(crate) fn needed<R>(outcome: Result<R>) -> Result<usize> {
-        match outcome {
-            Err(Error::ScratchTooSmall { needed, .. }) => Ok(needed),
-            outcome => outcome.map(|_| 0),
-        }
+    /// The most bytes that a call has asked for, if this is [`measuring`](Self::measuring).
+    pub(crate) fn measured(&self) -> Option<usize> {
+        if let Storage::Measuring(most) = self.0 { Some(most) } else { None }
     }
 
     /// The memory, unless this scratch may replace it.
     pub(crate) fn callers(&self) -> Option<Span> {
         match &self.0 {
-            Storage::Growing(_) | Storage::Refusing => None,
+            Storage::Growing(_) | Storage::Measuring(_) => None,
             Storage::Fixed(bytes) => Some(bytes.erased()),
             Storage::Raw(bytes) => Some(*bytes),
         }
@@ -85,89 +99,116 @@ impl<E: Executor> Scratch<E> {
         }
     }
 
-    /// Makes sure of `needed` bytes, as counted by a [`Carver`], and returns their address.
-    pub(crate) fn reserve(
+    /// Runs `work` on `needed` bytes, as counted by a [`Carver`], unless calls are only measured.
+    /// Every call comes through here, and writes nothing outside `work`.
+    pub(crate) fn lend<R: Outcome>(
         &mut self,
         needed: usize,
-        allocate: impl FnOnce(usize) -> Result<E::Vec<u8>>,
-    ) -> Result<*mut u8> {
+        allocate: impl Fn(usize) -> Result<E::Vec<u8>>,
+        work: impl FnOnce(Carver) -> Result<R>,
+    ) -> Result<R> {
         let available = self.capacity();
-        if available < needed || matches!(self.0, Storage::Refusing) {
-            let Storage::Growing(bytes) = &mut self.0 else {
-                return Err(Error::ScratchTooSmall { needed, available });
-            };
-            // Free first, so that the old and the new need not fit together.
-            *bytes = None;
-            *bytes = Some(allocate(needed)?);
-        }
-        Ok(match &mut self.0 {
-            Storage::Growing(None) | Storage::Refusing => std::ptr::null_mut(),
-            Storage::Growing(Some(bytes)) | Storage::Fixed(bytes) => {
-                bytes.erased_mut().current.pointer
+        let too_small = Error::ScratchTooSmall { needed, available };
+        let start = match &mut self.0 {
+            Storage::Measuring(most) => {
+                *most = needed.max(*most);
+                return R::UNRUN.ok_or(too_small);
             }
+            Storage::Growing(bytes) => {
+                if available < needed {
+                    grow(bytes, available, needed, allocate)?;
+                }
+                bytes.as_mut().map_or(null_mut(), |bytes| bytes.erased_mut().current.pointer)
+            }
+            _ if available < needed => return Err(too_small),
+            Storage::Fixed(bytes) => bytes.erased_mut().current.pointer,
             Storage::Raw(bytes) => bytes.pointer,
-        })
+        };
+        work(Carver::new(start))
     }
+}
+
+/// Replaces `bytes` with at least `needed`. If that is refused, it holds as many as it `had`.
+fn grow<B>(
+    bytes: &mut Option<B>,
+    had: usize,
+    needed: usize,
+    allocate: impl Fn(usize) -> Result<B>,
+) -> Result<()> {
+    // Free first, so that the old and the new need not fit together.
+    *bytes = None;
+    let ample = had.saturating_add(had / LEAST_GROWTH_SHARE);
+    let spacious = (ample > needed).then(|| allocate(ample).ok()).flatten();
+    let grown = spacious.map_or_else(|| allocate(needed), Ok);
+    *bytes = Some(grown.inspect_err(|_| *bytes = allocate(had).ok())?);
+    Ok(())
+}
+
+/// The scratch that the calls in `calls` need, whatever their arrays hold. It is enough for shorter
+/// arrays too.
+///
+/// Each call is checked, and has its kernels compiled and loaded, which prepares it for
+/// [`Gpu::enqueue`](crate::Gpu::enqueue). But it **does not run**: it writes nothing, and flips no
+/// [`DoubleBuffer`](crate::DoubleBuffer). One that returns data to the host, such as `reduce`, has
+/// none to return, so it is measured and then ends `calls` with an error, which you pass on.
+///
+/// ```
+/// use thrustle::{Executor, Host, Scratch, scratch_bytes, sequence, sort_by_key};
+///
+/// let (mut host, mut keys, mut places) = (Host::new(), [7, 9, 8], [0u32; 3]);
+/// let mut rank = |host: &mut Host| {
+///     sequence(host, &mut places)?;
+///     sort_by_key(host, &mut keys, &mut places)
+/// };
+/// let needed = scratch_bytes(&mut host, &mut rank)?;
+/// let bytes = host.zeros(needed)?;
+/// host.replace_scratch(Scratch::fixed(bytes));
+/// rank(&mut host)?;
+/// assert_eq!(places, [0, 2, 1]);
+/// # thrustle::Result::Ok(())
+/// ```
+///
+/// Calls that only read or make arrays do run: `zeros`, `upload`, `download`, and those that check
+/// offsets for [`Segments`](crate::Segments).
+///
+/// # Errors
+/// Whatever a call would be refused for, short of what only its data can show.
+pub fn scratch_bytes<E: Executor, R>(
+    executor: &mut E,
+    calls: impl FnOnce(&mut E) -> Result<R>,
+) -> Result<usize> {
+    match with_scratch(executor, Scratch::measuring(), calls) {
+        (Ok(_) | Err(Error::ScratchTooSmall { .. }), scratch) => {
+            Ok(scratch.measured().unwrap_or(0))
+        }
+        (Err(error), _) => Err(error),
+    }
+}
+
+/// Runs `calls` with `scratch` in the place of the executor's own, and returns it.
+pub(crate) fn with_scratch<E: Executor, R>(
+    executor: &mut E,
+    scratch: Scratch<E>,
+    calls: impl FnOnce(&mut E) -> R,
+) -> (R, Scratch<E>) {
+    /// Gives the executor its own back after a panic.
+    struct Swapped<'a, E: Executor>(&'a mut E, Option<Scratch<E>>);
+    impl<E: Executor> Drop for Swapped<'_, E> {
+        fn drop(&mut self) {
+            self.1.take().map(|own| self.0.replace_scratch(own));
+        }
+    }
+    let own = Some(executor.replace_scratch(scratch));
+    let mut swapped = Swapped(executor, own);
+    let result = calls(swapped.0);
+    let own = swapped.1.take().expect("only a drop takes it");
+    (result, swapped.0.replace_scratch(own))
 }
 
 impl<E: Executor> std::fmt::Debug for Scratch<E> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let mut output = formatter.debug_struct("Scratch");
         output.field("bytes", &self.capacity()).field("fixed", &self.callers().is_some()).finish()
-    }
-}
-
-/// Deals out aligned pieces of scratch. A route lays itself out twice with the same code: on
-/// [`Carver::measuring`] to learn its size, then on the real memory.
-#[derive(Clone)]
-pub(crate) struct Carver {
-    start: *mut u8,
-    used: usize,
-    alignment: usize,
-}
-
-impl Carver {
-    /// What CUB asks of its temporary storage, and a whole number of cache lines.
-    const MIN_ALIGNMENT: usize = 256;
-
-    pub(crate) fn new(start: *mut u8) -> Self {
-        Self { start, used: 0, alignment: Self::MIN_ALIGNMENT }
-    }
-
-    pub(crate) fn measuring() -> Self {
-        Self::new(std::ptr::null_mut())
-    }
-
-    /// Aligns every piece to at least `alignment`. Call it before taking the first.
-    pub(crate) fn aligned(self, alignment: usize) -> Self {
-        Self { alignment: self.alignment.max(alignment), ..self }
-    }
-
-    pub(crate) fn take_bytes(&mut self, bytes: usize) -> *mut u8 {
-        let padding = self.start.addr().wrapping_neg() % self.alignment;
-        let piece = self.start.wrapping_add(padding).wrapping_add(self.used);
-        let rounded = bytes.checked_next_multiple_of(self.alignment).unwrap_or(usize::MAX);
-        self.used = self.used.saturating_add(rounded);
-        piece
-    }
-
-    pub(crate) fn take<T>(&mut self, len: usize) -> *mut T {
-        self.take_bytes(len.saturating_mul(size_of::<T>())).cast()
-    }
-
-    /// A piece with the shape of `span`.
-    pub(crate) fn take_like(&mut self, span: Span) -> Span {
-        span.at(self.take_bytes(span.bytes()))
-    }
-
-    /// Also counts the pieces of a clone, which are used at another time than this one's.
-    pub(crate) fn cover(&mut self, clone: &Self) {
-        self.used = self.used.max(clone.used);
-    }
-
-    /// The bytes that hold every piece so far, wherever they start.
-    pub(crate) fn needed(&self) -> usize {
-        if self.used == 0 { 0 } else { self.used.saturating_add(self.alignment - 1) }
     }
 }
 
@@ -181,5 +222,40 @@ mod tests {
         let grown = || Scratch::<Host>(Storage::Growing(Some(vec![0; 9])));
         assert_eq!(grown().moved_to(Home::Host).capacity(), 9);
         assert_eq!(grown().moved_to(Home::Device(1)).capacity(), 0);
+    }
+
+    /// Asks for `needed` bytes where no allocation may pass `room`, and counts the allocations.
+    fn ask(scratch: &mut Scratch<Host>, needed: usize, room: usize) -> Result<usize> {
+        let count = std::cell::Cell::new(0);
+        let allocate = |bytes| {
+            count.set(count.get() + 1);
+            (bytes <= room).then(|| vec![0; bytes]).ok_or(Error::OutOfMemory { bytes })
+        };
+        scratch.lend(needed, allocate, |_| Ok(count.get()))
+    }
+
+    #[test]
+    fn a_creeping_need_seldom_allocates() {
+        let mut scratch = Scratch::growing();
+        let needs = std::iter::successors(Some(100_000), |needed| Some(needed + needed / 1000));
+        let counts = needs.take(1000).map(|needed| ask(&mut scratch, needed, usize::MAX).unwrap());
+        assert_eq!(counts.sum::<usize>(), 10);
+    }
+
+    #[test]
+    fn growth_takes_no_spare_room_that_is_not_there() {
+        let mut scratch = Scratch::growing();
+        for needed in [1000, 1001] {
+            ask(&mut scratch, needed, 1001).unwrap();
+            assert_eq!(scratch.capacity(), needed);
+        }
+    }
+
+    #[test]
+    fn refused_growth_keeps_the_scratch() {
+        let mut scratch = Scratch::growing();
+        ask(&mut scratch, 1000, 2000).unwrap();
+        assert!(matches!(ask(&mut scratch, 2001, 2000), Err(Error::OutOfMemory { bytes: 2001 })));
+        assert_eq!(ask(&mut scratch, 1000, 2000).unwrap(), 0);
     }
 }

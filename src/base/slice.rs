@@ -1,6 +1,7 @@
 //! The traits that make host and device memory interchangeable.
 
-use super::{Buffer, Element, Executor, Flips, Span};
+use super::{Buffer, Element, Executor, Flips, Result, Span};
+use bytemuck::Pod;
 use smallvec::SmallVec;
 use std::ops::RangeBounds;
 
@@ -38,6 +39,28 @@ pub trait Slice: Erase {
         // SAFETY: the span is part of `self`, which the view borrows.
         unsafe { View::from_span(self.erased().slice(range)) }
     }
+
+    /// A view of the same bytes as items of another type.
+    ///
+    /// ```
+    /// use thrustle::Slice;
+    ///
+    /// let points = [[1.0f32, 2.0], [3.0, 4.0]];
+    /// assert_eq!(points.view_as::<f32>()?, [1.0, 2.0, 3.0, 4.0]);
+    /// assert!(points.view_as::<[f32; 3]>().is_err());
+    /// # thrustle::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the bytes are not a whole number of such items, or are misaligned for them.
+    fn view_as<U: Element + Pod>(&self) -> Result<<Self::Executor as Executor>::Slice<'_, U>>
+    where
+        Self::Item: Pod,
+    {
+        // SAFETY: the span is all of `self`, which the view borrows. It has no padding, and any
+        // bits are a `U`.
+        self.erased().as_items_of::<U>().map(|span| unsafe { View::from_span(span) })
+    }
 }
 
 /// A [`Slice`] that can be written.
@@ -58,7 +81,33 @@ pub trait SliceMut: Slice + EraseMut {
         // SAFETY: the span is part of `self`, which the view borrows exclusively.
         unsafe { View::from_span(self.erased_mut().current.slice(range)) }
     }
+
+    /// Mutable views of the items before `middle`, and of the rest. Code that is generic over the
+    /// executor must drop them before it uses `self` again.
+    ///
+    /// # Panics
+    /// If `middle` is past the end.
+    #[track_caller]
+    fn split_at_mut(&mut self, middle: usize) -> (ViewMut<'_, Self>, ViewMut<'_, Self>) {
+        let all = self.erased_mut().current;
+        // SAFETY: the two are apart, and both borrow `self` exclusively.
+        unsafe { (View::from_span(all.slice(..middle)), View::from_span(all.slice(middle..))) }
+    }
+
+    /// A mutable [`view_as`](Slice::view_as).
+    fn view_as_mut<U: Element + Pod>(
+        &mut self,
+    ) -> Result<<Self::Executor as Executor>::SliceMut<'_, U>>
+    where
+        Self::Item: Pod,
+    {
+        // SAFETY: the span is all of `self`, which the view borrows exclusively. Neither type has
+        // padding, and any bits are valid for both.
+        self.erased_mut().current.as_items_of::<U>().map(|span| unsafe { View::from_span(span) })
+    }
 }
+
+type ViewMut<'a, S> = <<S as Slice>::Executor as Executor>::SliceMut<'a, <S as Slice>::Item>;
 
 /// What moves along with the keys: one mutable slice, or a tuple of up to eight.
 #[diagnostic::on_unimplemented(

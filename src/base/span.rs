@@ -94,6 +94,25 @@ impl Span {
         Self { pointer: self.pointer.wrapping_add(skipped * self.item.size()), len, ..self }
     }
 
+    /// The same bytes, unless they do not make whole and aligned items of `U`.
+    pub(crate) fn as_items_of<U>(self) -> Result<Self> {
+        let (bytes, name) = (self.bytes(), std::any::type_name::<U>());
+        let (size, alignment) = (size_of::<U>(), align_of::<U>());
+        let problem = if bytes == 0 {
+            return Ok(Self::new(std::ptr::dangling::<U>(), 0, self.home));
+        } else if !bytes.is_multiple_of(size) {
+            format!("its {bytes} bytes are no multiple of the {size} in a `{name}`; view fewer")
+        } else if !self.address().is_multiple_of(alignment) {
+            format!(
+                "a `{name}` cannot start at {:p}; start at a multiple of {alignment}",
+                self.pointer
+            )
+        } else {
+            return Ok(Self::new(self.pointer.cast::<U>(), bytes / size, self.home));
+        };
+        Err(Error::invalid("slice", problem))
+    }
+
     fn addresses(self) -> Range<usize> {
         self.pointer.addr()..self.pointer.addr().saturating_add(self.bytes())
     }
@@ -123,6 +142,8 @@ impl Buffer {
 pub struct Flips(u16);
 
 impl Flips {
+    pub(crate) const NONE: Self = Self(0);
+
     pub(crate) fn set(&mut self, buffer: usize) {
         self.0 |= 1 << buffer;
     }

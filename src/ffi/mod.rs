@@ -2,8 +2,6 @@
 
 #[cfg(feature = "algorithms")]
 pub(crate) mod algorithms;
-#[cfg(test)]
-mod bindings_test;
 pub(crate) mod cub;
 #[cfg(feature = "algorithms")]
 pub(crate) mod folds;
@@ -49,9 +47,23 @@ pub(crate) fn check(call: &'static str, status: cuda::cudaError_t) -> Result<()>
         return Ok(());
     }
     clear_last_error()?;
+    Err(match status {
+        cuda::cudaErrorMemoryAllocation => Error::OutOfMemory { bytes: 0 },
+        _ => failure(call, status),
+    })
+}
+
+pub(crate) fn failure(call: &'static str, status: cuda::cudaError_t) -> Error {
+    let remedy = match status {
+        cuda::cudaErrorNoKernelImageForDevice | cuda::cudaErrorUnsupportedPtxVersion => {
+            "; build with this GPU's architecture in CUDAARCHS"
+        }
+        _ => "",
+    };
     // SAFETY: the runtime returns a static string for any code.
-    let message = unsafe { CStr::from_ptr(linked!(cuda::cudaGetErrorString(status))?) };
-    Err(Error::Cuda { call, code: status as i32, message: message.to_string_lossy().into_owned() })
+    let text = unsafe { linked!(CStr::from_ptr(cuda::cudaGetErrorString(status))) };
+    let message = format!("{}{remedy}", text.unwrap_or_default().to_string_lossy());
+    Error::Cuda { call, code: status as i32, message }
 }
 
 /// The runtime keeps a thread's last error until it is read, and would blame it on the next launch.

@@ -1,11 +1,12 @@
 //! `Gpu` as an executor.
 
-use super::{DeviceSlice, DeviceSliceMut, DeviceVec, Gpu, Queue, movement, sort};
+use super::{DeviceSlice, DeviceSliceMut, DeviceVec, Gpu, Queue, movement, sort, transfer};
 use crate::base::{
-    Backend, Carver, Direction, Element, Executor, Flips, Home, Move, Offsets, Order, Plan, Result,
-    Scratch, SegmentSummary, Slice, SortRequest, Span, allocation,
+    Backend, Carver, Direction, Element, Error, Executor, Flips, Home, Move, Offsets, Order,
+    Outcome, Plan, Result, Scratch, SegmentSummary, Slice, SortRequest, Span, allocation,
 };
 use crate::ffi::kernels::Indices;
+use crate::ffi::{cuda, failure};
 
 impl Executor for Gpu {
     type Vec<T: Element> = DeviceVec<T>;
@@ -21,12 +22,11 @@ impl Executor for Gpu {
     }
 
     fn upload<T: Element>(&mut self, data: &[T]) -> Result<DeviceVec<T>> {
-        self.queue.waiting_call("upload", || {
-            let copy = DeviceVec::allocate(&self.queue, data.len())?;
-            let source = Span::new(data.as_ptr(), data.len(), Home::Host);
-            // SAFETY: the memory is new and as long as `data`, and the call waits.
-            unsafe { self.queue.copy(source, copy.span.pointer) }.map(|()| copy)
-        })
+        let allocate = || DeviceVec::allocate(&self.queue, data.len());
+        let copy = self.queue.waiting_call("upload", allocate)?;
+        // SAFETY: the memory is new, and as long as `data`.
+        unsafe { self.transfer(Span::new(data.as_ptr(), data.len(), Home::Host), copy.span) }?;
+        Ok(copy)
     }
 
     fn download<T: Element>(
@@ -36,10 +36,9 @@ impl Executor for Gpu {
         let source = data.erased();
         self.home().admit("data", source.home)?;
         let mut copy = allocation::room_for::<T>(source.len)?;
-        let room = copy.as_mut_ptr().cast();
-        // SAFETY: `copy` has room and the call waits; after it, any bits are valid items.
+        // SAFETY: `copy` has room, and once it is written, any bits are valid items.
         unsafe {
-            self.queue.waiting_call("download", || self.queue.copy(source, room))?;
+            self.transfer(source, Span::new(copy.as_mut_ptr(), source.len, Home::Host))?;
             copy.set_len(source.len);
         }
         Ok(copy)
@@ -65,6 +64,10 @@ impl Backend for Gpu {
         self.scratch.callers()
     }
 
+    fn is_measuring(&self) -> bool {
+        self.scratch.measured().is_some()
+    }
+
     fn plan_sort(&self, request: &SortRequest<'_>) -> Result<Plan> {
         self.queue.inspect(|| sort::plan(&self.queue, request))
     }
@@ -86,33 +89,48 @@ impl Backend for Gpu {
     }
 
     unsafe fn run_move(&mut self, request: &Move) -> Result<()> {
-        let Self { queue, findings, .. } = self;
+        let Self { queue, findings, scratch, .. } = self;
         let name = match request.direction {
             Direction::Gather => "gather",
             Direction::Scatter => "scatter",
         };
         // SAFETY: the caller's promise. The kernel skips bad indices, checked or not.
-        queue.call(name, || unsafe {
+        let launch = |_| unsafe {
             if !queue.enqueuing {
                 findings.check_indices(queue, request)?;
             }
             movement::run(queue, request)
-        })
+        };
+        queue.call(name, || scratch.launch(queue, 0, launch))
+    }
+
+    unsafe fn run_transfer(&mut self, from: Span, to: Span) -> Result<()> {
+        if self.is_measuring() {
+            return self.queue.waiting_call(transfer::name(to), || Ok(()));
+        }
+        // SAFETY: the caller's promise.
+        unsafe { self.transfer(from, to) }
     }
 
     unsafe fn run_sequence(&mut self, output: Span) -> Result<()> {
+        let Self { queue, scratch, .. } = self;
         // SAFETY: the caller's promise.
-        self.queue.call("sequence", || unsafe {
-            movement::copy_indices(&self.queue, Indices::SEQUENCE, output)
-        })
+        let launch = |_| unsafe { movement::copy_indices(queue, Indices::SEQUENCE, output) };
+        queue.call("sequence", || scratch.launch(queue, 0, launch))
     }
 }
 
 impl Scratch<Gpu> {
-    /// Makes sure of `needed` bytes, by the rules of `Gpu::enqueue`.
-    pub(super) fn carve(&mut self, queue: &Queue, needed: usize) -> Result<Carver> {
-        const REMEDY: &str = "install `Scratch::fixed`, of `Plan::scratch_bytes`";
-        if self.callers().is_none() && queue.enqueuing && needed > 0 {
+    /// [`lend`](Self::lend), by the rules of `Gpu::enqueue`.
+    pub(super) fn launch<R: Outcome>(
+        &mut self,
+        queue: &Queue,
+        needed: usize,
+        launch: impl FnOnce(Carver) -> Result<R>,
+    ) -> Result<R> {
+        const REMEDY: &str =
+            "install `Scratch::fixed`, of `scratch_bytes` or `Plan::scratch_bytes`";
+        if queue.enqueuing && needed > 0 && self.callers().is_none() && self.measured().is_none() {
             if self.capacity() < needed {
                 queue
                     .refuse_if_enqueuing(&format!("grow the scratch to {needed} bytes"), REMEDY)?;
@@ -121,6 +139,15 @@ impl Scratch<Gpu> {
                 queue.refuse_if_enqueuing("be captured with scratch that may move", REMEDY)?;
             }
         }
-        self.reserve(needed, |bytes| DeviceVec::allocate(queue, bytes)).map(Carver::new)
+        let allocate = |bytes| DeviceVec::allocate(queue, bytes);
+        self.lend(needed, allocate, |scratch| launch(scratch).map_err(after_first_write))
+    }
+}
+
+/// [`Error::OutOfMemory`] promises that the data is as it was, which a launch no longer can.
+fn after_first_write(error: Error) -> Error {
+    match error {
+        Error::OutOfMemory { .. } => failure("a launch", cuda::cudaErrorMemoryAllocation),
+        other => other,
     }
 }

@@ -48,12 +48,7 @@ impl<T> Drop for DeviceVec<T> {
     }
 }
 
-/// Turns CUDA's code for a failed allocation of `bytes` into [`Error::OutOfMemory`].
+/// Says in an [`Error::OutOfMemory`] that it was `bytes` that could not be had.
 pub(super) fn name_exhaustion(error: Error, bytes: usize) -> Error {
-    match error {
-        Error::Cuda { code, .. } if code == cuda::cudaErrorMemoryAllocation as i32 => {
-            Error::OutOfMemory { bytes }
-        }
-        other => other,
-    }
+    if let Error::OutOfMemory { .. } = error { Error::OutOfMemory { bytes } } else { error }
 }

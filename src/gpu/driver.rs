@@ -15,6 +15,9 @@ pub(super) const CUDA_MAJOR: u32 = match option_env!("THRUSTLE_TOOLKIT_MAJOR") {
     None => 0,
 };
 
+/// The oldest driver that has every entry point below.
+const OLDEST_DRIVER: (u32, u32) = (12, 4);
+
 macro_rules! entry_points {
     ($($field:ident: $symbol:literal, $version:literal, $signature:ident;)*) => {
         pub(super) struct Driver {
@@ -64,8 +67,24 @@ pub(super) use driver;
 pub(super) fn entry_point<F>(choose: impl FnOnce(&Driver) -> Option<F>) -> Result<F> {
     static DRIVER: OnceLock<Result<Driver>> = OnceLock::new();
     let driver = DRIVER.get_or_init(|| device_count().and_then(|_| find_entry_points()));
-    let too_old = Error::NoDriver { cuda_major: CUDA_MAJOR };
-    choose(driver.as_ref().map_err(Clone::clone)?).ok_or(too_old)
+    choose(driver.as_ref().map_err(Clone::clone)?).ok_or_else(no_driver)
+}
+
+/// A driver serves every toolkit of its major version, and of earlier ones.
+fn needed_version() -> (u32, u32) {
+    OLDEST_DRIVER.max((CUDA_MAJOR, 0))
+}
+
+/// The CUDA that the driver supports, if there is a driver.
+fn installed_version() -> Option<(u32, u32)> {
+    let mut version = 0;
+    // SAFETY: the output is live.
+    unsafe { checked!(cuda::cudaDriverGetVersion(&mut version)) }.ok()?;
+    (version > 0).then_some((version as u32 / 1000, version as u32 % 1000 / 10))
+}
+
+fn no_driver() -> Error {
+    Error::NoDriver { cuda_major: CUDA_MAJOR, needed: needed_version(), found: installed_version() }
 }
 
 fn find(symbol: &CStr, version: u32) -> Result<*mut c_void> {
@@ -86,14 +105,16 @@ fn find(symbol: &CStr, version: u32) -> Result<*mut c_void> {
 
 /// Starts the driver, and makes no context.
 pub(super) fn device_count() -> Result<usize> {
+    // The runtime accepts a driver of its own major version, even one that lacks our entry points.
+    if installed_version().is_some_and(|version| version < needed_version()) {
+        return Err(no_driver());
+    }
     let mut count = 0;
     // SAFETY: the output is live.
     match unsafe { checked!(cuda::cudaGetDeviceCount(&mut count)) } {
         Err(error @ Error::Cuda { code, .. }) => match code as cuda::cudaError_t {
             cuda::cudaErrorNoDevice => Ok(0),
-            cuda::cudaErrorInsufficientDriver | cuda::cudaErrorStubLibrary => {
-                Err(Error::NoDriver { cuda_major: CUDA_MAJOR })
-            }
+            cuda::cudaErrorInsufficientDriver | cuda::cudaErrorStubLibrary => Err(no_driver()),
             _ => Err(error),
         },
         outcome => outcome.map(|()| count as usize),

@@ -51,12 +51,7 @@ impl Limits {
 
     /// A context of `device` must be current.
     pub(super) fn of_device(device: usize) -> Result<Self> {
-        let read = |attribute| {
-            let mut value = 0;
-            // SAFETY: the output is live.
-            unsafe { checked!(cuda::cudaDeviceGetAttribute(&mut value, attribute, device as i32)) }
-                .map(|()| value as usize)
-        };
+        let read = |attribute| device_attribute(device, attribute);
         let major = read(cuda::cudaDevAttrComputeCapabilityMajor)?;
         let architecture = (major * 10 + read(cuda::cudaDevAttrComputeCapabilityMinor)?) as u32;
         let shared = read(cuda::cudaDevAttrMaxSharedMemoryPerMultiprocessor)?;
@@ -92,6 +87,13 @@ impl Limits {
             ..*self
         }
     }
+}
+
+pub(super) fn device_attribute(device: usize, attribute: cuda::cudaDeviceAttr) -> Result<usize> {
+    let mut value = 0;
+    // SAFETY: the output is live.
+    unsafe { checked!(cuda::cudaDeviceGetAttribute(&mut value, attribute, device as i32)) }?;
+    Ok(value as usize)
 }
 
 /// The choice that an environment variable names, unless it is unset or empty.

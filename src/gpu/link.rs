@@ -1,6 +1,7 @@
 //! Moves ordinary host memory to and from a GPU, through pinned buffers.
 
 use super::device_vec::name_exhaustion;
+use super::limits::device_attribute;
 use super::{Gpu, Queue};
 use crate::base::{Home, Result, Span};
 use crate::ffi::{checked, cuda};
@@ -19,6 +20,16 @@ impl Transfer {
         let empty = Span { pointer: std::ptr::dangling_mut(), len: 0, item, home: Home::Host };
         Self { host: empty, device: empty }
     };
+
+    /// Cuts it into pieces of at most `piece_bytes`.
+    pub(crate) fn pieces(self, piece_bytes: usize) -> impl Iterator<Item = Self> {
+        let [host, device] =
+            [self.host, self.device].map(|span| Span::new(span.pointer, span.bytes(), span.home));
+        (0..host.len).step_by(piece_bytes).map(move |start| {
+            let range = start..host.len.min(start + piece_bytes);
+            Self { host: host.slice(range.clone()), device: device.slice(range) }
+        })
+    }
 }
 
 /// Streams with two pinned buffers each, for as many threads to copy through at once.
@@ -28,10 +39,15 @@ pub(crate) struct PinnedLinks {
     buffer_bytes: usize,
 }
 
-// SAFETY: the pinned memory is reached only through `exchange`, whose callers each have a link.
+// SAFETY: the pinned memory is reached only by `unsafe` methods, whose callers each have a link.
 unsafe impl Sync for PinnedLinks {}
+// SAFETY: any thread may free pinned memory.
+unsafe impl Send for PinnedLinks {}
 
 impl PinnedLinks {
+    /// Enough threads to fill PCIe 5 in both directions. More only contend for the driver.
+    pub(crate) const MOST: usize = 16;
+
     /// `count` is not zero.
     pub(crate) fn new(gpu: &Gpu, count: usize, buffer_bytes: usize) -> Result<Self> {
         let queues = (0..count).map(|_| Queue::new(gpu.queue.context.clone()));
@@ -43,6 +59,18 @@ impl PinnedLinks {
         Ok(Self { queues, memory: memory.cast(), buffer_bytes })
     }
 
+    pub(crate) fn count(&self) -> usize {
+        self.queues.len()
+    }
+
+    pub(crate) fn buffer_bytes(&self) -> usize {
+        self.buffer_bytes
+    }
+
+    fn buffers(&self, link: usize) -> [*mut u8; 2] {
+        [0, 1].map(|half| self.memory.wrapping_add((2 * link + half) * self.buffer_bytes))
+    }
+
     /// Makes both copies and waits for them. Each crosses the bus while this thread copies the
     /// other.
     ///
@@ -50,9 +78,7 @@ impl PinnedLinks {
     /// No other thread may use `link` or touch what the copies write. The memory must be live, and
     /// each copy must fit a buffer.
     pub(crate) unsafe fn exchange(&self, link: usize, up: Transfer, down: Transfer) -> Result<()> {
-        let queue = &self.queues[link];
-        let buffer = |index: usize| self.memory.wrapping_add(index * self.buffer_bytes);
-        let (outgoing, incoming) = (buffer(2 * link), buffer(2 * link + 1));
+        let (queue, [outgoing, incoming]) = (&self.queues[link], self.buffers(link));
         // SAFETY: the caller's promise. A wait separates this thread's use of each buffer from the
         // device's.
         queue.call("transfer", || unsafe {
@@ -63,6 +89,47 @@ impl PinnedLinks {
             down.host.pointer.copy_from_nonoverlapping(incoming, down.host.bytes());
             Ok(())
         })
+    }
+
+    /// Uploads the pieces and waits. Each crosses the bus while this thread copies the next.
+    ///
+    /// # Safety
+    /// As for [`exchange`](Self::exchange).
+    pub(super) unsafe fn send(
+        &self,
+        link: usize,
+        pieces: impl Iterator<Item = Transfer>,
+    ) -> Result<()> {
+        let (queue, buffers) = (&self.queues[link], self.buffers(link).into_iter().cycle());
+        // SAFETY: the caller's promise. The device was done with this buffer at the last wait.
+        let send = |(piece, buffer): (Transfer, *mut u8)| unsafe {
+            buffer.copy_from_nonoverlapping(piece.host.pointer, piece.host.bytes());
+            queue.wait()?;
+            queue.copy(piece.host.at(buffer), piece.device.pointer)
+        };
+        queue.call("upload", || pieces.zip(buffers).try_for_each(send))
+    }
+
+    /// Downloads the pieces and waits. Each crosses the bus while this thread copies the last.
+    ///
+    /// # Safety
+    /// As for [`exchange`](Self::exchange).
+    pub(super) unsafe fn receive(
+        &self,
+        link: usize,
+        pieces: impl Iterator<Item = Transfer>,
+    ) -> Result<()> {
+        let (queue, buffers) = (&self.queues[link], self.buffers(link).into_iter().cycle());
+        let mut last = (Transfer::NOTHING.host, self.memory);
+        // SAFETY: the caller's promise. The last piece arrived, in the other buffer, at its wait.
+        let receive = |(piece, buffer): (Transfer, *mut u8)| unsafe {
+            queue.copy(piece.device, buffer)?;
+            let (host, arrived) = std::mem::replace(&mut last, (piece.host, buffer));
+            host.pointer.copy_from_nonoverlapping(arrived, host.bytes());
+            queue.wait()
+        };
+        let pieces = pieces.chain([Transfer::NOTHING]);
+        queue.call("download", || pieces.zip(buffers).try_for_each(receive))
     }
 }
 
@@ -82,5 +149,11 @@ impl Gpu {
         let ask = || unsafe { checked!(cuda::cudaMemGetInfo(&mut free, &mut total)) };
         self.queue.waiting_call("stage host data", ask)?;
         Ok(free)
+    }
+
+    /// Whether what the host allocates is taken from [`free_bytes`](Self::free_bytes) too.
+    pub(crate) fn shares_host_memory(&self) -> Result<bool> {
+        let read = || device_attribute(self.queue.context.device, cuda::cudaDevAttrIntegrated);
+        Ok(self.queue.inspect(read)? != 0)
     }
 }

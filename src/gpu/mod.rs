@@ -9,6 +9,7 @@ mod context;
 mod cudarc;
 mod device_vec;
 mod driver;
+mod graph;
 mod jit;
 mod limits;
 mod link;
@@ -16,10 +17,12 @@ mod movement;
 mod queue;
 mod raw_pointer;
 mod sort;
+mod transfer;
 mod tuning;
 mod views;
 
 pub use device_vec::DeviceVec;
+pub use graph::Graph;
 pub use views::{DeviceSlice, DeviceSliceMut};
 
 pub(crate) use link::{PinnedLinks, Transfer};
@@ -51,6 +54,8 @@ use std::ffi::c_void;
 pub struct Gpu {
     scratch: Scratch<Gpu>,
     findings: Findings,
+    /// Made for the first large transfer, and kept.
+    links: Option<PinnedLinks>,
     queue: Queue,
 }
 
@@ -59,7 +64,8 @@ impl Gpu {
     /// legacy default stream.
     ///
     /// # Errors
-    /// If the crate was built without CUDA, or there is no driver or no such device.
+    /// If the crate was built without CUDA, or there is no driver, no such device or no free memory
+    /// on it.
     pub fn new(device: usize) -> Result<Self> {
         Self::on_queue(Queue::new(Context::primary(device)?)?)
     }
@@ -81,17 +87,20 @@ impl Gpu {
             queue.load(linked!(kernels::utilities_module())?)?;
             Findings::new(&queue)
         })?;
-        Ok(Self { scratch: Scratch::growing(), findings, queue })
+        Ok(Self { scratch: Scratch::growing(), findings, links: None, queue })
     }
 
-    /// Runs `calls`, in which each call only queues its work on the stream, and so can be captured
-    /// in a CUDA graph.
+    /// Runs `calls`, in which each call only queues its work on the stream.
     ///
     /// Such a call never waits, allocates, compiles or loads; where it would have to, it fails
-    /// with [`Error::CannotEnqueue`](crate::Error::CannotEnqueue). Prepare a sort with
-    /// [`Sort::plan`](crate::Sort::plan), and install enough scratch. Capture needs scratch that is
-    /// [`fixed`](Scratch::fixed). Captured scalars, and the selector of a double buffer, are
-    /// settled when a call is queued.
+    /// with [`Error::CannotEnqueue`](crate::Error::CannotEnqueue). Prepare the calls with
+    /// [`scratch_bytes`](crate::scratch_bytes) or [`Sort::plan`](crate::Sort::plan), and install
+    /// enough scratch. Captured scalars, and the selector of a double buffer, are settled when a
+    /// call is queued.
+    ///
+    /// [`capture`](Self::capture) makes a CUDA graph of such calls. To capture them by hand, install
+    /// [`fixed`](Scratch::fixed) scratch, and make the stream's context current yourself: a `Gpu`
+    /// does so only during its own calls, and without one the driver says "invalid context".
     ///
     /// ```no_run
     /// use thrustle::{Executor, Gpu, Scratch, Shape, Sort};

@@ -16,6 +16,8 @@ pub(crate) struct Queue {
     owns_stream: bool,
     /// Inside `Gpu::enqueue`.
     pub(super) enqueuing: bool,
+    /// In the first pass of `Gpu::capture`, which keeps the rules of `enqueue` but loads kernels.
+    pub(super) rehearsing: bool,
     pub(crate) limits: Limits,
     /// Unless 0, where the partition kernels record their choices, for tests.
     pub(super) trace: usize,
@@ -55,6 +57,7 @@ impl Queue {
             stream,
             owns_stream: false,
             enqueuing: false,
+            rehearsing: false,
             limits,
             trace: 0,
             #[cfg(test)]
@@ -109,6 +112,15 @@ impl Queue {
             });
         }
         Ok(())
+    }
+
+    pub(super) fn may_load(&self) -> bool {
+        !self.enqueuing || self.rehearsing
+    }
+
+    pub(super) fn check_may_load(&self, what: &str) -> Result<()> {
+        let remedy = "measure the call with `scratch_bytes` or `plan`, or make it once, outside";
+        if self.may_load() { Ok(()) } else { self.refuse_if_enqueuing(what, remedy) }
     }
 
     pub(super) fn is_capturing(&self) -> Result<bool> {
@@ -167,7 +179,7 @@ impl Queue {
         if loaded().contains(&(self.context.id, kernel)) {
             return Ok(());
         }
-        self.refuse_if_enqueuing("load kernels", PREPARE_FIRST)?;
+        self.check_may_load("load kernels")?;
         let (mut function, mut module, mut count) = (null_mut(), null_mut(), 0);
         // SAFETY: the outputs are live, the list has room for `count`, and each handle comes from
         // the call before. The runtime only looks the symbol up.
@@ -184,9 +196,6 @@ impl Queue {
         Ok(())
     }
 }
-
-/// The remedy for a call that was queued unprepared.
-pub(crate) const PREPARE_FIRST: &str = "`plan` it, or make the same call once, outside";
 
 impl Drop for Queue {
     fn drop(&mut self) {

@@ -30,8 +30,22 @@ pub(super) fn checked_span<T>(pointer: *const T, len: usize) -> Result<Span> {
     Ok(Span { home, ..span })
 }
 
+/// Whether a GPU can copy straight to and from this host memory.
+pub(super) fn is_pinned(host: Span) -> Result<bool> {
+    Ok(attributes_of(host.address())?[0] != 0)
+}
+
 /// An address that CUDA does not know counts as the host's.
 fn home_of(address: usize) -> Result<Home> {
+    Ok(match attributes_of(address)? {
+        [_, is_managed, _] if is_managed != 0 => Home::AnyDevice,
+        [cuda::CU_MEMORYTYPE_DEVICE, _, device] => Home::Device(device as usize),
+        _ => Home::Host,
+    })
+}
+
+/// The type of the memory, which is 0 if CUDA does not know it; whether it is managed; its device.
+fn attributes_of(address: usize) -> Result<[u32; 3]> {
     let mut attributes = [
         cuda::CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
         cuda::CU_POINTER_ATTRIBUTE_IS_MANAGED,
@@ -48,9 +62,5 @@ fn home_of(address: usize) -> Result<Home> {
             address as u64
         ))
     }?;
-    Ok(match values {
-        [_, is_managed, _] if is_managed != 0 => Home::AnyDevice,
-        [cuda::CU_MEMORYTYPE_DEVICE, _, device] => Home::Device(device as usize),
-        _ => Home::Host,
-    })
+    Ok(values)
 }

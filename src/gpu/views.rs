@@ -116,9 +116,7 @@ macro_rules! writable {
                 &mut self,
                 middle: usize,
             ) -> (DeviceSliceMut<'_, T>, DeviceSliceMut<'_, T>) {
-                let (front, back) = (self.span.slice(..middle), self.span.slice(middle..));
-                // SAFETY: the two are apart, and both borrow `self` exclusively.
-                unsafe { (View::from_span(front), View::from_span(back)) }
+                SliceMut::split_at_mut(self, middle)
             }
         }
 

@@ -4,7 +4,7 @@ use super::driver::{self, Sorter};
 use super::lanes::{LaneArrays, Side, with_payload};
 use super::merge::MergeSort;
 use super::route::Route;
-use crate::base::{Comparator, Element, Flips, Order, Result, SortRequest, Span};
+use crate::base::{Carver, Comparator, Element, Flips, Order, Result, SortRequest, Span};
 use crate::device_fn::{DeviceFn, Program, Type};
 use std::alloc::Layout;
 use std::marker::PhantomData;
@@ -40,7 +40,7 @@ impl<K: Element, F: Fn(&K, &K) -> bool + Send + Sync> Comparator for TypedCompar
         unsafe { (self.0.closure)(&*first.cast(), &*second.cast()) }
     }
 
-    unsafe fn sort_on_host(&self, request: &SortRequest<'_>, scratch: *mut u8) -> Flips {
+    unsafe fn sort_on_host(&self, request: &SortRequest<'_>, scratch: Carver) -> Flips {
         let Order::Comparator { keys, .. } = request.order else {
             unreachable!("the request's order is this comparator")
         };

@@ -2,9 +2,10 @@
 
 use super::integers::Integers;
 use super::lanes::Side;
+use super::moves;
 use super::route::{Keys, Payload, Route, Workspace};
 use super::segments::Batch;
-use super::{moves, parallel};
+use crate::base::parallel;
 use crate::base::{Buffer, Flips, Span};
 use std::ops::Range;
 

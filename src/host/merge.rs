@@ -4,7 +4,7 @@
 //! strict weak order gives some permutation, and no panic.
 
 use super::lanes::{Lanes, Piece, Side};
-use super::parallel::{self, GRAIN};
+use crate::base::parallel::{self, GRAIN};
 use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::ops::Range;

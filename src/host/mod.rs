@@ -15,7 +15,6 @@ mod memory;
 mod merge;
 mod moves;
 mod packed;
-mod parallel;
 mod processor;
 mod radix;
 mod route;
@@ -26,12 +25,11 @@ mod tests;
 
 pub(crate) use comparator::TypedComparator;
 pub(crate) use driver::copy;
-pub(crate) use parallel::partition_point;
 pub(crate) use sortedness::{is_sorted, precedes};
 
 use crate::base::{
-    Backend, Element, Executor, Flips, Home, Move, Offsets, Order, Plan, Result, Scratch,
-    SegmentSummary, Slice, SortRequest, Span, View,
+    Backend, Carver, Element, Executor, Flips, Home, Move, Offsets, Order, Outcome, Plan, Result,
+    Scratch, SegmentSummary, Slice, SortRequest, Span, View, parallel,
 };
 use integers::Integers;
 use route::Route;
@@ -58,6 +56,21 @@ impl Host {
     /// An executor whose scratch starts empty and grows.
     pub fn new() -> Self {
         Self { scratch: Scratch::growing() }
+    }
+
+    /// Runs `work` on the pieces of scratch that `take` takes.
+    fn with_pieces<P, R: Outcome>(
+        &mut self,
+        take: impl Fn(&mut Carver) -> P,
+        work: impl FnOnce(P) -> Result<R>,
+    ) -> Result<R> {
+        let mut measured = Carver::measuring();
+        take(&mut measured);
+        self.scratch.lend(measured.needed(), memory::zeros, |mut scratch| work(take(&mut scratch)))
+    }
+
+    fn without_scratch<R: Outcome>(&mut self, work: impl FnOnce() -> R) -> Result<R> {
+        self.with_pieces(|_| (), |()| Ok(work()))
     }
 }
 
@@ -107,18 +120,21 @@ impl Backend for Host {
         self.scratch.callers()
     }
 
+    fn is_measuring(&self) -> bool {
+        self.scratch.measured().is_some()
+    }
+
     fn plan_sort(&self, request: &SortRequest<'_>) -> Result<Plan> {
         Ok(Route::new(request).plan())
     }
 
     unsafe fn run_sort(&mut self, request: &SortRequest<'_>) -> Result<Flips> {
-        let scratch = self.scratch.reserve(Route::new(request).scratch_bytes(), memory::zeros)?;
         // SAFETY: the caller vouches for the request, and the scratch has the planned size.
-        Ok(unsafe {
-            match request.order {
+        self.scratch.lend(Route::new(request).scratch_bytes(), memory::zeros, |scratch| unsafe {
+            Ok(match request.order {
                 Order::Columns(columns) => radix::run(request, columns, scratch),
                 Order::Comparator { less, .. } => less.sort_on_host(request, scratch),
-            }
+            })
         })
     }
 
@@ -129,14 +145,17 @@ impl Backend for Host {
 
     unsafe fn run_move(&mut self, request: &Move) -> Result<()> {
         // SAFETY: the caller vouches for the request.
-        unsafe { moves::run(request) }
+        self.with_pieces(|_| (), |()| unsafe { moves::run(request) })
+    }
+
+    unsafe fn run_transfer(&mut self, from: Span, to: Span) -> Result<()> {
+        // SAFETY: the caller lends both, so they are apart.
+        self.without_scratch(|| unsafe { copy(from, to) })
     }
 
     unsafe fn run_sequence(&mut self, output: Span) -> Result<()> {
         // SAFETY: the caller lends `output`, and the blocks are disjoint parts of it.
-        parallel::for_each_block(0..output.len, &|block| unsafe {
-            Integers(output).write_sequence(block);
-        });
-        Ok(())
+        let write = |block| unsafe { Integers(output).write_sequence(block) };
+        self.without_scratch(|| parallel::for_each_block(0..output.len, &write))
     }
 }

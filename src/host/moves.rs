@@ -1,7 +1,7 @@
 //! Gather and scatter.
 
 use super::integers::Integers;
-use super::parallel::{self, GRAIN};
+use crate::base::parallel::{self, GRAIN};
 use crate::base::{Direction, Error, Move, Result, Span};
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};

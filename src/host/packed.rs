@@ -7,10 +7,10 @@ use super::driver::Sorter;
 use super::integers::Integers;
 use super::key::{Encoder, IntegerEncoder, Word, with_encoder};
 use super::lanes::{Piece, Side};
-use super::parallel;
 use super::radix::Radix;
 use super::route::Workspace;
 use crate::base::Column;
+use crate::base::parallel;
 use std::alloc::Layout;
 use std::ops::Range;
 

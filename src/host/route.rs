@@ -118,8 +118,8 @@ impl<'a> Route<'a> {
         flips
     }
 
-    pub(super) fn workspace(self, scratch: *mut u8) -> Workspace {
-        self.lay_out(Carver::new(scratch)).0
+    pub(super) fn workspace(self, scratch: Carver) -> Workspace {
+        self.lay_out(scratch).0
     }
 
     pub(super) fn scratch_bytes(self) -> usize {

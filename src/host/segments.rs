@@ -1,7 +1,7 @@
 //! Checks segments, and deals them out to threads in batches.
 
 use super::integers::Integers;
-use super::parallel::{self, GRAIN};
+use crate::base::parallel::{self, GRAIN};
 use crate::base::{Offsets, RawSegments, Result, SegmentSummary, check_segment};
 use std::ops::Range;
 

@@ -1,8 +1,8 @@
 //! Reads whether keys are in order, without moving any.
 
 use super::less::{Less, with_less};
-use super::parallel;
 use super::segments::Batch;
+use crate::base::parallel;
 use crate::base::{Order, RawSegments, Span};
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};

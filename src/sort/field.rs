@@ -33,8 +33,11 @@ impl<Record: Element> Field<Record> {
     }
 
     /// `offset_of!` cannot index arrays, so this applies the path to a zeroed record.
+    ///
+    /// # Safety
+    /// If `place` points into the record, it must point at a `K` there, and so at no padding.
     #[doc(hidden)]
-    pub fn locate<K: RadixKey>(place: impl Fn(&Record) -> *const K) -> Self {
+    pub unsafe fn locate<K: RadixKey>(place: impl Fn(&Record) -> *const K) -> Self {
         let record = Box::new(Record::zeroed());
         let offset = place(&record).addr().wrapping_sub((&raw const *record).addr());
         let is_inside = offset.saturating_add(size_of::<K>()) <= size_of::<Record>();
@@ -72,15 +75,18 @@ impl<Record> std::fmt::Debug for Field<Record> {
 /// If an index is out of bounds, as any array index does.
 #[macro_export]
 macro_rules! field {
-    (@locate $record:ty, $($path:tt)+) => {
-        $crate::Field::<$record>::locate(|record| {
+    (@locate $record:ty, $($path:tt)+) => {{
+        // The path stays outside the `unsafe` block, and in parentheses, where it cannot end in a cast.
+        let place = |record: &$record| {
             // A union's field may be uninitialised. Its address is safe to take, but not this.
             if false {
                 let _read = (*record)$($path)+;
             }
-            &raw const (*record)$($path)+
-        })
-    };
+            &raw const ((*record)$($path)+)
+        };
+        // SAFETY: safe code can read the place, so it is a field.
+        unsafe { $crate::Field::<$record>::locate(place) }
+    }};
     ($record:ty, [$index:expr] $($path:tt)*) => {
         $crate::field!(@locate $record, [$index] $($path)*)
     };

@@ -1,7 +1,7 @@
 //! Finds where to cut several sorted runs, so that exactly so many of their smallest items lie
 //! before the cuts.
 
-use crate::host::partition_point;
+use crate::base::parallel::partition_point;
 use std::cmp::Ordering;
 use std::ops::Range;
 

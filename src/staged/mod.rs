@@ -31,7 +31,7 @@ mod pipeline;
 mod tests;
 
 use crate::base::{
-    Buffers, Element, EraseMut, Error, Executor, Order, Result, Scratch, Span, Values,
+    Buffers, Element, EraseMut, Error, Executor, Order, Result, Scratch, Span, Values, with_scratch,
 };
 use crate::gpu::{Gpu, PinnedLinks};
 use crate::host::{Host, is_sorted};
@@ -118,23 +118,29 @@ pub fn sort_pairs<K: Element>(
 trait Device: Executor {
     type Links: Links;
 
-    fn usable_bytes(&self) -> Result<usize>;
+    /// The device memory that a sort may take, once it has taken `host_bytes` on the host.
+    fn usable_bytes(&self, host_bytes: usize) -> Result<usize>;
 
     /// Links fit for moving `bytes` at a time.
     fn links(&self, bytes: usize) -> Result<Self::Links>;
 }
 
 impl Device for Gpu {
-    type Links = links::Pinned;
+    type Links = PinnedLinks;
 
-    fn usable_bytes(&self) -> Result<usize> {
-        self.free_bytes().map(|free| free - free / SPARED_SHARE)
+    fn usable_bytes(&self, host_bytes: usize) -> Result<usize> {
+        Ok(usable_share(self.free_bytes()?, self.shares_host_memory()?, host_bytes))
     }
 
     fn links(&self, bytes: usize) -> Result<Self::Links> {
         let (count, piece_bytes) = links::dimensions(bytes);
-        Ok(links::Pinned { links: PinnedLinks::new(self, count, piece_bytes)?, count, piece_bytes })
+        PinnedLinks::new(self, count, piece_bytes)
     }
+}
+
+fn usable_share(free: usize, is_shared: bool, host_bytes: usize) -> usize {
+    // Shared memory must also hold the host's copy, and half of the rest is left to the host.
+    if is_shared { free.saturating_sub(host_bytes) / 2 } else { free - free / SPARED_SHARE }
 }
 
 /// # Safety
@@ -152,13 +158,16 @@ unsafe fn run<K: Element>(
         return Err(Error::invalid("segments", problem));
     }
     let mut progress = options.progress.unwrap_or_else(|| Box::new(|_| ()));
-    let usable = device.usable_bytes()?;
+    let usable = device.usable_bytes(arrays.iter().map(|array| array.bytes()).sum())?;
     if let Some(bound) = order.bind(arrays[0])?.get().filter(|_| len > 1) {
         let scratch_bytes = |len| {
             let shape = Shape::keys(len).erased_values(&arrays[1..]);
             order.plan(device, shape).map(|plan| plan.scratch_bytes())
         };
         let batches = Batches::within(options.budget, usable, arrays, &scratch_bytes)?;
+        if device.is_measuring() {
+            return Ok(());
+        }
         // SAFETY: the caller's promise.
         unsafe {
             // Reading the keys costs a fraction of one trip, and stops at the first out of place.
@@ -189,10 +198,7 @@ unsafe fn stage<K: Element, D: Device>(
 
     // SAFETY: the scratch and each batch are parts of `device_memory`, apart from each other.
     let mut sort = |batch: &[Span]| unsafe {
-        let own = device.replace_scratch(Scratch::raw(scratch));
-        let outcome = order.erased(device, batch);
-        device.replace_scratch(own);
-        outcome
+        with_scratch(device, Scratch::raw(scratch), |device| order.erased(device, batch)).0
     };
     let pipeline = Pipeline { links: &links, slots: &slots, sort: &mut sort, progress };
     // SAFETY: the caller lends `arrays`, and the rest is allocated above.

@@ -1,7 +1,7 @@
 //! Streams batches through a device: one goes up while another is sorted and a third comes down.
 
 use super::links::{self, Links};
-use crate::base::{Result, Span};
+use crate::base::{Result, Span, parallel};
 use crate::gpu::Transfer;
 use std::ops::Range;
 
@@ -50,9 +50,9 @@ impl Pipeline<'_> {
                 .map_or_else(Vec::new, |(range, slot)| self.transfers(pass.output, &[range], slot));
 
             let (links, mut moved) = (self.links, Ok(()));
-            let sorted = rayon::in_place_scope(|scope| {
-                // SAFETY: the caller's promise, and the three batches are in different slots.
-                scope.spawn(|_| moved = unsafe { links::exchange_all(links, &up, &down) });
+            // SAFETY: the caller's promise, and the three batches are in different slots.
+            let exchange = &mut || moved = unsafe { links::exchange_all(links, &up, &down) };
+            let sorted = parallel::alongside(exchange, || {
                 waiting.map_or(Ok(()), |(range, slot)| {
                     (self.sort)(&Vec::from_iter(slot.iter().map(|all| all.slice(..range.len()))))
                 })
@@ -69,7 +69,7 @@ impl Pipeline<'_> {
             let place = filled..filled + range.len();
             for (host, device) in host.iter().zip(slot) {
                 let (host, device) = (host.slice(range.clone()), device.slice(place.clone()));
-                transfers.extend(links::pieces(host, device, self.links.piece_bytes()));
+                transfers.extend(Transfer { host, device }.pieces(self.links.piece_bytes()));
             }
             filled = place.end;
         }

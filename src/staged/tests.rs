@@ -2,7 +2,7 @@
 
 use super::cut::take_smallest;
 use super::links::Links;
-use super::{Device, Options, run};
+use super::{Device, Options, run, usable_share};
 use crate::base::{Element, EraseMut, Error, Result};
 use crate::gpu::Transfer;
 use crate::{Host, Segments, Sort, device_fn, field};
@@ -29,6 +29,8 @@ pub(super) struct Wire {
 thread_local! {
     static WIRE: RefCell<Arc<Wire>> = RefCell::default();
     static USABLE: Cell<usize> = const { Cell::new(usize::MAX) };
+    /// The free memory, if the device shares the host's.
+    static SHARED: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
 /// The links of this thread's next sorts.
@@ -68,8 +70,8 @@ impl Links for Arc<Wire> {
 impl Device for Host {
     type Links = Arc<Wire>;
 
-    fn usable_bytes(&self) -> Result<usize> {
-        Ok(USABLE.get())
+    fn usable_bytes(&self, host_bytes: usize) -> Result<usize> {
+        Ok(SHARED.get().map_or(USABLE.get(), |free| usable_share(free, true, host_bytes)))
     }
 
     fn links(&self, _: usize) -> Result<Arc<Wire>> {
@@ -207,6 +209,17 @@ fn data_crosses_once_each_way_if_it_fits_and_twice_if_not() {
         let moved = [&wire.uploaded, &wire.downloaded].map(|bytes| bytes.load(Relaxed));
         assert_eq!(moved, [trips * LEN * 8; 2]);
     }
+}
+
+#[test]
+fn a_third_of_shared_memory_is_sorted_in_batches() {
+    SHARED.set(Some(3 * LEN * 8));
+    let (wire, keys) = (connect(None), random_keys(LEN, 99));
+    let mut pairs = Pairs::new(&keys);
+    pairs.sort(&Sort::ascending(), Options::new()).unwrap();
+    assert!(pairs.0.is_sorted());
+    pairs.assert_intact(&keys);
+    assert_eq!(wire.uploaded.load(Relaxed), 2 * LEN * 8);
 }
 
 #[test]

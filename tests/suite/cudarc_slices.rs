@@ -19,6 +19,7 @@ pub(crate) fn register(suite: &mut Suite) {
     on!(suite.gpu_alone:
         a_call_waits_for_a_writer, a_call_waits_for_a_reader, a_queued_call_waits_on_its_stream,
         a_stored_error_skips_no_wait, a_capturing_stream_is_refused, a_context_of_its_own,
+        slices_go_into_a_graph,
     );
 }
 
@@ -188,4 +189,18 @@ fn a_capturing_stream_is_refused(gpu: &mut Gpu) {
     stream.end_capture(CUgraphInstantiate_flags(0)).expect("the capture is not spoiled");
     assert_refused!(result, InvalidArgument, "keys", "Gpu::enqueue");
     assert_eq!(gpu.download(&keys).unwrap(), [2, 1]);
+}
+
+fn slices_go_into_a_graph(_: &mut Gpu) {
+    let context = CudaContext::new(0).unwrap();
+    // SAFETY: all work is on one stream.
+    unsafe { context.disable_event_tracking() };
+    let stream = context.new_stream().unwrap();
+    let gpu = &mut Gpu::from_cudarc(stream.clone()).unwrap();
+    let mut keys = stream.alloc_zeros::<u32>(3).unwrap();
+    // SAFETY: the keys outlive the graph, and only its stream touches them.
+    let mut graph = unsafe { gpu.capture(|gpu| sort(gpu, &mut keys)) }.unwrap();
+    stream.memcpy_htod(&[3, 1, 2], &mut keys).unwrap();
+    graph.launch(gpu).unwrap();
+    assert_eq!(stream.clone_dtoh(&keys).unwrap(), [1, 2, 3]);
 }

@@ -1,5 +1,6 @@
 //! Registers each test for the executors that it suits.
 
+use crate::support::driver::Memory;
 use libtest_mimic::{Arguments, Trial};
 use std::process::ExitCode;
 use std::sync::{PoisonError, RwLock};
@@ -33,6 +34,9 @@ macro_rules! on_both_for_each {
 
 /// Registers tests with one method of [`Suite`], as in `on!(suite.gpu: first, second)`.
 macro_rules! on {
+    ($suite:ident.$method:ident($argument:expr): $($test:path),+ $(,)?) => {$(
+        $suite.$method($argument, module_path!(), stringify!($test), $test);
+    )+};
     ($suite:ident.$method:ident: $($test:path),+ $(,)?) => {$(
         $suite.$method(module_path!(), stringify!($test), $test);
     )+};
@@ -46,16 +50,20 @@ pub(crate) struct Suite {
     /// Run last, so that the other threads do not idle while one waits for the lock.
     exclusive: Vec<Trial>,
     ignore_gpu: bool,
+    /// `None` without a GPU.
+    memory: Option<Memory>,
 }
 
 impl Suite {
     pub(crate) fn new() -> Self {
         let required = std::env::var_os(GPU_SWITCH).is_some_and(|value| value == "require");
-        let missing = Gpu::new(0).err().filter(|_| !required);
+        let gpu = Gpu::new(0);
+        let memory = gpu.is_ok().then(Memory::of_device);
+        let missing = gpu.err().filter(|_| !required);
         if let Some(error) = &missing {
             eprintln!("The gpu:: tests are ignored, unless {GPU_SWITCH}=require: {error}");
         }
-        Self { parallel: Vec::new(), exclusive: Vec::new(), ignore_gpu: missing.is_some() }
+        Self { parallel: Vec::new(), exclusive: Vec::new(), ignore_gpu: missing.is_some(), memory }
     }
 
     pub(crate) fn host(&mut self, module: &str, name: &str, test: impl Test<Host>) {
@@ -76,14 +84,47 @@ impl Suite {
         self.parallel.push(trial.with_ignored_flag(self.ignore_gpu));
     }
 
-    /// For a test that fills the device, measures its free memory or captures a graph.
+    /// For a test that measures the device's free memory or captures a graph.
     pub(crate) fn gpu_alone(&mut self, module: &str, name: &str, test: impl Test<Gpu>) {
+        self.gpu_alone_if(|_| true, module, name, test);
+    }
+
+    /// For a test that fills the device, which would starve a host that shares its memory.
+    pub(crate) fn gpu_filled(&mut self, module: &str, name: &str, test: impl Test<Gpu>) {
+        self.gpu_alone_if(|memory| !memory.is_shared, module, name, test);
+    }
+
+    /// For a test that takes `gibibytes` on the device, and up to half as many on the host.
+    pub(crate) fn gpu_taking(
+        &mut self,
+        gibibytes: usize,
+        module: &str,
+        name: &str,
+        test: impl Test<Gpu>,
+    ) {
+        // The tests before it leave their kernels loaded.
+        const SPARE_BYTES: usize = 1 << 30;
+        let bytes = gibibytes << 30;
+        let fits = |memory: Memory| {
+            memory.free >= bytes + SPARE_BYTES + if memory.is_shared { bytes / 2 } else { 0 }
+        };
+        self.gpu_alone_if(fits, module, name, test);
+    }
+
+    fn gpu_alone_if(
+        &mut self,
+        suits: impl Fn(Memory) -> bool,
+        module: &str,
+        name: &str,
+        test: impl Test<Gpu>,
+    ) {
         let trial = Trial::test(full_name("gpu", module, name), move || {
             let _exclusive = DEVICE.write().unwrap_or_else(PoisonError::into_inner);
             test(&mut Gpu::new(0)?);
             Ok(())
         });
-        self.exclusive.push(trial.with_ignored_flag(self.ignore_gpu));
+        let is_ignored = self.ignore_gpu || !self.memory.is_none_or(suits);
+        self.exclusive.push(trial.with_ignored_flag(is_ignored));
     }
 
     pub(crate) fn run(mut self) -> ExitCode {

@@ -11,7 +11,8 @@ const PERIOD: usize = 1_000_003;
 const CHUNK: usize = 1 << 24;
 
 pub(crate) fn register(suite: &mut Suite) {
-    on!(suite.gpu: just_past_2_31, just_below_2_32, just_past_2_32);
+    on!(suite.gpu_taking(5): just_past_2_31);
+    on!(suite.gpu_taking(9): just_below_2_32, just_past_2_32);
     on!(suite.host_on_request: just_past_2_31, just_below_2_32, just_past_2_32);
 }
 

@@ -18,11 +18,14 @@ mod device_fn;
 mod distributions;
 mod enqueue;
 mod errors;
+mod exhaustion;
 mod few_tiles;
 mod fields;
+mod graphs;
 mod huge;
 mod keys;
 mod known_faults;
+mod measuring;
 mod memory;
 mod moves;
 mod prefix;
@@ -35,6 +38,10 @@ mod survival;
 mod values;
 
 fn main() -> std::process::ExitCode {
+    if let Some(name) = std::env::var_os(exhaustion::SCENE_SWITCH) {
+        exhaustion::SCENES.iter().find(|scene| name == scene.0).expect("no such scene").1();
+        return std::process::ExitCode::SUCCESS;
+    }
     let mut suite = harness::Suite::new();
     // The slowest come first, so that no thread starts one when the others are nearly done.
     huge::register(&mut suite);
@@ -61,5 +68,8 @@ fn main() -> std::process::ExitCode {
     cudarc_slices::register(&mut suite);
     errors::register(&mut suite);
     memory::register(&mut suite);
+    measuring::register(&mut suite);
+    graphs::register(&mut suite);
+    exhaustion::register(&mut suite);
     suite.run()
 }

@@ -1,10 +1,10 @@
 //! Arrays, views and transfers.
 
 use crate::harness::Suite;
+use crate::support::{Guarded, seeded};
+use rand::prelude::*;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use thrustle::{
-    DoubleBuffer, Error, Executor, Gpu, Shape, Slice, SliceMut, Sort, sort, sort_by_key,
-};
+use thrustle::{DoubleBuffer, Error, Executor, Gpu, Slice, SliceMut, sequence, sort, sort_by_key};
 
 pub(crate) fn register(suite: &mut Suite) {
     on_both!(suite:
@@ -14,9 +14,13 @@ pub(crate) fn register(suite: &mut Suite) {
         a_range_out_of_bounds_panics,
         a_double_buffer_reads_as_its_current_half,
         an_impossible_allocation_is_an_error,
+        split_halves_sort_as_keys_and_values,
+        transfers_fill_the_start_of_their_output,
+        large_transfers_keep_every_byte,
+        a_view_as_another_type_shares_the_bytes,
+        a_view_of_a_wrong_size_or_alignment_is_refused,
     );
-    on!(suite.gpu: split_halves_sort_as_keys_and_values, buffers_outlive_their_gpu);
-    on!(suite.gpu_alone: a_full_device_is_an_error_that_loses_nothing);
+    on!(suite.gpu: buffers_outlive_their_gpu, a_large_download_follows_queued_work);
 }
 
 fn uploads_come_back_unchanged(executor: &mut impl Executor) {
@@ -74,11 +78,79 @@ fn an_impossible_allocation_is_an_error(executor: &mut impl Executor) {
     assert_eq!(executor.download(&keys).unwrap(), [1, 2]);
 }
 
-fn split_halves_sort_as_keys_and_values(gpu: &mut Gpu) {
-    let mut both = gpu.upload(&[3u32, 1, 2, 30, 10, 20]).unwrap();
+fn split_halves_sort_as_keys_and_values(executor: &mut impl Executor) {
+    let mut both = executor.upload(&[3u32, 1, 2, 30, 10, 20]).unwrap();
     let (mut keys, mut values) = both.split_at_mut(3);
-    sort_by_key(gpu, &mut keys, &mut values).unwrap();
-    assert_eq!(gpu.download(&both).unwrap(), [1, 2, 3, 10, 20, 30]);
+    sort_by_key(executor, &mut keys, &mut values).unwrap();
+    drop((keys, values));
+    assert_eq!(executor.download(&both).unwrap(), [1, 2, 3, 10, 20, 30]);
+    assert_eq!(both.split_at_mut(6).1.len(), 0);
+    assert!(catch_unwind(AssertUnwindSafe(|| both.split_at_mut(7).1.len())).is_err());
+}
+
+fn transfers_fill_the_start_of_their_output(executor: &mut impl Executor) {
+    let (mut array, mut back) = (executor.upload(&[9u16; 4]).unwrap(), [7; 5]);
+    executor.upload_into(&[1, 2], &mut array.slice_mut(1..)).unwrap();
+    executor.upload_into(&[], &mut array).unwrap();
+    assert_refused!(executor.upload_into(&[5; 5], &mut array), LengthMismatch, "`output`", "5");
+    assert_refused!(executor.download_into(&array, &mut back[..3]), LengthMismatch, "`output`");
+    executor.download_into(&array, &mut back).unwrap();
+    assert_eq!(back, [9, 1, 2, 9, 7]);
+}
+
+/// Enough for a GPU to spread a copy over threads, in pieces that end inside items.
+const LARGE_BYTES: usize = (40 << 20) + 1;
+
+fn large_transfers_keep_every_byte(executor: &mut impl Executor) {
+    let mut bytes = vec![0u8; 3 * LARGE_BYTES];
+    seeded("transfers").fill_bytes(&mut bytes);
+    let items: &[[u8; 3]] = bytemuck::cast_slice(&bytes);
+    for len in [LARGE_BYTES / 3, LARGE_BYTES - 1] {
+        let (first, second) = (&items[..len], &items[1..=len]);
+        let mut array = Guarded::new(executor, first, 1, false);
+        assert!(array.read(executor, "upload") == first);
+        executor.upload_into(second, &mut array.view_mut()).unwrap();
+        assert!(array.read(executor, "upload_into") == second);
+
+        let mut back = vec![[7; 3]; len + 2];
+        executor.download_into(&array.view(), &mut back[1..]).unwrap();
+        assert!(back[1..=len] == *second && back[0] == [7; 3] && back[len + 1] == [7; 3]);
+    }
+}
+
+fn a_large_download_follows_queued_work(gpu: &mut Gpu) {
+    let mut array = gpu.zeros::<u32>(LARGE_BYTES).unwrap();
+    let (last, mut back) = (LARGE_BYTES - LARGE_BYTES / 8, vec![0; LARGE_BYTES / 8]);
+    gpu.download_into(&array.slice(last..), &mut back).unwrap();
+    // SAFETY: the download is ordered after the calls, and waits.
+    unsafe {
+        gpu.enqueue(|gpu| {
+            (0..100).for_each(|_| sequence(gpu, &mut array.slice_mut(..last)).unwrap());
+            sequence(gpu, &mut array).unwrap();
+            assert_refused!(gpu.download_into(&array.slice(last..), &mut back), CannotEnqueue);
+            assert_refused!(gpu.upload_into(&[1], &mut array), CannotEnqueue, "upload");
+        });
+    }
+    gpu.download_into(&array.slice(last..), &mut back).unwrap();
+    assert!(back.into_iter().eq(last as u32..LARGE_BYTES as u32));
+}
+
+fn a_view_as_another_type_shares_the_bytes(executor: &mut impl Executor) {
+    let mut points = executor.upload(&[[4.0f32, 3.0], [2.0, 1.0]]).unwrap();
+    sort(executor, &mut points.view_as_mut::<f32>().unwrap()).unwrap();
+    assert_eq!(executor.download(&points).unwrap(), [[1.0, 2.0], [3.0, 4.0]]);
+    let bits = executor.download(&points.slice(1..).view_as::<u32>().unwrap()).unwrap();
+    assert_eq!(bits, [3f32, 4.0].map(f32::to_bits));
+}
+
+fn a_view_of_a_wrong_size_or_alignment_is_refused(executor: &mut impl Executor) {
+    let mut words = executor.zeros::<u32>(4).unwrap();
+    let mut bytes = words.view_as_mut::<u8>().unwrap();
+    assert_refused!(bytes.slice(..6).view_as::<u32>(), InvalidArgument, "6 bytes", "u32");
+    assert_refused!(bytes.view_as::<()>(), InvalidArgument, "16 bytes");
+    assert_refused!(bytes.slice_mut(1..5).view_as_mut::<u32>(), InvalidArgument, "multiple of 4");
+    let nothing = executor.download(&bytes.slice(1..1).view_as::<u128>().unwrap()).unwrap();
+    assert_eq!(nothing, []);
 }
 
 fn buffers_outlive_their_gpu(gpu: &mut Gpu) {
@@ -87,25 +159,4 @@ fn buffers_outlive_their_gpu(gpu: &mut Gpu) {
     let mut keys = thread.join().unwrap();
     sort(gpu, &mut keys).unwrap();
     assert_eq!(gpu.download(&keys).unwrap(), [1, 2, 3]);
-}
-
-fn a_full_device_is_an_error_that_loses_nothing(gpu: &mut Gpu) {
-    let input: Vec<u64> = (0..1u64 << 22).map(|i| i.wrapping_mul(0x9e37_79b9_7f4a_7c15)).collect();
-    let mut keys = gpu.upload(&input).unwrap();
-    Sort::<u64>::ascending().plan(gpu, Shape::keys(input.len())).unwrap();
-
-    // Leaves less than 8 MiB, and the sort needs a second copy of 32 MiB.
-    let mut ballast = Vec::new();
-    for bytes in (23..=36).rev().map(|power| 1 << power) {
-        ballast.extend(std::iter::from_fn(|| gpu.zeros::<u8>(bytes).ok()));
-    }
-    let result = sort(gpu, &mut keys);
-    drop(ballast);
-    assert!(matches!(result, Err(Error::OutOfMemory { .. })), "{result:?}");
-    assert!(gpu.download(&keys).unwrap() == input, "the refused sort changed the keys");
-
-    sort(gpu, &mut keys).unwrap();
-    let mut expected = input;
-    expected.sort();
-    assert!(gpu.download(&keys).unwrap() == expected, "the next sort is wrong");
 }

@@ -5,7 +5,7 @@ use crate::records::Padded;
 use crate::support::{Guarded, Item, Key, MILLION, Tested, numbered, permuted, seeded};
 use rand::prelude::*;
 use std::any::type_name;
-use thrustle::{Executor, Index, gather, gather_rows, scatter, scatter_rows, sequence};
+use thrustle::{Executor, Index, SliceMut, gather, gather_rows, scatter, scatter_rows, sequence};
 
 pub(crate) fn register(suite: &mut Suite) {
     on_both!(suite:
@@ -15,6 +15,7 @@ pub(crate) fn register(suite: &mut Suite) {
         rows::<u8>, rows::<u32>, rows::<u64>,
         sequences::<u32>, sequences::<i32>, sequences::<u64>, sequences::<i64>, sequences::<usize>,
         an_index_out_of_range_is_reported, mismatched_lengths_are_refused,
+        a_gather_fills_the_start_of_a_longer_output,
     );
 }
 
@@ -117,11 +118,24 @@ fn mismatched_lengths_are_refused(executor: &mut impl Tested) {
     let indices = executor.upload(&[1u32, 0]).unwrap();
     let source = executor.upload(&[1u8, 2, 3, 4, 5, 6]).unwrap();
     let mut output = executor.upload(&[9u8; 4]).unwrap();
-    assert_refused!(gather(executor, &indices, &source, &mut output), LengthMismatch);
+    assert_refused!(
+        gather(executor, &indices, &source, &mut output.slice_mut(3..)),
+        LengthMismatch
+    );
     assert_refused!(scatter(executor, &source, &indices, &mut output), LengthMismatch);
     for width in [0, 3, 4, usize::MAX] {
         assert!(gather_rows(executor, &indices, &source, &mut output, width).is_err(), "{width}");
         assert!(scatter_rows(executor, &source, &indices, &mut output, width).is_err(), "{width}");
     }
     assert_eq!(executor.download(&output).unwrap(), [9; 4]);
+}
+
+fn a_gather_fills_the_start_of_a_longer_output(executor: &mut impl Tested) {
+    let (indices, source) =
+        (executor.upload(&[1u32, 0]).unwrap(), executor.upload(b"abcd").unwrap());
+    let mut output = executor.upload(b".....").unwrap();
+    gather(executor, &indices, &source, &mut output).unwrap();
+    assert_eq!(executor.download(&output).unwrap(), b"ba...");
+    gather_rows(executor, &indices, &source, &mut output, 2).unwrap();
+    assert_eq!(executor.download(&output).unwrap(), b"cdab.");
 }

@@ -16,6 +16,7 @@ mod shapes;
 mod speed;
 mod staged;
 mod timing;
+mod transfers;
 mod workloads;
 
 use crate::report::Report;
@@ -37,13 +38,17 @@ const GROUPS: [fn() -> Vec<Entry>; 7] = [
 pub(crate) fn run(options: &Options, report: &mut Report) -> Result<()> {
     let rows = selected(GROUPS.into_iter().flat_map(|group| group()), options);
     let staged_rows = Vec::from_iter(staged::ROWS.iter().filter(|row| options.selects(row.name)));
-    if rows.is_empty() && staged_rows.is_empty() {
+    let transfers = Vec::from_iter(transfers::rows().filter(|row| options.selects(&row.name)));
+    if rows.is_empty() && staged_rows.is_empty() && transfers.is_empty() {
         return Ok(());
     }
     match Rig::new() {
         Ok(mut rig) => {
             measure(&mut rig, rows, report)?;
             rig.buffers = Buffers::default();
+            for row in transfers {
+                report.add(&device::description(), &row.name, row.measure(&mut rig.gpu))?;
+            }
             for row in staged_rows {
                 report.add(&device::description(), row.name, row.measure(&mut rig.gpu))?;
             }

@@ -4,6 +4,7 @@
 //! a sort of unordered keys sends over it, from and to pinned memory.
 
 use super::device::check;
+use super::transfers::{INFERRED_DIRECTION, cudaFreeHost, cudaMallocHost};
 use crate::Result;
 use crate::report::{Measurement, Need, median};
 use rayon::prelude::*;
@@ -102,8 +103,6 @@ impl Row {
 }
 
 unsafe extern "C" {
-    fn cudaMallocHost(pointer: &mut *mut u8, bytes: usize) -> i32;
-    fn cudaFreeHost(pointer: *mut u8) -> i32;
     fn cudaMemcpyAsync(to: *mut u8, from: *mut u8, bytes: usize, kind: i32, on: *mut c_void)
     -> i32;
 }
@@ -111,7 +110,6 @@ unsafe extern "C" {
 /// The milliseconds that `bytes` take up and down, both at once if the two `overlap`.
 fn transfer_floor(gpu: &mut Gpu, bytes: usize, overlap: bool) -> Result<f64> {
     const BLOCK: usize = 256 << 20;
-    const INFERRED_DIRECTION: i32 = 4;
     let (mut other, mut on_device) = (Gpu::new(0)?, gpu.zeros::<u8>(2 * BLOCK)?);
     let down_stream = if overlap { other.as_raw_stream() } else { gpu.as_raw_stream() };
     let (device, mut pinned) = (on_device.as_mut_ptr(), std::ptr::null_mut());

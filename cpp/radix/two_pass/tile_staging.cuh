@@ -21,6 +21,8 @@ class BatchStaging {
  public:
   __device__ __forceinline__ BatchStaging() {
     if (thread() == 0) asm volatile("mbarrier.init.shared.b64 [%0], 1;" ::"r"(barrier()));
+    // The warp runs that instruction as one, so racecheck cannot tell which lane did.
+    __syncwarp();
   }
 
   // Needs a barrier since the memory's last use.

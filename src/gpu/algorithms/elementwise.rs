@@ -1,11 +1,11 @@
 //! `fill`, `copy`, `reverse`, and the algorithms that call a `device_fn!` on each item.
 
 use super::Call;
-use super::compaction::{compaction_grid, is_small};
+use super::compaction::{compaction_grid, copy_small_if, is_small};
 use super::launch::{instance, take, units};
 use super::marks::{Marks, stretch_grid};
 use crate::base::algorithms::{Applied, Selection, check_room};
-use crate::base::{Result, Span};
+use crate::base::{Carver, Result, Span};
 use crate::ffi::algorithms::{self as kernels, ItemMove};
 use crate::ffi::{checked, linked};
 use crate::gpu::jit::{Template, header};
@@ -34,37 +34,40 @@ impl Applied<'_> {
 
 impl Call<'_> {
     pub(super) unsafe fn fill(&mut self, output: Span, value: Span) -> Result<()> {
+        let stream = self.queue.stream();
         self.queue.load(linked!(kernels::moves_module())?)?;
-        self.needs_no_scratch()?;
         let (unit_bytes, units) = units(&[output]);
         let (source, destination) = (value.pointer.expose_provenance(), output.address());
         let items = ItemMove { source, destination, unit_bytes, units };
         // SAFETY: the caller's promise.
-        unsafe { checked!(kernels::fill_items(&items, output.len, self.queue.stream())) }
+        self.without_scratch(|| unsafe {
+            checked!(kernels::fill_items(&items, output.len, stream))
+        })
     }
 
     pub(super) unsafe fn copy(&mut self, source: Span, destination: Span) -> Result<()> {
-        self.needs_no_scratch()?;
+        let queue = self.queue;
         // SAFETY: the caller's promise.
-        unsafe { self.queue.copy(source, destination.pointer) }
+        self.without_scratch(|| unsafe { queue.copy(source, destination.pointer) })
     }
 
     pub(super) unsafe fn reverse(&mut self, items: Span) -> Result<()> {
         self.queue.load(linked!(kernels::moves_module())?)?;
-        self.needs_no_scratch()?;
-        let (len, items) = (items.len, ItemMove::new(items, items));
+        let (len, items, stream) = (items.len, ItemMove::new(items, items), self.queue.stream());
         // SAFETY: the caller's promise.
-        unsafe { checked!(kernels::reverse_items(&items, len, self.queue.stream())) }
+        self.without_scratch(|| unsafe { checked!(kernels::reverse_items(&items, len, stream)) })
     }
 
     pub(super) unsafe fn transform(&mut self, function: &Applied<'_>, output: Span) -> Result<()> {
-        let transform = instance(&TEMPLATE, function.program).load(self.queue)?[0];
-        self.needs_no_scratch()?;
+        let queue = self.queue;
+        let transform = instance(&TEMPLATE, function.program).load(queue)?[0];
         let (function, Span { pointer, len, .. }) = (function.words(), output);
         let mut arguments =
             [function.as_ptr().cast(), from_ref(&pointer).cast(), from_ref(&len).cast()];
         // SAFETY: the caller's promise, and the arguments mirror the kernel's parameters.
-        unsafe { transform.launch(self.queue, stretch_grid(len), &mut arguments) }
+        self.without_scratch(|| unsafe {
+            transform.launch(queue, stretch_grid(len), &mut arguments)
+        })
     }
 
     pub(super) unsafe fn select(
@@ -77,26 +80,25 @@ impl Call<'_> {
         let (mark_if, copy_if) = (kernels[1], kernels[2]);
         Marks::prepare(queue)?;
         let staged = if matches!(selection, Selection::Partition) { input.len } else { 0 };
-        let (marks, staging, states) = self.lay_out(|scratch| {
+        let take = |scratch: &mut Carver| {
             let marks = match selection {
                 Selection::Count => Marks::counts_only(input.len, scratch),
                 _ => Marks::new(input.len, scratch),
             };
             let states = take::<u64>(scratch, compaction_grid(input, 0).blocks);
             Ok((marks?, scratch.take_like(input.slice(..staged)), states))
-        })?;
-        if let Selection::Copy(output) = selection
-            && output.len >= input.len
-            && is_small(input)
-        {
-            // SAFETY: the caller's promise, and the states suit the grid.
-            return unsafe { self.copy_small_if(copy_if, predicate, output, states) };
-        }
-        let (predicate, job) = (predicate.words(), marks.job());
-        let mut arguments = [predicate.as_ptr().cast(), from_ref(&job).cast()];
-        // SAFETY: the caller's promise. The arguments mirror the kernel's parameters, and each
-        // destination has room for what moves to it.
-        unsafe {
+        };
+        // SAFETY: the caller's promise. The states suit their grid, the arguments mirror the
+        // kernel's parameters, and each destination has room for what moves to it.
+        self.with_pieces(take, |(marks, staging, states)| unsafe {
+            if let Selection::Copy(output) = selection
+                && output.len >= input.len
+                && is_small(input)
+            {
+                return copy_small_if(queue, copy_if, predicate, output, states);
+            }
+            let (predicate, job) = (predicate.words(), marks.job());
+            let mut arguments = [predicate.as_ptr().cast(), from_ref(&job).cast()];
             mark_if.launch(queue, stretch_grid(input.len), &mut arguments)?;
             marks.add_up(queue)?;
             match selection {
@@ -113,6 +115,6 @@ impl Call<'_> {
                 }
             }
             marks.count(queue)
-        }
+        })
     }
 }

@@ -99,21 +99,24 @@ impl Cub {
 
 impl Call<'_> {
     pub(super) unsafe fn reduce(&mut self, values: Span, fold: Fold) -> Result<u64> {
-        Cub::prepare(self.queue, None)?;
-        let (result, cub) = self.lay_out(|scratch| {
+        let queue = self.queue;
+        Cub::prepare(queue, None)?;
+        let take = |scratch: &mut Carver| {
             let result = take::<u8>(scratch, values.item.size());
             let cub = Cub::new(FoldFunction::Reduce, values.len, fold).values(values, result);
             Ok((result, cub.with_temp(scratch)?))
-        })?;
+        };
         // SAFETY: the caller's promise.
-        unsafe { cub.launch(self.queue).and_then(|()| read(self.queue, result)) }
+        self.with_pieces(take, |(result, cub)| unsafe {
+            cub.launch(queue).and_then(|()| read(queue, result))
+        })
     }
 
     pub(super) unsafe fn scan_all(&mut self, values: Span, output: Span, fold: Fold) -> Result<()> {
-        Cub::prepare(self.queue, None)?;
+        let queue = self.queue;
+        Cub::prepare(queue, None)?;
         let cub = Cub::new(FoldFunction::Scan, values.len, fold).values(values, output);
-        let cub = self.lay_out(|scratch| cub.with_temp(scratch))?;
         // SAFETY: the caller's promise.
-        unsafe { cub.launch(self.queue) }
+        self.with_pieces(|scratch| cub.with_temp(scratch), |cub| unsafe { cub.launch(queue) })
     }
 }

@@ -18,7 +18,7 @@ use super::{Gpu, Queue};
 use crate::base::algorithms::{
     Algorithms, Applied, Fold, Keys, Merge, RunReduction, Scan, Search, Selection, TopK,
 };
-use crate::base::{Carver, RawSegments, Result, Scratch, Span};
+use crate::base::{Carver, Outcome, RawSegments, Result, Scratch, Span};
 
 /// What one call has to work with. Its context is current.
 struct Call<'a> {
@@ -27,16 +27,20 @@ struct Call<'a> {
 }
 
 impl Call<'_> {
-    /// Reserves the pieces of scratch that `take` takes, and returns them.
-    fn lay_out<R>(&mut self, take: impl Fn(&mut Carver) -> Result<R>) -> Result<R> {
+    /// Runs `launch` on the pieces of scratch that `take` takes.
+    fn with_pieces<P, R: Outcome>(
+        &mut self,
+        take: impl Fn(&mut Carver) -> Result<P>,
+        launch: impl FnOnce(P) -> Result<R>,
+    ) -> Result<R> {
         let mut measured = Carver::measuring();
         take(&mut measured)?;
-        take(&mut self.scratch.carve(self.queue, measured.needed())?)
+        self.scratch
+            .launch(self.queue, measured.needed(), |mut scratch| launch(take(&mut scratch)?))
     }
 
-    /// Like any other, a call that needs no scratch stops here if it is only being measured.
-    fn needs_no_scratch(&mut self) -> Result<()> {
-        self.lay_out(|_| Ok(()))
+    fn without_scratch(&mut self, launch: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.scratch.launch(self.queue, 0, |_| launch())
     }
 }
 

@@ -6,7 +6,7 @@ use super::launch::{THREADS, grid, take, units};
 use super::marks::stretch_grid;
 use super::order::{Ordered, Step};
 use crate::base::algorithms::{Keys, Merge, Merged, Search};
-use crate::base::{RawSegments, Result};
+use crate::base::{Carver, RawSegments, Result};
 use crate::ffi::SegmentTable;
 use crate::gpu::checks::read;
 
@@ -76,18 +76,23 @@ impl Call<'_> {
         let (queue, len) = (self.queue, keys.span.len);
         let order = Ordered::load(queue, keys)?;
         let blocks = len.div_ceil(EXTREME_TILE).min(queue.limits.multiprocessors * EXTREME_BLOCKS);
-        let [winners, winner] =
-            self.lay_out(|scratch| Ok([blocks, 1].map(|len| take::<usize>(scratch, len))))?;
-        let (keys, winners) = (keys.span.address(), winners.address());
-        let of_blocks = ExtremeJob { keys, len, candidates: 0, winners, wants_greatest };
-        let of_all =
-            ExtremeJob { len: blocks, candidates: winners, winners: winner.address(), ..of_blocks };
-        // SAFETY: the caller's promise, and there is a winner's place for each block.
-        unsafe {
-            order.launch(queue, Step::FindExtreme, grid(blocks, 1), &of_blocks)?;
-            order.launch(queue, Step::FindExtreme, grid(1, 1), &of_all)?;
-            read(queue, winner)
-        }
+        let take = |scratch: &mut Carver| Ok([blocks, 1].map(|len| take::<usize>(scratch, len)));
+        self.with_pieces(take, |[winners, winner]| {
+            let (keys, winners) = (keys.span.address(), winners.address());
+            let of_blocks = ExtremeJob { keys, len, candidates: 0, winners, wants_greatest };
+            let of_all = ExtremeJob {
+                len: blocks,
+                candidates: winners,
+                winners: winner.address(),
+                ..of_blocks
+            };
+            // SAFETY: the caller's promise, and there is a winner's place for each block.
+            unsafe {
+                order.launch(queue, Step::FindExtreme, grid(blocks, 1), &of_blocks)?;
+                order.launch(queue, Step::FindExtreme, grid(1, 1), &of_all)?;
+                read(queue, winner)
+            }
+        })
     }
 
     pub(super) unsafe fn is_sorted(
@@ -97,21 +102,20 @@ impl Call<'_> {
     ) -> Result<bool> {
         let (queue, len) = (self.queue, keys.span.len);
         let order = Ordered::load(queue, keys)?;
-        let found = self.lay_out(|scratch| Ok(take::<usize>(scratch, 1)))?;
         let segments = SegmentTable::new(segments, len);
-        let job = DisorderJob { keys: keys.span.address(), segments, found: found.address() };
+        let take = |scratch: &mut Carver| Ok(take::<usize>(scratch, 1));
         // SAFETY: the caller's promise.
-        unsafe {
+        self.with_pieces(take, |found| unsafe {
+            let job = DisorderJob { keys: keys.span.address(), segments, found: found.address() };
             queue.zero(found)?;
             order.launch(queue, Step::FindDisorder, stretch_grid(len), &job)?;
             Ok(read::<usize>(queue, found)? == 0)
-        }
+        })
     }
 
     pub(super) unsafe fn search(&mut self, request: &Search<'_>) -> Result<()> {
-        let &Search { sorted, needles, positions, is_upper } = request;
-        let order = Ordered::load(self.queue, sorted)?;
-        self.needs_no_scratch()?;
+        let (queue, &Search { sorted, needles, positions, is_upper }) = (self.queue, request);
+        let order = Ordered::load(queue, sorted)?;
         let job = SearchJob {
             sorted: sorted.span.address(),
             len: sorted.span.len,
@@ -121,24 +125,25 @@ impl Call<'_> {
             position_bytes: positions.item.size(),
             is_upper,
         };
+        let grid = grid(needles.len, THREADS);
         // SAFETY: the caller's promise.
-        unsafe { order.launch(self.queue, Step::Search, grid(needles.len, THREADS), &job) }
+        self.without_scratch(|| unsafe { order.launch(queue, Step::Search, grid, &job) })
     }
 
     pub(super) unsafe fn merge(&mut self, &Merge { order, arrays }: &Merge<'_>) -> Result<()> {
         let (queue, keys) = (self.queue, arrays[0]);
         let order = Ordered::load(queue, Keys { span: keys.output, order })?;
         let tiles = grid(keys.output.len, MERGE_TILE);
-        let splits = self.lay_out(|scratch| Ok(take::<usize>(scratch, tiles.blocks + 1)))?;
-        let job = MergeJob {
-            lens: keys.inputs.map(|input| input.len),
-            arrays: [0, 1].map(|array| arrays.get(array).map(MergedArray::new).unwrap_or_default()),
-            splits: splits.address(),
-        };
+        let take = |scratch: &mut Carver| Ok(take::<usize>(scratch, tiles.blocks + 1));
         // SAFETY: the caller's promise, and there is a split for each tile and for the end.
-        unsafe {
+        self.with_pieces(take, |splits| unsafe {
+            let job = MergeJob {
+                lens: keys.inputs.map(|input| input.len),
+                arrays: [0, 1].map(|at| arrays.get(at).map(MergedArray::new).unwrap_or_default()),
+                splits: splits.address(),
+            };
             order.launch(queue, Step::SplitMerge, grid(splits.len, THREADS), &job)?;
             order.launch(queue, Step::MergeTile, tiles, &job)
-        }
+        })
     }
 }

@@ -66,27 +66,27 @@ impl Call<'_> {
         // SAFETY: the caller's promise.
         let Some(keys) = keys else { return unsafe { self.scan_all(values, output, fold) } };
         let runs = Runs::load(queue, keys)?;
-        let (heads, labels, cub) = self.lay_out(|scratch| {
+        let take = |scratch: &mut Carver| {
             let heads = (!are_plain(keys)).then(|| Marks::new(values.len, scratch)).transpose()?;
             let labels = runs.labels(scratch);
             let cub = Cub::new(FoldFunction::ScanByKey, values.len, fold).values(values, output);
             Ok((heads, labels, cub.keys(labels).with_temp(scratch)?))
-        })?;
+        };
         // SAFETY: the caller's promise. With marks, the labels are in scratch.
-        unsafe {
+        self.with_pieces(take, |(heads, labels, cub)| unsafe {
             if let Some(heads) = heads {
                 runs.mark(queue, &heads)?;
                 heads.number_runs(queue, labels)?;
             }
             cub.launch(queue)
-        }
+        })
     }
 
     pub(super) unsafe fn reduce_runs(&mut self, request: &RunReduction<'_>) -> Result<usize> {
         let &RunReduction { keys, values, fold, output_keys, output_values } = request;
         let (queue, len, is_labelled) = (self.queue, keys.span.len, !are_plain(keys));
         let runs = Runs::load(queue, keys)?;
-        let (heads, labels, count, cub) = self.lay_out(|scratch| {
+        let take = |scratch: &mut Carver| {
             let (heads, labels) = (Marks::new(len, scratch)?, runs.labels(scratch));
             let run_labels = if is_labelled { scratch.take_like(labels) } else { output_keys };
             let count = take::<u64>(scratch, 1);
@@ -95,10 +95,10 @@ impl Call<'_> {
             let cub = Cub::new(function, len, fold).keys(labels).runs(run_labels, count);
             let cub = cub.values(values.unwrap_or(output_values), output_values);
             Ok((heads, labels, count, cub.with_temp(scratch)?))
-        })?;
+        };
         let may_overflow = request.check_room(len).is_err();
         // SAFETY: the caller's promise, and the outputs are checked to have room for each run.
-        unsafe {
+        self.with_pieces(take, |(heads, labels, count, cub)| unsafe {
             if is_labelled || may_overflow {
                 runs.mark(queue, &heads)?;
             }
@@ -111,7 +111,7 @@ impl Call<'_> {
             }
             cub.launch(queue)?;
             read(queue, count)
-        }
+        })
     }
 
     pub(super) unsafe fn unique(&mut self, keys: Keys<'_>, values: Option<Span>) -> Result<usize> {
@@ -128,12 +128,12 @@ impl Call<'_> {
     unsafe fn unique_marked(&mut self, runs: &Runs<'_>, values: Option<Span>) -> Result<usize> {
         let (queue, keys) = (self.queue, runs.keys.span);
         let arrays = || std::iter::once(keys).chain(values);
-        let (heads, staging) = self.lay_out(|scratch| {
+        let take = |scratch: &mut Carver| {
             let most_bytes = arrays().map(Span::bytes).max().unwrap_or(0);
             Ok((Marks::new(keys.len, scratch)?, scratch.take_bytes(most_bytes)))
-        })?;
+        };
         // SAFETY: the caller's promise, and the staging has room for either array.
-        unsafe {
+        self.with_pieces(take, |(heads, staging)| unsafe {
             runs.mark(queue, &heads)?;
             let count = heads.count(queue)?;
             for array in arrays() {
@@ -141,6 +141,6 @@ impl Call<'_> {
                 queue.copy(array.at(staging).slice(..count), array.pointer)?;
             }
             Ok(count)
-        }
+        })
     }
 }

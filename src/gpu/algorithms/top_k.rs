@@ -11,7 +11,7 @@ use crate::ffi::algorithms::{self as kernels, ItemMove, RadixSelect, TopJob};
 use crate::ffi::kernels::Indices;
 use crate::ffi::{SegmentTable, checked, linked};
 use crate::gpu::sort::key_words::{KeyWord, key_words};
-use crate::gpu::{Gpu, Limits, Queue, movement, sort};
+use crate::gpu::{Limits, Queue, movement, sort};
 use smallvec::SmallVec;
 
 /// `kDigitBits` and `kSelectWarps` in cpp/algorithms/radix_select.cuh.
@@ -144,12 +144,14 @@ impl Call<'_> {
         columns: &[Column],
         word: &KeyWord,
     ) -> Result<()> {
-        let mut refused = Call { queue: self.queue, scratch: &mut Scratch::refusing() };
-        // SAFETY: that scratch stops each route before it queues any work.
-        let (selecting, sorting) =
-            unsafe { (refused.select_top(request, columns, word), refused.sort_all(request)) };
-        let bytes = Scratch::<Gpu>::needed(selecting)?.max(Scratch::<Gpu>::needed(sorting)?);
-        self.scratch.carve(self.queue, bytes).map(drop)
+        let mut measuring = Call { queue: self.queue, scratch: &mut Scratch::measuring() };
+        // SAFETY: with that scratch, neither route queues any work.
+        unsafe {
+            measuring.select_top(request, columns, word)?;
+            measuring.sort_all(request)?;
+        }
+        let bytes = measuring.scratch.measured().unwrap_or(0);
+        self.scratch.launch(self.queue, bytes, |_| Ok(()))
     }
 
     unsafe fn select_top(
@@ -168,35 +170,35 @@ impl Call<'_> {
             .map(|output| Buffer { current: output.slice(..len), alternate: None });
         let in_output = |column: &Column| Column { array: kept[0].current, ..column.clone() };
         let columns: SmallVec<[Column; 4]> = columns.iter().map(in_output).collect();
-        let (select, histograms, sort) = self.lay_out(|scratch| {
+        let take = |scratch: &mut Carver| {
             let ((segments, _), select, histograms) = lay_out(scratch);
             let (order, target) = (Order::Columns(&columns), Target::Arrays(&kept));
             let sort = SortRequest { len, order, target, segments, engine: Engine::Auto };
             Ok((select, histograms, InnerSort::new(queue, sort, scratch)?))
-        })?;
+        };
         // SAFETY: the caller's promise. The select writes the rows' offsets before the sort runs.
-        unsafe {
+        self.with_pieces(take, |(select, histograms, sort)| unsafe {
             queue.zero(histograms)?;
             checked!(kernels::select_top(&job(request), &select, queue.stream()))?;
             sort.run(queue).map(drop)
-        }
+        })
     }
 
     unsafe fn sort_all(&mut self, request: &TopK<'_>) -> Result<()> {
         let (queue, &TopK { keys, segments, .. }) = (self.queue, request);
         let (len, order) = (keys.span.len, keys.order);
-        let (sorted, sort) = self.lay_out(|scratch| {
+        let take = |scratch: &mut Carver| {
             let sorted = take::<u32>(scratch, len);
             let target = Target::Permutation(sorted);
             let sort = SortRequest { len, order, target, segments, engine: Engine::Auto };
             Ok((sorted, InnerSort::new(queue, sort, scratch)?))
-        })?;
+        };
         // SAFETY: the caller's promise, and `sorted` is a permutation by the time it is read.
-        unsafe {
+        self.with_pieces(take, |(sorted, sort)| unsafe {
             if !sort.run(queue)? {
                 movement::copy_indices(queue, Indices::SEQUENCE, sorted)?;
             }
             checked!(kernels::take_top(&job(request), sorted.address(), queue.stream()))
-        }
+        })
     }
 }

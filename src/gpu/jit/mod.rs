@@ -4,7 +4,7 @@ mod nvrtc;
 mod print;
 
 use super::driver::driver;
-use super::queue::{PREPARE_FIRST, Queue};
+use super::queue::Queue;
 use crate::base::Result;
 use crate::device_fn::Tree;
 use crate::ffi::cuda;
@@ -82,7 +82,7 @@ impl Instance<'_> {
         if let Some(kernels) = compiled.by_context.get(&queue.context.id) {
             return Ok(kernels.clone());
         }
-        queue.refuse_if_enqueuing("compile or load a `device_fn!`", PREPARE_FIRST)?;
+        queue.check_may_load("compile or load a `device_fn!`")?;
         if compiled.image.is_empty() {
             compiled.image = self.compile(architecture)?;
         }

@@ -22,6 +22,7 @@ pub(super) struct Cub;
 pub(super) fn takes(request: &SortRequest<'_>) -> bool {
     let widest_value = if request.segments.is_some() { 4 } else { 8 };
     takes_key(request)
+        && (request.segments.is_none() || takes_key_in_segments(key(request)))
         && match request.arrays() {
             [_] => true,
             [_, values] => is_word(values) && values.current.item.size() <= widest_value,
@@ -31,6 +32,16 @@ pub(super) fn takes(request: &SortRequest<'_>) -> bool {
 
 pub(super) fn takes_key(request: &SortRequest<'_>) -> bool {
     matches!(request.order, Order::Columns([key]) if key.is_plain())
+}
+
+/// Segmented kernels are the slowest to compile. They are there for narrow keys, on which they can
+/// be the fastest route, for the words that other keys become, and for the commonest floats.
+fn takes_key_in_segments(key: &Column) -> bool {
+    match (key.scalar.kind, key.scalar.bytes) {
+        (_, 1 | 2) | (ScalarKind::Unsigned, 4) => true,
+        (ScalarKind::Unsigned, 8) | (ScalarKind::Float, 4) => !key.descending,
+        _ => false,
+    }
 }
 
 pub(super) fn check_segmented(len: usize, segments: RawSegments) -> Result<()> {

@@ -164,6 +164,31 @@ pub(super) unsafe fn run(
     request: &SortRequest<'_>,
 ) -> Result<Flips> {
     check_limits(request)?;
+    // SAFETY: the caller's promise. A call that runs out of memory has written nothing.
+    unsafe {
+        match run_by_route(queue, scratch, request) {
+            Err(Error::OutOfMemory { .. }) if let Some(lean) = with_least_scratch(request) => {
+                run_by_route(queue, scratch, &lean)
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+/// The request for CUB, if CUB can take it: that needs little more than the second buffers.
+fn with_least_scratch<'a>(request: &SortRequest<'a>) -> Option<SortRequest<'a>> {
+    let lean = SortRequest { engine: Engine::Cub, ..*request };
+    (request.engine != Engine::Cub && cub::takes_key(request) && check_limits(&lean).is_ok())
+        .then_some(lean)
+}
+
+/// # Safety
+/// As for [`run`], and the request must be within the limits.
+unsafe fn run_by_route(
+    queue: &Queue,
+    scratch: &mut Scratch<Gpu>,
+    request: &SortRequest<'_>,
+) -> Result<Flips> {
     let route = route(&queue.limits, request);
     let mut own = Carver::measuring();
     route.sorter().prepare(queue, request)?;
@@ -171,11 +196,10 @@ pub(super) unsafe fn run(
     let mut needed = own.needed();
     // Providing for shorter calls takes microseconds, so it is left out where the scratch shows
     // that a plan or an earlier call did that.
-    if !queue.enqueuing && !(1..=scratch.capacity()).contains(&needed) {
+    if queue.may_load() && !(1..=scratch.capacity()).contains(&needed) {
         prepare(queue, request)?;
         needed = scratch_bytes(&queue.limits, request)?;
     }
-    let scratch = scratch.carve(queue, needed)?;
     // SAFETY: the caller's promise, and the scratch is as measured.
-    unsafe { route.launch(queue, request, scratch) }
+    scratch.launch(queue, needed, |scratch| unsafe { route.launch(queue, request, scratch) })
 }

@@ -1,7 +1,7 @@
 //! Typed access to memory that several threads share, and the blocks in which they share it.
 
+use crate::base::parallel::{self, GRAIN};
 use crate::base::{Carver, Home, Span};
-use crate::host::parallel::{self, GRAIN};
 use std::marker::PhantomData;
 use std::ops::Range;
 

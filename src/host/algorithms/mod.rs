@@ -10,7 +10,7 @@ mod marks;
 mod ordered;
 mod top_k;
 
-use super::{Host, memory};
+use super::Host;
 use crate::base::algorithms::{
     Algorithms, Applied, Fold, Keys, Merge, RunReduction, Scan, Search, Selection, TopK, check_room,
 };
@@ -18,105 +18,89 @@ use crate::base::{Carver, RawSegments, Result, Span};
 use folds::Folder;
 use marks::Marks;
 
-impl Host {
-    /// Reserves the pieces of scratch that `take` takes, and returns them.
-    fn lay_out<R>(&mut self, take: impl Fn(&mut Carver) -> R) -> Result<R> {
-        let mut measured = Carver::measuring();
-        take(&mut measured);
-        let start = self.scratch.reserve(measured.needed(), memory::zeros)?;
-        Ok(take(&mut Carver::new(start)))
-    }
-
-    /// Like any other, a call that needs no scratch stops here if it is only being measured.
-    fn needs_no_scratch(&mut self) -> Result<()> {
-        self.lay_out(|_| ())
-    }
-}
-
 impl Algorithms for Host {
     unsafe fn fill(&mut self, output: Span, value: Span) -> Result<()> {
         // SAFETY: the caller's promise.
-        self.needs_no_scratch().map(|()| unsafe { elementwise::fill(output, value) })
+        self.without_scratch(|| unsafe { elementwise::fill(output, value) })
     }
 
     unsafe fn copy(&mut self, source: Span, destination: Span) -> Result<()> {
         // SAFETY: the caller's promise.
-        self.needs_no_scratch().map(|()| unsafe { elementwise::copy(source, destination) })
+        self.without_scratch(|| unsafe { elementwise::copy(source, destination) })
     }
 
     unsafe fn reverse(&mut self, items: Span) -> Result<()> {
         // SAFETY: the caller's promise.
-        self.needs_no_scratch().map(|()| unsafe { elementwise::reverse(items) })
+        self.without_scratch(|| unsafe { elementwise::reverse(items) })
     }
 
     unsafe fn transform(&mut self, function: &Applied<'_>, output: Span) -> Result<()> {
         // SAFETY: the caller's promise.
-        self.needs_no_scratch().map(|()| unsafe { elementwise::transform(function, output) })
+        self.without_scratch(|| unsafe { elementwise::transform(function, output) })
     }
 
     unsafe fn reduce(&mut self, values: Span, fold: Fold) -> Result<u64> {
-        let folder =
-            self.lay_out(|scratch| Folder::new(values.len, Some(values), fold, scratch))?;
+        let take = |scratch: &mut Carver| Folder::new(values.len, Some(values), fold, scratch);
         // SAFETY: the caller's promise.
-        Ok(unsafe { folder.reduce(values.item.size()) })
+        self.with_pieces(take, |folder| Ok(unsafe { folder.reduce(values.item.size()) }))
     }
 
     unsafe fn scan(&mut self, &Scan { keys, values, output, fold }: &Scan<'_>) -> Result<()> {
-        let (folder, heads) = self.lay_out(|scratch| {
+        let take = |scratch: &mut Carver| {
             let heads = keys.map(|_| Marks::new(values.len, scratch));
             (Folder::new(values.len, Some(values), fold, scratch), heads)
-        })?;
+        };
         // SAFETY: the caller's promise, and the marks are set before they are read.
-        unsafe {
+        self.with_pieces(take, |(folder, heads)| unsafe {
             if let Some((keys, heads)) = keys.zip(heads) {
                 heads.mark_runs(keys);
             }
             folder.scan(heads, output);
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     unsafe fn reduce_runs(&mut self, request: &RunReduction<'_>) -> Result<usize> {
         let &RunReduction { keys, values, fold, output_keys, output_values } = request;
         let len = keys.span.len;
-        let (heads, folder) = self.lay_out(|scratch| {
+        let take = |scratch: &mut Carver| {
             (Marks::new(len, scratch), Folder::new(len, values, fold, scratch))
-        })?;
+        };
         // SAFETY: the caller's promise, and the outputs are checked to have room for each run.
-        unsafe {
+        self.with_pieces(take, |(heads, folder)| unsafe {
             let runs = heads.mark_runs(keys);
             request.check_room(runs)?;
             heads.move_marked(keys.span, output_keys);
             folder.reduce_runs(heads, output_values);
             Ok(runs)
-        }
+        })
     }
 
     unsafe fn unique(&mut self, keys: Keys<'_>, values: Option<Span>) -> Result<usize> {
         let arrays = || std::iter::once(keys.span).chain(values);
-        let (heads, staging) = self.lay_out(|scratch| {
+        let take = |scratch: &mut Carver| {
             let most_bytes = arrays().map(Span::bytes).max().unwrap_or(0);
             (Marks::new(keys.span.len, scratch), scratch.take_bytes(most_bytes))
-        })?;
+        };
         // SAFETY: the caller's promise, and the staging has room for either array.
-        unsafe {
+        self.with_pieces(take, |(heads, staging)| unsafe {
             let runs = heads.mark_runs(keys);
             for array in arrays() {
                 heads.move_marked(array, array.at(staging));
                 elementwise::copy(array.at(staging).slice(..runs), array);
             }
             Ok(runs)
-        }
+        })
     }
 
     unsafe fn select(&mut self, predicate: &Applied<'_>, selection: Selection) -> Result<usize> {
         let input = predicate.inputs[0];
         let staged = if matches!(selection, Selection::Partition) { input.len } else { 0 };
-        let (marks, staging) = self.lay_out(|scratch| {
+        let take = |scratch: &mut Carver| {
             (Marks::new(input.len, scratch), scratch.take_like(input.slice(..staged)))
-        })?;
+        };
         // SAFETY: the caller's promise, and each destination has room for what moves to it.
-        unsafe {
+        self.with_pieces(take, |(marks, staging)| unsafe {
             let count = marks.mark_if(predicate);
             match selection {
                 Selection::Count => {}
@@ -131,34 +115,35 @@ impl Algorithms for Host {
                 }
             }
             Ok(count)
-        }
+        })
     }
 
     unsafe fn find_extreme(&mut self, keys: Keys<'_>, wants_greatest: bool) -> Result<usize> {
         // SAFETY: the caller's promise.
-        self.needs_no_scratch().map(|()| unsafe { ordered::find_extreme(keys, wants_greatest) })
+        self.without_scratch(|| unsafe { ordered::find_extreme(keys, wants_greatest) })
     }
 
     unsafe fn is_sorted(&mut self, keys: Keys<'_>, segments: Option<RawSegments>) -> Result<bool> {
         // SAFETY: the caller's promise.
-        self.needs_no_scratch()
-            .map(|()| unsafe { super::is_sorted(keys.order, keys.span, segments) })
+        self.without_scratch(|| unsafe { super::is_sorted(keys.order, keys.span, segments) })
     }
 
     unsafe fn search(&mut self, request: &Search<'_>) -> Result<()> {
         // SAFETY: the caller's promise.
-        self.needs_no_scratch().map(|()| unsafe { ordered::search(request) })
+        self.without_scratch(|| unsafe { ordered::search(request) })
     }
 
     unsafe fn merge(&mut self, request: &Merge<'_>) -> Result<()> {
         // SAFETY: the caller's promise.
-        self.needs_no_scratch().map(|()| unsafe { ordered::merge(request) })
+        self.without_scratch(|| unsafe { ordered::merge(request) })
     }
 
     unsafe fn top_k(&mut self, request: &TopK<'_>) -> Result<()> {
-        let heaps = self.lay_out(|scratch| array::Array::take(request.keys.span.len, scratch))?;
-        // SAFETY: the caller's promise, and there is a place in `heaps` for each key.
-        unsafe { top_k::run(request, heaps) };
-        Ok(())
+        let take = |scratch: &mut Carver| array::Array::take(request.keys.span.len, scratch);
+        self.with_pieces(take, |heaps| {
+            // SAFETY: the caller's promise, and there is a place in `heaps` for each key.
+            unsafe { top_k::run(request, heaps) };
+            Ok(())
+        })
     }
 }

@@ -3,10 +3,10 @@
 use super::array::{for_each_block, item};
 use crate::base::Span;
 use crate::base::algorithms::{Keys, Merge, Merged, Search};
+use crate::base::parallel::partition_point;
 use crate::host::integers::Integers;
 use crate::host::less::{Less, with_less};
 use crate::host::moves::copy_rows;
-use crate::host::parallel::partition_point;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 

@@ -3,10 +3,10 @@
 
 use super::array::{Array, BLOCK, item};
 use crate::base::algorithms::TopK;
+use crate::base::parallel;
 use crate::host::integers::Integers;
 use crate::host::less::{Less, with_less};
 use crate::host::moves::copy_rows;
-use crate::host::parallel;
 use crate::host::segments::Batch;
 use std::ops::Range;
 

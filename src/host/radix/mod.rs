@@ -21,7 +21,7 @@ use super::key::{Encoder, Word, with_encoder};
 use super::lanes::{LaneArrays, Lanes, Piece, Side, with_payload};
 use super::packed::PackedSorter;
 use super::route::{Keys, Route};
-use crate::base::{Column, Flips, SortRequest};
+use crate::base::{Carver, Column, Flips, SortRequest};
 use ranked::LONGEST_RANKED;
 use std::ops::Range;
 use survey::VaryingBits;
@@ -33,7 +33,7 @@ const CACHED_BYTES: usize = 512 << 10;
 /// # Safety
 /// As for [`Backend`](crate::base::Backend). `columns` must be the request's order, and `scratch`
 /// have the bytes planned for it.
-pub(super) unsafe fn run(request: &SortRequest<'_>, columns: &[Column], scratch: *mut u8) -> Flips {
+pub(super) unsafe fn run(request: &SortRequest<'_>, columns: &[Column], scratch: Carver) -> Flips {
     let route = Route::new(request);
     let workspace = &route.workspace(scratch);
     // SAFETY: the caller's. Each sorter below is for the types that the route put in the lanes.

@@ -1,9 +1,9 @@
 //! Finishes a piece whose keys ascend or descend already.
 
 use super::Radix;
+use crate::base::parallel;
 use crate::host::key::Encoder;
 use crate::host::lanes::Piece;
-use crate::host::parallel;
 use crate::host::processor::vectorised;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 

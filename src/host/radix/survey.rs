@@ -1,9 +1,9 @@
 //! Finds which bits of a piece's keys need sorting.
 
 use super::Radix;
+use crate::base::parallel;
 use crate::host::key::{Encoder, Word};
 use crate::host::lanes::{Lanes, Piece};
-use crate::host::parallel;
 use crate::host::processor::vectorised;
 use std::ops::{Range, RangeInclusive};
 use std::sync::Mutex;

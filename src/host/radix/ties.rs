@@ -1,9 +1,9 @@
 //! Finds the runs of tied keys in a piece that is sorted, or sorted by its leading bits.
 
 use super::Radix;
+use crate::base::parallel::{self, GRAIN};
 use crate::host::key::Encoder;
 use crate::host::lanes::Piece;
-use crate::host::parallel::{self, GRAIN};
 use std::ops::Range;
 
 impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {

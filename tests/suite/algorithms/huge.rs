@@ -4,13 +4,12 @@ use crate::harness::Suite;
 use thrustle::*;
 
 pub(super) fn register(suite: &mut Suite) {
-    on!(suite.gpu_alone: positions_past_32_bits);
+    on!(suite.gpu_taking(13): positions_past_32_bits);
 }
 
 const LEN: usize = (1 << 32) + 12_345;
 const TAIL: usize = 100;
 
-/// Needs 12 GiB.
 fn positions_past_32_bits(gpu: &mut Gpu) {
     let (order, is_one) = (&Sort::ascending(), &device_fn!(|key: &u8| *key == 1));
     let [keys, output] = &mut [LEN, LEN + 1].map(|len| gpu.zeros::<u8>(len).unwrap());

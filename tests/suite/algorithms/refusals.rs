@@ -5,6 +5,7 @@ use thrustle::*;
 
 pub(super) fn register(suite: &mut Suite) {
     on_both!(suite: short_outputs, mismatched_inputs, orders_with_no_meaning, scratch_is_measured, scratch_holds_for_shorter_arrays, scratch_holds_for_any_offsets, too_many_keys);
+    on_both!(suite: endless_keys_of_no_size);
 }
 
 fn short_outputs(e: &mut impl Executor) {
@@ -116,4 +117,23 @@ fn too_many_keys(e: &mut impl Executor) {
     assert_refused!(unique(e, &mut keys.slice_mut(..1 << 31), order), TooLarge, "2147483647");
     assert_refused!(top_k(e, keys, top, positions, order, 1), TooLarge, "4294967295");
     assert_refused!(lower_bound(e, keys, top, positions, order), TooLarge, "wider index");
+}
+
+/// Each call must answer or refuse at once.
+fn endless_keys_of_no_size(e: &mut impl Executor) {
+    let [keys, output] = &mut [(); 2].map(|()| e.zeros::<()>(usize::MAX).unwrap());
+    let (none, position) = (&e.zeros::<()>(0).unwrap(), &mut e.zeros::<u64>(1).unwrap());
+    for order in &[Sort::by_fields([]), Sort::by(device_fn!(|_a: &(), _b: &()| false))] {
+        assert!(is_sorted(e, keys, order).unwrap());
+        assert_eq!(min_element(e, keys, order).unwrap(), Some(0));
+        assert_eq!(max_element(e, keys, order).unwrap(), Some(0));
+        merge(e, keys, none, output, order).unwrap();
+        upper_bound(e, keys, &keys.slice(..1), position, order).unwrap();
+        assert_eq!(e.download(position).unwrap(), [u64::MAX]);
+        order.pairs(e, keys, output).unwrap();
+    }
+    let always = &device_fn!(|_item: &()| true);
+    assert_refused!(count_if(e, keys, always), OutOfMemory);
+    assert_refused!(copy_if(e, keys, output, always), OutOfMemory);
+    assert_refused!(stable_partition(e, keys, always), OutOfMemory);
 }

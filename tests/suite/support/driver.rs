@@ -137,6 +137,29 @@ pub(crate) fn free_bytes() -> usize {
     free
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Memory {
+    pub(crate) free: usize,
+    /// With the host.
+    pub(crate) is_shared: bool,
+}
+
+impl Memory {
+    pub(crate) fn of_device() -> Self {
+        const INTEGRATED: u32 = 18;
+        // On a thread of its own, so that this one is left without a current context.
+        let read = || {
+            let (free, mut integrated) = (free_bytes(), 0);
+            // SAFETY: the first argument is a place for the result.
+            unsafe {
+                driver!(cuDeviceGetAttribute(&mut integrated => *mut i32, INTEGRATED => u32, 0 => i32))
+            };
+            Self { free, is_shared: integrated != 0 }
+        };
+        std::thread::spawn(read).join().unwrap()
+    }
+}
+
 /// A captured graph, ready to launch.
 pub(crate) struct Graph(Handle);
 

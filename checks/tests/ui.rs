@@ -1,13 +1,9 @@
 //! Misuse that must not compile, with the messages that a user sees.
 //!
-//! After a deliberate change, `TRYBUILD=overwrite cargo test --test ui` rewrites the `.stderr`
-//! files.
+//! After a deliberate change, `TRYBUILD=overwrite cargo test --package thrustle-checks` rewrites
+//! the `.stderr` files.
 
 #[test]
-#[cfg_attr(
-    any(feature = "cudarc", feature = "half"),
-    ignore = "the messages list types, which these features add to"
-)]
 fn misuse_does_not_compile() {
     // trybuild builds the crate anew, and the API is the same without the minutes that nvcc takes.
     // SAFETY: this is the only test of its process, so no other thread uses the environment.

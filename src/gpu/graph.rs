@@ -1,0 +1,174 @@
+//! Calls captured in a CUDA graph.
+
+use super::context::Context;
+use super::{Gpu, Queue};
+use crate::base::{Error, Executor, Result, Scratch, scratch_bytes, with_scratch};
+use crate::ffi::{checked, cuda};
+use std::mem::{ManuallyDrop, replace};
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+/// Calls that [`Gpu::capture`] has recorded, with their scratch. One launch runs them all.
+#[derive(Debug)]
+pub struct Graph {
+    executable: cuda::cudaGraphExec_t,
+    context: Arc<Context>,
+    _scratch: Scratch<Gpu>,
+}
+
+// SAFETY: any thread may launch or destroy a graph, and both take it exclusively.
+unsafe impl Send for Graph {}
+// SAFETY: nothing is done through a shared reference.
+unsafe impl Sync for Graph {}
+
+impl Gpu {
+    /// Records `calls` in a CUDA graph, without running them. It prepares their kernels, and gives
+    /// the graph scratch of its own.
+    ///
+    /// `calls` is called twice, to measure and then to record, and must make the same calls both
+    /// times. The rules of [`enqueue`](Self::enqueue) hold in it, and the `Gpu`'s context is
+    /// current. Kernels and copies of yours on [its stream](Self::as_raw_stream) are recorded too.
+    ///
+    /// ```no_run
+    /// use thrustle::{Executor, Gpu, sequence, sort_by_key};
+    ///
+    /// let mut gpu = Gpu::new(0)?;
+    /// let (mut depths, mut order) = (gpu.zeros::<f32>(3)?, gpu.zeros::<u32>(3)?);
+    /// // SAFETY: both arrays outlive the graph, and each launch is waited for.
+    /// let mut graph = unsafe {
+    ///     gpu.capture(|gpu| {
+    ///         sequence(gpu, &mut order)?;
+    ///         sort_by_key(gpu, &mut depths, &mut order)
+    ///     })
+    /// }?;
+    /// for frame in [[0.3, 0.1, 0.2], [0.2, 0.3, 0.1]] {
+    ///     gpu.upload_into(&frame, &mut depths)?;
+    ///     graph.launch(&mut gpu)?;
+    /// }
+    /// assert_eq!(gpu.download(&order)?, [2, 0, 1]);
+    /// # thrustle::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of `calls`. Also inside `enqueue`, and on the legacy default stream, which CUDA cannot
+    /// capture.
+    ///
+    /// # Safety
+    /// As for [`enqueue`](Self::enqueue): whenever the graph runs, the arguments of the calls must
+    /// still be allocated, their offsets must be as they were checked, and other work that touches
+    /// them must be ordered with it. `calls` must not swap this `Gpu`, or its scratch, for another.
+    pub unsafe fn capture(
+        &mut self,
+        mut calls: impl FnMut(&mut Gpu) -> Result<()>,
+    ) -> Result<Graph> {
+        let stream = self.queue.stream;
+        if stream.addr() <= LEGACY_STREAM {
+            let problem = "it is the legacy default stream; capture with a `Gpu` on another";
+            return Err(Error::invalid("stream", problem));
+        }
+        self.queue.waiting_call("capture a graph", || Ok(()))?;
+        let context = self.queue.context.clone();
+        let _entered = context.enter()?;
+
+        // The first pass is recorded and thrown away, so that the user's own kernels do not run.
+        // SAFETY: the calls are only measured.
+        let rehearse = |gpu: &mut Gpu| unsafe {
+            let _discarded = Recording::begin(&gpu.queue, cuda::cudaStreamCaptureModeRelaxed)?;
+            gpu.enqueue(|gpu| calls(Rehearsing::on(gpu).0))
+        };
+        let needed = scratch_bytes(self, rehearse)?;
+
+        let scratch = Scratch::fixed(self.zeros(needed)?);
+        let recording = Recording::begin(&self.queue, cuda::cudaStreamCaptureModeThreadLocal)?;
+        // SAFETY: the caller vouches for the arguments, and the graph keeps the scratch.
+        let (outcome, scratch) = with_scratch(self, scratch, |gpu| unsafe { gpu.enqueue(calls) });
+        outcome?;
+        Ok(Graph { executable: recording.instantiate()?, context, _scratch: scratch })
+    }
+}
+
+impl Graph {
+    /// Runs the recorded calls on the stream of `gpu`, on whatever their arrays now hold. Like any
+    /// call it waits, unless it is made inside [`Gpu::enqueue`].
+    ///
+    /// # Errors
+    /// If `gpu` is in another context than the one that captured the graph.
+    pub fn launch(&mut self, gpu: &mut Gpu) -> Result<()> {
+        let Gpu { queue, scratch, .. } = gpu;
+        if queue.context.id != self.context.id {
+            let problem = "it is not in the graph's context; pass the `Gpu` that captured it";
+            return Err(Error::invalid("gpu", problem));
+        }
+        // SAFETY: the graph is live, and whoever captured it vouches for its memory. CUDA orders
+        // the launches of one graph, so they can share the scratch.
+        let launch = |_| unsafe { checked!(cuda::cudaGraphLaunch(self.executable, queue.stream)) };
+        queue.call("graph", || scratch.launch(queue, 0, launch))
+    }
+}
+
+impl Drop for Graph {
+    fn drop(&mut self) {
+        if let Ok(_entered) = self.context.enter() {
+            // SAFETY: the graph is ours. CUDA lets a queued launch finish.
+            let _ = unsafe { checked!(cuda::cudaGraphExecDestroy(self.executable)) };
+        }
+    }
+}
+
+/// `cudaStreamLegacy`. The null stream below it means the same.
+const LEGACY_STREAM: usize = 1;
+
+/// Lets queued calls load their kernels, until it is dropped.
+struct Rehearsing<'a>(&'a mut Gpu, bool);
+
+impl<'a> Rehearsing<'a> {
+    fn on(gpu: &'a mut Gpu) -> Self {
+        let was_rehearsing = replace(&mut gpu.queue.rehearsing, true);
+        Self(gpu, was_rehearsing)
+    }
+}
+
+impl Drop for Rehearsing<'_> {
+    fn drop(&mut self) {
+        self.0.queue.rehearsing = self.1;
+    }
+}
+
+/// The capture of a stream, which ends when this is dropped. The stream must outlive it, with its
+/// context current.
+struct Recording(cuda::cudaStream_t);
+
+impl Recording {
+    fn begin(queue: &Queue, mode: cuda::cudaStreamCaptureMode) -> Result<Self> {
+        // SAFETY: the stream is live.
+        unsafe { checked!(cuda::cudaStreamBeginCapture(queue.stream, mode)) }?;
+        Ok(Self(queue.stream))
+    }
+
+    /// Ends the capture, and lends the graph to `inspect`.
+    fn end<R>(&self, inspect: impl FnOnce(cuda::cudaGraph_t) -> Result<R>) -> Result<R> {
+        let mut graph = null_mut();
+        // SAFETY: the stream and the output are live, and the graph is ours to destroy.
+        unsafe {
+            checked!(cuda::cudaStreamEndCapture(self.0, &mut graph))?;
+            let outcome = inspect(graph);
+            let _ = checked!(cuda::cudaGraphDestroy(graph));
+            outcome
+        }
+    }
+
+    fn instantiate(self) -> Result<cuda::cudaGraphExec_t> {
+        let mut executable = null_mut();
+        // SAFETY: the graph and the output are live.
+        ManuallyDrop::new(self).end(|graph| unsafe {
+            checked!(cuda::cudaGraphInstantiateWithFlags(&mut executable, graph, 0))
+        })?;
+        Ok(executable)
+    }
+}
+
+impl Drop for Recording {
+    fn drop(&mut self) {
+        let _ = self.end(|_| Ok(()));
+    }
+}

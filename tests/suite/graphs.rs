@@ -1,0 +1,126 @@
+//! `Gpu::capture`.
+
+use crate::harness::Suite;
+use crate::support::driver::{Stream, queue_copy};
+use crate::support::{Distribution, Guarded, assert_same, capped, numbered, permuted};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use thrustle::{
+    DoubleBuffer, Executor, Gpu, Scratch, Segments, Sort, device_fn, gather, sequence, sort,
+};
+
+pub(crate) fn register(suite: &mut Suite) {
+    on!(suite.gpu_alone:
+        a_pipeline_is_replayed_on_new_data,
+        capturing_runs_nothing_and_flips_once,
+        a_failed_capture_leaves_the_gpu_usable,
+        what_cannot_capture_or_launch,
+    );
+}
+
+fn a_pipeline_is_replayed_on_new_data(gpu: &mut Gpu) {
+    let len = capped(300_007);
+    let (mut keys, mut count) = (gpu.zeros::<u32>(len).unwrap(), gpu.zeros::<u32>(1).unwrap());
+    let [mut places, mut by_digit] = [0, 1].map(|shift| Guarded::output(gpu, len, shift));
+    // No other test has this comparator, so the capture must compile it.
+    let last_digit = Sort::by(device_fn!(|a: &u32, b: &u32| a % 10 + 77 < b % 10 + 77));
+    // SAFETY: the arrays outlive the graph, and each launch is waited for.
+    let mut graph = unsafe {
+        gpu.capture(|gpu| {
+            sequence(gpu, &mut places.view_mut())?;
+            gather(gpu, &places.view(), &keys, &mut by_digit.view_mut())?;
+            last_digit.keys(gpu, &mut by_digit.view_mut())?;
+            let live = Sort::descending().segments(Segments::prefix(&count));
+            live.pairs(gpu, &mut keys, &mut places.view_mut())
+        })
+    }
+    .unwrap();
+
+    // The graph needs neither the scratch of its `Gpu`, nor that `Gpu`.
+    gpu.replace_scratch(Scratch::growing());
+    let other = &mut Gpu::new(0).unwrap();
+    for (distribution, live) in Distribution::ALL.into_iter().zip([len, 9000, 0, len / 2]) {
+        let input = distribution.keys::<u32>(len);
+        other.upload_into(&input, &mut keys).unwrap();
+        other.upload_into(&[live as u32], &mut count).unwrap();
+        if live == len {
+            graph.launch(other).unwrap();
+        } else {
+            // SAFETY: the downloads wait for the graph.
+            unsafe { other.enqueue(|gpu| graph.launch(gpu)) }.unwrap();
+        }
+
+        let (mut expected, mut digits) = (numbered::<u32>(len), input.clone());
+        expected[..live].sort_by_key(|&at| !input[at as usize]);
+        digits.sort_by_key(|key| key % 10);
+        places.assert_holds(other, &expected, "places");
+        by_digit.assert_holds(other, &digits, "keys by their last digit");
+        assert_same(&other.download(&keys).unwrap(), &permuted(&input, &expected), "keys");
+    }
+}
+
+fn capturing_runs_nothing_and_flips_once(gpu: &mut Gpu) {
+    let input = Distribution::Uniform.keys::<u8>(capped(100_003));
+    let source = gpu.upload(&input).unwrap();
+    let mut halves = [(); 2].map(|()| gpu.zeros::<u8>(input.len()).unwrap());
+    let first_half = halves[0].as_mut_ptr();
+    let [ping, pong] = &mut halves;
+    let mut keys = DoubleBuffer::new(ping, pong).unwrap();
+    // SAFETY: the arrays outlive the graph, and are as long as the copy.
+    let mut graph = unsafe {
+        gpu.capture(|gpu| {
+            queue_copy(gpu.as_raw_stream(), source.as_ptr(), first_half, input.len());
+            sort(gpu, &mut keys)
+        })
+    }
+    .unwrap();
+    let selector = keys.selector();
+    assert!(halves.iter().all(|half| gpu.download(half).unwrap().iter().all(|&key| key == 0)));
+
+    let mut sorted = input;
+    sorted.sort();
+    for _ in 0..2 {
+        graph.launch(gpu).unwrap();
+        assert_same(&gpu.download(&halves[selector]).unwrap(), &sorted, "the current half");
+    }
+}
+
+fn a_failed_capture_leaves_the_gpu_usable(gpu: &mut Gpu) {
+    let mut keys = gpu.upload(&[2u32, 1]).unwrap();
+    for failing_pass in [1, 2] {
+        for panics in [false, true] {
+            let mut pass = 0;
+            let calls = |gpu: &mut Gpu| {
+                sort(gpu, &mut keys)?;
+                pass += 1;
+                match (pass == failing_pass, panics) {
+                    (false, _) => Ok(()),
+                    (true, false) => gpu.download(&keys).map(drop),
+                    (true, true) => std::panic::resume_unwind(Box::new(())),
+                }
+            };
+            // SAFETY: no graph is launched.
+            match catch_unwind(AssertUnwindSafe(|| unsafe { gpu.capture(calls) })) {
+                Ok(outcome) => assert_refused!(outcome, CannotEnqueue, "download"),
+                Err(_) => assert!(panics),
+            }
+            assert_eq!(gpu.download(&keys).unwrap(), [2, 1]);
+        }
+    }
+    sort(gpu, &mut keys).unwrap();
+    assert_eq!(gpu.download(&keys).unwrap(), [1, 2]);
+}
+
+fn what_cannot_capture_or_launch(gpu: &mut Gpu) {
+    let green = Stream::on_part_of_the_device();
+    // SAFETY: the graph has no calls, and the streams outlive their `Gpu`s.
+    unsafe {
+        assert_refused!(gpu.enqueue(|gpu| gpu.capture(|_| Ok(()))), CannotEnqueue, "capture");
+        let legacy = &mut Gpu::from_raw_stream(0, std::ptr::null_mut()).unwrap();
+        assert_refused!(legacy.capture(|_| Ok(())), InvalidArgument, "legacy");
+
+        let mut graph = gpu.capture(|_| Ok(())).unwrap();
+        graph.launch(legacy).unwrap();
+        let elsewhere = &mut Gpu::from_raw_stream(0, green.0).unwrap();
+        assert_refused!(graph.launch(elsewhere), InvalidArgument, "context");
+    }
+}

@@ -1,0 +1,95 @@
+//! `scratch_bytes` of whole pipelines.
+
+use crate::comparators::by_remainder;
+use crate::harness::Suite;
+use crate::support::{Distribution, POISON, Tested, assert_same, capped, numbered, permuted};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use thrustle::{
+    DoubleBuffer, Executor, Gpu, Scratch, Shape, Sort, gather, scatter, scratch_bytes, sequence,
+    sort, sort_by_key, staged,
+};
+
+pub(crate) fn register(suite: &mut Suite) {
+    on_both!(suite:
+        nothing_is_written_or_flipped,
+        the_answer_serves_every_call,
+        a_panic_ends_the_measuring,
+    );
+    #[cfg(feature = "algorithms")]
+    on_both!(suite: a_result_for_the_host_ends_the_closure);
+    on!(suite.gpu: a_staged_sort_is_not_run);
+}
+
+fn nothing_is_written_or_flipped(e: &mut impl Tested) {
+    let input = [3u32, 0, 1, 2];
+    let [source, output, alternate] = &mut [(); 3].map(|()| e.upload(&input).unwrap());
+    let mut on_host = [7; 4];
+    let mut keys = DoubleBuffer::new(output, alternate).unwrap();
+    scratch_bytes(e, |e| {
+        sequence(e, &mut keys)?;
+        gather(e, source, source, &mut keys)?;
+        scatter(e, source, source, &mut keys)?;
+        Sort::ascending().bits(0..8).keys(e, &mut keys)?;
+        by_remainder(2).sort.keys(e, &mut keys)?;
+        Sort::ascending().indices(e, source, &mut keys)?;
+        Sort::ascending().bits(0..0).indices(e, source, &mut keys)?;
+        e.upload_into(&[9; 4], &mut keys)?;
+        e.download_into(&keys, &mut on_host)
+    })
+    .unwrap();
+    assert_eq!((keys.selector(), on_host), (0, [7; 4]));
+    for half in [output, alternate] {
+        assert_eq!(e.download(half).unwrap(), input);
+    }
+}
+
+fn the_answer_serves_every_call<E: Tested>(e: &mut E) {
+    let input = Distribution::Tied.keys::<u64>(capped(100_003));
+    let mut expected = numbered::<u32>(input.len());
+    expected.sort_by_key(|&at| input[at as usize]);
+    let (mut keys, mut places) = (e.upload(&input).unwrap(), e.zeros::<u32>(input.len()).unwrap());
+    let mut few = e.upload(&[2u8, 1]).unwrap();
+    let mut pipeline = |e: &mut E| {
+        sequence(e, &mut places)?;
+        sort_by_key(e, &mut keys, &mut places)?;
+        sort(e, &mut few)
+    };
+
+    let needed = scratch_bytes(e, &mut pipeline).unwrap();
+    let plan = Sort::<u64>::ascending().plan(e, Shape::keys(input.len()).values::<u32>()).unwrap();
+    assert_eq!(needed, plan.scratch_bytes());
+    let bytes = e.upload(&vec![POISON; needed]).unwrap();
+    e.replace_scratch(Scratch::fixed(bytes));
+    pipeline(e).unwrap();
+    assert_same(&e.download(&places).unwrap(), &expected, "places");
+    assert_same(&e.download(&keys).unwrap(), &permuted(&input, &expected), "keys");
+}
+
+fn a_panic_ends_the_measuring(e: &mut impl Executor) {
+    let panics = || scratch_bytes::<_, ()>(e, |_| std::panic::resume_unwind(Box::new(())));
+    assert!(catch_unwind(AssertUnwindSafe(panics)).is_err());
+    let mut keys = e.upload(&[2u32, 1]).unwrap();
+    sort(e, &mut keys).unwrap();
+    assert_eq!(e.download(&keys).unwrap(), [1, 2]);
+}
+
+#[cfg(feature = "algorithms")]
+fn a_result_for_the_host_ends_the_closure(e: &mut impl Executor) {
+    use thrustle::{device_fn, fill, stable_partition};
+    let (items, is_odd) = (&mut e.zeros::<u32>(9999).unwrap(), &device_fn!(|n: &u32| n % 2 == 1));
+    let alone = scratch_bytes(e, |e| stable_partition(e, items, is_odd)).unwrap();
+    let both = scratch_bytes(e, |e| -> thrustle::Result<()> {
+        fill(e, items, 1)?;
+        let count = stable_partition(e, items, is_odd)?;
+        panic!("{count} was made up")
+    });
+    assert!(alone > 0 && both.unwrap() == alone);
+    assert_eq!(e.download(items).unwrap(), [0; 9999]);
+}
+
+fn a_staged_sort_is_not_run(gpu: &mut Gpu) {
+    let (mut keys, options) = ([2u32, 1], staged::Options::new());
+    let stage = |gpu: &mut Gpu| staged::sort_keys(gpu, &Sort::ascending(), &mut keys, options);
+    assert_eq!(scratch_bytes(gpu, stage).unwrap(), 0);
+    assert_eq!(keys, [2, 1]);
+}
