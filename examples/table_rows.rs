@@ -3,6 +3,8 @@
 //!
 //! `cargo run --release --example table_rows -- val3 val1`
 
+#![forbid(unsafe_code)]
+
 use rand::prelude::*;
 use std::time::Instant;
 use thrustle::{Executor, Gpu, Host, Result, Shape, Sort, device_fn, field};

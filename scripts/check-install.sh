@@ -12,7 +12,9 @@ fi
 checkout=$PWD
 outside=$(mktemp -d)
 trap 'rm -rf "$outside"' EXIT
-export CARGO_TARGET_DIR=$checkout/target/install
+export CARGO_TARGET_DIR=$checkout/target
+# As in the workspace, so that its dependencies are reused.
+export CARGO_PROFILE_DEV_DEBUG=false
 
 # Makes a crate whose dependencies are the standard input, and enters it.
 new_crate() {
@@ -75,3 +77,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 END
   cargo check --quiet
 done
+
+# cudarc's build panics on an nvcc that it does not know. The manual's remedy must work.
+mkdir "$outside/newer"
+printf '#!/bin/sh\nprintf "\\n\\n\\nCuda compilation tools, release 13.99, V13.99.0\\n"\n' >"$outside/newer/nvcc"
+chmod +x "$outside/newer/nvcc"
+PATH=$outside/newer:$PATH CUDARC_CUDA_VERSION=13040 cargo check --quiet

@@ -61,8 +61,15 @@ harness = false
 
 $(sed -n '/^\[profile.dev\]/,/^$/p' Cargo.toml)
 
+[profile.dev.package."*"]
+opt-level = 0
+
+[profile.dev.package.thrustle]
+opt-level = 2
+
+# Optimising the suite would take minutes.
 [profile.dev.package.released]
-debug = false
+opt-level = 0
 END
 
 cd "$crate"
@@ -71,8 +78,8 @@ cargo build --quiet --examples
 for example in examples/*.rs; do
   cargo run --quiet --example "$(basename "$example" .rs)"
 done
-# The whole suite is compiled, but optimising it would take minutes. These are too slow without.
+# The whole suite is compiled, but these are too slow unoptimised. Among `moves`, a gather into a
+# longer output is no longer refused.
 slow=(::huge ::survival ::large ::distributions:: host::moves::
   algorithms::{ordered,top_k} _tile_boundaries)
-THRUSTLE_TEST_CAP=17011 cargo test --quiet --config profile.dev.package.released.opt-level=0 \
-  --test suite -- host:: "${slow[@]/#/--skip=}" --format terse
+THRUSTLE_TEST_CAP=17011 cargo test --quiet --test suite -- host:: "${slow[@]/#/--skip=}" --format terse

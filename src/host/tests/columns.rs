@@ -1,7 +1,7 @@
 use super::{Array, check_sort, seeded};
 use crate::base::{Column, HasScalar, Order, Scalar, ScalarKind, Span};
 use rand::Rng;
-use rand::rngs::StdRng;
+use rand::rngs::SmallRng;
 use std::alloc::Layout;
 use std::cmp::Ordering;
 
@@ -22,7 +22,7 @@ const SCALARS: [Scalar; 14] = [
     Scalar { kind: ScalarKind::BrainFloat, bytes: 2 },
 ];
 
-fn random_column(rng: &mut StdRng, scalar: Scalar, offset: usize) -> Column {
+fn random_column(rng: &mut SmallRng, scalar: Scalar, offset: usize) -> Column {
     let mut bits = 0..scalar.bits();
     if scalar.kind == ScalarKind::Unsigned && rng.random_ratio(1, 3) {
         bits.start = rng.random_range(bits.clone());
@@ -34,7 +34,7 @@ fn random_column(rng: &mut StdRng, scalar: Scalar, offset: usize) -> Column {
 }
 
 /// The bits of `len` scalars, from one of several distributions.
-fn random_bits(rng: &mut StdRng, scalar: Scalar, len: usize) -> Vec<u128> {
+fn random_bits(rng: &mut SmallRng, scalar: Scalar, len: usize) -> Vec<u128> {
     let (sign, infinity) = (1 << (scalar.bits() - 1), scalar.infinity().unwrap_or(7).into());
     let special = [0, sign, infinity, infinity | sign, infinity + 1, infinity + 2, u128::MAX, 1];
     let (distribution, mask) = (rng.random_range(0..13), rng.random::<u128>());
@@ -60,43 +60,40 @@ fn random_bits(rng: &mut StdRng, scalar: Scalar, len: usize) -> Vec<u128> {
     (0..len).map(draw).collect()
 }
 
-/// The documented order, by cases.
-fn compare(column: &Column, first: &[u8], second: &[u8]) -> Ordering {
+/// A number that ascends in the documented order, by cases.
+fn rank(column: &Column, bits: u128) -> i128 {
     let width = column.scalar.bits();
-    let [first, second] = [first, second].map(|row| {
-        let bytes = row[column.offset..][..column.scalar.bytes].iter().rev();
-        bytes.fold(0u128, |bits, &byte| bits << 8 | u128::from(byte))
-    });
-    let magnitude = |bits: u128| (bits % (1 << (width - 1))) as i128;
-    let float =
-        |bits: u128| if bits >> (width - 1) == 1 { -magnitude(bits) } else { magnitude(bits) };
-    let is_nan =
-        |bits| column.nans_last && magnitude(bits) > column.scalar.infinity().unwrap().into();
-    if is_nan(first) || is_nan(second) {
-        return is_nan(first).cmp(&is_nan(second));
+    let magnitude = (bits % (1 << (width - 1))) as i128;
+    if column.nans_last && magnitude > column.scalar.infinity().unwrap().into() {
+        return i128::MAX;
     }
-    let top = |bits: u128| bits >> column.bits.start << (128 - column.bits.len());
+    let top = bits >> column.bits.start << (128 - column.bits.len());
     let ascending = match column.scalar.kind {
-        ScalarKind::Unsigned => top(first).cmp(&top(second)),
-        ScalarKind::Signed => (top(first) as i128).cmp(&(top(second) as i128)),
-        ScalarKind::Float | ScalarKind::BrainFloat => float(first).cmp(&float(second)),
+        ScalarKind::Unsigned => i128::MIN.wrapping_add_unsigned(top),
+        ScalarKind::Signed => top as i128,
+        _ if bits >> (width - 1) & 1 == 1 => -magnitude,
+        _ => magnitude,
     };
-    if column.descending { ascending.reverse() } else { ascending }
+    if column.descending { !ascending } else { ascending }
 }
 
 /// Sorts records of these scalars, each after `padding` bytes.
-fn check_records(rng: &mut StdRng, scalars: &[Scalar], padding: usize, len: usize) {
+fn check_records(rng: &mut SmallRng, scalars: &[Scalar], padding: usize, len: usize) {
     let width = scalars.iter().map(|scalar| padding + scalar.bytes).sum();
     let (mut bytes, mut columns, mut end) = (vec![0; len * width], Vec::new(), 0);
+    let mut ranks = Vec::new();
     for &scalar in scalars {
-        columns.push(random_column(rng, scalar, end + padding));
+        let column = random_column(rng, scalar, end + padding);
+        let keys = random_bits(rng, scalar, len);
         end += padding + scalar.bytes;
-        for (row, bits) in bytes.chunks_mut(width).zip(random_bits(rng, scalar, len)) {
+        for (row, bits) in bytes.chunks_mut(width).zip(&keys) {
             row[end - scalar.bytes..end].copy_from_slice(&bits.to_le_bytes()[..scalar.bytes]);
         }
+        ranks.push(Vec::from_iter(keys.into_iter().map(|bits| rank(&column, bits))));
+        columns.push(column);
     }
-    let by_columns = |first: &[u8], second: &[u8]| {
-        let mut orderings = columns.iter().map(|column| compare(column, first, second));
+    let by_columns = |first: usize, second: usize| {
+        let mut orderings = ranks.iter().map(|ranks| ranks[first].cmp(&ranks[second]));
         orderings.find(|ordering| ordering.is_ne()).unwrap_or(Ordering::Equal)
     };
     check_sort(rng, Array::new(&bytes, width), by_columns, |array, run| {

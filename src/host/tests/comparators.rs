@@ -19,7 +19,8 @@ fn check_by_first_byte<const BYTES: usize>() {
             rows[..len * 9 / 10].sort();
             keys = Array::new(&rows.concat(), BYTES);
         }
-        let by_first_byte = |a: &[u8], b: &[u8]| a[0].cmp(&b[0]);
+        let first_bytes = Vec::from_iter((0..len).map(|index| keys.row(0, index)[0]));
+        let by_first_byte = |a: usize, b: usize| first_bytes[a].cmp(&first_bytes[b]);
         check_sort(rng, keys, by_first_byte, |keys, run| {
             run(Order::Comparator { less: &less, keys });
         });

@@ -10,14 +10,14 @@ use crate::base::{
     Backend, Buffer, Engine, Error, Executor, HasScalar, Home, Offsets, Order, RawSegments,
     Scratch, SortRequest, Span, Target,
 };
-use rand::rngs::StdRng;
+use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 use std::alloc::Layout;
 use std::cmp::Ordering;
 use std::ops::Range;
 
-fn seeded(seed: usize) -> StdRng {
-    StdRng::seed_from_u64(seed as u64)
+fn seeded(seed: usize) -> SmallRng {
+    SmallRng::seed_from_u64(seed as u64)
 }
 
 fn span_of<T>(items: &mut [T]) -> Span {
@@ -40,7 +40,7 @@ impl Array {
         Self { halves: [words, spare], len: bytes.len() / width, width }
     }
 
-    fn random(rng: &mut StdRng, len: usize, width: usize) -> Self {
+    fn random(rng: &mut SmallRng, len: usize, width: usize) -> Self {
         let mut bytes = vec![0; len * width];
         rng.fill(&mut bytes[..]);
         Self::new(&bytes, width)
@@ -57,8 +57,8 @@ impl Array {
 }
 
 /// Flat, uniform, or listed with gaps and lengths of every magnitude.
-fn random_ranges(rng: &mut StdRng, len: usize) -> (Vec<Range<usize>>, Option<usize>) {
-    let any_length = |rng: &mut StdRng| {
+fn random_ranges(rng: &mut SmallRng, len: usize) -> (Vec<Range<usize>>, Option<usize>) {
+    let any_length = |rng: &mut SmallRng| {
         let shift = rng.random_range(0..=len.ilog2());
         rng.random_range(0..=len >> shift)
     };
@@ -96,18 +96,18 @@ fn run_on_planned_scratch(request: &SortRequest<'_>) -> crate::base::Flips {
 }
 
 /// Sorts `keys` with a random choice of segments, values, double buffers or indices.
-/// `with_order` gets the keys' span, and passes their order to its callback.
+/// `compare` takes two positions. `with_order` gets the keys' span, and passes their order to its callback.
 fn check_sort(
-    rng: &mut StdRng,
+    rng: &mut SmallRng,
     keys: Array,
-    compare: impl Fn(&[u8], &[u8]) -> Ordering,
+    compare: impl Fn(usize, usize) -> Ordering,
     with_order: impl FnOnce(Span, &mut dyn FnMut(Order<'_>)),
 ) {
     let len = keys.len;
     let (ranges, uniform) = random_ranges(rng, len);
     let mut expected: Vec<usize> = (0..len).collect();
     for range in &ranges {
-        expected[range.clone()].sort_by(|&a, &b| compare(keys.row(0, a), keys.row(0, b)));
+        expected[range.clone()].sort_by(|&a, &b| compare(a, b));
     }
     let (mut begins, mut ends): (Vec<_>, Vec<_>) = ranges.iter().map(|r| (r.start, r.end)).unzip();
     let offsets =

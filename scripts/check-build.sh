@@ -1,0 +1,64 @@
+#!/usr/bin/env bash
+# Builds and starts a program on the kinds of machine that break CUDA crates, each one imitated.
+# Needs a toolkit in CUDA_HOME, and no GPU.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+readonly LARGEST_PROGRAM=12000000
+nvcc=${CUDA_HOME:?set it to a toolkit}/bin/nvcc
+mock=$(mktemp -d)
+trap 'rm -r "$mock"' EXIT
+export THRUSTLE_CUDA=require
+
+# The command must print the text, and end with the status.
+says() {
+  local expected=$1 text=$2 output status=0
+  shift 2
+  output=$("$@" 2>&1) || status=$?
+  if [[ $status != "$expected" || $output != *"$text"* ]]; then
+    printf '%s\nexpected status %s, and the words: %s\n' "$output" "$expected" "$text" >&2
+    return 1
+  fi
+}
+refused() { says 101 "$@"; }
+
+echo "A program that sorts"
+cargo build --quiet --locked --package thrustle --example sort_by_key
+program=${CARGO_TARGET_DIR:-target}/debug/examples/sort_by_key
+if (($(stat --format %s "$program") > LARGEST_PROGRAM)); then
+  echo "$program has more than $LARGEST_PROGRAM bytes" >&2
+  exit 1
+fi
+
+echo "Driver 535"
+echo 'int cuDriverGetVersion(int* version) { *version = 12020; return 0; }' |
+  cc -x c - -shared -fPIC -o "$mock/libcuda.so.1"
+LD_LIBRARY_PATH=$mock says 0 'or later was found, but one for 12.2' "$program"
+
+check=(cargo check --locked --package thrustle)
+
+echo "glibc 2.42, whose math.h declares rsqrt"
+cat >"$mock/features.h" <<'END'
+#include_next <features.h>
+#undef __GLIBC_MINOR__
+#define __GLIBC_MINOR__ 42
+END
+cat >"$mock/math.h" <<'END'
+#include_next <math.h>
+extern "C" double rsqrt(double) noexcept;
+extern "C" float rsqrtf(float) noexcept;
+END
+echo '#include <math.h>' >"$mock/uses_math.cu"
+"$nvcc" -I "$mock" -c "$mock/uses_math.cu" -o "$mock/uses_math.o"
+# The error that older toolkits give there.
+echo 'void declared_twice(); void declared_twice() noexcept;' >"$mock/contradiction.h"
+NVCC_APPEND_FLAGS="-include $mock/contradiction.h" refused 'use CUDA 13.2 or later' "${check[@]}"
+
+echo "No nvcc, and a C++ compiler that it rejects"
+env -u THRUSTLE_CUDA NVCC=/nonexistent "${check[@]}" --quiet
+NVCC=/nonexistent refused 'THRUSTLE_CUDA=require, but' "${check[@]}"
+NVCC_CCBIN=false refused 'set NVCC_CCBIN' "${check[@]}"
+
+echo "A GPU newer than nvcc, whose PTX the failed command shows"
+newest=$("$nvcc" --list-gpu-arch | sort -V | tail -n 1)
+CUDAARCHS=999 NVCC_CCBIN=false refused "code=$newest" "${check[@]}"
