@@ -22,18 +22,12 @@ const FAMILIES: &[Family] = &[
     Family {
         enabled: true,
         bridge: Some("cub.rs"),
-        sources: &[
-            "cub/keys_32.cu",
-            "cub/keys_16.cu",
-            "cub/keys_8.cu",
-            "cub/keys_64.cu",
-            "cub/keys_128.cu",
-        ],
+        sources: &["cub/keys_32.cu", "cub/keys_16.cu", "cub/keys_wide.cu", "cub/keys_8.cu"],
     },
     Family {
         enabled: cfg!(feature = "algorithms"),
         bridge: Some("folds.rs"),
-        sources: &["algorithms/runs_64.cu", "algorithms/runs_32.cu", "algorithms/values.cu"],
+        sources: &["algorithms/runs.cu", "algorithms/values.cu"],
     },
     Family { enabled: cfg!(feature = "half"), bridge: None, sources: &[HALF_KEYS] },
     Family {

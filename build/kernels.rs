@@ -8,15 +8,14 @@ use std::sync::Mutex;
 use std::{env, fs, thread};
 
 /// Kernels are optimised in every profile: with debug code they run hundreds of times slower.
-/// Compressed, they take a quarter of the room; `size` would add a tenth to the build.
-const COMMON_FLAGS: [&str; 7] = [
+/// Compressed, they take a fifth of the room.
+const COMMON_FLAGS: [&str; 6] = [
     "-O3",
     "-std=c++17",
     "--expt-relaxed-constexpr",
     "-DNDEBUG",
     "-Xcompiler=-fPIC",
-    "--compress-mode=balance",
-    "-Xfatbin=-compress-all",
+    "--compress-mode=size",
 ];
 /// nvcc reads these by itself.
 const NVCC_VARIABLES: [&str; 3] = ["NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"];

@@ -32,7 +32,7 @@ unit_tests() { "$programs/tests/thrustle" --ignored on_gpu; }
 # Some tests fill the device or measure it, so they run with no other process.
 tests_apart() {
   local suite=$programs/tests/suite logs module status=0 processes=()
-  local alone=(gpu::cudarc_slices:: gpu::exhaustion:: gpu::scratch:: gpu::staged:: gpu::survival::)
+  local alone=(gpu::cudarc_slices:: gpu::exhaustion:: gpu::graphs:: gpu::scratch:: gpu::staged:: gpu::survival::)
   logs=$(mktemp -d)
   run_module() { timeout "${MODULE_SECONDS:-120}" "$suite" "$1" --format terse >"$logs/$1" 2>&1; }
   for module in $("$suite" gpu:: --list | grep -o '^gpu::[a-z_]*::' | sort -u); do

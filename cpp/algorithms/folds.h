@@ -10,9 +10,7 @@ struct FoldCall;
 
 std::size_t fold_values_module();
 std::uint32_t fold_values(FoldCall& call, std::size_t stream);
-std::size_t fold_runs_32_module();
-std::uint32_t fold_runs_32(FoldCall& call, std::size_t stream);
-std::size_t fold_runs_64_module();
-std::uint32_t fold_runs_64(FoldCall& call, std::size_t stream);
+std::size_t fold_runs_module();
+std::uint32_t fold_runs(FoldCall& call, std::size_t key_bytes, std::size_t stream);
 
 }  // namespace thrustle

@@ -9,7 +9,8 @@ pub enum Engine {
     /// The fastest route for the request.
     #[default]
     Auto,
-    /// The plain `cub::DeviceRadixSort` or `cub::DeviceSegmentedRadixSort` call. Fields,
+    /// The plain `cub::DeviceRadixSort` or `cub::DeviceSegmentedRadixSort` call. For wide
+    /// values, and for most wide keys in segments, it sorts positions and then gathers. Fields,
     /// comparators and `nans_last` have none, and are refused. [`Host`](crate::Host) refuses the
     /// same requests, and sorts the rest as it always does.
     Cub,

@@ -52,10 +52,8 @@ mod bridge {
         fn fold_values_module() -> usize;
         unsafe fn fold_values(call: &mut FoldCall, stream: usize) -> u32;
 
-        fn fold_runs_32_module() -> usize;
-        unsafe fn fold_runs_32(call: &mut FoldCall, stream: usize) -> u32;
-
-        fn fold_runs_64_module() -> usize;
-        unsafe fn fold_runs_64(call: &mut FoldCall, stream: usize) -> u32;
+        fn fold_runs_module() -> usize;
+        /// For keys of 4 or 8 bytes.
+        unsafe fn fold_runs(call: &mut FoldCall, key_bytes: usize, stream: usize) -> u32;
     }
 }

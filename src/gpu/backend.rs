@@ -1,12 +1,12 @@
 //! `Gpu` as an executor.
 
+use super::queue::after_first_write;
 use super::{DeviceSlice, DeviceSliceMut, DeviceVec, Gpu, Queue, movement, sort, transfer};
 use crate::base::{
-    Backend, Carver, Direction, Element, Error, Executor, Flips, Home, Move, Offsets, Order,
-    Outcome, Plan, Result, Scratch, SegmentSummary, Slice, SortRequest, Span, allocation,
+    Backend, Carver, Direction, Element, Executor, Flips, Home, Move, Offsets, Order, Outcome,
+    Plan, Result, Scratch, SegmentSummary, Slice, SortRequest, Span, allocation,
 };
 use crate::ffi::kernels::Indices;
-use crate::ffi::{cuda, failure};
 
 impl Executor for Gpu {
     type Vec<T: Element> = DeviceVec<T>;
@@ -141,13 +141,5 @@ impl Scratch<Gpu> {
         }
         let allocate = |bytes| DeviceVec::allocate(queue, bytes);
         self.lend(needed, allocate, |scratch| launch(scratch).map_err(after_first_write))
-    }
-}
-
-/// [`Error::OutOfMemory`] promises that the data is as it was, which a launch no longer can.
-fn after_first_write(error: Error) -> Error {
-    match error {
-        Error::OutOfMemory { .. } => failure("a launch", cuda::cudaErrorMemoryAllocation),
-        other => other,
     }
 }

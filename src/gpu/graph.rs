@@ -79,11 +79,14 @@ impl Gpu {
         let needed = scratch_bytes(self, rehearse)?;
 
         let scratch = Scratch::fixed(self.zeros(needed)?);
-        let recording = Recording::begin(&self.queue, cuda::cudaStreamCaptureModeThreadLocal)?;
-        // SAFETY: the caller vouches for the arguments, and the graph keeps the scratch.
-        let (outcome, scratch) = with_scratch(self, scratch, |gpu| unsafe { gpu.enqueue(calls) });
-        outcome?;
-        Ok(Graph { executable: recording.instantiate()?, context, _scratch: scratch })
+        // The recording ends before the scratch can be freed, which CUDA would refuse during it.
+        let (executable, scratch) = with_scratch(self, scratch, |gpu| {
+            let recording = Recording::begin(&gpu.queue, cuda::cudaStreamCaptureModeThreadLocal)?;
+            // SAFETY: the caller vouches for the arguments, and the graph keeps the scratch.
+            unsafe { gpu.enqueue(calls) }?;
+            recording.instantiate()
+        });
+        Ok(Graph { executable: executable?, context, _scratch: scratch })
     }
 }
 

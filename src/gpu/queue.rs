@@ -4,7 +4,7 @@ use super::Limits;
 use super::context::Context;
 use super::driver::driver;
 use crate::base::{Error, Result, Span};
-use crate::ffi::{ProfilerRange, checked, clear_last_error, cuda};
+use crate::ffi::{ProfilerRange, checked, clear_last_error, cuda, failure};
 use std::collections::BTreeSet;
 use std::ptr::null_mut;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -132,7 +132,7 @@ impl Queue {
 
     pub(crate) fn wait(&self) -> Result<()> {
         // SAFETY: the stream is live.
-        unsafe { checked!(cuda::cudaStreamSynchronize(self.stream)) }
+        unsafe { checked!(cuda::cudaStreamSynchronize(self.stream)) }.map_err(after_first_write)
     }
 
     /// Queues a copy of `from`, between any two kinds of memory.
@@ -148,6 +148,7 @@ impl Queue {
         unsafe {
             checked!(cuda::cudaMemcpyAsync(to, from.pointer.cast(), bytes, kind, self.stream))
         }
+        .map_err(after_first_write)
     }
 
     /// # Safety
@@ -194,6 +195,14 @@ impl Queue {
         configure()?;
         loaded().insert((self.context.id, kernel));
         Ok(())
+    }
+}
+
+/// [`Error::OutOfMemory`] promises that the data is as it was, which queued work no longer can.
+pub(super) fn after_first_write(error: Error) -> Error {
+    match error {
+        Error::OutOfMemory { .. } => failure("queued work", cuda::cudaErrorMemoryAllocation),
+        other => other,
     }
 }
 

@@ -35,11 +35,11 @@ impl<Record: Element> Field<Record> {
     /// `offset_of!` cannot index arrays, so this applies the path to a zeroed record.
     ///
     /// # Safety
-    /// If `place` points into the record, it must point at a `K` there, and so at no padding.
+    /// If the pointer is into the record, it must point at a `K` there, and so at no padding.
     #[doc(hidden)]
-    pub unsafe fn locate<K: RadixKey>(place: impl Fn(&Record) -> *const K) -> Self {
+    pub unsafe fn locate<K: RadixKey, Seal>(place: impl Fn(&Record) -> (Seal, *const K)) -> Self {
         let record = Box::new(Record::zeroed());
-        let offset = place(&record).addr().wrapping_sub((&raw const *record).addr());
+        let offset = place(&record).1.addr().wrapping_sub((&raw const *record).addr());
         let is_inside = offset.saturating_add(size_of::<K>()) <= size_of::<Record>();
         let place =
             Place { offset: is_inside.then_some(offset), scalar: K::SCALAR, descending: false };
@@ -76,13 +76,15 @@ impl<Record> std::fmt::Debug for Field<Record> {
 #[macro_export]
 macro_rules! field {
     (@locate $record:ty, $($path:tt)+) => {{
-        // The path stays outside the `unsafe` block, and in parentheses, where it cannot end in a cast.
+        // The path stays outside the `unsafe` block. In parentheses it cannot end in a cast, and
+        // it cannot `return` another pointer, since it cannot make a value of the seal's type.
+        let seal = || ();
         let place = |record: &$record| {
             // A union's field may be uninitialised. Its address is safe to take, but not this.
             if false {
                 let _read = (*record)$($path)+;
             }
-            &raw const ((*record)$($path)+)
+            (seal, &raw const ((*record)$($path)+))
         };
         // SAFETY: safe code can read the place, so it is a field.
         unsafe { $crate::Field::<$record>::locate(place) }

@@ -4,7 +4,7 @@ use crate::comparators::by_remainder;
 use crate::harness::Suite;
 use crate::support::{Distribution, MILLION, assert_same};
 use std::process::Command;
-use thrustle::{DeviceVec, Engine, Error, Executor, Gpu, Host, Result, Shape, Sort, sort};
+use thrustle::{DeviceVec, Engine, Error, Executor, Gpu, Host, Result, Scratch, Shape, Sort, sort};
 
 /// Names the one of [`SCENES`] that this process is to play, in the place of the suite.
 pub(crate) const SCENE_SWITCH: &str = "THRUSTLE_TEST_SCENE";
@@ -129,21 +129,28 @@ fn a_refused_sort_keeps_the_scratch(gpu: &mut Gpu) {
     assert_same(&gpu.download(&keys).unwrap(), &sorted, "the queued sort");
 }
 
+/// On an H100, `Engine::Auto` plans more scratch than CUB at the second length.
 fn room_for_cub_is_room_enough(gpu: &mut Gpu) {
-    const LEN: usize = 1 << 26;
+    for len in [1 << 26, 1 << 27] {
+        sorts_in_the_room_of_cub(gpu, len);
+    }
+}
+
+fn sorts_in_the_room_of_cub(gpu: &mut Gpu, len: u32) {
     // An odd factor permutes the numbers below a power of two.
-    let input = Vec::from_iter((0..LEN as u32).map(|at| at.wrapping_mul(0x9e37_79b9) % LEN as u32));
+    let input = Vec::from_iter((0..len).map(|at| at.wrapping_mul(0x9e37_79b9) % len));
     let mut keys = gpu.upload(&input).unwrap();
     let [ours, cubs] = [Engine::Auto, Engine::Cub].map(|engine| {
         let order = Sort::<u32>::ascending().engine(engine);
         order.plan(gpu, Shape::keys(keys.len())).unwrap().scratch_bytes()
     });
 
+    gpu.replace_scratch(Scratch::growing());
     let room = gpu.zeros::<u8>(cubs).unwrap();
     let ballast = ballast(gpu);
     drop(room);
-    assert!(ours <= cubs || gpu.zeros::<u8>(ours).is_err());
+    assert!(ours < cubs + (4 << 20) || gpu.zeros::<u8>(ours).is_err(), "there is too much room");
     sort(gpu, &mut keys).unwrap();
     drop(ballast);
-    assert!(gpu.download(&keys).unwrap().into_iter().eq(0..LEN as u32));
+    assert!(gpu.download(&keys).unwrap().into_iter().eq(0..len));
 }

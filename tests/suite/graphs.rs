@@ -1,11 +1,12 @@
 //! `Gpu::capture`.
 
 use crate::harness::Suite;
-use crate::support::driver::{Stream, queue_copy};
-use crate::support::{Distribution, Guarded, assert_same, capped, numbered, permuted};
+use crate::support::driver::{Stream, free_bytes, queue_copy};
+use crate::support::{Distribution, Guarded, MILLION, assert_same, capped, numbered, permuted};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use thrustle::{
-    DoubleBuffer, Executor, Gpu, Scratch, Segments, Sort, device_fn, gather, sequence, sort,
+    DoubleBuffer, Executor, Gpu, Scratch, Segments, Sort, device_fn, gather, scratch_bytes,
+    sequence, sort,
 };
 
 pub(crate) fn register(suite: &mut Suite) {
@@ -85,7 +86,10 @@ fn capturing_runs_nothing_and_flips_once(gpu: &mut Gpu) {
 }
 
 fn a_failed_capture_leaves_the_gpu_usable(gpu: &mut Gpu) {
-    let mut keys = gpu.upload(&[2u32, 1]).unwrap();
+    let input = Vec::from_iter((0..MILLION as u32).rev());
+    let mut keys = gpu.upload(&input).unwrap();
+    scratch_bytes(gpu, |gpu| sort(gpu, &mut keys)).unwrap();
+    let free = free_bytes();
     for failing_pass in [1, 2] {
         for panics in [false, true] {
             let mut pass = 0;
@@ -103,11 +107,12 @@ fn a_failed_capture_leaves_the_gpu_usable(gpu: &mut Gpu) {
                 Ok(outcome) => assert_refused!(outcome, CannotEnqueue, "download"),
                 Err(_) => assert!(panics),
             }
-            assert_eq!(gpu.download(&keys).unwrap(), [2, 1]);
+            assert_same(&gpu.download(&keys).unwrap(), &input, "keys");
         }
     }
+    assert!(free_bytes() + 4 * MILLION > free, "a graph's scratch was lost");
     sort(gpu, &mut keys).unwrap();
-    assert_eq!(gpu.download(&keys).unwrap(), [1, 2]);
+    assert_same(&gpu.download(&keys).unwrap(), &numbered(MILLION), "sorted keys");
 }
 
 fn what_cannot_capture_or_launch(gpu: &mut Gpu) {

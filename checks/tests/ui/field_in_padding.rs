@@ -7,4 +7,5 @@ struct Padded {
 
 fn main() {
     let _ = thrustle::field!(Padded, tag as *const u32);
+    let _ = thrustle::field!([u8; 4], [return (|| (), std::ptr::null::<u8>())]);
 }

@@ -1,3 +1,3 @@
 fn main() {
-    let _ = thrustle::Field::<[u8; 4]>::locate(|record| record.as_ptr().cast::<u32>());
+    let _ = thrustle::Field::<[u8; 4]>::locate(|record| ((), record.as_ptr().cast::<u32>()));
 }

@@ -16,13 +16,12 @@ pub(super) struct Cub {
 }
 
 impl Cub {
-    /// Loads the functions for keys of `key_bytes`, or those that take none.
-    pub(super) fn prepare(queue: &Queue, key_bytes: Option<usize>) -> Result<()> {
-        queue.load(match key_bytes {
-            None => linked!(folds::fold_values_module())?,
-            Some(4) => linked!(folds::fold_runs_32_module())?,
-            Some(_) => linked!(folds::fold_runs_64_module())?,
-        })
+    pub(super) fn prepare(queue: &Queue) -> Result<()> {
+        queue.load(linked!(folds::fold_values_module())?)
+    }
+
+    pub(super) fn prepare_for_keys(queue: &Queue) -> Result<()> {
+        queue.load(linked!(folds::fold_runs_module())?)
     }
 
     pub(super) fn new(function: FoldFunction, len: usize, fold: Fold) -> Self {
@@ -89,8 +88,7 @@ impl Cub {
         unsafe {
             match self.key_bytes {
                 None => checked!(folds::fold_values(&mut self.call, stream)),
-                Some(4) => checked!(folds::fold_runs_32(&mut self.call, stream)),
-                Some(_) => checked!(folds::fold_runs_64(&mut self.call, stream)),
+                Some(bytes) => checked!(folds::fold_runs(&mut self.call, bytes, stream)),
             }
         }?;
         Ok(self.call.temp_bytes)
@@ -100,7 +98,7 @@ impl Cub {
 impl Call<'_> {
     pub(super) unsafe fn reduce(&mut self, values: Span, fold: Fold) -> Result<u64> {
         let queue = self.queue;
-        Cub::prepare(queue, None)?;
+        Cub::prepare(queue)?;
         let take = |scratch: &mut Carver| {
             let result = take::<u8>(scratch, values.item.size());
             let cub = Cub::new(FoldFunction::Reduce, values.len, fold).values(values, result);
@@ -114,7 +112,7 @@ impl Call<'_> {
 
     pub(super) unsafe fn scan_all(&mut self, values: Span, output: Span, fold: Fold) -> Result<()> {
         let queue = self.queue;
-        Cub::prepare(queue, None)?;
+        Cub::prepare(queue)?;
         let cub = Cub::new(FoldFunction::Scan, values.len, fold).values(values, output);
         // SAFETY: the caller's promise.
         self.with_pieces(|scratch| cub.with_temp(scratch), |cub| unsafe { cub.launch(queue) })

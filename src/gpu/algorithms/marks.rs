@@ -28,7 +28,7 @@ pub(super) struct Marks {
 
 impl Marks {
     pub(super) fn prepare(queue: &Queue) -> Result<()> {
-        Cub::prepare(queue, None)?;
+        Cub::prepare(queue)?;
         queue.load(linked!(kernels::moves_module())?)
     }
 

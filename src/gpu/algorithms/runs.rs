@@ -40,8 +40,7 @@ struct Runs<'a> {
 impl<'a> Runs<'a> {
     fn load(queue: &Queue, keys: Keys<'a>) -> Result<Self> {
         Marks::prepare(queue)?;
-        let key_bytes = if are_plain(keys) { keys.span.item.size() } else { size_of::<u32>() };
-        Cub::prepare(queue, Some(key_bytes))?;
+        Cub::prepare_for_keys(queue)?;
         Ok(Self { keys, order: Ordered::load(queue, keys)? })
     }
 

@@ -164,22 +164,22 @@ pub(super) unsafe fn run(
     request: &SortRequest<'_>,
 ) -> Result<Flips> {
     check_limits(request)?;
-    // SAFETY: the caller's promise. A call that runs out of memory has written nothing.
-    unsafe {
-        match run_by_route(queue, scratch, request) {
-            Err(Error::OutOfMemory { .. }) if let Some(lean) = with_least_scratch(request) => {
-                run_by_route(queue, scratch, &lean)
-            }
-            outcome => outcome,
-        }
+    // SAFETY: the caller's promise.
+    let refusal = match unsafe { run_by_route(queue, scratch, request) } {
+        Err(refusal @ Error::OutOfMemory { .. }) => refusal,
+        outcome => return outcome,
+    };
+    // CUB needs little more than the second buffers. In segments it can take seconds.
+    let is_flat_and_plain = request.segments.is_none() && cub::takes_key(request);
+    if !is_flat_and_plain || request.engine == Engine::Cub || scratch.measured().is_some() {
+        return Err(refusal);
     }
-}
-
-/// The request for CUB, if CUB can take it: that needs little more than the second buffers.
-fn with_least_scratch<'a>(request: &SortRequest<'a>) -> Option<SortRequest<'a>> {
-    let lean = SortRequest { engine: Engine::Cub, ..*request };
-    (request.engine != Engine::Cub && cub::takes_key(request) && check_limits(&lean).is_ok())
-        .then_some(lean)
+    // SAFETY: the caller's promise. A call that runs out of memory has written nothing.
+    match unsafe { run_by_route(queue, scratch, &SortRequest { engine: Engine::Cub, ..*request }) }
+    {
+        Err(Error::OutOfMemory { .. }) => Err(refusal),
+        outcome => outcome,
+    }
 }
 
 /// # Safety

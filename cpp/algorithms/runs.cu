@@ -1,5 +1,4 @@
-// CUB's calls on runs of equal keys, for keys of one width.
-#pragma once
+// CUB's calls on runs of equal keys.
 
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_run_length_encode.cuh>
@@ -9,9 +8,10 @@
 #include "operators.cuh"
 
 namespace thrustle {
+namespace {
 
 template <class Key>
-cudaError_t fold_runs(FoldCall& call, std::size_t raw_stream) {
+cudaError_t fold_runs_of(FoldCall& call, std::size_t raw_stream) {
   const auto stream = reinterpret_cast<cudaStream_t>(raw_stream);
   void* const temp = pointer<void>(call.temp);
   std::size_t& bytes = call.temp_bytes;
@@ -43,6 +43,15 @@ cudaError_t fold_runs(FoldCall& call, std::size_t raw_stream) {
     return cub::DeviceScan::InclusiveScanByKey(temp, bytes, keys, values, output, combine, len,
                                                equal, stream);
   });
+}
+
+}  // namespace
+
+std::size_t fold_runs_module() { return this_module(); }
+
+std::uint32_t fold_runs(FoldCall& call, std::size_t key_bytes, std::size_t stream) {
+  return key_bytes == 4 ? fold_runs_of<std::uint32_t>(call, stream)
+                        : fold_runs_of<std::uint64_t>(call, stream);
 }
 
 }  // namespace thrustle
