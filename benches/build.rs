@@ -24,6 +24,8 @@ fn main() {
     let flags = env::var("DEP_THRUSTLE_NVCC_FLAGS").unwrap_or_default();
     let flags: Vec<_> = flags.split_whitespace().map(str::to_owned).collect();
     let sources = SOURCES.map(|source| PathBuf::from("cpp").join(source));
-    kernels::compile(Path::new(&nvcc), &flags, |_| Vec::new(), &sources, &[], "baselines");
+    // CUDA 12.8 has nothing in the place of the Thrust iterators that 13.4 deprecates.
+    let own_flags = |_: &Path| vec!["-DCCCL_IGNORE_DEPRECATED_API".to_owned()];
+    kernels::compile(Path::new(&nvcc), &flags, own_flags, &sources, &[], "baselines");
     println!("cargo::rustc-cfg=cuda");
 }
