@@ -15,18 +15,12 @@ pub enum Error {
     NoToolkit,
 
     /// The NVIDIA driver is missing, or older than the toolkit needs.
-    #[error(
-        "no NVIDIA driver for CUDA {}.{} or later was found{}: install or update the driver, or \
-         use `Host`",
-        needed.0, needed.1, found_driver(*found)
-    )]
+    #[error("{}: install or update the driver, or use `Host`", missing_driver(*cuda_major, *found))]
     #[non_exhaustive]
     NoDriver {
         /// The major version of the toolkit that the crate was built with.
         cuda_major: u32,
-        /// The major and minor version of CUDA that the driver must support.
-        needed: (u32, u32),
-        /// The version that it supports, if there is a driver.
+        /// The major and minor version of CUDA that the driver supports, if there is a driver.
         found: Option<(u32, u32)>,
     },
 
@@ -163,8 +157,17 @@ pub enum Error {
     },
 }
 
-fn found_driver(version: Option<(u32, u32)>) -> String {
-    version.map_or_else(String::new, |(major, minor)| format!(", but one for {major}.{minor}"))
+/// The CUDA that a driver must support. It serves every toolkit of its major version, and 12.4 is
+/// the first with every entry point in src/gpu/driver.rs.
+pub(crate) fn oldest_driver(cuda_major: u32) -> (u32, u32) {
+    (cuda_major, 0).max((12, 4))
+}
+
+fn missing_driver(cuda_major: u32, found: Option<(u32, u32)>) -> String {
+    let (major, minor) = oldest_driver(cuda_major);
+    let other = found.map(|(major, minor)| format!(", but one for {major}.{minor}"));
+    let other = other.unwrap_or_default();
+    format!("no NVIDIA driver for CUDA {major}.{minor} or later was found{other}")
 }
 
 fn allocating(bytes: usize) -> String {

@@ -29,6 +29,7 @@ pub(crate) use arguments::{Arguments, room};
 pub(crate) use carver::Carver;
 pub(crate) use comparator::Comparator;
 pub(crate) use element::{HasScalar, Scalar, ScalarKind};
+pub(crate) use error::oldest_driver;
 pub(crate) use executor::Backend;
 pub(crate) use request::{
     Column, Count, Direction, Move, Offsets, Order, RawSegments, SegmentSummary, SortRequest,

@@ -1,7 +1,7 @@
 //! The few driver calls that the runtime has no twin for. The runtime finds them, so the driver is
 //! never linked, and a binary starts on a machine without one.
 
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, oldest_driver};
 use crate::ffi::{checked, cuda};
 use std::ffi::{CStr, c_void};
 use std::sync::OnceLock;
@@ -14,9 +14,6 @@ pub(super) const CUDA_MAJOR: u32 = match option_env!("THRUSTLE_TOOLKIT_MAJOR") {
     },
     None => 0,
 };
-
-/// The oldest driver that has every entry point below.
-const OLDEST_DRIVER: (u32, u32) = (12, 4);
 
 macro_rules! entry_points {
     ($($field:ident: $symbol:literal, $version:literal, $signature:ident;)*) => {
@@ -70,11 +67,6 @@ pub(super) fn entry_point<F>(choose: impl FnOnce(&Driver) -> Option<F>) -> Resul
     choose(driver.as_ref().map_err(Clone::clone)?).ok_or_else(no_driver)
 }
 
-/// A driver serves every toolkit of its major version, and of earlier ones.
-fn needed_version() -> (u32, u32) {
-    OLDEST_DRIVER.max((CUDA_MAJOR, 0))
-}
-
 /// The CUDA that the driver supports, if there is a driver.
 fn installed_version() -> Option<(u32, u32)> {
     let mut version = 0;
@@ -84,7 +76,7 @@ fn installed_version() -> Option<(u32, u32)> {
 }
 
 fn no_driver() -> Error {
-    Error::NoDriver { cuda_major: CUDA_MAJOR, needed: needed_version(), found: installed_version() }
+    Error::NoDriver { cuda_major: CUDA_MAJOR, found: installed_version() }
 }
 
 fn find(symbol: &CStr, version: u32) -> Result<*mut c_void> {
@@ -106,7 +98,7 @@ fn find(symbol: &CStr, version: u32) -> Result<*mut c_void> {
 /// Starts the driver, and makes no context.
 pub(super) fn device_count() -> Result<usize> {
     // The runtime accepts a driver of its own major version, even one that lacks our entry points.
-    if installed_version().is_some_and(|version| version < needed_version()) {
+    if installed_version().is_some_and(|version| version < oldest_driver(CUDA_MAJOR)) {
         return Err(no_driver());
     }
     let mut count = 0;
