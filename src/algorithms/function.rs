@@ -1,8 +1,9 @@
 //! Erases the types of a `device_fn!` that is applied to each item.
 
 use crate::base::algorithms::{Applied, HostFunction};
+use crate::base::program::Type;
 use crate::base::{Result, Span, View};
-use crate::device_fn::{DeviceFn, Type};
+use crate::device_fn::DeviceFn;
 use crate::{Element, Slice};
 use std::alloc::Layout;
 use std::marker::PhantomData;

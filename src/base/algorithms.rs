@@ -1,7 +1,7 @@
 //! The requests for the algorithms around a sort, and the part of a back end that runs them.
 
 use super::{Order, RawSegments, Result, Span, room};
-use crate::device_fn::Program;
+use crate::base::program::Program;
 use std::ops::Range;
 
 /// Takes requests whose arguments have been checked, and which have at least one item to work on.

@@ -1,7 +1,7 @@
 //! A comparator with its key type erased.
 
 use super::{Carver, Flips, Result, SortRequest};
-use crate::device_fn::Program;
+use crate::base::program::Program;
 
 /// Erases whole host routines, not the comparison, so that comparisons still inline.
 pub(crate) trait Comparator: Send + Sync {

@@ -12,6 +12,7 @@ mod error;
 mod executor;
 pub(crate) mod parallel;
 mod plan;
+pub(crate) mod program;
 mod request;
 mod scratch;
 mod slice;

@@ -3,12 +3,13 @@
 //! All of it is safe to call with any arguments: a program is made of numbers and type tags, never
 //! text, and is checked against the closure's own signature.
 
+use super::DeviceFn;
 use super::signature::Signature;
-use super::{DeviceFn, Program};
 use crate::base::Element;
+use crate::base::program::Program;
 
 pub use super::primitive::{Bitwise, Float, Integer, Number, Operand, Primitive, Signed};
-pub use super::step::{Binary, Step, Unary};
+pub use crate::base::program::{Binary, Step, Unary};
 pub use thrustle_macros::expand_device_fn;
 
 /// Pairs a closure with the steps that compute value number `result` in the same way.

@@ -1,22 +1,18 @@
 //! Closures that run on either executor.
 
-mod check;
 #[doc(hidden)]
 pub mod expansion;
 #[doc(hidden)]
 mod primitive;
-mod program;
 #[doc(hidden)]
 mod signature;
 #[doc(hidden)]
-mod step;
+mod steps;
 #[cfg(test)]
 mod tests;
 
 use crate::base::Result;
-
-pub(crate) use program::{Program, Tree};
-pub(crate) use step::{Binary, Step, Type, Unary};
+use crate::base::program::Program;
 
 /// A closure that can also run on a GPU. [`device_fn!`](crate::device_fn) makes one.
 #[derive(Clone)]

@@ -3,8 +3,8 @@
 //! No operation panics or depends on the build profile. All are inlined even without optimisation,
 //! so that a comparator stays one function.
 
-use super::Type;
 use crate::base::HasScalar;
+use crate::base::program::Type;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 /// Seals [`Primitive`], and with it the traits below.

@@ -1,7 +1,7 @@
 //! The types that a closure takes and returns, as run-time data.
 
-use super::Type;
 use super::primitive::Primitive;
+use crate::base::program::Type;
 use std::alloc::Layout;
 
 /// A closure of references to the types in the tuple `Parameters`. It cannot be named outside the

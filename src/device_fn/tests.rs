@@ -1,7 +1,8 @@
 //! Tests of programs, and of the constructors behind the macro.
 
+use super::DeviceFn;
 use super::expansion::{Primitive, assemble};
-use super::{Binary, DeviceFn, Program, Step, Type, Unary};
+use crate::base::program::{Binary, Program, Step, Type, Unary};
 use crate::device_fn;
 use std::alloc::Layout;
 

@@ -1,7 +1,7 @@
 //! What the launches of these kernels share.
 
+use crate::base::program::Program;
 use crate::base::{Carver, Home, Span};
-use crate::device_fn::Program;
 use crate::ffi::algorithms::ItemMove;
 use crate::gpu::jit::{Grid, Instance, Template, unit_type};
 

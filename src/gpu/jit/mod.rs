@@ -6,7 +6,7 @@ mod print;
 use super::driver::driver;
 use super::queue::Queue;
 use crate::base::Result;
-use crate::device_fn::Tree;
+use crate::base::program::Tree;
 use crate::ffi::cuda;
 use std::collections::HashMap;
 use std::ffi::{CStr, c_void};
@@ -99,12 +99,14 @@ impl Instance<'_> {
         let Template { headers, function, .. } = self.template;
         let function = print::function(self.tree, function);
         let inlining = if function.len() > LONGEST_INLINED { "noinline" } else { "forceinline" };
-        let (prelude, settings, kernels) = (print::PRELUDE, &self.settings, headers[0].0);
+        let (settings, kernels) = (&self.settings, headers[0].0);
+        let headers =
+            [headers, &[header!("jit/", "scalar_ops.cuh"), header!("", "record.cuh")][..]];
         let source = format!(
-            "{prelude}\n{function}\n{settings}\n#define THRUSTLE_INLINING __{inlining}__\n\
+            "#include \"scalar_ops.cuh\"\n{function}\n{settings}\n#define THRUSTLE_INLINING __{inlining}__\n\
              #include \"{kernels}\"\n"
         );
-        nvrtc::compile(&source, headers, architecture)
+        nvrtc::compile(&source, &headers.concat(), architecture)
     }
 
     fn load_image(&self, image: &[u8]) -> Result<Arc<[Kernel]>> {

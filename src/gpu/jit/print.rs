@@ -1,9 +1,6 @@
 //! Prints the tree of a `device_fn!` as CUDA C++.
 
-use crate::device_fn::{Binary, Step, Tree, Type, Unary};
-
-/// Defines `Record`, and all that a printed function calls.
-pub(crate) const PRELUDE: &str = include_str!("../../../cpp/jit/scalar_ops.cuh");
+use crate::base::program::{Binary, Step, Tree, Type, Unary};
 
 /// Prints `RESULT name(const P0& p0, .., const unsigned long long* captures)`, a template over the
 /// `Record` type of each parameter.

@@ -3,8 +3,8 @@
 use super::Sorter;
 use super::halves::{Halves, is_word};
 use super::merge_tuning::{Tuning, is_direct};
+use crate::base::program::Program;
 use crate::base::{Carver, Flips, Home, Order, Result, SortRequest, Span};
-use crate::device_fn::Program;
 use crate::ffi::SegmentTable;
 use crate::gpu::jit::{Grid, Instance, Template, header};
 use crate::gpu::{Limits, Queue};

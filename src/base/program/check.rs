@@ -1,8 +1,7 @@
 //! Checks steps before they can reach a GPU, trusting nothing about who made them.
 
-use super::primitive::Primitive;
 use super::{Binary, Step, Type, Unary};
-use crate::base::{Error, Result, Scalar, ScalarKind};
+use crate::base::{Error, HasScalar, Result, Scalar, ScalarKind};
 use std::alloc::Layout;
 
 pub(super) struct Checker {
@@ -103,7 +102,9 @@ impl Checker {
     }
 
     fn subscript(&mut self, index: usize, stride: usize, len: usize) -> Result<()> {
-        let Value { of: usize::TYPE, known: Some(index), .. } = self.value(index)? else {
+        let Value { of: Type::Number(usize::SCALAR), known: Some(index), .. } =
+            self.value(index)?
+        else {
             return Err(malformed());
         };
         require(stride > 0 && len > 0)?;

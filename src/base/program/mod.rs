@@ -1,8 +1,14 @@
 //! A checked closure, split into what is compiled and what is passed at each launch.
 
-use super::check::Checker;
-use super::{Step, Type};
-use crate::base::{Error, Result};
+mod check;
+#[doc(hidden)]
+mod step;
+
+pub(crate) use step::Type;
+pub use step::{Binary, Step, Unary};
+
+use super::{Error, Result, Span};
+use check::Checker;
 use std::alloc::Layout;
 
 /// Captures travel as kernel parameters, of which they may take half of the usual 4 KiB.
@@ -26,7 +32,7 @@ pub(crate) struct Tree {
 }
 
 impl Program {
-    pub(super) fn new(
+    pub(crate) fn new(
         parameters: &'static [Layout],
         result_type: Type,
         steps: &[Step],
@@ -53,6 +59,11 @@ impl Program {
     /// The kernel's arguments: at most 256 words.
     pub(crate) fn captures(&self) -> &[u64] {
         &self.captures
+    }
+
+    /// The slices that it reads.
+    pub(crate) fn tables(&self) -> &[Span] {
+        &[]
     }
 
     pub(crate) fn parameters(&self) -> &[Layout] {
