@@ -62,7 +62,7 @@ pub mod staged;
 pub use algorithms::*;
 pub use base::{
     Algorithm, DoubleBuffer, Element, Engine, Error, Executor, Index, Plan, RadixKey, Result,
-    Scratch, Slice, SliceMut, Unsigned, Values, scratch_bytes,
+    Scratch, Slice, SliceMut, Unsigned, Value, Values, scratch_bytes,
 };
 pub use device_fn::DeviceFn;
 #[doc(hidden)]

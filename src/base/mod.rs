@@ -17,6 +17,7 @@ mod request;
 mod scratch;
 mod slice;
 mod span;
+pub(crate) mod value;
 
 pub use double_buffer::DoubleBuffer;
 pub use element::{Element, Index, RadixKey, Unsigned};
@@ -25,6 +26,7 @@ pub use executor::Executor;
 pub use plan::{Algorithm, Engine, Plan};
 pub use scratch::{Scratch, scratch_bytes};
 pub use slice::{Slice, SliceMut, Values};
+pub use value::Value;
 
 pub(crate) use arguments::{Arguments, room};
 pub(crate) use carver::Carver;
