@@ -64,13 +64,32 @@ pub use base::{
     Algorithm, DoubleBuffer, Element, Engine, Error, Executor, Index, Plan, RadixKey, Result,
     Scratch, Slice, SliceMut, Unsigned, Value, Values, scratch_bytes,
 };
-pub use device_fn::DeviceFn;
 #[doc(hidden)]
 pub use device_fn::expansion as __device_fn;
+pub use device_fn::{DeviceFn, primitive, random};
 pub use gpu::{DeviceSlice, DeviceSliceMut, DeviceVec, Gpu, Graph};
 pub use host::Host;
 pub use movement::{gather, gather_rows, scatter, scatter_rows, sequence};
 pub use sort::{Column, Field, Segments, Shape, Sort, lexsort, sort, sort_by_key};
+/// Lets a [`device_fn!`] call a function, which is written in the same subset.
+///
+/// ```
+/// #[thrustle::device]
+/// fn spread(mut x: u32) -> u32 {
+///     x = (x | x << 4) & 0x0f0f;
+///     x = (x | x << 2) & 0x3333;
+///     (x | x << 1) & 0x5555
+/// }
+///
+/// let morton = thrustle::device_fn!(|&[x, y]: &[u32; 2]| spread(y) << 1 | spread(x));
+/// assert_eq!(spread(0b111), 0b10101);
+/// ```
+///
+/// It is a free function with no generics, which takes [`Value`]s or references to them and returns
+/// one. It may call other helpers, but not in a circle. Called on the CPU it gives the same bits,
+/// so integers wrap there too. The attribute also declares a hidden type of the function's name.
+///
+pub use thrustle_macros::device;
 
 /// Compiles and runs the manual's code.
 #[cfg(doctest)]

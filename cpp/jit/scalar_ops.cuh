@@ -2,37 +2,22 @@
 // twin. It needs --fmad=false and --device-int128.
 #pragma once
 
-#include "record.cuh"
+#include "places.cuh"
 
 namespace scalar {
 
+// clang-format off
+template <class T> constexpr T kLeast = kIsSigned<T> ? T(kSignBit<T>) : T(0);
+template <class T> constexpr T kGreatest = T(~kLeast<T>);
+// clang-format on
+
+// Also for unsigned types, where `value < 0` draws a warning.
 template <class T>
-__device__ __forceinline__ T from_words(u64 low, u64 high = 0) {
-  if constexpr (sizeof(T) == 16) {
-    return T(u128(high) << 64 | low);
+__device__ __forceinline__ bool is_negative(T value) {
+  if constexpr (kIsSigned<T>) {
+    return value < 0;
   } else {
-    return from_bits<T>(Bits<T>(low));
-  }
-}
-
-// Registers cannot be indexed, so in a record that may be held in them, an element is chosen from
-// all the candidates. A larger record is addressed instead.
-enum : u64 { kMaxRegisterRecordBytes = 64 };
-
-// The field at `Offset + position * Pitch`, for a `position` below `Positions`.
-template <class T, u64 Offset, u64 Pitch, u64 Positions, class Unit, int N>
-__device__ __forceinline__ T load_indexed(const Record<Unit, N>& record, u64 position) {
-  if constexpr (sizeof(record) > kMaxRegisterRecordBytes) {
-    return load<T>(record, Offset + position * Pitch);
-  } else {
-    // Masks, because a chain of selects is optimised back into an address.
-    Bits<T> bits = 0;
-#pragma unroll
-    for (u32 candidate = 0; candidate < Positions; ++candidate) {
-      const Bits<T> mask = Bits<T>(0) - Bits<T>(candidate == u32(position));
-      bits |= load<Bits<T>>(record, Offset + candidate * Pitch) & mask;
-    }
-    return from_bits<T>(bits);
+    return false;
   }
 }
 
@@ -66,10 +51,8 @@ template <class T>
 __device__ __forceinline__ T magnitude(T value) {
   if constexpr (kIsFloat<T>) {
     return from_bits<T>(to_bits(value) & ~kSignBit<T>);
-  } else if constexpr (kIsSigned<T>) {
-    return value < 0 ? negate(value) : value;
   } else {
-    return value;
+    return is_negative(value) ? negate(value) : value;
   }
 }
 
@@ -84,17 +67,94 @@ __device__ __forceinline__ f32 square_root(f32 value) { return __fsqrt_rn(value)
 
 __device__ __forceinline__ f64 square_root(f64 value) { return __dsqrt_rn(value); }
 
+// clang-format off
+__device__ __forceinline__ f32 round_down(f32 value) { return floorf(value); }
+__device__ __forceinline__ f64 round_down(f64 value) { return floor(value); }
+__device__ __forceinline__ f32 round_up(f32 value) { return ceilf(value); }
+__device__ __forceinline__ f64 round_up(f64 value) { return ceil(value); }
+__device__ __forceinline__ f32 round_half_away(f32 value) { return roundf(value); }
+__device__ __forceinline__ f64 round_half_away(f64 value) { return round(value); }
+__device__ __forceinline__ f32 round_to_zero(f32 value) { return truncf(value); }
+__device__ __forceinline__ f64 round_to_zero(f64 value) { return trunc(value); }
+// clang-format on
+
+template <class T>
+__device__ __forceinline__ bool is_finite(T value) {
+  return isfinite(value);
+}
+
+template <class T>
+__device__ __forceinline__ T copy_sign(T value, T sign) {
+  return from_bits<T>((to_bits(value) & ~kSignBit<T>) | (to_bits(sign) & kSignBit<T>));
+}
+
+template <class T>
+__device__ __forceinline__ T signum(T value) {
+  if constexpr (kIsFloat<T>) {
+    return is_nan(value) ? value : copy_sign(T(1), value);
+  } else {
+    return is_negative(value) ? T(-1) : T(value != 0);
+  }
+}
+
+template <class T>
+__device__ __forceinline__ u32 count_ones(T value) {
+  const Bits<T> bits = value;
+  if constexpr (sizeof(T) == 16) {
+    return __popcll(u64(bits)) + __popcll(u64(bits >> 64));
+  } else {
+    return sizeof(T) == 8 ? __popcll(bits) : __popc(u32(bits));
+  }
+}
+
+template <class T>
+__device__ __forceinline__ u32 leading_zeros(T value) {
+  const Bits<T> bits = value;
+  if constexpr (sizeof(T) == 16) {
+    return bits >> 64 ? __clzll(i64(bits >> 64)) : 64 + __clzll(i64(bits));
+  } else {
+    return sizeof(T) == 8 ? __clzll(i64(bits)) : __clz(i32(bits)) + kWidth<T> - 32;
+  }
+}
+
+template <class T>
+__device__ __forceinline__ u32 trailing_zeros(T value) {
+  return count_ones(T(~value & (Wrapping<T>(value) - 1)));
+}
+
+// Floats of 16 bits, which are only converted. A NaN becomes the canonical one.
+
+__device__ __forceinline__ f32 from_f16(Record<u16, 1> half) {
+  f32 value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(half.units[0]));
+  return value;
+}
+
+__device__ __forceinline__ Record<u16, 1> to_f16(f32 value) {
+  u16 bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+  return {{is_nan(value) ? u16(0x7e00) : bits}};
+}
+
+__device__ __forceinline__ f32 from_bf16(Record<u16, 1> half) {
+  return from_bits<f32>(u32(half.units[0]) << 16);
+}
+
+// Rounds to even in integers, since only newer GPUs have an instruction for it.
+__device__ __forceinline__ Record<u16, 1> to_bf16(f32 value) {
+  const u32 bits = to_bits(value);
+  return {{is_nan(value) ? u16(0x7fc0) : u16((bits + 0x7fff + (bits >> 16 & 1)) >> 16)}};
+}
+
 // Rust's `as`: a float saturates at an integer's bounds, and a NaN becomes 0.
 template <class To, class From>
 __device__ __forceinline__ To cast(From value) {
   if constexpr (kIsFloat<From> && !kIsFloat<To>) {
-    constexpr To kMin = kIsSigned<To> ? To(kSignBit<To>) : To(0);
-    constexpr To kMax = To(~kMin);
-    // Exact, unlike kMax as a float. Doubled for u128 as f32 it is infinity, which is right too.
+    // Exact, unlike the maximum. Doubled for u128 as f32 it is infinity, which is right too.
     const From half_range = From(kSignBit<To>);
     if (is_nan(value)) return 0;
-    if (value <= From(kMin)) return kMin;
-    if (value >= (kIsSigned<To> ? half_range : half_range + half_range)) return kMax;
+    if (value <= From(kLeast<To>)) return kLeast<To>;
+    if (value >= (kIsSigned<To> ? half_range : half_range + half_range)) return kGreatest<To>;
   }
   return To(value);
 }
@@ -149,23 +209,50 @@ __device__ __forceinline__ T remainder(T left, T right) {
   }
 }
 
-// For floats, a NaN loses to a number, and -0.0 is below +0.0.
+template <class T>
+__device__ __forceinline__ T euclidean_remainder(T left, T right) {
+  const T rest = remainder<T>(left, right);
+  return is_negative(rest) ? add(rest, magnitude(right)) : rest;
+}
+
+template <class T>
+__device__ __forceinline__ T divide_up(T left, T right) {
+  const T rest = remainder<T>(left, right);
+  const bool is_short = right != 0 && rest != 0 && is_negative(rest) == is_negative(right);
+  return add(divide(left, right), T(is_short));
+}
+
 template <class T>
 __device__ __forceinline__ T minimum(T left, T right) {
-  if constexpr (kIsFloat<T>) {
-    if (left == right) return from_bits<T>(to_bits(left) | to_bits(right));
-    if (is_nan(right)) return left;
-  }
   return left < right ? left : right;
 }
 
 template <class T>
 __device__ __forceinline__ T maximum(T left, T right) {
-  if constexpr (kIsFloat<T>) {
-    if (left == right) return from_bits<T>(to_bits(left) & to_bits(right));
-    if (is_nan(right)) return left;
-  }
   return left > right ? left : right;
+}
+
+// In PTX a NaN loses to a number, and -0.0 is below +0.0. `fmin` leaves the order of zeros to the
+// optimiser.
+
+__device__ __forceinline__ f32 minimum(f32 left, f32 right) {
+  asm("min.f32 %0, %0, %1;" : "+f"(left) : "f"(right));
+  return left;
+}
+
+__device__ __forceinline__ f64 minimum(f64 left, f64 right) {
+  asm("min.f64 %0, %0, %1;" : "+d"(left) : "d"(right));
+  return left;
+}
+
+__device__ __forceinline__ f32 maximum(f32 left, f32 right) {
+  asm("max.f32 %0, %0, %1;" : "+f"(left) : "f"(right));
+  return left;
+}
+
+__device__ __forceinline__ f64 maximum(f64 left, f64 right) {
+  asm("max.f64 %0, %0, %1;" : "+d"(left) : "d"(right));
+  return left;
 }
 
 template <class T, class Amount>
@@ -176,6 +263,78 @@ __device__ __forceinline__ T shift_left(T value, Amount amount) {
 template <class T, class Amount>
 __device__ __forceinline__ T shift_right(T value, Amount amount) {
   return T(value >> u32(amount) % kWidth<T>);
+}
+
+template <class T, class Amount>
+__device__ __forceinline__ T rotate_left(T value, Amount amount) {
+  return T(shift_left(Bits<T>(value), amount) | shift_right(Bits<T>(value), 0 - u32(amount)));
+}
+
+template <class T, class Amount>
+__device__ __forceinline__ T rotate_right(T value, Amount amount) {
+  return rotate_left(value, 0 - u32(amount));
+}
+
+// Saturating operations
+
+template <class T>
+__device__ __forceinline__ T saturating_add(T left, T right) {
+  const T sum = add(left, right);
+  if (is_negative(right)) return sum > left ? kLeast<T> : sum;
+  return sum < left ? kGreatest<T> : sum;
+}
+
+template <class T>
+__device__ __forceinline__ T saturating_subtract(T left, T right) {
+  const T difference = subtract(left, right);
+  if (is_negative(right)) return difference < left ? kGreatest<T> : difference;
+  return difference > left ? kLeast<T> : difference;
+}
+
+template <class T>
+__device__ __forceinline__ T saturating_multiply(T left, T right) {
+  const T bound = is_negative(left) != is_negative(right) ? kLeast<T> : kGreatest<T>;
+  const Bits<T> first = magnitude(left), second = magnitude(right), most = magnitude(bound);
+  bool fits;
+  if constexpr (sizeof(T) <= 4) {
+    fits = u64(first) * second <= most;
+  } else if constexpr (sizeof(T) == 8) {
+    fits = u128(first) * second <= most;
+  } else {
+    fits = first == 0 || second <= most / first;
+  }
+  return fits ? multiply(left, right) : bound;
+}
+
+template <class T>
+__device__ __forceinline__ T saturating_negate(T value) {
+  return saturating_subtract(T(0), value);
+}
+
+template <class T>
+__device__ __forceinline__ T saturating_magnitude(T value) {
+  return is_negative(value) ? saturating_negate(value) : value;
+}
+
+template <class T>
+__device__ __forceinline__ T saturating_divide(T left, T right) {
+  return kIsSigned<T> && right == T(-1) ? saturating_negate(left) : divide(left, right);
+}
+
+// Operations on three values
+
+template <class T>
+__device__ __forceinline__ T clamp(T value, T low, T high) {
+  const T raised = value < low ? low : value;
+  return raised > high ? high : raised;
+}
+
+__device__ __forceinline__ f32 multiply_add(f32 value, f32 factor, f32 term) {
+  return __fmaf_rn(value, factor, term);
+}
+
+__device__ __forceinline__ f64 multiply_add(f64 value, f64 factor, f64 term) {
+  return __fma_rn(value, factor, term);
 }
 
 }  // namespace scalar

@@ -7,57 +7,88 @@ use syn::{BinOp, Error, Ident, Result};
 pub(crate) struct Operator {
     /// The trait in `thrustle` that says which types have it.
     pub(crate) class: &'static str,
-    /// The method of that trait that the host runs.
+    /// The function of that trait that the host runs.
     pub(crate) method: &'static str,
-    /// The variant of `Unary` or `Binary` that the device runs.
-    pub(crate) variant: &'static str,
+    /// The variant of `Unary`, `Binary` or `Ternary` that the device runs. Without one, the device
+    /// calls the same function of the crate's as the host.
+    pub(crate) variant: Option<&'static str>,
+    pub(crate) nans: Nans,
 }
 
-const fn operator(class: &'static str, method: &'static str, variant: &'static str) -> Operator {
-    Operator { class, method, variant }
+/// What an operation on floats does about the bits of a NaN.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Nans {
+    /// Its result is the same for every NaN, and has definite bits.
+    Ignored,
+    /// It may yield a NaN whose sign and payload Rust leaves open.
+    Made,
+    /// It changes only the sign of its first operand.
+    Kept,
 }
 
-pub(crate) const NEGATE: Operator = operator("Signed", "neg", "Neg");
-pub(crate) const NOT: Operator = operator("Bitwise", "not", "Not");
-pub(crate) const ABS: Operator = operator("Signed", "abs", "Abs");
-pub(crate) const SQRT: Operator = operator("Float", "sqrt", "Sqrt");
-pub(crate) const TO_BITS: Operator = operator("Float", "to_bits", "ToBits");
-pub(crate) const EQUAL: Operator = operator("Primitive", "equal", "Eq");
-pub(crate) const NOT_EQUAL: Operator = operator("Primitive", "not_equal", "Ne");
-pub(crate) const LESS: Operator = operator("Primitive", "less", "Lt");
-pub(crate) const GREATER: Operator = operator("Primitive", "greater", "Gt");
-
-impl Operator {
-    /// Whether, on floats, it may yield a NaN whose sign and payload Rust leaves open.
-    pub(crate) fn makes_nans(self) -> bool {
-        self.class == "Number" || self == SQRT
-    }
-
-    /// Whether, on floats, it changes only the sign bit.
-    pub(crate) fn keeps_payload(self) -> bool {
-        self == NEGATE || self == ABS
-    }
+const fn plain(class: &'static str, method: &'static str, variant: &'static str) -> Operator {
+    Operator { class, method, variant: Some(variant), nans: Nans::Ignored }
 }
+
+const fn computing(class: &'static str, method: &'static str, variant: &'static str) -> Operator {
+    Operator { nans: Nans::Made, ..plain(class, method, variant) }
+}
+
+const fn on_sign(class: &'static str, method: &'static str, variant: &'static str) -> Operator {
+    Operator { nans: Nans::Kept, ..plain(class, method, variant) }
+}
+
+const fn elementary(method: &'static str) -> Operator {
+    Operator { class: "Float", method, variant: None, nans: Nans::Ignored }
+}
+
+pub(crate) const NEGATE: Operator = on_sign("Signed", "neg", "Neg");
+pub(crate) const NOT: Operator = plain("Bitwise", "not", "Not");
+pub(crate) const AND: Operator = plain("Bitwise", "and", "And");
+pub(crate) const OR: Operator = plain("Bitwise", "or", "Or");
+pub(crate) const EQUAL: Operator = plain("Primitive", "equal", "Eq");
+pub(crate) const NOT_EQUAL: Operator = plain("Primitive", "not_equal", "Ne");
+pub(crate) const LESS: Operator = plain("Primitive", "less", "Lt");
+pub(crate) const AT_MOST: Operator = plain("Primitive", "less_or_equal", "Le");
+pub(crate) const GREATER: Operator = plain("Primitive", "greater", "Gt");
+pub(crate) const AT_LEAST: Operator = plain("Primitive", "greater_or_equal", "Ge");
 
 /// The operators that could overflow or panic in plain Rust.
 pub(crate) fn arithmetic(token: &BinOp) -> Option<Operator> {
     Some(match token {
-        BinOp::Add(_) => operator("Number", "add", "Add"),
-        BinOp::Sub(_) => operator("Number", "sub", "Sub"),
-        BinOp::Mul(_) => operator("Number", "mul", "Mul"),
-        BinOp::Div(_) => operator("Number", "div", "Div"),
-        BinOp::Rem(_) => operator("Number", "rem", "Rem"),
-        BinOp::Shl(_) => operator("Integer", "shl", "Shl"),
-        BinOp::Shr(_) => operator("Integer", "shr", "Shr"),
+        BinOp::Add(_) => computing("Number", "add", "Add"),
+        BinOp::Sub(_) => computing("Number", "sub", "Sub"),
+        BinOp::Mul(_) => computing("Number", "mul", "Mul"),
+        BinOp::Div(_) => computing("Number", "div", "Div"),
+        BinOp::Rem(_) => computing("Number", "rem", "Rem"),
+        BinOp::Shl(_) => plain("Integer", "shl", "Shl"),
+        BinOp::Shr(_) => plain("Integer", "shr", "Shr"),
         _ => return None,
     })
 }
 
-pub(crate) fn bitwise(token: &BinOp) -> Option<Operator> {
-    Some(match token {
-        BinOp::BitAnd(_) => operator("Bitwise", "and", "And"),
-        BinOp::BitOr(_) => operator("Bitwise", "or", "Or"),
-        BinOp::BitXor(_) => operator("Bitwise", "xor", "Xor"),
+pub(crate) fn arithmetic_or_bitwise(token: &BinOp) -> Option<Operator> {
+    match token {
+        BinOp::BitAnd(_) => Some(AND),
+        BinOp::BitOr(_) => Some(OR),
+        BinOp::BitXor(_) => Some(plain("Bitwise", "xor", "Xor")),
+        _ => arithmetic(token),
+    }
+}
+
+/// The operator in `+=` or one of its kin.
+pub(crate) fn compound(token: &BinOp) -> Option<Operator> {
+    arithmetic_or_bitwise(&match token {
+        BinOp::AddAssign(_) => BinOp::Add(Default::default()),
+        BinOp::SubAssign(_) => BinOp::Sub(Default::default()),
+        BinOp::MulAssign(_) => BinOp::Mul(Default::default()),
+        BinOp::DivAssign(_) => BinOp::Div(Default::default()),
+        BinOp::RemAssign(_) => BinOp::Rem(Default::default()),
+        BinOp::ShlAssign(_) => BinOp::Shl(Default::default()),
+        BinOp::ShrAssign(_) => BinOp::Shr(Default::default()),
+        BinOp::BitAndAssign(_) => BinOp::BitAnd(Default::default()),
+        BinOp::BitOrAssign(_) => BinOp::BitOr(Default::default()),
+        BinOp::BitXorAssign(_) => BinOp::BitXor(Default::default()),
         _ => return None,
     })
 }
@@ -69,45 +100,89 @@ pub(crate) fn comparison(token: &BinOp) -> Option<[Operator; 2]> {
         BinOp::Ne(_) => [NOT_EQUAL, NOT_EQUAL],
         BinOp::Lt(_) => [LESS, LESS],
         BinOp::Gt(_) => [GREATER, GREATER],
-        BinOp::Le(_) => [LESS, operator("Primitive", "less_or_equal", "Le")],
-        BinOp::Ge(_) => [GREATER, operator("Primitive", "greater_or_equal", "Ge")],
+        BinOp::Le(_) => [LESS, AT_MOST],
+        BinOp::Ge(_) => [GREATER, AT_LEAST],
         _ => return None,
     })
 }
 
 /// Each with the number of its arguments after the receiver.
-const METHODS: [(Operator, usize); 15] = [
-    (ABS, 0),
-    (operator("Number", "min", "Min"), 1),
-    (operator("Number", "max", "Max"), 1),
-    (SQRT, 0),
-    (operator("Float", "is_nan", "IsNan"), 0),
-    (TO_BITS, 0),
-    (operator("Integer", "wrapping_add", "Add"), 1),
-    (operator("Integer", "wrapping_sub", "Sub"), 1),
-    (operator("Integer", "wrapping_mul", "Mul"), 1),
-    (operator("Integer", "wrapping_div", "Div"), 1),
-    (operator("Integer", "wrapping_rem", "Rem"), 1),
-    (operator("Integer", "wrapping_shl", "Shl"), 1),
-    (operator("Integer", "wrapping_shr", "Shr"), 1),
-    (operator("Integer", "wrapping_neg", "Neg"), 0),
-    (operator("Integer", "wrapping_abs", "Abs"), 0),
+const METHODS: &[(Operator, usize)] = &[
+    (computing("Number", "min", "Min"), 1),
+    (computing("Number", "max", "Max"), 1),
+    (computing("Number", "clamp", "Clamp"), 2),
+    (computing("Number", "rem_euclid", "RemEuclid"), 1),
+    (on_sign("Signed", "abs", "Abs"), 0),
+    (computing("Signed", "signum", "Signum"), 0),
+    (computing("Float", "sqrt", "Sqrt"), 0),
+    (computing("Float", "floor", "Floor"), 0),
+    (computing("Float", "ceil", "Ceil"), 0),
+    (computing("Float", "round", "Round"), 0),
+    (computing("Float", "trunc", "Trunc"), 0),
+    (computing("Float", "mul_add", "MulAdd"), 2),
+    (on_sign("Float", "copysign", "CopySign"), 1),
+    (plain("Float", "is_nan", "IsNan"), 0),
+    (plain("Float", "is_finite", "IsFinite"), 0),
+    (elementary("exp"), 0),
+    (elementary("exp2"), 0),
+    (elementary("ln"), 0),
+    (elementary("log2"), 0),
+    (elementary("ln_1p"), 0),
+    (elementary("powf"), 1),
+    (elementary("sin"), 0),
+    (elementary("cos"), 0),
+    (elementary("tanh"), 0),
+    (plain("Integer", "div_ceil", "DivCeil"), 1),
+    (plain("Integer", "leading_zeros", "LeadingZeros"), 0),
+    (plain("Integer", "trailing_zeros", "TrailingZeros"), 0),
+    (plain("Integer", "count_ones", "CountOnes"), 0),
+    (plain("Integer", "rotate_left", "RotateLeft"), 1),
+    (plain("Integer", "rotate_right", "RotateRight"), 1),
+    (plain("Integer", "saturating_add", "SaturatingAdd"), 1),
+    (plain("Integer", "saturating_sub", "SaturatingSub"), 1),
+    (plain("Integer", "saturating_mul", "SaturatingMul"), 1),
+    (plain("Integer", "saturating_div", "SaturatingDiv"), 1),
+    (plain("Integer", "saturating_neg", "SaturatingNeg"), 0),
+    (plain("Integer", "saturating_abs", "SaturatingAbs"), 0),
+    (plain("Integer", "wrapping_add", "Add"), 1),
+    (plain("Integer", "wrapping_sub", "Sub"), 1),
+    (plain("Integer", "wrapping_mul", "Mul"), 1),
+    (plain("Integer", "wrapping_div", "Div"), 1),
+    (plain("Integer", "wrapping_rem", "Rem"), 1),
+    (plain("Integer", "wrapping_shl", "Shl"), 1),
+    (plain("Integer", "wrapping_shr", "Shr"), 1),
+    (plain("Integer", "wrapping_neg", "Neg"), 0),
+    (plain("Integer", "wrapping_abs", "Abs"), 0),
 ];
 
-pub(crate) fn method(name: &Ident, arguments: usize) -> Result<Operator> {
-    let message = match METHODS.iter().find(|(operator, _)| name == operator.method) {
-        Some(&(operator, expected)) if expected == arguments => return Ok(operator),
-        Some((_, 0)) => format!("`{name}` takes no argument"),
-        Some(_) => format!("`{name}` takes one argument"),
-        None if name.to_string().ends_with("cmp") => format!(
-            "`device_fn!` has no `{name}`: a comparator returns a bool, so write `a.x < b.x`, or \
-             `(a.x, a.y) < (b.x, b.y)` for several fields"
-        ),
-        None => format!(
-            "`device_fn!` has no method `{name}`: it has `abs`, `min`, `max`, `sqrt`, `is_nan`, \
-             `to_bits` and `wrapping_add`, `_sub`, `_mul`, `_div`, `_rem`, `_shl`, `_shr`, `_neg` \
-             and `_abs`"
-        ),
-    };
-    Err(Error::new(name.span(), message))
+/// The method called `name`, and the number of its arguments after the receiver.
+pub(crate) fn method(name: &Ident) -> Result<(Operator, usize)> {
+    let found = METHODS.iter().find(|(operator, _)| name == operator.method);
+    found.copied().ok_or_else(|| {
+        let advice = advice(&name.to_string());
+        Error::new(name.span(), format!("`device_fn!` has no `{name}`: {advice}"))
+    })
+}
+
+fn advice(method: &str) -> String {
+    match method {
+        _ if method.ends_with("cmp") => {
+            "a comparator returns a bool, so write `a.x < b.x`, or `(a.x, a.y) < (b.x, b.y)` for \
+             several fields"
+        }
+        "iter" | "into_iter" | "map" | "contains" => "loop over the indices, with `for i in 0..n`",
+        "get" => "index with `[i]`, which gives zero bits out of range",
+        "is_empty" => "write `len() == 0`",
+        "pow" | "powi" => "multiply, as in `x * x`",
+        "clone" => "values are copied without it",
+        _ => {
+            let names: Vec<_> = METHODS.iter().map(|(operator, _)| operator.method).collect();
+            return format!(
+                "write it as a free function, and mark that `#[thrustle::device]`. The methods are \
+                 len, into, to_bits, to_f32, {}",
+                names.join(", ")
+            );
+        }
+    }
+    .into()
 }

@@ -1,8 +1,10 @@
 //! How generated code names its own variables, and the hidden items of `thrustle`.
 
 use crate::operators::Operator;
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use syn::Path;
+use syn::spanned::Spanned;
 
 /// Points at the user's code, but shares no names with it and raises no lints in it.
 pub(crate) fn generated(span: Span) -> Span {
@@ -15,7 +17,7 @@ pub(crate) fn variable(prefix: &str, number: usize, span: Span) -> Ident {
 
 /// Items are reached through an alias, because rustc reports an error in a path that starts with
 /// `$crate` at the whole macro call.
-pub(crate) fn import(root: &TokenTree) -> TokenStream {
+pub(crate) fn import(root: &impl ToTokens) -> TokenStream {
     quote!(use #root::__device_fn as __thrustle;)
 }
 
@@ -36,8 +38,21 @@ pub(crate) fn canonical(value: &impl ToTokens, span: Span) -> TokenStream {
     quote_spanned!(generated(span)=> #primitive::canonical(#value))
 }
 
-/// The primitive that `value` is, or refers to.
-pub(crate) fn primitive(value: &TokenStream, span: Span) -> TokenStream {
+/// The value that `value` is, or refers to.
+pub(crate) fn operand(value: &TokenStream, span: Span) -> TokenStream {
     let operand = item("Operand", span);
     quote_spanned!(generated(span)=> #operand::get(#value))
+}
+
+/// The helper at `path`. A function that is no helper has no type of the same name to shadow the
+/// outer one, about which rustc then gives our advice.
+pub(crate) fn callee(path: &Path) -> TokenStream {
+    let span = path.segments.last().span();
+    quote_spanned!(generated(span)=> ({
+        use __thrustle::PlainFunction as __Callee;
+        {
+            use #path as __Callee;
+            __thrustle::callee::<__Callee>()
+        }
+    }))
 }

@@ -1,92 +1,201 @@
-//! A closure as a flat list of steps.
+//! A function as a flat list of steps.
 
-use crate::operators::{Operator, TO_BITS};
-use proc_macro2::{Span, TokenStream};
-use syn::{LitInt, Member, ReturnType, Type};
+use crate::operators::Operator;
+use crate::runtime::{generated, variable};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote_spanned};
+use syn::{Expr, LitInt, Member, Path, Type};
 
-/// A scalar value: its number, in order of definition, and where the user wrote it.
+/// A value of any type: its number, in order of definition, and where the user wrote it.
 #[derive(Clone, Copy)]
-pub(crate) struct Scalar {
+pub(crate) struct Local {
     pub(crate) number: usize,
     pub(crate) span: Span,
 }
 
-/// A parameter, or a part of one.
+/// A parameter, a table or a local, or a part of one.
 #[derive(Clone)]
 pub(crate) struct Place {
-    pub(crate) parameter: usize,
+    pub(crate) root: Root,
     pub(crate) path: Vec<Projection>,
     pub(crate) span: Span,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Root {
+    Parameter(usize),
+    Table(usize),
+    Local(usize),
+    /// A local that was declared `mut`.
+    Mutable(usize),
 }
 
 #[derive(Clone)]
 pub(crate) enum Projection {
     Field(Member),
     LiteralIndex(LitInt),
-    CapturedIndex(Scalar),
+    /// Out of range, a captured index is an error of the call, and a computed one is not.
+    Index {
+        index: Local,
+        is_captured: bool,
+    },
 }
 
 pub(crate) enum Definition {
-    /// An expression of literals alone.
+    /// An expression that is the same at every evaluation.
     Literal(TokenStream),
     /// A variable of the prologue, or a part of one.
     Capture(TokenStream),
     Load(Place),
-    Apply(Operator, Vec<Scalar>),
-    Cast(Scalar, Box<Type>),
-    /// The only kind of value that is assigned again: the result of a branch.
-    Variable(Scalar),
+    /// Of an array or a table.
+    Len(Place),
+    Apply(Operator, Vec<Local>),
+    Cast(Local, Box<Type>),
+    /// To the type that is written, or else inferred.
+    Convert(Conversion, Local, Option<Box<Type>>),
+    Build(Aggregate, Vec<(Projection, Local)>),
+    Repeat(Local, Box<Expr>),
+    /// Of the helper with this number.
+    Call(usize, Vec<Local>),
+    /// The only kind of value that is stored to: a `let mut`, or the result of a branch.
+    Variable(Local),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Conversion {
+    From,
+    FromBits,
+    ToBits,
+    FromF32,
+    ToF32,
+}
+
+pub(crate) enum Aggregate {
+    Tuple,
+    Array,
+    Struct { name: TokenStream, base: Option<Local> },
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Range {
+    pub(crate) start: Local,
+    pub(crate) end: Local,
+    pub(crate) is_inclusive: bool,
+    pub(crate) is_reversed: bool,
 }
 
 pub(crate) enum Step {
-    Define(Scalar, Definition),
-    Assign {
-        variable: Scalar,
-        source: Scalar,
-    },
-    If(Scalar),
+    Define(Local, Definition),
+    Store(Place, Local),
+    If(Local),
     Else,
+    /// Each loop has its depth among loops, by which `Break` and `Continue` name it.
+    Loop(usize),
+    For(usize, Local, Range),
     End,
-    /// The type written on a `let`, for rustc alone.
-    ScalarHasType(Scalar, Box<Type>),
-    PlaceHasType(Place, Box<Type>),
+    Break(usize),
+    Continue(usize),
+    Return(Local),
+    /// A statement that rustc checks and nothing runs.
+    Check(TokenStream),
 }
 
 pub(crate) struct Function {
+    /// Each is a reference.
     pub(crate) parameters: Vec<Type>,
-    pub(crate) output: ReturnType,
+    pub(crate) tables: Vec<Ident>,
+    pub(crate) helpers: Vec<Path>,
     /// Statements that evaluate, once, whatever uses no parameter.
     pub(crate) prologue: TokenStream,
     pub(crate) steps: Vec<Step>,
-    pub(crate) values: usize,
-    pub(crate) result: Scalar,
+    pub(crate) locals: usize,
 }
 
-impl Function {
-    /// For each value, whether it may be a NaN of unspecified bits that `to_bits` or the result
-    /// would reveal. Only those pay for being made canonical.
-    pub(crate) fn revealed_nans(&self) -> Vec<bool> {
-        let mut observed = vec![false; self.values];
-        let mut revealed = vec![false; self.values];
-        observed[self.result.number] = true;
-        for step in self.steps.iter().rev() {
-            match step {
-                Step::Define(variable, Definition::Variable(source))
-                | Step::Assign { variable, source } => {
-                    observed[source.number] |= observed[variable.number];
-                }
-                Step::Define(value, Definition::Apply(operator, operands)) => {
-                    let is_observed = observed[value.number];
-                    observed[operands[0].number] |=
-                        *operator == TO_BITS || (is_observed && operator.keeps_payload());
-                    revealed[value.number] = is_observed && operator.makes_nans();
-                }
-                Step::Define(value, Definition::Cast(..)) => {
-                    revealed[value.number] = observed[value.number];
-                }
-                _ => {}
-            }
+impl Root {
+    pub(crate) fn local(self) -> Option<usize> {
+        match self {
+            Self::Local(number) | Self::Mutable(number) => Some(number),
+            Self::Parameter(_) | Self::Table(_) => None,
         }
-        revealed
+    }
+}
+
+impl Place {
+    pub(crate) fn new(root: Root, span: Span) -> Self {
+        Self { root, path: Vec::new(), span }
+    }
+
+    pub(crate) fn is_whole_table(&self) -> bool {
+        matches!(self.root, Root::Table(_)) && self.path.is_empty()
+    }
+
+    /// The number of the local that this is the whole of.
+    pub(crate) fn whole_local(&self) -> Option<usize> {
+        self.root.local().filter(|_| self.path.is_empty())
+    }
+
+    /// The place after the first `length` projections, with each index written by `write_index`.
+    pub(crate) fn prefix(
+        &self,
+        length: usize,
+        write_index: fn(&Local) -> TokenStream,
+    ) -> TokenStream {
+        let at = generated(self.span);
+        let referent = |prefix, number| {
+            let reference = variable(prefix, number, self.span);
+            quote_spanned!(at=> (*#reference))
+        };
+        let root = match self.root {
+            Root::Parameter(number) => referent("parameter", number),
+            Root::Table(number) => referent("items", number),
+            Root::Local(number) | Root::Mutable(number) => {
+                Local { number, span: self.span }.into_token_stream()
+            }
+        };
+        let path = self.path[..length].iter().map(|projection| match projection {
+            Projection::Field(member) => quote_spanned!(at=> .#member),
+            Projection::LiteralIndex(literal) => quote_spanned!(at=> [#literal]),
+            Projection::Index { index, .. } => {
+                let index = write_index(index);
+                quote_spanned!(at=> [#index])
+            }
+        });
+        quote_spanned!(at=> #root #(#path)*)
+    }
+
+    /// Each index that is no literal, after the number of projections before it.
+    pub(crate) fn indices(&self) -> impl Iterator<Item = (usize, Local, bool)> {
+        self.path.iter().enumerate().filter_map(|(length, projection)| match *projection {
+            Projection::Index { index, is_captured } => Some((length, index, is_captured)),
+            _ => None,
+        })
+    }
+}
+
+impl Projection {
+    pub(crate) fn tuple_field(position: usize, span: Span) -> Self {
+        Self::Field(Member::Unnamed(syn::Index { index: position as u32, span }))
+    }
+
+    pub(crate) fn array_item(position: usize, span: Span) -> Self {
+        Self::LiteralIndex(LitInt::new(&position.to_string(), span))
+    }
+}
+
+impl From<Local> for Place {
+    fn from(local: Local) -> Self {
+        Self::new(Root::Local(local.number), local.span)
+    }
+}
+
+impl ToTokens for Local {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        variable("value", self.number, self.span).to_tokens(tokens);
+    }
+}
+
+impl ToTokens for Place {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(self.prefix(self.path.len(), ToTokens::to_token_stream));
     }
 }

@@ -1,7 +1,6 @@
 //! Erases the types of a `device_fn!` that is applied to each item.
 
 use crate::base::algorithms::{Applied, HostFunction};
-use crate::base::program::Type;
 use crate::base::{Result, Span, View};
 use crate::device_fn::DeviceFn;
 use crate::{Element, Slice};
@@ -41,11 +40,7 @@ where
         let program = self.function.program.as_ref().map_err(Clone::clone)?;
         // Both sides are derived from `F`. A kernel stays in bounds only because they agree.
         assert_eq!(program.parameters(), self.inputs.map(|input| input.item));
-        let result = match program.result() {
-            Type::Bool => Layout::new::<bool>(),
-            Type::Number(scalar) => scalar.layout(),
-        };
-        assert_eq!(result.size(), size_of::<R>());
+        assert_eq!(program.result(), Layout::new::<R>());
         Ok(Applied { program, inputs: &self.inputs, on_host: self })
     }
 }

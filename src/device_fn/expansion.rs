@@ -1,41 +1,26 @@
-//! What `device_fn!` expands to. None of it is part of the API.
+//! What `device_fn!` and `#[device]` expand to. None of it is part of the API.
 //!
 //! All of it is safe to call with any arguments: a program is made of numbers and type tags, never
-//! text, and is checked against the closure's own signature.
+//! text or an address, and is checked against the closure's own signature.
 
-use super::DeviceFn;
-use super::signature::Signature;
-use crate::base::Element;
-use crate::base::program::Program;
-
-pub use super::primitive::{Bitwise, Float, Integer, Number, Operand, Primitive, Signed};
-pub use crate::base::program::{Binary, Step, Unary};
+pub use super::assemble::{
+    assemble, assemble_borrowing0, assemble_borrowing1, assemble_borrowing2, assemble_borrowing3,
+    assemble_borrowing4, assemble_borrowing5, assemble_borrowing6, assemble_borrowing7,
+    assemble_borrowing8, routine,
+};
+pub use super::convert::{Convertible, Operand, convert, from_bits, from_f32, to_bits, to_f32};
+pub use super::draft::{Witness, array_len, has_index, sample, type_of};
+pub use super::helper::{Helper, PlainFunction, call, callee, depth_above, depth_of, routine_of};
+pub use super::primitive::{Bitwise, Float, Integer, Number, Primitive, Signed};
+pub use super::table::{Reborrow, has_item, table};
+pub use crate::base::program::{Binary, Draft, Root, Routine, Step, Ternary, Unary};
+pub use crate::base::value::zeroed;
 pub use thrustle_macros::expand_device_fn;
 
-/// Pairs a closure with the steps that compute value number `result` in the same way.
-pub fn assemble<Parameters, F: Signature<Parameters>>(
-    closure: F,
-    steps: &[Step],
-    result: usize,
-) -> DeviceFn<F> {
-    DeviceFn { closure, program: Program::new(F::PARAMETERS, F::RESULT, steps, result) }
-}
-
-/// One opaque call for each step. LLVM takes quadratic time to optimise an array of them.
-#[inline(never)]
-pub fn push(steps: &mut Vec<Step>, step: &Step) {
-    steps.push(*step);
-}
-
-/// A record in which to locate fields.
-pub fn zeroed<Record: Element>() -> Record {
-    Record::zeroed()
-}
-
-/// Gives `value` the type of `model`.
+/// The start of a range, which must be an integer.
 #[inline(always)]
-pub fn like<T>(_model: T, value: T) -> T {
-    value
+pub fn bound<T: Integer>(start: T) -> T {
+    start
 }
 
 /// Stands for a name that uses a parameter, in the code that runs before there are any.

@@ -1,15 +1,24 @@
 //! Closures that run on either executor.
 
 #[doc(hidden)]
+mod assemble;
+#[doc(hidden)]
+mod convert;
+#[doc(hidden)]
+mod draft;
+#[doc(hidden)]
 pub mod expansion;
 #[doc(hidden)]
-mod primitive;
+mod helper;
+mod philox;
+pub mod primitive;
+
 #[doc(hidden)]
-mod signature;
-#[doc(hidden)]
-mod steps;
+mod table;
 #[cfg(test)]
 mod tests;
+
+pub use philox::random;
 
 use crate::base::Result;
 use crate::base::program::Program;
@@ -17,7 +26,7 @@ use crate::base::program::Program;
 /// A closure that can also run on a GPU. [`device_fn!`](crate::device_fn) makes one.
 #[derive(Clone)]
 pub struct DeviceFn<F> {
-    /// To be called only if `program` is `Ok`: it panics at an index that `program` refused.
+    /// To be called only if `program` is `Ok`, and its tables are on the host.
     pub(crate) closure: F,
     pub(crate) program: Result<Program>,
 }

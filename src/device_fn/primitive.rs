@@ -1,83 +1,114 @@
-//! What each operation means on the host. `cpp/jit/scalar_ops.cuh` is its twin.
+//! Bounds for a [`device_fn!`](crate::device_fn) in code that is generic over a number's type.
 //!
-//! No operation panics or depends on the build profile. All are inlined even without optimisation,
-//! so that a comparator stays one function.
+//! ```
+//! use thrustle::primitive::Signed;
+//! use thrustle::{Sort, device_fn};
+//!
+//! fn by_magnitude<T: Signed>() -> Sort<'static, T> {
+//!     Sort::by(device_fn!(|a: &T, b: &T| a.abs() < b.abs()))
+//! }
+//!
+//! let mut keys = [-3, 1, -2];
+//! by_magnitude().keys(&mut thrustle::Host::new(), &mut keys)?;
+//! assert_eq!(keys, [1, -2, -3]);
+//! # thrustle::Result::Ok(())
+//! ```
+//!
+//! The traits are sealed, and have no public items. A literal cannot have a generic type, so
+//! capture such constants.
 
-use crate::base::HasScalar;
-use crate::base::program::Type;
+// The hidden items say what each operation means on the host; `cpp/jit/scalar_ops.cuh` is their
+// twin. None panics or depends on the build profile. All are inlined even without optimisation, so
+// that a comparator stays one function. None takes `self`, so a bound adds no method to a type.
+
+use crate::base::Element;
+pub(super) use sealed::HasBits;
+use sealed::Sealed;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-/// Seals [`Primitive`], and with it the traits below.
-pub trait Sealed {}
+mod sealed {
+    pub trait Sealed {}
 
-/// Defines methods that are one expression each.
-macro_rules! methods {
-    ($($name:ident $(<$generic:ident: $bound:ident>)? ($($input:tt)*) -> $output:ty = $body:expr;)*) => {$(
+    #[diagnostic::on_unimplemented(message = "this needs a float, not `{Self}`")]
+    pub trait HasBits {
+        type Bits: super::Integer;
+        fn bits_of(value: Self) -> Self::Bits;
+        fn with_bits(bits: Self::Bits) -> Self;
+    }
+}
+
+/// Declares hidden functions, or defines them as one expression each.
+macro_rules! operations {
+    ($($name:ident($($input:tt)*) -> $output:ty;)*) => {$(
+        #[doc(hidden)]
+        fn $name($($input)*) -> $output;
+    )*};
+    ($($name:ident $(<$generic:ident: $bound:ident>)? ($($input:tt)*) -> $output:ty $(where Self: $own:ident)? = $body:expr;)*) => {$(
+        #[doc(hidden)]
         #[inline(always)]
-        fn $name $(<$generic: $bound>)? ($($input)*) -> $output {
+        fn $name $(<$generic: $bound>)? ($($input)*) -> $output $(where Self: $own)? {
             $body
         }
     )*};
 }
 
-/// The type of any value in a `device_fn!`.
+/// Defines functions that are std's methods of the same names.
+macro_rules! as_in_std {
+    ($($name:ident($($argument:ident: $of:ty),*) -> $output:ty;)*) => {
+        operations!($($name(x: Self $(, $argument: $of)*) -> $output = x.$name($($argument),*);)*);
+    };
+}
+
+/// An integer, `f32`, `f64` or `bool`: what can be compared.
 #[diagnostic::on_unimplemented(
     message = "`device_fn!` cannot compute with `{Self}`",
     label = "not an integer, `f32`, `f64` or `bool`",
     note = "name a field or an element, or compare tuples of them: `(a.x, a.y) < (b.x, b.y)`"
 )]
-pub trait Primitive: Sealed + Copy + PartialOrd {
-    const TYPE: Type;
-
-    /// The bits, of which those past the type's width have no meaning.
-    fn bits(self) -> u128;
-
-    methods! {
-        canonical(self) -> Self = self;
-        equal(self, other: Self) -> bool = self == other;
-        not_equal(self, other: Self) -> bool = self != other;
-        less(self, other: Self) -> bool = self < other;
-        less_or_equal(self, other: Self) -> bool = self <= other;
-        greater(self, other: Self) -> bool = self > other;
-        greater_or_equal(self, other: Self) -> bool = self >= other;
+pub trait Primitive: Sealed + Copy + PartialOrd + Send + Sync + 'static {
+    operations! {
+        canonical(x: Self) -> Self = x;
+        equal(x: Self, y: Self) -> bool = x == y;
+        not_equal(x: Self, y: Self) -> bool = x != y;
+        less(x: Self, y: Self) -> bool = x < y;
+        less_or_equal(x: Self, y: Self) -> bool = x <= y;
+        greater(x: Self, y: Self) -> bool = x > y;
+        greater_or_equal(x: Self, y: Self) -> bool = x >= y;
     }
 }
 
-/// A primitive or a reference to one. With `T` as a parameter, rustc can still infer the type of a
-/// captured `let n = 10` from its use.
-#[diagnostic::on_unimplemented(
-    message = "`device_fn!` cannot capture `{Self}`",
-    label = "not a primitive of the type that is needed here"
-)]
-pub trait Operand<T> {
-    fn get(self) -> T;
-}
-
-impl<T: Primitive> Operand<T> for T {
-    methods!(get(self) -> T = self;);
-}
-
-impl<T: Primitive> Operand<T> for &T {
-    methods!(get(self) -> T = *self;);
-}
-
+/// An integer, `f32` or `f64`: what has arithmetic, `min`, `max` and `clamp`.
 #[diagnostic::on_unimplemented(message = "this operation needs a number, and `{Self}` is none")]
-pub trait Number: Primitive {
-    fn add(self, other: Self) -> Self;
-    fn sub(self, other: Self) -> Self;
-    fn mul(self, other: Self) -> Self;
-    fn div(self, other: Self) -> Self;
-    fn rem(self, other: Self) -> Self;
-    fn min(self, other: Self) -> Self;
-    fn max(self, other: Self) -> Self;
+pub trait Number: Primitive + Element {
+    operations! {
+        add(x: Self, y: Self) -> Self;
+        sub(x: Self, y: Self) -> Self;
+        mul(x: Self, y: Self) -> Self;
+        div(x: Self, y: Self) -> Self;
+        rem(x: Self, y: Self) -> Self;
+        rem_euclid(x: Self, y: Self) -> Self;
+        min(x: Self, y: Self) -> Self;
+        max(x: Self, y: Self) -> Self;
+    }
+    operations! {
+        clamp(x: Self, low: Self, high: Self) -> Self = {
+            let raised = if x < low { low } else { x };
+            if raised > high { high } else { raised }
+        };
+    }
 }
 
+/// A signed integer, `f32` or `f64`: what has `-x`, `abs` and `signum`.
 #[diagnostic::on_unimplemented(message = "this operation needs a sign, and `{Self}` has none")]
 pub trait Signed: Number {
-    fn neg(self) -> Self;
-    fn abs(self) -> Self;
+    operations! {
+        neg(x: Self) -> Self;
+        abs(x: Self) -> Self;
+        signum(x: Self) -> Self;
+    }
 }
 
+/// An integer or `bool`: what has `&`, `|`, `^` and `!`.
 #[diagnostic::on_unimplemented(message = "this operation needs an integer or a bool, not `{Self}`")]
 pub trait Bitwise:
     Primitive
@@ -86,78 +117,105 @@ pub trait Bitwise:
     + BitXor<Output = Self>
     + Not<Output = Self>
 {
-    methods! {
-        and(self, other: Self) -> Self = self & other;
-        or(self, other: Self) -> Self = self | other;
-        xor(self, other: Self) -> Self = self ^ other;
-        not(self) -> Self = !self;
+    operations! {
+        and(x: Self, y: Self) -> Self = x & y;
+        or(x: Self, y: Self) -> Self = x | y;
+        xor(x: Self, y: Self) -> Self = x ^ y;
+        not(x: Self) -> Self = !x;
     }
 }
 
+/// An integer of up to 128 bits.
 #[diagnostic::on_unimplemented(message = "this operation needs an integer, not `{Self}`")]
-pub trait Integer: Number {
-    fn wrapping_shl(self, amount: u32) -> Self;
-    fn wrapping_shr(self, amount: u32) -> Self;
-    fn wrapping_neg(self) -> Self;
-
-    methods! {
-        shl<Amount: Integer>(self, amount: Amount) -> Self = self.wrapping_shl(amount.bits() as u32);
-        shr<Amount: Integer>(self, amount: Amount) -> Self = self.wrapping_shr(amount.bits() as u32);
-        wrapping_add(self, other: Self) -> Self = self.add(other);
-        wrapping_sub(self, other: Self) -> Self = self.sub(other);
-        wrapping_mul(self, other: Self) -> Self = self.mul(other);
-        wrapping_div(self, other: Self) -> Self = self.div(other);
-        wrapping_rem(self, other: Self) -> Self = self.rem(other);
+pub trait Integer: Number + Bitwise {
+    operations! {
+        low_bits(x: Self) -> u32;
+        leading_zeros(x: Self) -> u32;
+        trailing_zeros(x: Self) -> u32;
+        count_ones(x: Self) -> u32;
+        rotate_left(x: Self, amount: u32) -> Self;
+        rotate_right(x: Self, amount: u32) -> Self;
+        wrapping_shl(x: Self, amount: u32) -> Self;
+        wrapping_shr(x: Self, amount: u32) -> Self;
+        wrapping_neg(x: Self) -> Self;
+        div_ceil(x: Self, y: Self) -> Self;
+        saturating_add(x: Self, y: Self) -> Self;
+        saturating_sub(x: Self, y: Self) -> Self;
+        saturating_mul(x: Self, y: Self) -> Self;
+        saturating_div(x: Self, y: Self) -> Self;
     }
-
-    #[inline(always)]
-    fn wrapping_abs(self) -> Self
-    where
-        Self: Signed,
-    {
-        self.abs()
+    operations! {
+        shl<By: Integer>(x: Self, amount: By) -> Self = Self::wrapping_shl(x, By::low_bits(amount));
+        shr<By: Integer>(x: Self, amount: By) -> Self = Self::wrapping_shr(x, By::low_bits(amount));
+        wrapping_add(x: Self, y: Self) -> Self = Self::add(x, y);
+        wrapping_sub(x: Self, y: Self) -> Self = Self::sub(x, y);
+        wrapping_mul(x: Self, y: Self) -> Self = Self::mul(x, y);
+        wrapping_div(x: Self, y: Self) -> Self = Self::div(x, y);
+        wrapping_rem(x: Self, y: Self) -> Self = Self::rem(x, y);
+        wrapping_abs(x: Self) -> Self where Self: Signed = Self::abs(x);
+        saturating_neg(x: Self) -> Self where Self: Signed = Self::saturating_sub(Self::zeroed(), x);
+        saturating_abs(x: Self) -> Self where Self: Signed = Self::max(x, Self::saturating_neg(x));
     }
 }
 
+/// `f32` or `f64`.
 #[diagnostic::on_unimplemented(message = "this method needs `f32` or `f64`, not `{Self}`")]
-pub trait Float: Signed {
-    type Bits: Integer;
-    fn sqrt(self) -> Self;
-    fn is_nan(self) -> bool;
-    fn to_bits(self) -> Self::Bits;
+pub trait Float: Signed + HasBits {
+    operations! {
+        sqrt(x: Self) -> Self;
+        floor(x: Self) -> Self;
+        ceil(x: Self) -> Self;
+        round(x: Self) -> Self;
+        trunc(x: Self) -> Self;
+        copysign(x: Self, sign: Self) -> Self;
+        mul_add(x: Self, factor: Self, term: Self) -> Self;
+        is_nan(x: Self) -> bool;
+        is_finite(x: Self) -> bool;
+    }
 }
 
 impl Sealed for bool {}
+impl Primitive for bool {}
 impl Bitwise for bool {}
-impl Primitive for bool {
-    const TYPE: Type = Type::Bool;
-    methods!(bits(self) -> u128 = self.into(););
-}
 
 macro_rules! integers {
     ($($integer:ty),*) => {$(
         impl Sealed for $integer {}
+        impl Primitive for $integer {}
         impl Bitwise for $integer {}
-        impl Primitive for $integer {
-            const TYPE: Type = Type::Number(Self::SCALAR);
-            methods!(bits(self) -> u128 = self as u128;);
-        }
         impl Number for $integer {
-            methods! {
-                add(self, other: Self) -> Self = self.wrapping_add(other);
-                sub(self, other: Self) -> Self = self.wrapping_sub(other);
-                mul(self, other: Self) -> Self = self.wrapping_mul(other);
-                div(self, other: Self) -> Self = if other == 0 { 0 } else { self.wrapping_div(other) };
-                rem(self, other: Self) -> Self = if other == 0 { self } else { self.wrapping_rem(other) };
-                min(self, other: Self) -> Self = Ord::min(self, other);
-                max(self, other: Self) -> Self = Ord::max(self, other);
+            operations! {
+                add(x: Self, y: Self) -> Self = x.wrapping_add(y);
+                sub(x: Self, y: Self) -> Self = x.wrapping_sub(y);
+                mul(x: Self, y: Self) -> Self = x.wrapping_mul(y);
+                div(x: Self, y: Self) -> Self = if y == 0 { 0 } else { x.wrapping_div(y) };
+                rem(x: Self, y: Self) -> Self = if y == 0 { x } else { x.wrapping_rem(y) };
+                rem_euclid(x: Self, y: Self) -> Self = if y == 0 { x } else { x.wrapping_rem_euclid(y) };
+                min(x: Self, y: Self) -> Self = Ord::min(x, y);
+                max(x: Self, y: Self) -> Self = Ord::max(x, y);
             }
         }
         impl Integer for $integer {
-            methods! {
-                wrapping_shl(self, amount: u32) -> Self = self.wrapping_shl(amount);
-                wrapping_shr(self, amount: u32) -> Self = self.wrapping_shr(amount);
-                wrapping_neg(self) -> Self = self.wrapping_neg();
+            as_in_std! {
+                leading_zeros() -> u32;
+                trailing_zeros() -> u32;
+                count_ones() -> u32;
+                rotate_left(amount: u32) -> Self;
+                rotate_right(amount: u32) -> Self;
+                wrapping_shl(amount: u32) -> Self;
+                wrapping_shr(amount: u32) -> Self;
+                wrapping_neg() -> Self;
+                saturating_add(y: Self) -> Self;
+                saturating_sub(y: Self) -> Self;
+                saturating_mul(y: Self) -> Self;
+            }
+            operations! {
+                low_bits(x: Self) -> u32 = x as u32;
+                saturating_div(x: Self, y: Self) -> Self = if y == 0 { 0 } else { x.saturating_div(y) };
+                div_ceil(x: Self, y: Self) -> Self = if y == 0 { 0 } else {
+                    let rest = x.wrapping_rem(y);
+                    x.wrapping_div(y) + Self::from(rest != 0 && (rest > 0) == (y > 0))
+                };
             }
         }
     )*};
@@ -167,9 +225,10 @@ integers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
 macro_rules! signed_integers {
     ($($integer:ty),*) => {$(
         impl Signed for $integer {
-            methods! {
-                neg(self) -> Self = self.wrapping_neg();
-                abs(self) -> Self = self.wrapping_abs();
+            as_in_std!(signum() -> Self;);
+            operations! {
+                neg(x: Self) -> Self = x.wrapping_neg();
+                abs(x: Self) -> Self = x.wrapping_abs();
             }
         }
     )*};
@@ -177,52 +236,54 @@ macro_rules! signed_integers {
 signed_integers!(i8, i16, i32, i64, i128, isize);
 
 macro_rules! floats {
-    ($($float:ty: $bits:ty = $canonical_nan:literal),*) => {$(
+    ($($float:ty = $canonical_nan:literal),*) => {$(
         impl Sealed for $float {}
         impl Primitive for $float {
-            const TYPE: Type = Type::Number(Self::SCALAR);
-            methods! {
-                bits(self) -> u128 = self.to_bits().into();
+            operations! {
                 // Were the constant visible, LLVM could take one NaN for another and drop the test.
-                canonical(self) -> Self = if self.is_nan() {
+                canonical(x: Self) -> Self = if x.is_nan() {
                     std::hint::black_box(Self::from_bits($canonical_nan))
                 } else {
-                    self
+                    x
                 };
             }
         }
         impl Number for $float {
-            methods! {
-                add(self, other: Self) -> Self = self + other;
-                sub(self, other: Self) -> Self = self - other;
-                mul(self, other: Self) -> Self = self * other;
-                div(self, other: Self) -> Self = self / other;
-                rem(self, other: Self) -> Self = self % other;
+            as_in_std!(rem_euclid(y: Self) -> Self;);
+            operations! {
+                add(x: Self, y: Self) -> Self = x + y;
+                sub(x: Self, y: Self) -> Self = x - y;
+                mul(x: Self, y: Self) -> Self = x * y;
+                div(x: Self, y: Self) -> Self = x / y;
+                rem(x: Self, y: Self) -> Self = x % y;
                 // std's may return either zero, and its treatment of signalling NaNs varies.
-                min(self, other: Self) -> Self = if self == other {
-                    Self::from_bits(self.to_bits() | other.to_bits())
-                } else if self < other || other.is_nan() {
-                    self
+                min(x: Self, y: Self) -> Self = if x == y {
+                    Self::from_bits(x.to_bits() | y.to_bits())
+                } else if x < y || y.is_nan() {
+                    x
                 } else {
-                    other
+                    y
                 };
-                max(self, other: Self) -> Self = -Number::min(-self, -other);
+                max(x: Self, y: Self) -> Self = -Number::min(-x, -y);
             }
         }
         impl Signed for $float {
-            methods! {
-                neg(self) -> Self = -self;
-                abs(self) -> Self = self.abs();
-            }
+            as_in_std!(abs() -> Self; signum() -> Self;);
+            operations!(neg(x: Self) -> Self = -x;);
         }
         impl Float for $float {
-            type Bits = $bits;
-            methods! {
-                sqrt(self) -> Self = self.sqrt();
-                is_nan(self) -> bool = self.is_nan();
-                to_bits(self) -> $bits = self.to_bits();
+            as_in_std! {
+                sqrt() -> Self;
+                floor() -> Self;
+                ceil() -> Self;
+                round() -> Self;
+                trunc() -> Self;
+                copysign(sign: Self) -> Self;
+                mul_add(factor: Self, term: Self) -> Self;
+                is_nan() -> bool;
+                is_finite() -> bool;
             }
         }
     )*};
 }
-floats!(f32: u32 = 0x7fc0_0000, f64: u64 = 0x7ff8_0000_0000_0000);
+floats!(f32 = 0x7fc0_0000, f64 = 0x7ff8_0000_0000_0000);

@@ -4,7 +4,7 @@ use super::driver::{self, Sorter};
 use super::lanes::{LaneArrays, Side, with_payload};
 use super::merge::MergeSort;
 use super::route::Route;
-use crate::base::program::{Program, Type};
+use crate::base::program::Program;
 use crate::base::{Carver, Comparator, Element, Flips, Order, Result, SortRequest, Span};
 use crate::device_fn::DeviceFn;
 use std::alloc::Layout;
@@ -32,7 +32,7 @@ impl<K: Element, F: Fn(&K, &K) -> bool + Send + Sync> Comparator for TypedCompar
         let program = self.0.program.as_ref().map_err(Clone::clone)?;
         // Both are derived from `F`. A kernel's loads stay inside a key only because they hold.
         assert_eq!(program.parameters(), [Layout::new::<K>(); 2]);
-        assert_eq!(program.result(), Type::Bool);
+        assert_eq!(program.result(), Layout::new::<bool>());
         Ok(program)
     }
 

@@ -1,163 +1,193 @@
 //! One case for each kind of expression.
 
-use super::control::Logic;
-use super::{Lowering, Position, Value, refuse, unwrapped};
+use super::branches::Logic;
+use super::{Lowered, Lowering, Purpose, Value, refuse, unwrapped};
 use crate::operators::{self, NEGATE, NOT, Operator};
-use crate::step::{Definition, Projection, Scalar};
+use crate::step::{Aggregate, Definition, Local, Projection};
 use proc_macro2::Span;
+use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, ExprBinary, ExprIndex, ExprLit, Lit, Result, Type, UnOp};
+use syn::{BinOp, Expr, ExprBinary, ExprStruct, ExprUnary, Type, UnOp};
 
-impl Lowering {
-    pub(super) fn expression(&mut self, expression: &Expr, position: Position) -> Result<Value> {
+impl Lowering<'_> {
+    pub(super) fn expression(&mut self, expression: &Expr, purpose: Purpose) -> Lowered<Value> {
         let expression = unwrapped(expression);
-        // A tuple is always taken apart, so that its literals stay literals.
-        if !matches!(expression, Expr::Tuple(_)) && !self.uses_parameter(expression) {
+        // These are always taken apart, so that their literals stay literals.
+        let is_list = matches!(expression, Expr::Tuple(_) | Expr::Array(_) | Expr::Repeat(_));
+        if purpose == Purpose::Value && !is_list && self.is_fixed(expression) {
             return Ok(self.fixed(expression));
         }
-        self.nested(own_token(expression), |this| this.dependent(expression, position))
+        let is_place = matches!(
+            expression,
+            Expr::Path(_)
+                | Expr::Field(_)
+                | Expr::Index(_)
+                | Expr::Unary(ExprUnary { op: UnOp::Deref(_), .. })
+        );
+        if purpose == Purpose::Value && is_place {
+            return self.read(expression, false);
+        }
+        self.nested(own_token(expression), |this| this.control(expression, purpose))
     }
 
-    pub(super) fn operand(&mut self, expression: &Expr) -> Result<Scalar> {
+    pub(super) fn value(&mut self, expression: &Expr) -> Lowered<Value> {
+        self.expression(expression, Purpose::Value)
+    }
+
+    pub(super) fn operand(&mut self, expression: &Expr) -> Lowered<Local> {
         let value = self.value(expression)?;
-        self.scalar(value)
+        self.local(value)
     }
 
-    fn value(&mut self, expression: &Expr) -> Result<Value> {
-        self.expression(expression, Position::Operand)
+    pub(super) fn operands<'e>(
+        &mut self,
+        expressions: impl IntoIterator<Item = &'e Expr>,
+    ) -> Lowered<Vec<Local>> {
+        expressions.into_iter().map(|expression| self.operand(expression)).collect()
     }
 
-    fn dependent(&mut self, expression: &Expr, position: Position) -> Result<Value> {
-        let span = own_token(expression);
+    /// The expressions that can be statements.
+    fn control(&mut self, expression: &Expr, purpose: Purpose) -> Lowered<Value> {
+        let nothing = |()| Value::Nothing(own_token(expression));
         match expression {
-            Expr::Path(path) => Ok(self.named(path).expect("only a bound name uses a parameter")),
-            Expr::Field(field) => self.value(&field.base)?.field(&field.member, span),
-            Expr::Index(element) => self.element(element),
-            Expr::Reference(reference) if reference.mutability.is_none() => {
-                self.value(&reference.expr)
-            }
-            Expr::Unary(unary) => match unary.op {
-                UnOp::Deref(_) => self.value(&unary.expr),
-                UnOp::Neg(_) => self.apply(NEGATE, [&*unary.expr], span),
-                UnOp::Not(_) => self.apply(NOT, [&*unary.expr], span),
-                _ => outside_subset(expression),
+            Expr::Block(block) => match &block.label {
+                Some(label) => refuse(
+                    label,
+                    "`device_fn!` labels only loops: use a `loop` that ends in `break`",
+                ),
+                None => self.block(&block.block, purpose),
             },
-            Expr::Binary(binary) => self.binary(binary, span),
-            Expr::MethodCall(call) => {
-                let operator =
-                    operators::method(&call.method, call.args.len()).or_else(|error| {
-                        // In a chain of unknown methods, the first is the one to explain.
-                        self.value(&call.receiver).and(Err(error))
-                    })?;
-                if let Some(arguments) = &call.turbofish {
-                    return refuse(arguments, "this method takes no type arguments");
-                }
-                self.apply(operator, std::iter::once(&*call.receiver).chain(&call.args), span)
+            Expr::If(choice) => self.if_else(choice, purpose),
+            Expr::Match(choice) => self.matching(choice, purpose),
+            Expr::ForLoop(repeat) => self.for_loop(repeat).map(nothing),
+            Expr::While(repeat) => self.while_loop(repeat).map(nothing),
+            Expr::Loop(repeat) => self.endless_loop(repeat),
+            Expr::Break(exit) => self.break_loop(exit),
+            Expr::Continue(next) => self.continue_loop(next),
+            Expr::Return(exit) => match &exit.expr {
+                Some(result) => self.leave_with(result),
+                None => refuse(exit, "this `return` needs a value"),
+            },
+            Expr::Assign(assignment) => {
+                self.assign(&assignment.left, &assignment.right).map(nothing)
             }
-            Expr::Cast(cast) if matches!(*cast.ty, Type::Infer(_)) => {
-                refuse(&cast.ty, "`device_fn!` needs the type of a cast written out")
+            Expr::Binary(binary) if let Some(operator) = operators::compound(&binary.op) => {
+                self.update(binary, operator).map(nothing)
             }
-            Expr::Cast(cast) => {
-                let source = self.operand(&cast.expr)?;
-                self.define(Definition::Cast(source, cast.ty.clone()), span).map(Value::Scalar)
-            }
-            Expr::Tuple(tuple) if !tuple.elems.is_empty() => {
-                let items = tuple.elems.iter().map(|item| self.value(item));
-                Value::tuple(items.collect::<Result<_>>()?, span)
-            }
-            Expr::Block(block) if block.label.is_none() => self.block(&block.block, position),
-            Expr::If(choice) => self.if_else(choice, position),
-            Expr::Return(exit) => self.early_return(exit, position),
-            _ => outside_subset(expression),
+            Expr::Tuple(unit) if unit.elems.is_empty() => Ok(nothing(())),
+            _ if purpose == Purpose::Value => self.computation(expression),
+            _ => refuse(expression, NO_EFFECT),
         }
     }
 
-    fn apply<'e>(
-        &mut self,
-        operator: Operator,
-        operands: impl IntoIterator<Item = &'e Expr>,
-        span: Span,
-    ) -> Result<Value> {
-        let operands = operands.into_iter().map(|operand| self.operand(operand));
-        let operands = operands.collect::<Result<_>>()?;
-        self.define(Definition::Apply(operator, operands), span).map(Value::Scalar)
+    fn computation(&mut self, expression: &Expr) -> Lowered<Value> {
+        let span = own_token(expression);
+        let definition = match expression {
+            Expr::Reference(reference) => {
+                return match reference.mutability {
+                    Some(keyword) => {
+                        refuse(keyword, "`device_fn!` has no `&mut`: assign to the variable itself")
+                    }
+                    None => self.read(&reference.expr, true),
+                };
+            }
+            Expr::Unary(unary) => {
+                let operator = if matches!(unary.op, UnOp::Neg(_)) { NEGATE } else { NOT };
+                Definition::Apply(operator, vec![self.operand(&unary.expr)?])
+            }
+            Expr::Binary(binary) => return self.binary(binary, span).map(Value::from),
+            Expr::MethodCall(call) => self.method_call(call)?,
+            Expr::Call(call) => self.call(call)?,
+            Expr::Cast(cast) if matches!(*cast.ty, Type::Infer(_)) => {
+                return refuse(&cast.ty, "`device_fn!` needs the type of a cast written out");
+            }
+            Expr::Cast(cast) => Definition::Cast(self.operand(&cast.expr)?, cast.ty.clone()),
+            Expr::Tuple(tuple) => {
+                let items = tuple.elems.iter().map(|item| self.value(item));
+                return Value::tuple(items.collect::<Lowered<_>>()?, span);
+            }
+            Expr::Array(array) => {
+                let positions = (0..).map(|position| Projection::array_item(position, span));
+                Definition::Build(
+                    Aggregate::Array,
+                    positions.zip(self.operands(&array.elems)?).collect(),
+                )
+            }
+            Expr::Repeat(array) => {
+                Definition::Repeat(self.operand(&array.expr)?, array.len.clone())
+            }
+            Expr::Struct(literal) => self.struct_literal(literal)?,
+            _ => return outside_subset(expression),
+        };
+        self.define(definition, span).map(Value::from)
     }
 
-    fn binary(&mut self, binary: &ExprBinary, span: Span) -> Result<Value> {
+    pub(super) fn apply(
+        &mut self,
+        operator: Operator,
+        operands: &[Local],
+        span: Span,
+    ) -> Lowered<Local> {
+        self.define(Definition::Apply(operator, operands.to_vec()), span)
+    }
+
+    fn binary(&mut self, binary: &ExprBinary, span: Span) -> Lowered<Local> {
         let (left, token, right) = (&*binary.left, &binary.op, &*binary.right);
-        if let Some(operator) = operators::arithmetic(token).or(operators::bitwise(token)) {
-            return self.apply(operator, [left, right], span);
+        if let Some(operator) = operators::arithmetic_or_bitwise(token) {
+            let operands = self.operands([left, right])?;
+            return self.apply(operator, &operands, span);
         }
         if let Some(operators) = operators::comparison(token) {
             let (left, right) = (self.value(left)?, self.value(right)?);
             let pairs = self.zip(left, right)?;
-            return self.compare(operators, &pairs, span).map(Value::Scalar);
+            return self.compare(operators, &pairs, span);
         }
-        let logic = match token {
-            BinOp::And(_) => Logic::And,
-            BinOp::Or(_) => Logic::Or,
-            _ => return refuse(token, NO_ASSIGNMENT),
-        };
+        let logic = if matches!(token, BinOp::And(_)) { Logic::And } else { Logic::Or };
         let left = self.operand(left)?;
-        self.short_circuit(left, logic, |this| this.operand(right)).map(Value::Scalar)
+        self.short_circuit(left, logic, |this| this.operand(right))
     }
 
-    fn element(&mut self, element: &ExprIndex) -> Result<Value> {
-        let index = unwrapped(&element.index);
-        if self.uses_parameter(index) {
-            let message = "in `device_fn!`, an index cannot depend on a parameter: use a literal \
-                           or a captured `usize`, or choose with `if`";
-            return refuse(index, message);
-        }
-        let Value::Place(mut place) = self.value(&element.expr)? else {
-            return refuse(&element.expr, "`device_fn!` indexes only arrays in its parameters");
-        };
-        place.path.push(match index {
-            Expr::Lit(ExprLit { lit: Lit::Int(literal), .. }) => {
-                Projection::LiteralIndex(literal.clone())
-            }
-            Expr::Range(_) => return refuse(index, "`device_fn!` has no slices"),
-            _ => Projection::CapturedIndex(self.operand(index)?),
-        });
-        Ok(Value::Place(place))
+    fn struct_literal(&mut self, literal: &ExprStruct) -> Lowered<Definition> {
+        let fields = literal.fields.iter().map(|field| Projection::Field(field.member.clone()));
+        let parts = fields.zip(self.operands(literal.fields.iter().map(|field| &field.expr))?);
+        let base = literal.rest.as_ref().map(|base| self.operand(base)).transpose()?;
+        let name = literal.path.to_token_stream();
+        Ok(Definition::Build(Aggregate::Struct { name, base }, parts.collect()))
     }
 }
+
+pub(super) const NO_EFFECT: &str = "`device_fn!` has no side effects, so a statement is a `let`, an \
+    assignment, a branch or a loop: use this value, or move this out of the function";
 
 /// The token that makes an expression what it is. On stable Rust a span cannot cover several.
 fn own_token(expression: &Expr) -> Span {
     match expression {
+        Expr::Assign(assignment) => assignment.eq_token.span,
         Expr::Binary(binary) => binary.op.span(),
         Expr::Block(block) => block.block.brace_token.span.open(),
         Expr::Cast(cast) => cast.as_token.span,
-        Expr::Field(field) => field.member.span(),
         Expr::If(choice) => choice.if_token.span,
         Expr::MethodCall(call) => call.method.span(),
         other => other.span(),
     }
 }
 
-const NO_ASSIGNMENT: &str = "`device_fn!` has no assignment: bind each new value with `let`";
-
-fn outside_subset(expression: &Expr) -> Result<Value> {
+fn outside_subset(expression: &Expr) -> Lowered<Value> {
     match expression {
-        Expr::Call(call) => refuse(
-            &call.func,
-            "`device_fn!` cannot pass a parameter to a function: write its body here, or use a \
-             method such as `x.min(y)` or a cast such as `x as u64`",
-        ),
         Expr::Macro(call) => {
-            refuse(&call.mac.path, "`device_fn!` cannot pass a parameter to a macro")
+            refuse(&call.mac.path, "`device_fn!` cannot see into a macro: write out what it does")
         }
-        Expr::Match(choice) => {
-            refuse(choice.match_token, "`device_fn!` has no `match`: use `if` and `else`")
+        Expr::Let(pattern) => {
+            refuse(pattern.let_token, "`device_fn!` has no `if let` or `while let`: use `match`")
         }
-        Expr::Assign(assignment) => refuse(assignment.eq_token, NO_ASSIGNMENT),
-        Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) => {
-            refuse(expression, "`device_fn!` has no loops: write each step out")
-        }
-        Expr::Array(_) | Expr::Repeat(_) | Expr::Struct(_) => {
-            refuse(expression, "`device_fn!` cannot build arrays or structs: use a tuple")
-        }
+        Expr::Closure(closure) => refuse(
+            closure.or1_token,
+            "`device_fn!` has no closures: write a function, and mark it `#[thrustle::device]`",
+        ),
+        Expr::Range(range) => refuse(
+            range.limits,
+            "`device_fn!` has ranges only after `for .. in` and in patterns: compare with both ends",
+        ),
         _ => refuse(expression, "this kind of expression is outside the subset of `device_fn!`"),
     }
 }

@@ -1,6 +1,6 @@
 //! Expressions that use no parameter. They may be any Rust, and run once, in the prologue.
 
-use super::{Lowering, Value, unwrapped};
+use super::{Kind, Lowering, Value, unwrapped};
 use crate::operators::{self, NEGATE};
 use crate::runtime::{self, generated, variable};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -8,16 +8,34 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprUnary, UnOp};
 
-impl Lowering {
+impl Lowering<'_> {
+    /// Whether there is a prologue to evaluate things in, which a helper lacks.
+    pub(super) fn captures(&self) -> bool {
+        matches!(self.kind, Kind::Closure)
+    }
+
+    pub(super) fn is_fixed(&self, expression: &Expr) -> bool {
+        let is_constant = matches!(unwrapped(expression), Expr::Path(_) | Expr::Const(_));
+        (self.captures() || is_constant || is_literal(expression)) && !self.is_dependent(expression)
+    }
+
     pub(super) fn fixed(&mut self, expression: &Expr) -> Value {
         let span = expression.span();
         let tokens = with_wrapping_arithmetic(expression);
         if is_literal(expression) {
             return Value::Literal(tokens, span);
         }
+        if !self.captures() {
+            return Value::Literal(quote_spanned!(generated(span)=> const { #tokens }), span);
+        }
+        Value::Fixed(self.evaluate_once(tokens, span), span)
+    }
+
+    /// Returns the variable that holds the result.
+    pub(super) fn evaluate_once(&mut self, tokens: TokenStream, span: Span) -> TokenStream {
         let name = self.fixed_variable(span);
         self.prologue.extend(quote!(#name = #tokens;));
-        Value::Fixed(name.into_token_stream(), span)
+        name.into_token_stream()
     }
 
     pub(super) fn split_fixed(
@@ -41,7 +59,7 @@ impl Lowering {
 /// every branch, so `100 / n` must not panic where the closure guards it with `n != 0`.
 pub(super) fn with_wrapping_arithmetic(expression: &Expr) -> TokenStream {
     let inner = with_wrapping_arithmetic;
-    let primitive = |operand: &Expr| runtime::primitive(&inner(operand), operand.span());
+    let primitive = |operand: &Expr| runtime::operand(&inner(operand), operand.span());
     let at = generated(Span::call_site());
     match unwrapped(expression) {
         Expr::Binary(binary) => {

@@ -1,26 +1,55 @@
-//! Turns a closure's syntax into steps, and refuses what is outside the subset.
+//! Turns a function's syntax into steps, and refuses what is outside the subset.
 
-mod control;
+mod branches;
+mod calls;
 mod expression;
 mod fixed;
+mod loops;
+mod matching;
 mod names;
+mod places;
+mod search;
+mod statements;
 mod value;
 
 use crate::limits;
 use crate::runtime::variable;
-use crate::step::{Definition, Function, Place, Scalar, Step};
+use crate::step::{Definition, Function, Local, Place, Root, Step};
+use loops::OpenLoop;
 use names::Binding;
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{Error, Expr, ExprBlock, ExprClosure, Pat, Result, Stmt, Type};
+use syn::{Error, Expr, ExprBlock, PatType, Path, Stmt, Type};
 use value::Value;
 
-struct Lowering {
+pub(crate) struct Source<'a> {
+    pub(crate) kind: Kind<'a>,
+    pub(crate) tables: &'a [Ident],
+    /// Each has the type of a reference.
+    pub(crate) parameters: &'a [PatType],
+    pub(crate) body: &'a Expr,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Kind<'a> {
+    Closure,
+    /// With its name. It captures nothing: all of it runs at each call, but for its constants.
+    Helper(&'a Ident),
+}
+
+struct Lowering<'a> {
+    kind: Kind<'a>,
+    /// The names that are assigned to, once the function is known to be imperative.
+    assigned: Option<Vec<Ident>>,
+    /// Whether it has met an assignment, a loop or a `match`.
+    is_imperative: bool,
     steps: Vec<Step>,
-    values: usize,
+    locals: usize,
+    helpers: Vec<Path>,
     /// The names in scope, innermost last.
     bindings: Vec<Binding>,
+    loops: Vec<OpenLoop>,
     /// The innermost open block of the prologue, whose blocks mirror the closure's.
     prologue: TokenStream,
     /// How many variables the prologue assigns.
@@ -28,67 +57,120 @@ struct Lowering {
     depth: usize,
 }
 
-/// Whether an expression's value is the closure's result, so that it may `return`.
+/// Why an expression yields no value.
+enum Stop {
+    Refused(Error),
+    /// It always leaves, by `return`, `break` or `continue`, or never ends. The innermost branch or
+    /// loop catches this, so the code in between needs no case for it.
+    Diverged,
+}
+
+type Lowered<T> = Result<T, Stop>;
+
+/// Whether an expression stands for its value, or as a statement.
 #[derive(Clone, Copy, PartialEq)]
-enum Position {
-    Tail,
-    Operand,
+enum Purpose {
+    Value,
+    Effect,
 }
 
-pub(crate) fn closure(closure: &ExprClosure) -> Result<Function> {
-    let ExprClosure { lifetimes, constness, movability, asyncness, .. } = closure;
-    let qualifiers = quote!(#lifetimes #constness #movability #asyncness);
-    if !qualifiers.is_empty() {
-        return refuse(qualifiers, "`device_fn!` takes a plain closure");
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Refused(error)
     }
-    let mut lowering = Lowering {
-        steps: Vec::new(),
-        values: 0,
-        bindings: Vec::new(),
-        prologue: TokenStream::new(),
-        fixed_values: 0,
-        depth: 0,
-    };
-    let parameters = closure.inputs.iter().enumerate();
-    let parameters = parameters.map(|(index, input)| lowering.parameter(index, input));
-    let parameters = parameters.collect::<Result<_>>()?;
-    let result = lowering.expression(&closure.body, Position::Tail)?;
-    let result = lowering.scalar(result)?;
-
-    let Lowering { steps, values, prologue, fixed_values, .. } = lowering;
-    let fixed = (0..fixed_values).map(|number| variable("fixed", number, Span::call_site()));
-    let prologue = quote!(#(let #fixed;)* { #prologue });
-    Ok(Function { parameters, output: closure.output.clone(), prologue, steps, values, result })
 }
 
-impl Lowering {
-    fn parameter(&mut self, parameter: usize, input: &Pat) -> Result<Type> {
-        let span = input.span();
-        limits::PARAMETERS.check(parameter + 1, span)?;
-        let Pat::Type(typed) = input else {
-            return refuse(input, "`device_fn!` needs each parameter's type, as in `a: &Row`");
-        };
-        if !matches!(unwrapped_type(&typed.ty), Type::Reference(to) if to.mutability.is_none()) {
-            return refuse(&typed.ty, "`device_fn!` takes shared references, as in `a: &Row`");
+/// In a closure that is one expression of `let`s and `if`s, a `let mut` that uses no parameter is
+/// plain Rust in the prologue, like any other `let`. In an imperative one it is a variable.
+pub(crate) fn function(source: &Source) -> syn::Result<Function> {
+    if let Kind::Closure = source.kind {
+        let mut lowering = Lowering::new(source.kind, None);
+        if lowering.body(source).is_ok() && !lowering.is_imperative {
+            return Ok(lowering.finish(source));
         }
-        self.bind(&typed.pat, Value::Place(Place { parameter, path: Vec::new(), span }))?;
-        Ok((*typed.ty).clone())
+    }
+    let mut lowering = Lowering::new(source.kind, Some(search::assigned_names(source.body)));
+    lowering.body(source)?;
+    Ok(lowering.finish(source))
+}
+
+impl<'a> Lowering<'a> {
+    fn new(kind: Kind<'a>, assigned: Option<Vec<Ident>>) -> Self {
+        Self {
+            kind,
+            assigned,
+            is_imperative: false,
+            steps: Vec::new(),
+            locals: 0,
+            helpers: Vec::new(),
+            bindings: Vec::new(),
+            loops: Vec::new(),
+            prologue: TokenStream::new(),
+            fixed_values: 0,
+            depth: 0,
+        }
     }
 
-    fn define(&mut self, definition: Definition, span: Span) -> Result<Scalar> {
-        limits::STEPS.check(self.values + 1, span)?;
-        let value = Scalar { number: self.values, span };
-        self.values += 1;
+    fn body(&mut self, source: &Source) -> syn::Result<()> {
+        match self.bind_inputs(source).and_then(|()| self.leave_with(source.body)) {
+            Err(Stop::Refused(error)) => Err(error),
+            Ok(_) | Err(Stop::Diverged) => Ok(()),
+        }
+    }
+
+    fn bind_inputs(&mut self, source: &Source) -> Lowered<()> {
+        for (number, name) in source.tables.iter().enumerate() {
+            self.bind_name(name, Value::Place(Place::new(Root::Table(number), name.span())));
+        }
+        for (number, parameter) in source.parameters.iter().enumerate() {
+            let span = parameter.pat.span();
+            limits::PARAMETERS.check(number + 1, span)?;
+            let whole = Value::Place(Place::new(Root::Parameter(number), span));
+            let value = self.ascribe(whole, &parameter.ty)?;
+            self.bind(&parameter.pat, value)?;
+        }
+        Ok(())
+    }
+
+    fn finish(self, source: &Source) -> Function {
+        let Self { steps, locals, helpers, prologue, fixed_values, .. } = self;
+        let fixed = (0..fixed_values).map(|number| variable("fixed", number, Span::call_site()));
+        Function {
+            parameters: source.parameters.iter().map(|typed| (*typed.ty).clone()).collect(),
+            tables: source.tables.to_vec(),
+            helpers,
+            prologue: quote!(#(let #fixed;)* { #prologue }),
+            steps,
+            locals,
+        }
+    }
+
+    fn new_local(&mut self, span: Span) -> Lowered<Local> {
+        self.locals += 1;
+        limits::STEPS.check(self.locals, span)?;
+        Ok(Local { number: self.locals - 1, span })
+    }
+
+    fn define(&mut self, definition: Definition, span: Span) -> Lowered<Local> {
+        let value = self.new_local(span)?;
         self.steps.push(Step::Define(value, definition));
         Ok(value)
     }
 
-    fn nested<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    fn nested<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
         self.depth += 1;
         limits::NESTING.check(self.depth, span)?;
         let lowered = lower(self);
         self.depth -= 1;
         lowered
+    }
+}
+
+/// The outcome of a branch or a loop's body, or `None` if its end is never reached.
+fn reached<T>(lowered: Lowered<T>) -> Lowered<Option<T>> {
+    match lowered {
+        Err(Stop::Diverged) => Ok(None),
+        other => other.map(Some),
     }
 }
 
@@ -105,7 +187,7 @@ pub(crate) fn unwrapped(expression: &Expr) -> &Expr {
     }
 }
 
-fn unwrapped_type(written: &Type) -> &Type {
+pub(crate) fn unwrapped_type(written: &Type) -> &Type {
     match written {
         Type::Paren(inner) => unwrapped_type(&inner.elem),
         Type::Group(inner) => unwrapped_type(&inner.elem),
@@ -113,6 +195,16 @@ fn unwrapped_type(written: &Type) -> &Type {
     }
 }
 
-fn refuse<T>(tokens: impl ToTokens, message: &str) -> Result<T> {
-    Err(Error::new_spanned(tokens, message))
+/// A macro resolves no names, so it goes by Rust's conventions to tell a type or a constant from a
+/// function or a variable. Where they mislead it, the expansion does not compile.
+fn is_capitalized(name: &Ident) -> bool {
+    name.to_string().starts_with(char::is_uppercase)
+}
+
+fn refuse<T>(tokens: impl ToTokens, message: &str) -> Lowered<T> {
+    Err(Error::new_spanned(tokens, message).into())
+}
+
+fn refuse_at<T>(span: Span, message: &str) -> Lowered<T> {
+    Err(Error::new(span, message).into())
 }

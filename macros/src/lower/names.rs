@@ -1,13 +1,13 @@
-//! Parameters, `let` and scopes.
+//! Patterns, the names that they bind, and scopes.
 
-use super::fixed::with_wrapping_arithmetic;
-use super::{Lowering, Position, Value, refuse, unwrapped_type};
-use crate::runtime;
-use crate::step::Step;
-use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::quote;
-use syn::visit::{self, Visit};
-use syn::{Expr, ExprPath, ExprReturn, Local, LocalInit, Macro, Pat, PatIdent, Result, Type};
+use super::search::{self, bound_names};
+use super::{Lowered, Lowering, Value, refuse, unwrapped_type};
+use crate::runtime::{self, generated};
+use crate::step::{Projection, Root};
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprPath, Member, Pat, PatIdent, Type};
 
 pub(super) struct Binding {
     name: Ident,
@@ -15,8 +15,8 @@ pub(super) struct Binding {
     value: Option<Value>,
 }
 
-impl Lowering {
-    pub(super) fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+impl Lowering<'_> {
+    pub(super) fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
         let (outer_bindings, outer) = (self.bindings.len(), std::mem::take(&mut self.prologue));
         let lowered = lower(self);
         self.bindings.truncate(outer_bindings);
@@ -25,24 +25,8 @@ impl Lowering {
         lowered
     }
 
-    pub(super) fn local(&mut self, local: &Local) -> Result<()> {
-        if let Some(attribute) = local.attrs.first() {
-            return refuse(attribute, "`device_fn!` takes no attributes");
-        }
-        let Some(LocalInit { expr: initial, diverge: None, .. }) = &local.init else {
-            return refuse(local, "in `device_fn!`, a `let` has the form `let name = value;`");
-        };
-        if self.uses_parameter(initial) {
-            let value = self.expression(initial, Position::Operand)?;
-            return self.bind(&local.pat, value);
-        }
-        let (pattern, initial) = (&local.pat, with_wrapping_arithmetic(initial));
-        self.prologue.extend(quote!(let #pattern = #initial;));
-        FixedNames(&mut self.bindings).visit_pat(pattern);
-        Ok(())
-    }
-
-    pub(super) fn bind(&mut self, pattern: &Pat, value: Value) -> Result<()> {
+    pub(super) fn bind(&mut self, pattern: &Pat, value: Value) -> Lowered<()> {
+        let at = generated(pattern.span());
         match pattern {
             Pat::Wild(_) => Ok(()),
             Pat::Paren(inner) => self.bind(&inner.pat, value),
@@ -51,45 +35,119 @@ impl Lowering {
                 let value = self.ascribe(value, &typed.ty)?;
                 self.bind(&typed.pat, value)
             }
-            Pat::Tuple(tuple) => {
-                let items = value.items(self, tuple.elems.len())?;
-                tuple.elems.iter().zip(items).try_for_each(|(item, value)| self.bind(item, value))
+            Pat::Ident(PatIdent { by_ref: Some(_), mutability: Some(keyword), .. }) => {
+                refuse(keyword, "`device_fn!` has no `ref mut`: assign to the variable itself")
             }
-            Pat::Ident(PatIdent { mutability: Some(keyword), .. }) => {
-                refuse(keyword, "`device_fn!` has no `mut`: bind each new value with `let`")
-            }
-            Pat::Ident(PatIdent { ident: name, subpat: None, .. }) => {
-                let marker = marker(self.bindings.len(), name);
-                self.prologue.extend(quote!(let #name = #marker;));
-                self.bindings.push(Binding { name: name.clone(), value: Some(value) });
+            Pat::Ident(PatIdent { ident: name, mutability, subpat: None, .. }) => {
+                let value = match mutability {
+                    Some(_) => self.variables(value, Root::Mutable)?,
+                    // Defined once, a literal has one type in all its uses.
+                    None if self.assigned.is_some() => {
+                        self.map_leaves(value, &|this, leaf| match leaf {
+                            Value::Literal(..) => this.local(leaf).map(Value::from),
+                            _ => Ok(leaf),
+                        })?
+                    }
+                    None => value,
+                };
+                self.bind_name(name, value);
                 Ok(())
             }
-            _ => refuse(pattern, "in `device_fn!`, a pattern is a name, `_` or a tuple of those"),
+            Pat::Tuple(tuple) => {
+                tuple.elems.iter().try_for_each(refuse_rest)?;
+                let items = self.items(value, tuple.elems.len())?;
+                tuple.elems.iter().zip(items).try_for_each(|(item, value)| self.bind(item, value))
+            }
+            Pat::Slice(array) => {
+                let blanks = array.elems.iter().map(|_| quote!(_));
+                let items = (0..).map(|position| Projection::array_item(position, at));
+                self.bind_parts(quote_spanned!(at=> [#(#blanks),*]), items.zip(&array.elems), value)
+            }
+            Pat::TupleStruct(record) => {
+                let (name, blanks) = (&record.path, record.elems.iter().map(|_| quote!(_)));
+                let fields = (0..).map(|position| Projection::tuple_field(position, at));
+                self.bind_parts(
+                    quote_spanned!(at=> #name(#(#blanks),*)),
+                    fields.zip(&record.elems),
+                    value,
+                )
+            }
+            Pat::Struct(record) => {
+                let (name, rest) = (&record.path, &record.rest);
+                let members: Vec<&Member> =
+                    record.fields.iter().map(|field| &field.member).collect();
+                let fields = record
+                    .fields
+                    .iter()
+                    .map(|field| (Projection::Field(field.member.clone()), &*field.pat));
+                self.bind_parts(
+                    quote_spanned!(at=> #name { #(#members: _,)* #rest }),
+                    fields,
+                    value,
+                )
+            }
+            _ => refuse(
+                pattern,
+                "here, a pattern is a name, `_`, or a tuple, array or struct of those",
+            ),
         }
     }
 
-    fn ascribe(&mut self, value: Value, written: &Type) -> Result<Value> {
-        match (unwrapped_type(written), value) {
-            (Type::Infer(_), value) => Ok(value),
-            (Type::Reference(reference), value) => self.ascribe(value, &reference.elem),
-            (Type::Tuple(tuple), value) => {
-                let items = value.items(self, tuple.elems.len())?.into_iter().zip(&tuple.elems);
+    /// `shape` is the pattern with `_` for each part.
+    fn bind_parts<'p>(
+        &mut self,
+        shape: TokenStream,
+        parts: impl Iterator<Item = (Projection, &'p Pat)>,
+        whole: Value,
+    ) -> Lowered<()> {
+        let whole = self.place(whole)?;
+        self.check(quote!(let #shape = #whole;));
+        for (projection, pattern) in parts {
+            refuse_rest(pattern)?;
+            let part = self.project(Value::Place(whole.clone()), projection)?;
+            self.bind(pattern, part)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn bind_name(&mut self, name: &Ident, value: Value) {
+        let marker = marker(self.bindings.len(), name);
+        self.prologue.extend(quote!(let #name = #marker;));
+        self.bindings.push(Binding { name: name.clone(), value: Some(value) });
+    }
+
+    /// Notes the names of a `let` that went to the prologue.
+    pub(super) fn bind_fixed(&mut self, pattern: &Pat) {
+        let names = bound_names(pattern).into_iter().map(|bound| bound.ident.clone());
+        self.bindings.extend(names.map(|name| Binding { name, value: None }));
+    }
+
+    pub(super) fn declares_variable(&self, pattern: &Pat) -> bool {
+        let is_assigned = |name| self.assigned.iter().flatten().any(|assigned| assigned == name);
+        bound_names(pattern)
+            .iter()
+            .any(|bound| bound.mutability.is_some() && is_assigned(&bound.ident))
+    }
+
+    /// Has rustc check the type. What is written as a tuple is taken apart, so that it compares.
+    pub(super) fn ascribe(&mut self, value: Value, written: &Type) -> Lowered<Value> {
+        match unwrapped_type(written) {
+            Type::Infer(_) => Ok(value),
+            Type::Reference(reference) => self.ascribe(value, &reference.elem),
+            Type::Tuple(tuple) if !tuple.elems.is_empty() => {
+                let items = self.items(value, tuple.elems.len())?.into_iter().zip(&tuple.elems);
                 let items = items.map(|(item, written)| self.ascribe(item, written));
-                Value::tuple(items.collect::<Result<_>>()?, tuple.paren_token.span.join())
+                Value::tuple(items.collect::<Lowered<_>>()?, tuple.paren_token.span.join())
             }
-            (written, Value::Place(place)) => {
-                self.steps.push(Step::PlaceHasType(place.clone(), Box::new(written.clone())));
+            written => {
+                let place = self.place(value)?;
+                self.check(quote!(let _: #written = #place;));
                 Ok(Value::Place(place))
             }
-            (written, value) => {
-                let scalar = self.scalar(value)?;
-                self.steps.push(Step::ScalarHasType(scalar, Box::new(written.clone())));
-                Ok(Value::Scalar(scalar))
-            }
         }
     }
 
-    /// The value of a name that uses a parameter.
+    /// The value of a name that is no variable of the prologue.
     pub(super) fn named(&mut self, path: &ExprPath) -> Option<Value> {
         let name = path.path.get_ident()?;
         let (index, value) = self.find(name)?;
@@ -103,11 +161,18 @@ impl Lowering {
         Some((index, self.bindings[index].value.as_ref()?))
     }
 
-    /// A `return` counts as a use, since it must not run in the prologue.
-    pub(super) fn uses_parameter(&self, expression: &Expr) -> bool {
-        let mut search = Search { lowering: self, found: false };
-        search.visit_expr(expression);
-        search.found
+    /// Whether `expression` uses a parameter, a table or a variable, or jumps out of itself.
+    pub(super) fn is_dependent(&self, expression: &Expr) -> bool {
+        search::is_dependent(expression, &|name| self.find(name).is_some())
+    }
+}
+
+fn refuse_rest(pattern: &Pat) -> Lowered<()> {
+    match pattern {
+        Pat::Rest(dots) => {
+            refuse(dots, "`device_fn!` cannot count what `..` skips: write `_` for each")
+        }
+        _ => Ok(()),
     }
 }
 
@@ -117,50 +182,4 @@ impl Lowering {
 fn marker(index: usize, name: &Ident) -> TokenStream {
     let marker = runtime::item("Name", name.span());
     quote!(#marker::<#index>)
-}
-
-struct FixedNames<'a>(&'a mut Vec<Binding>);
-
-impl Visit<'_> for FixedNames<'_> {
-    fn visit_pat_ident(&mut self, pattern: &PatIdent) {
-        self.0.push(Binding { name: pattern.ident.clone(), value: None });
-        visit::visit_pat_ident(self, pattern);
-    }
-}
-
-struct Search<'a> {
-    lowering: &'a Lowering,
-    found: bool,
-}
-
-impl Search<'_> {
-    fn visit_tokens(&mut self, tokens: TokenStream) {
-        for token in tokens {
-            match token {
-                TokenTree::Ident(name) => self.found |= self.lowering.find(&name).is_some(),
-                TokenTree::Group(group) => self.visit_tokens(group.stream()),
-                TokenTree::Punct(_) | TokenTree::Literal(_) => {}
-            }
-        }
-    }
-}
-
-impl Visit<'_> for Search<'_> {
-    fn visit_expr(&mut self, expression: &Expr) {
-        if !self.found {
-            visit::visit_expr(self, expression);
-        }
-    }
-
-    fn visit_expr_path(&mut self, path: &ExprPath) {
-        self.found |= path.path.get_ident().is_some_and(|name| self.lowering.find(name).is_some());
-    }
-
-    fn visit_expr_return(&mut self, _: &ExprReturn) {
-        self.found = true;
-    }
-
-    fn visit_macro(&mut self, call: &Macro) {
-        self.visit_tokens(call.tokens.clone());
-    }
 }

@@ -1,33 +1,42 @@
-//! What an expression stands for. Tuples and references exist only here, never in a step.
+//! What an expression stands for. References exist only in the source, and a tuple is built only
+//! where it is needed whole.
 
-use super::{Lowering, refuse};
+use super::{Lowered, Lowering, refuse, refuse_at};
 use crate::limits;
-use crate::step::{Definition, Place, Projection, Scalar};
+use crate::runtime::generated;
+use crate::step::{Aggregate, Definition, Local, Place, Projection, Root, Step};
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
-use syn::{Error, Index, Member, Result};
+use quote::{quote, quote_spanned};
+use syn::{Index, Member};
 
 #[derive(Clone)]
 pub(super) enum Value {
-    Scalar(Scalar),
-    /// Not read until it is used as a scalar, as it may yet turn out to be a struct or an array.
+    /// Not read until it is needed whole, as only a part of it may be.
     Place(Place),
     Literal(TokenStream, Span),
     /// What the prologue evaluated, or a part of that.
     Fixed(TokenStream, Span),
     Tuple(Vec<Value>, Span),
+    /// What a statement yields.
+    Nothing(Span),
+}
+
+impl From<Local> for Value {
+    fn from(local: Local) -> Self {
+        Self::Place(local.into())
+    }
 }
 
 impl Value {
-    pub(super) fn tuple(items: Vec<Value>, span: Span) -> Result<Self> {
+    pub(super) fn tuple(items: Vec<Value>, span: Span) -> Lowered<Self> {
         let tuple = Self::Tuple(items, span);
-        limits::TUPLE_SCALARS.check(tuple.scalars(), span)?;
+        limits::TUPLE_SCALARS.check(tuple.leaves(), span)?;
         Ok(tuple)
     }
 
-    fn scalars(&self) -> usize {
+    fn leaves(&self) -> usize {
         match self {
-            Self::Tuple(items, _) => items.iter().map(Self::scalars).sum(),
+            Self::Tuple(items, _) => items.iter().map(Self::leaves).sum(),
             _ => 1,
         }
     }
@@ -35,85 +44,145 @@ impl Value {
     /// The same value, with errors about it reported at `span`.
     pub(super) fn at(mut self, span: Span) -> Self {
         match &mut self {
-            Self::Scalar(Scalar { span: own, .. })
-            | Self::Place(Place { span: own, .. })
+            Self::Place(Place { span: own, .. })
             | Self::Literal(_, own)
             | Self::Fixed(_, own)
-            | Self::Tuple(_, own) => *own = span,
+            | Self::Tuple(_, own)
+            | Self::Nothing(own) => *own = span,
         }
         self
     }
-
-    pub(super) fn field(self, member: &Member, span: Span) -> Result<Self> {
-        match (self, member) {
-            (Self::Place(mut place), _) => {
-                place.path.push(Projection::Field(member.clone()));
-                Ok(Self::Place(place).at(span))
-            }
-            (Self::Fixed(whole, _), _) => Ok(Self::Fixed(quote!(#whole.#member), span)),
-            (Self::Tuple(mut items, _), Member::Unnamed(Index { index, .. }))
-                if (*index as usize) < items.len() =>
-            {
-                Ok(items.swap_remove(*index as usize).at(span))
-            }
-            (Self::Tuple(..), _) => refuse(member, "this tuple has no such field"),
-            _ => refuse(
-                member,
-                "a computed value has no fields in `device_fn!`: take the field first, inside \
-                 each branch of an `if`",
-            ),
-        }
-    }
-
-    /// Takes apart a value that must be a tuple of `len` items.
-    pub(super) fn items(self, lowering: &mut Lowering, len: usize) -> Result<Vec<Self>> {
-        match self {
-            Self::Tuple(items, _) if items.len() == len => Ok(items),
-            Self::Fixed(whole, span) => Ok(lowering.split_fixed(&whole, len, span)),
-            Self::Scalar(Scalar { span, .. })
-            | Self::Place(Place { span, .. })
-            | Self::Literal(_, span)
-            | Self::Tuple(_, span) => {
-                Err(Error::new(span, format!("expected a tuple of {len} items")))
-            }
-        }
-    }
 }
 
-impl Lowering {
-    pub(super) fn scalar(&mut self, value: Value) -> Result<Scalar> {
+impl Lowering<'_> {
+    /// Reads or builds the whole of `value`.
+    pub(super) fn local(&mut self, value: Value) -> Lowered<Local> {
         let (definition, span) = match value {
-            Value::Scalar(scalar) => return Ok(scalar),
+            Value::Place(Place { root: Root::Local(number), ref path, span })
+                if path.is_empty() =>
+            {
+                return Ok(Local { number, span });
+            }
+            Value::Place(place) if place.is_whole_table() => {
+                return refuse_at(place.span, "a table is no value: index it, or take its `len()`");
+            }
             Value::Place(place @ Place { span, .. }) => (Definition::Load(place), span),
             Value::Literal(tokens, span) => (Definition::Literal(tokens), span),
             Value::Fixed(tokens, span) => (Definition::Capture(tokens), span),
-            Value::Tuple(_, span) => {
-                return Err(Error::new(span, "expected a number or a bool, found a tuple"));
+            Value::Tuple(items, span) => {
+                let parts = items.into_iter().enumerate().map(|(position, item)| {
+                    Ok((Projection::tuple_field(position, span), self.local(item)?))
+                });
+                (Definition::Build(Aggregate::Tuple, parts.collect::<Lowered<_>>()?), span)
+            }
+            Value::Nothing(span) => {
+                return refuse_at(span, "a value is needed here, and this has none");
             }
         };
         self.define(definition, span)
     }
 
-    /// Pairs up the scalars of two values of one shape, in order.
-    pub(super) fn zip(&mut self, left: Value, right: Value) -> Result<Vec<(Value, Value)>> {
+    pub(super) fn place(&mut self, value: Value) -> Lowered<Place> {
+        match value {
+            Value::Place(place) => Ok(place),
+            other => self.local(other).map(Place::from),
+        }
+    }
+
+    pub(super) fn project(&mut self, whole: Value, projection: Projection) -> Lowered<Value> {
+        let mut place = self.place(whole)?;
+        if place.is_whole_table() && !matches!(projection, Projection::Index { .. }) {
+            return refuse_at(place.span, "a table is no value: index it, or take its `len()`");
+        }
+        place.path.push(projection);
+        Ok(Value::Place(place))
+    }
+
+    pub(super) fn field(&mut self, whole: Value, member: &Member) -> Lowered<Value> {
+        let part = match (whole, member) {
+            (Value::Fixed(whole, span), _) => Value::Fixed(quote!(#whole.#member), span),
+            (Value::Tuple(mut items, _), Member::Unnamed(Index { index, .. }))
+                if (*index as usize) < items.len() =>
+            {
+                items.swap_remove(*index as usize)
+            }
+            (Value::Tuple(..), _) => return refuse(member, "this tuple has no such field"),
+            (whole, _) => self.project(whole, Projection::Field(member.clone()))?,
+        };
+        Ok(part.at(syn::spanned::Spanned::span(member)))
+    }
+
+    /// Takes apart a value that must be a tuple of `len` items.
+    pub(super) fn items(&mut self, tuple: Value, len: usize) -> Lowered<Vec<Value>> {
+        match tuple {
+            Value::Tuple(items, _) if items.len() == len => Ok(items),
+            Value::Tuple(_, span) => refuse_at(span, &format!("expected a tuple of {len} items")),
+            Value::Fixed(whole, span) => Ok(self.split_fixed(&whole, len, span)),
+            other => {
+                let whole @ Place { span, .. } = self.place(other)?;
+                let blanks = (0..len).map(|_| quote!(_));
+                self.check(quote_spanned!(generated(span)=> let (#(#blanks,)*) = #whole;));
+                let fields = (0..len).map(|position| Projection::tuple_field(position, span));
+                fields.map(|field| self.project(Value::Place(whole.clone()), field)).collect()
+            }
+        }
+    }
+
+    /// Pairs up the leaves of two values of one shape, in order.
+    pub(super) fn zip(&mut self, left: Value, right: Value) -> Lowered<Vec<(Value, Value)>> {
         let len = match (&left, &right) {
             (Value::Tuple(items, _), _) | (_, Value::Tuple(items, _)) => items.len(),
             _ => return Ok(vec![(left, right)]),
         };
         let mut pairs = Vec::new();
-        for (left, right) in left.items(self, len)?.into_iter().zip(right.items(self, len)?) {
+        for (left, right) in self.items(left, len)?.into_iter().zip(self.items(right, len)?) {
             pairs.extend(self.zip(left, right)?);
         }
         Ok(pairs)
     }
 
-    /// Copies each scalar of `value` into a variable, which a branch may assign again.
-    pub(super) fn variables(&mut self, value: Value) -> Result<Value> {
-        if let Value::Tuple(items, span) = value {
-            let items = items.into_iter().map(|item| self.variables(item));
-            return Ok(Value::Tuple(items.collect::<Result<_>>()?, span));
+    /// Replaces each value in a tuple that is no tuple itself, or else the one value.
+    pub(super) fn map_leaves(
+        &mut self,
+        value: Value,
+        replace: &impl Fn(&mut Self, Value) -> Lowered<Value>,
+    ) -> Lowered<Value> {
+        match value {
+            Value::Tuple(items, span) => {
+                let items = items.into_iter().map(|item| self.map_leaves(item, replace));
+                Ok(Value::Tuple(items.collect::<Lowered<_>>()?, span))
+            }
+            Value::Nothing(_) => Ok(value),
+            leaf => replace(self, leaf),
         }
-        let source = self.scalar(value)?;
-        self.define(Definition::Variable(source), source.span).map(Value::Scalar)
+    }
+
+    /// Copies each leaf of `value` into a variable of its own.
+    pub(super) fn variables(&mut self, value: Value, root: fn(usize) -> Root) -> Lowered<Value> {
+        self.map_leaves(value, &|this, leaf| {
+            let source = this.local(leaf)?;
+            let variable = this.define(Definition::Variable(source), source.span)?;
+            Ok(Value::Place(Place::new(root(variable.number), variable.span)))
+        })
+    }
+
+    /// `target` is made of variables or their parts, and of `Nothing` for what is dropped.
+    pub(super) fn store(&mut self, target: Value, source: Value) -> Lowered<()> {
+        match target {
+            Value::Tuple(targets, _) => {
+                let sources = self.items(source, targets.len())?;
+                targets.into_iter().zip(sources).try_for_each(|(to, from)| self.store(to, from))
+            }
+            Value::Place(place) => {
+                let source = self.local(source)?;
+                self.steps.push(Step::Store(place, source));
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn check(&mut self, statement: TokenStream) {
+        self.steps.push(Step::Check(statement));
     }
 }

@@ -1,115 +1,204 @@
 //! Checks steps before they can reach a GPU, trusting nothing about who made them.
+//!
+//! Safety rests on types and bounds alone: every value starts as zero bits, and every index is
+//! tested where it is used. What is known of conditions only decides whether to report a captured
+//! index as a mistake.
 
-use super::{Binary, Step, Type, Unary};
-use crate::base::{Error, HasScalar, Result, Scalar, ScalarKind};
+use super::{Draft, MAX_HELPER_DEPTH, Root, Routine, Signature, Step, Type, operation};
+use crate::base::{Error, Result};
 use std::alloc::Layout;
 
-pub(super) struct Checker {
-    parameters: &'static [Layout],
+/// Each of a GPU's threads holds its own copy of a value, and copies it a word at a time.
+const MAX_VALUE_BYTES: usize = 4096;
+
+pub(super) struct Checked {
+    pub(super) types: Vec<Type>,
+    /// The longest chain of helpers that it calls.
+    pub(super) depth: usize,
+}
+
+pub(super) fn check(signature: &Signature, draft: &Draft, tables: &[Layout]) -> Result<Checked> {
+    let mut checker = Checker {
+        signature,
+        tables,
+        literals: &draft.literals,
+        captures: &draft.captures,
+        values: Vec::with_capacity(draft.steps.len()),
+        blocks: Vec::new(),
+        is_reachable: true,
+        reach: None,
+        arguments: Vec::new(),
+        depth: 0,
+    };
+    draft.steps.iter().try_for_each(|&step| checker.step(step))?;
+    let Checker { values, blocks, reach, arguments, depth, .. } = checker;
+    require(blocks.is_empty() && reach.is_none() && arguments.is_empty())?;
+    Ok(Checked { types: values.iter().map(|value| value.of).collect(), depth })
+}
+
+struct Checker<'a> {
+    signature: &'a Signature,
+    tables: &'a [Layout],
+    /// The words that no step has taken yet.
+    literals: &'a [u64],
+    captures: &'a [u64],
     values: Vec<Value>,
-    branches: Vec<Branch>,
-    /// How many bytes the subscripts since the last load can move the next one.
+    blocks: Vec<Block>,
+    /// False where conditions on constants alone rule the current step out.
+    is_reachable: bool,
+    /// How many bytes the subscripts since the last load or store can move the next one.
     reach: Option<usize>,
+    /// The sizes of the next call's arguments.
+    arguments: Vec<usize>,
+    depth: usize,
 }
 
 #[derive(Clone, Copy)]
 struct Value {
     of: Type,
-    /// The bits of a literal, a capture, or a condition that those have settled.
-    known: Option<u128>,
-    assignable: bool,
+    /// The first word of a literal or a capture, or a condition that those have settled.
+    known: Option<u64>,
+    is_variable: bool,
 }
 
-struct Branch {
-    /// Whether the current arm runs, if that is the same for all parameters.
-    taken: Option<bool>,
-    in_else: bool,
+/// Each holds whether its end can be reached by a way other than the current one.
+enum Block {
+    Then(bool),
+    Else(bool),
+    Loop(bool),
 }
 
-impl Checker {
-    pub(super) fn new(parameters: &'static [Layout]) -> Self {
-        Self { parameters, values: Vec::new(), branches: Vec::new(), reach: None }
-    }
+impl Checker<'_> {
+    fn step(&mut self, step: Step) -> Result<()> {
+        let takes_subscripts =
+            matches!(step, Step::Subscript { .. } | Step::Load { .. } | Step::Store { .. });
+        let takes_arguments = matches!(step, Step::Argument(_) | Step::Call(_));
+        require(takes_subscripts || self.reach.is_none())?;
+        require(takes_arguments || self.arguments.is_empty())?;
 
-    /// Returns the type of each value.
-    pub(super) fn check(mut self, steps: &[Step], result: usize, of: Type) -> Result<Vec<Type>> {
-        for &step in steps {
-            let moves_load = matches!(step, Step::Subscript { .. } | Step::Load { .. });
-            require(moves_load || self.reach.is_none())?;
-            if let Some(of) = self.step(step)? {
-                let known = match step {
-                    Step::Literal { bits, .. } | Step::Capture { bits, .. } => Some(bits),
-                    Step::Variable(source) if of == Type::Bool => self.value(source)?.known,
-                    _ => None,
-                };
-                self.values.push(Value {
-                    of,
-                    known,
-                    assignable: matches!(step, Step::Variable(_)),
-                });
+        let mut known = None;
+        let of = match step {
+            Step::Literal(of) | Step::Capture(of) => {
+                let is_literal = matches!(step, Step::Literal(_));
+                let words = if is_literal { &mut self.literals } else { &mut self.captures };
+                known = defined(words.split_off(..of.words()))?.first().copied();
+                of
             }
-        }
-        require(self.branches.is_empty() && self.reach.is_none() && self.value(result)?.of == of)?;
-        Ok(self.values.iter().map(|value| value.of).collect())
-    }
-
-    /// Returns the type of the value that the step defines, if it defines one.
-    fn step(&mut self, step: Step) -> Result<Option<Type>> {
-        match step {
-            Step::Literal { of, .. } | Step::Capture { of, .. } => return Ok(Some(of)),
-            Step::Load { of, parameter, offset } => {
-                return self.load(of, parameter, offset).map(|()| Some(of));
-            }
-            Step::Unary(operation, operand) => {
-                return unary(operation, self.value(operand)?.of).map(Some);
-            }
+            Step::Load { of, from, offset } => self.access(from, offset, of).map(|()| of)?,
+            Step::TableLen(table) => require(table < self.tables.len()).map(|()| Type::USIZE)?,
+            Step::Unary(operation, operand) => defined(operation.result(self.of(operand)?))?,
             Step::Binary(operation, left, right) => {
-                return binary(operation, self.value(left)?.of, self.value(right)?.of).map(Some);
+                defined(operation.result(self.of(left)?, self.of(right)?))?
             }
-            Step::Cast(source, target) => return cast(self.value(source)?.of, target).map(Some),
-            Step::Variable(source) => return Ok(Some(self.value(source)?.of)),
+            Step::Ternary(operation, first, second, third) => {
+                defined(operation.result([self.of(first)?, self.of(second)?, self.of(third)?]))?
+            }
+            Step::Cast(source, target) => defined(operation::cast(self.of(source)?, target))?,
+            Step::Reinterpret(source, target) => {
+                defined(operation::reinterpret(self.of(source)?, target))?
+            }
+            Step::Repeat(item, of) => {
+                let item_bytes = self.of(item)?.bytes();
+                require(matches!(of, Type::Record(bytes) if bytes.is_multiple_of(item_bytes)))?;
+                of
+            }
+            Step::Call(routine) => self.call(routine)?,
+            Step::Variable(source) => {
+                let source = self.value(source)?;
+                known = source.known.filter(|_| source.of == Type::Bool);
+                source.of
+            }
+            Step::Zeroed(of) => of,
+            Step::For { start, end, .. } => {
+                let of = self.of(start)?;
+                self.blocks.push(Block::Loop(self.is_reachable));
+                require(of.is_integer() && of == self.of(end)?).map(|()| of)?
+            }
+            _ => return self.statement(step),
+        };
+        Error::check_limit(
+            "the size of a value that `device_fn!` builds or copies",
+            of.bytes(),
+            MAX_VALUE_BYTES,
+            "read only its parts, and borrow a table's item with `&`",
+        )?;
+        let is_variable = matches!(step, Step::Variable(_) | Step::Zeroed(_));
+        self.values.push(Value { of, known, is_variable });
+        Ok(())
+    }
 
-            Step::Subscript { index, stride, len } => self.subscript(index, stride, len)?,
+    /// A step that defines no value.
+    fn statement(&mut self, step: Step) -> Result<()> {
+        match step {
+            Step::Subscript { index, stride, len, is_captured } => {
+                self.subscript(index, stride, len, is_captured)?;
+            }
+            Step::Argument(value) => self.arguments.push(self.of(value)?.bytes()),
             Step::Assign { variable, source } => {
-                let Value { of, assignable, .. } = self.value(variable)?;
-                require(assignable && of == self.value(source)?.of)?;
-                if self.is_reachable() {
-                    self.values[variable].known = None;
-                }
+                let Value { of, is_variable, .. } = self.value(variable)?;
+                require(is_variable && of == self.of(source)?)?;
+                self.values[variable].known.take_if(|_| self.is_reachable);
+            }
+            Step::Store { variable, offset, source } => {
+                require(self.value(variable)?.is_variable)?;
+                self.access(Root::Value(variable), offset, self.of(source)?)?;
             }
             Step::Canonicalize(value) => drop(self.value(value)?),
             Step::If(condition) => {
                 let Value { of, known, .. } = self.value(condition)?;
                 require(of == Type::Bool)?;
-                self.branches.push(Branch { taken: known.map(|bits| bits != 0), in_else: false });
+                self.blocks.push(Block::Then(self.is_reachable && known.is_none_or(|is| is == 0)));
+                self.is_reachable &= known != Some(0);
             }
             Step::Else => {
-                let Branch { taken, in_else } = self.branches.pop().ok_or_else(malformed)?;
-                require(!in_else)?;
-                self.branches.push(Branch { taken: taken.map(|taken| !taken), in_else: true });
+                let Some(Block::Then(is_reachable)) = self.blocks.pop() else {
+                    return require(false);
+                };
+                self.blocks
+                    .push(Block::Else(std::mem::replace(&mut self.is_reachable, is_reachable)));
             }
-            Step::End => require(self.branches.pop().is_some())?,
+            Step::Loop => self.blocks.push(Block::Loop(self.is_reachable)),
+            Step::End => {
+                let (Block::Then(other) | Block::Else(other) | Block::Loop(other)) =
+                    defined(self.blocks.pop())?;
+                self.is_reachable |= other;
+            }
+            Step::Break(depth) | Step::Continue(depth) => {
+                let loops = self.blocks.iter().filter(|block| matches!(block, Block::Loop(_)));
+                require(depth < loops.count())?;
+                self.is_reachable = false;
+            }
+            Step::Return(value) => {
+                require(self.of(value)? == self.signature.result)?;
+                self.is_reachable = false;
+            }
+            _ => unreachable!("{step:?} defines a value"),
         }
-        Ok(None)
+        Ok(())
     }
 
     fn value(&self, number: usize) -> Result<Value> {
-        self.values.get(number).copied().ok_or_else(malformed)
+        defined(self.values.get(number).copied())
     }
 
-    fn is_reachable(&self) -> bool {
-        self.branches.iter().all(|branch| branch.taken != Some(false))
+    fn of(&self, number: usize) -> Result<Type> {
+        self.value(number).map(|value| value.of)
     }
 
-    fn subscript(&mut self, index: usize, stride: usize, len: usize) -> Result<()> {
-        let Value { of: Type::Number(usize::SCALAR), known: Some(index), .. } =
-            self.value(index)?
-        else {
-            return Err(malformed());
-        };
-        require(stride > 0 && len > 0)?;
+    fn subscript(
+        &mut self,
+        index: usize,
+        stride: usize,
+        len: usize,
+        is_captured: bool,
+    ) -> Result<()> {
+        let Value { of, known, .. } = self.value(index)?;
+        require(of == Type::USIZE && len > 0)?;
         // `if axis < 3 { a.position[axis] .. }` is fine for any `axis`.
-        if self.is_reachable() && index >= len as u128 {
+        if let Some(index) = known.filter(|&index| index >= len as u64)
+            && is_captured
+            && self.is_reachable
+        {
             let problem = format!("it indexes an array with {index}; capture an index in 0..{len}");
             return Err(Error::invalid("device_fn!", problem));
         }
@@ -117,54 +206,48 @@ impl Checker {
         Ok(())
     }
 
-    fn load(&mut self, of: Type, parameter: usize, offset: usize) -> Result<()> {
-        let size = self.parameters.get(parameter).ok_or_else(malformed)?.size();
+    fn access(&mut self, root: Root, offset: usize, of: Type) -> Result<()> {
+        let size = match root {
+            Root::Parameter(number) => defined(self.signature.parameters.get(number))?.size(),
+            Root::Value(number) => match self.of(number)? {
+                Type::Record(bytes) => bytes,
+                _ => return require(false),
+            },
+            Root::TableItem { table, index } => {
+                require(self.of(index)? == Type::USIZE)?;
+                defined(self.tables.get(table))?.size()
+            }
+        };
         let last_offset = offset.saturating_add(self.reach.take().unwrap_or(0));
-        if last_offset.saturating_add(of.bytes()) > size {
-            let problem = format!(
-                "it reads outside the {size} bytes of parameter {parameter}, as through a `Deref` \
-                 or an `Index` that leads elsewhere; read the record's own fields"
-            );
-            return Err(Error::invalid("device_fn!", problem));
+        if last_offset.saturating_add(of.bytes()) <= size {
+            return Ok(());
         }
-        Ok(())
+        let root = match root {
+            Root::Parameter(number) => format!("parameter {number}"),
+            Root::Value(_) => "a variable".into(),
+            Root::TableItem { table, .. } => format!("an item of table {table}"),
+        };
+        let problem = format!(
+            "it reaches outside the {size} bytes of {root}, as through a `Deref` or an `Index` \
+             that leads elsewhere; use the record's own fields"
+        );
+        Err(Error::invalid("device_fn!", problem))
+    }
+
+    fn call(&mut self, routine: &Routine) -> Result<Type> {
+        let callee = routine.tree()?;
+        let sizes = callee.signature.parameters.iter().map(Layout::size);
+        require(sizes.eq(self.arguments.drain(..)) && callee.depth < MAX_HELPER_DEPTH)?;
+        self.depth = self.depth.max(callee.depth + 1);
+        Ok(callee.signature.result)
     }
 }
 
-fn unary(operation: Unary, operand: Type) -> Result<Type> {
-    let (defined, result) = match operation {
-        Unary::Neg | Unary::Abs => (operand != Type::Bool, operand),
-        Unary::Not => (!operand.is_float(), operand),
-        Unary::Sqrt => (operand.is_float(), operand),
-        Unary::IsNan => (operand.is_float(), Type::Bool),
-        Unary::ToBits => {
-            let bits = Scalar { kind: ScalarKind::Unsigned, bytes: operand.bytes() };
-            (operand.is_float(), Type::Number(bits))
-        }
-    };
-    require(defined).map(|()| result)
-}
-
-fn binary(operation: Binary, left: Type, right: Type) -> Result<Type> {
-    use Binary::*;
-    let (defined, result) = match operation {
-        Add | Sub | Mul | Div | Rem | Min | Max => (left == right && left != Type::Bool, left),
-        And | Or | Xor => (left == right && !left.is_float(), left),
-        Shl | Shr => (left.is_integer() && right.is_integer(), left),
-        Eq | Ne | Lt | Le | Gt | Ge => (left == right, Type::Bool),
-    };
-    require(defined).map(|()| result)
-}
-
-fn cast(source: Type, target: Type) -> Result<Type> {
-    let defined = if source == Type::Bool { !target.is_float() } else { target != Type::Bool };
-    require(defined).map(|()| target)
-}
-
 fn require(condition: bool) -> Result<()> {
-    if condition { Ok(()) } else { Err(malformed()) }
+    defined(condition.then_some(()))
 }
 
-fn malformed() -> Error {
-    Error::invalid("device_fn!", "its steps are not ones that the macro makes; use the macro")
+fn defined<T>(value: Option<T>) -> Result<T> {
+    let problem = "its steps are not ones that the macro makes; use the macro";
+    value.ok_or_else(|| Error::invalid("device_fn!", problem))
 }

@@ -1,77 +1,103 @@
-//! A checked closure, split into what is compiled and what is passed at each launch.
+//! A checked function, split into what is compiled and what is passed at each launch.
 
 mod check;
 #[doc(hidden)]
+mod operation;
+#[doc(hidden)]
 mod step;
 
+pub use operation::{Binary, Ternary, Unary};
 pub(crate) use step::Type;
-pub use step::{Binary, Step, Unary};
+pub use step::{Root, Step};
 
 use super::{Error, Result, Span};
-use check::Checker;
 use std::alloc::Layout;
+use std::hash::{Hash, Hasher};
 
 /// Captures travel as kernel parameters, of which they may take half of the usual 4 KiB.
 const MAX_CAPTURE_WORDS: usize = 256;
 
-/// The expression tree of a closure, with the scalars that it captured.
+/// Printing recurses into helpers, and so do both compilers.
+pub(crate) const MAX_HELPER_DEPTH: usize = 32;
+
+/// The steps of a function, with what it captured and the slices that it borrowed.
 #[derive(Clone, Debug)]
 pub(crate) struct Program {
     tree: Tree,
     captures: Vec<u64>,
+    tables: Vec<Span>,
 }
 
-/// All that a kernel depends on, and no captured value. Every step is well typed, every branch is
-/// closed, and every load lies inside its parameter.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// All that a kernel depends on, and no captured value or address. Every step is well typed, every
+/// block is closed, and every load and store lies inside its root.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Tree {
-    parameters: &'static [Layout],
-    steps: Vec<Step>,
-    types: Vec<Type>,
-    result: usize,
+    pub(crate) signature: Signature,
+    /// The layout of each table's items.
+    pub(crate) tables: Vec<Layout>,
+    pub(crate) steps: Vec<Step>,
+    pub(crate) literals: Vec<u64>,
+    /// The type of each value.
+    pub(crate) types: Vec<Type>,
+    /// The longest chain of helpers below it.
+    depth: usize,
 }
+
+/// What a closure takes and returns.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Signature {
+    pub(crate) parameters: &'static [Layout],
+    pub(crate) result: Type,
+    pub(crate) result_layout: Layout,
+    /// The bytes of the result that must be 0 or 1.
+    pub(crate) result_bools: Vec<usize>,
+}
+
+/// Steps that are yet to be checked, and the words that their constants take in turn.
+pub struct Draft {
+    pub(crate) steps: Vec<Step>,
+    pub(crate) literals: Vec<u64>,
+    pub(crate) captures: Vec<u64>,
+}
+
+/// A helper function, which captures nothing. Each is built once and kept, so it is compared and
+/// hashed by identity, and a call costs the caller one step.
+#[derive(Debug)]
+pub struct Routine(Result<Tree>);
 
 impl Program {
-    pub(crate) fn new(
-        parameters: &'static [Layout],
-        result_type: Type,
-        steps: &[Step],
-        result: usize,
-    ) -> Result<Self> {
-        let types = Checker::new(parameters).check(steps, result, result_type)?;
-        let mut steps = steps.to_vec();
-        let mut captures = Vec::new();
-        for step in &mut steps {
-            if let Step::Capture { of, bits } = step {
-                captures.extend(&[*bits as u64, (*bits >> 64) as u64][..of.words()]);
-                *bits = 0;
-            }
-        }
+    pub(crate) fn new(signature: Signature, draft: Draft, tables: Vec<Span>) -> Result<Self> {
+        let mut captures = Vec::with_capacity(2 * tables.len() + draft.captures.len());
+        captures.extend(tables.iter().flat_map(|table| [table.address() as u64, table.len as u64]));
+        captures.extend(&draft.captures);
+        let tree = Tree::new(signature, draft, tables.iter().map(|table| table.item).collect())?;
         Error::check_limit(
             "the number of 64-bit words that `device_fn!` captures",
             captures.len(),
             MAX_CAPTURE_WORDS,
-            "each mention of a constant or a variable takes one, so write some as literals",
+            "each mention of a constant or a variable takes its size, so write some as literals, \
+             and list a large array as a table",
         )?;
-        Ok(Self { tree: Tree { parameters, steps, types, result }, captures })
+        Ok(Self { tree, captures, tables })
     }
 
-    /// The kernel's arguments: at most 256 words.
+    /// The kernel's arguments, at most 256 words: each table's address and length, then the
+    /// captured values.
     pub(crate) fn captures(&self) -> &[u64] {
         &self.captures
     }
 
     /// The slices that it reads.
     pub(crate) fn tables(&self) -> &[Span] {
-        &[]
+        &self.tables
     }
 
     pub(crate) fn parameters(&self) -> &[Layout] {
-        self.tree.parameters
+        self.tree.signature.parameters
     }
 
-    pub(crate) fn result(&self) -> Type {
-        self.tree.types[self.tree.result]
+    pub(crate) fn result(&self) -> Layout {
+        self.tree.signature.result_layout
     }
 
     /// The key under which a compiled kernel is cached.
@@ -81,21 +107,40 @@ impl Program {
 }
 
 impl Tree {
-    pub(crate) fn arity(&self) -> usize {
-        self.parameters.len()
+    fn new(signature: Signature, draft: Draft, tables: Vec<Layout>) -> Result<Self> {
+        let check::Checked { types, depth } = check::check(&signature, &draft, &tables)?;
+        Ok(Self { signature, tables, steps: draft.steps, literals: draft.literals, types, depth })
+    }
+}
+
+impl Hash for Tree {
+    /// Leaves out what follows from the rest.
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.signature, &self.tables, &self.steps, &self.literals).hash(state);
+    }
+}
+
+impl Routine {
+    pub(crate) fn new(signature: Signature, draft: Draft) -> Self {
+        // With no words to take, checking refuses any step that captures.
+        Self(Tree::new(signature, Draft { captures: Vec::new(), ..draft }, Vec::new()))
     }
 
-    pub(crate) fn steps(&self) -> &[Step] {
-        &self.steps
+    pub(crate) fn tree(&self) -> Result<&Tree> {
+        self.0.as_ref().map_err(Clone::clone)
     }
+}
 
-    /// The type of each value.
-    pub(crate) fn types(&self) -> &[Type] {
-        &self.types
+impl PartialEq for Routine {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
     }
+}
 
-    /// The number of the value that is returned.
-    pub(crate) fn result(&self) -> usize {
-        self.result
+impl Eq for Routine {}
+
+impl Hash for Routine {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self, state);
     }
 }

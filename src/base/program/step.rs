@@ -1,114 +1,152 @@
 //! The steps that a program is made of.
 
-use crate::base::{Scalar, ScalarKind};
+use super::{Binary, Routine, Ternary, Unary};
+use crate::base::{HasScalar, Scalar, ScalarKind};
+use std::any::TypeId;
 
 /// The type of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     Bool,
     Number(Scalar),
+    /// A struct, an array or a tuple, of this many bytes. They may hold any bits, as a number or a
+    /// `bool` gets its type only when it is loaded.
+    Record(usize),
 }
 
 impl Type {
+    pub(crate) const USIZE: Self = Self::Number(usize::SCALAR);
+    pub(crate) const U32: Self = Self::Number(u32::SCALAR);
+
+    pub(crate) fn of<T: 'static>() -> Self {
+        Self::primitive(TypeId::of::<T>()).unwrap_or(Self::Record(size_of::<T>()))
+    }
+
+    fn primitive(id: TypeId) -> Option<Self> {
+        macro_rules! try_numbers {
+            ($($number:ty),*) => {$(
+                if id == TypeId::of::<$number>() {
+                    return Some(Self::Number(<$number>::SCALAR));
+                }
+            )*};
+        }
+        try_numbers!(f32, u32, usize, i32, u64, f64, i64, u8, u16, u128, i8, i16, i128, isize);
+        #[cfg(feature = "half")]
+        try_numbers!(half::f16, half::bf16);
+        (id == TypeId::of::<bool>()).then_some(Self::Bool)
+    }
+
     pub(crate) fn bytes(self) -> usize {
         match self {
             Self::Bool => 1,
             Self::Number(scalar) => scalar.bytes,
+            Self::Record(bytes) => bytes,
         }
     }
 
-    /// How many 64-bit words a capture takes, the less significant first.
+    /// How many 64-bit words a literal or a capture takes, the less significant first.
     pub(crate) fn words(self) -> usize {
         self.bytes().div_ceil(size_of::<u64>())
     }
 
+    /// `f32` or `f64`.
     pub(crate) fn is_float(self) -> bool {
-        matches!(self, Self::Number(Scalar { kind: ScalarKind::Float, .. }))
+        matches!(self, Self::Number(Scalar { kind: ScalarKind::Float, bytes: 4 | 8 }))
     }
 
     pub(crate) fn is_integer(self) -> bool {
-        self != Self::Bool && !self.is_float()
+        matches!(self, Self::Number(Scalar { kind: ScalarKind::Unsigned | ScalarKind::Signed, .. }))
+    }
+
+    /// `f16` or `bf16`, which are only converted.
+    pub(crate) fn is_half(self) -> bool {
+        matches!(self, Self::Number(_)) && !self.is_arithmetic()
+    }
+
+    pub(crate) fn is_arithmetic(self) -> bool {
+        self.is_integer() || self.is_float()
     }
 }
 
-/// An operation on one value.
+/// What a load reads a part of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Unary {
-    Neg,
-    Not,
-    Abs,
-    Sqrt,
-    IsNan,
-    ToBits,
+pub enum Root {
+    Parameter(usize),
+    Value(usize),
+    /// The item at a value, of the table with this number. Out of range, it has zero bits.
+    TableItem {
+        table: usize,
+        index: usize,
+    },
 }
 
-/// An operation on two values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Binary {
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Rem,
-    Min,
-    Max,
-    And,
-    Or,
-    Xor,
-    Shl,
-    Shr,
-    Eq,
-    Ne,
-    Lt,
-    Le,
-    Gt,
-    Ge,
-}
-
-/// The steps from `Literal` to `Variable` each define a value. Values are numbered in that order,
-/// from 0, and operands are such numbers.
+/// The steps from `Literal` to `For` each define a value. Values are numbered in that order, from
+/// 0, and operands are such numbers. A value has zero bits until its step has run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Step {
-    /// A value that is compiled into the kernel.
-    #[non_exhaustive]
-    Literal {
-        of: Type,
-        bits: u128,
-    },
-    /// A value that is passed to the kernel. In a `Tree`, its bits are 0.
-    #[non_exhaustive]
-    Capture {
-        of: Type,
-        bits: u128,
-    },
-    /// A field of a parameter, at `offset` bytes plus the subscripts just before this step.
+    /// The next words of the literals, which are compiled into the kernel.
+    Literal(Type),
+    /// The next words of the captures, which are passed to the kernel.
+    Capture(Type),
+    /// The part of `from` at `offset` bytes, plus the subscripts just before this step.
     Load {
         of: Type,
-        parameter: usize,
+        from: Root,
         offset: usize,
     },
+    TableLen(usize),
     Unary(Unary, usize),
     Binary(Binary, usize, usize),
+    Ternary(Ternary, usize, usize, usize),
     Cast(usize, Type),
-    /// A copy of a value, which `Assign` may replace.
+    /// The same bits, as a number of another type.
+    Reinterpret(usize, Type),
+    /// An array of copies of a value.
+    Repeat(usize, Type),
+    /// Takes the arguments just before this step.
+    Call(&'static Routine),
+    /// A copy of a value. Only this and `Zeroed` can be assigned or stored to.
     Variable(usize),
+    Zeroed(Type),
+    /// Opens a loop over a range, and defines its counter.
+    For {
+        start: usize,
+        end: usize,
+        is_inclusive: bool,
+        is_reversed: bool,
+    },
 
-    /// Moves the next `Load` by `index` times `stride` bytes, in an array of `len` items.
+    /// Moves the next `Load` or `Store` by `index` times `stride` bytes, in an array of `len`
+    /// items. Out of range, the load gives zero bits and the store does nothing; but a captured
+    /// index is refused.
     Subscript {
         index: usize,
         stride: usize,
         len: usize,
+        is_captured: bool,
     },
+    Argument(usize),
     Assign {
         variable: usize,
+        source: usize,
+    },
+    /// The reverse of `Load`.
+    Store {
+        variable: usize,
+        offset: usize,
         source: usize,
     },
     /// Replaces a value, if it is a NaN, with the canonical one.
     Canonicalize(usize),
     If(usize),
     Else,
+    Loop,
+    /// Closes an `If`, a `Loop` or a `For`.
     End,
+    /// Names an open loop by how many loops are around that one.
+    Break(usize),
+    Continue(usize),
+    Return(usize),
 }

@@ -100,8 +100,14 @@ impl Instance<'_> {
         let function = print::function(self.tree, function);
         let inlining = if function.len() > LONGEST_INLINED { "noinline" } else { "forceinline" };
         let (settings, kernels) = (&self.settings, headers[0].0);
-        let headers =
-            [headers, &[header!("jit/", "scalar_ops.cuh"), header!("", "record.cuh")][..]];
+        let headers = [
+            headers,
+            &[
+                header!("jit/", "scalar_ops.cuh"),
+                header!("jit/", "places.cuh"),
+                header!("", "record.cuh"),
+            ][..],
+        ];
         let source = format!(
             "#include \"scalar_ops.cuh\"\n{function}\n{settings}\n#define THRUSTLE_INLINING __{inlining}__\n\
              #include \"{kernels}\"\n"

@@ -1,0 +1,130 @@
+// How a `device_fn!` reads and writes the parts of records, and reads tables. The caller has
+// checked every index.
+#pragma once
+
+#include "record.cuh"
+
+namespace scalar {
+
+// clang-format off
+template <class T> constexpr bool kIsBool = false;
+template <> constexpr bool kIsBool<bool> = true;
+// clang-format on
+
+// A number, a bool or a record, from a record or from a class derived from one.
+template <class T, class Unit, int N>
+__device__ __forceinline__ T read(const Record<Unit, N>& record, u64 offset) {
+  if constexpr (__is_class(T)) {
+    return part<T>(record, offset);
+  } else if constexpr (kIsBool<T>) {
+    return load<u8>(record, offset) != 0;
+  } else {
+    return load<T>(record, offset);
+  }
+}
+
+// A captured number or record.
+template <class T>
+__device__ __forceinline__ T from_words(const u64* words) {
+  if constexpr (__is_class(T)) {
+    using Unit = typename T::Unit;
+    T record{};
+#pragma unroll
+    for (int i = 0; i < T::kUnits; ++i) {
+      record.units[i] = Unit(words[i * sizeof(Unit) / 8] >> i * kWidth<Unit> % 64);
+    }
+    return record;
+  } else if constexpr (sizeof(T) == 16) {
+    return T(u128(words[1]) << 64 | words[0]);
+  } else {
+    return from_bits<T>(Bits<T>(words[0]));
+  }
+}
+
+// The record with 0 or 1 in the byte at `offset`.
+template <class Unit, int N>
+__device__ __forceinline__ Record<Unit, N> with_bool(Record<Unit, N> record, u64 offset) {
+  store(record, offset, u8(load<u8>(record, offset) != 0));
+  return record;
+}
+
+template <class Array, class Unit, int N>
+__device__ __forceinline__ Array repeated(const Record<Unit, N>& item) {
+  Array array{};
+  if constexpr (N > 0) {
+    constexpr u32 kItems = Array::kBytes / sizeof(item);
+#pragma unroll(kItems > 64 ? 1 : 64)
+    for (u32 i = 0; i != kItems; ++i) set_part(array, i * sizeof(item), item);
+  }
+  return array;
+}
+
+// Indexed parts
+//
+// Registers cannot be indexed. So where a record may be held in them, or has few candidates, every
+// candidate is masked in or out; a chain of selects would be optimised back into an address. Each
+// function takes the part at `Offset + position * Pitch`, for a `position` below `Positions`.
+
+template <class Whole, u64 Positions>
+constexpr bool kIsMasked = sizeof(Whole) <= 64 || (sizeof(Whole) <= 256 && Positions <= 4);
+
+template <class T>
+__device__ __forceinline__ T mask_if(bool condition) {
+  return T(0) - T(condition);
+}
+
+template <class T, u64 Offset, u64 Pitch, u64 Positions, class Unit, int N>
+__device__ __forceinline__ T read_indexed(const Record<Unit, N>& record, u64 position) {
+  if constexpr (!kIsMasked<Record<Unit, N>, Positions>) {
+    return read<T>(record, Offset + position * Pitch);
+  } else if constexpr (__is_class(T)) {
+    T chosen{};
+#pragma unroll
+    for (u32 candidate = 0; candidate < Positions; ++candidate) {
+      const T own = part<T>(record, Offset + candidate * Pitch);
+      const auto mask = mask_if<typename T::Unit>(candidate == u32(position));
+#pragma unroll
+      for (int i = 0; i < T::kUnits; ++i) chosen.units[i] |= own.units[i] & mask;
+    }
+    return chosen;
+  } else {
+    return read<T>(read_indexed<Record<Bits<T>, 1>, Offset, Pitch, Positions>(record, position), 0);
+  }
+}
+
+template <u64 Offset, u64 Pitch, u64 Positions, class Whole, class Part>
+__device__ __forceinline__ void write_indexed(Whole& record, u64 position, const Part& value) {
+  if constexpr (!kIsMasked<Whole, Positions>) {
+    set_part(record, Offset + position * Pitch, value);
+  } else {
+#pragma unroll
+    for (u32 candidate = 0; candidate < Positions; ++candidate) {
+      Part own = part<Part>(record, Offset + candidate * Pitch);
+      const auto mask = mask_if<typename Part::Unit>(candidate == u32(position));
+#pragma unroll
+      for (int i = 0; i < Part::kUnits; ++i) own.units[i] ^= (own.units[i] ^ value.units[i]) & mask;
+      set_part(record, Offset + candidate * Pitch, own);
+    }
+  }
+}
+
+// Tables
+
+// No call writes to a table that it reads, so these loads may pass the kernel's stores.
+template <class Pieces>
+__device__ __forceinline__ Pieces fetch(u64 address) {
+  using Piece = typename Pieces::Unit;
+  Pieces pieces{};
+#pragma unroll
+  for (int i = 0; i < Pieces::kUnits; ++i) {
+    if constexpr (sizeof(Piece) == 16) {
+      const ulonglong2 halves = __ldg(reinterpret_cast<const ulonglong2*>(address) + i);
+      pieces.units[i] = u128(halves.y) << 64 | halves.x;
+    } else {
+      pieces.units[i] = __ldg(reinterpret_cast<const Piece*>(address) + i);
+    }
+  }
+  return pieces;
+}
+
+}  // namespace scalar

@@ -1,0 +1,77 @@
+//! Expands `device_fn!`.
+
+use crate::emit::{self, Emitted};
+use crate::limits;
+use crate::lower::{self, Kind, Source, unwrapped, unwrapped_type};
+use crate::runtime::{self, generated, variable};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
+use syn::parse::{ParseStream, Parser};
+use syn::{Error, Expr, ExprClosure, Pat, PatType, Result, Token, Type};
+
+pub(crate) fn expand(root: &TokenTree, tokens: TokenStream) -> Result<TokenStream> {
+    limits::check_tokens(&tokens)?;
+    let (tables, expression) = parse.parse2(tokens)?;
+    let Expr::Closure(closure) = unwrapped(&expression) else {
+        let message = "`device_fn!` takes a closure, such as `|a: &u32, b: &u32| a < b`";
+        return Err(Error::new_spanned(expression, message));
+    };
+    let ExprClosure { lifetimes, constness, movability, asyncness, body, output, .. } = closure;
+    let qualifiers = quote!(#lifetimes #constness #movability #asyncness);
+    if !qualifiers.is_empty() {
+        return Err(Error::new_spanned(qualifiers, "`device_fn!` takes a plain closure"));
+    }
+    let parameters = closure.inputs.iter().map(parameter).collect::<Result<Vec<_>>>()?;
+    let source = Source { kind: Kind::Closure, tables: &tables, parameters: &parameters, body };
+    let Emitted { setup, host, device } = emit::function(&lower::function(&source)?, output);
+
+    let here = Span::call_site();
+    let assembly = if tables.is_empty() {
+        let inferred = parameters.iter().map(|_| quote!(_));
+        quote_spanned!(generated(here)=> assemble::<(#(#inferred,)*), _, _>(closure, draft))
+    } else {
+        let assemble = variable("assemble_borrowing", parameters.len(), here);
+        let tables = (0..tables.len()).map(|number| variable("table", number, here));
+        quote_spanned!(generated(here)=> #assemble(closure, draft, &[#(#tables.borrowed()),*]))
+    };
+    let import = runtime::import(root);
+    Ok(quote_spanned!(generated(here)=> {
+        #import
+        #setup
+        let closure = #host;
+        let draft = #device;
+        __thrustle::#assembly
+    }))
+}
+
+fn parse(input: ParseStream) -> Result<(Vec<Ident>, Expr)> {
+    let mut tables = Vec::new();
+    if input.peek(syn::token::Bracket) {
+        let list;
+        syn::bracketed!(list in input);
+        for table in list.parse_terminated(<Expr as syn::parse::Parse>::parse, Token![,])? {
+            let name = match unwrapped(&table) {
+                Expr::Path(path) => path.path.get_ident(),
+                _ => None,
+            };
+            let message = "a table is listed by its name alone, and is borrowed: bind anything \
+                           else first, as in `let xs = &self.xs;`";
+            tables.push(name.ok_or_else(|| Error::new_spanned(&table, message))?.clone());
+        }
+    }
+    let closure = input.parse()?;
+    input.parse::<Option<Token![,]>>()?;
+    Ok((tables, closure))
+}
+
+fn parameter(input: &Pat) -> Result<PatType> {
+    let Pat::Type(typed) = input else {
+        let message = "`device_fn!` needs each parameter's type, as in `a: &Row`";
+        return Err(Error::new_spanned(input, message));
+    };
+    if !matches!(unwrapped_type(&typed.ty), Type::Reference(to) if to.mutability.is_none()) {
+        let message = "`device_fn!` takes shared references, as in `a: &Row`";
+        return Err(Error::new_spanned(&typed.ty, message));
+    }
+    Ok(typed.clone())
+}

@@ -1,0 +1,204 @@
+//! Writes steps as the calls that record them in a `Draft`.
+//!
+//! The offset of a part is learned by applying its path to a zeroed sample of the whole, with each
+//! index at 0. The samples have the names that the closure gives to the real values.
+
+use super::{Facts, constant, witness};
+use crate::runtime::{self, generated, variable};
+use crate::step::{Aggregate, Conversion, Definition, Function, Local, Place, Range, Root, Step};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+
+pub(super) fn draft(function: &Function, facts: &Facts) -> TokenStream {
+    let mut writer = Writer { facts, statements: TokenStream::new() };
+    for (number, written) in function.parameters.iter().enumerate() {
+        let name = variable("parameter", number, written.span());
+        writer.write(
+            written.span(),
+            |at| quote_spanned!(at=> let #name: #written = &__thrustle::zeroed()),
+        );
+    }
+    for (number, name) in function.tables.iter().enumerate() {
+        let [table, items] = ["table", "items"].map(|prefix| variable(prefix, number, name.span()));
+        writer.write(name.span(), |at| quote_spanned!(at=> let #items = &#table.sample()));
+    }
+    function.steps.iter().for_each(|step| writer.step(step));
+    let (statements, steps) = (writer.statements, function.steps.len());
+    quote_spanned!(generated(Span::call_site())=> {
+        let mut draft = __thrustle::Draft::with_capacity(#steps);
+        #statements
+        draft
+    })
+}
+
+struct Writer<'a> {
+    facts: &'a Facts,
+    statements: TokenStream,
+}
+
+impl Writer<'_> {
+    fn step(&mut self, step: &Step) {
+        let constructor = match *step {
+            Step::Define(value, ref definition) => return self.define(value, definition),
+            Step::Store(ref place, source) => return self.store(place, source),
+            Step::If(Local { number, .. }) => quote!(If(#number)),
+            Step::Else => quote!(Else),
+            Step::Loop(_) => quote!(Loop),
+            Step::For(_, _, Range { start, end, is_inclusive, is_reversed }) => {
+                let (start, end) = (start.number, end.number);
+                quote!(For {
+                    start: #start, end: #end, is_inclusive: #is_inclusive, is_reversed: #is_reversed
+                })
+            }
+            Step::End => quote!(End),
+            Step::Break(depth) => quote!(Break(#depth)),
+            Step::Continue(depth) => quote!(Continue(#depth)),
+            Step::Return(Local { number, .. }) => quote!(Return(#number)),
+            Step::Check(_) => return,
+        };
+        self.push(constructor, Span::call_site());
+    }
+
+    fn define(&mut self, value: Local, definition: &Definition) {
+        let (span, witness) = (value.span, witness(value));
+        let of = quote_spanned!(generated(span)=> __thrustle::type_of(#witness));
+        if self.facts.has_parts[value.number] {
+            self.write(span, |at| quote_spanned!(at=> let #value = __thrustle::sample(#witness)));
+        }
+        match definition {
+            Definition::Literal(literal) => {
+                let literal = runtime::operand(literal, span);
+                self.write(span, |at| quote_spanned!(at=> draft.literal(#witness.pass(#literal))));
+            }
+            Definition::Capture(_) => {
+                let constant = constant(value);
+                self.write(span, |at| quote_spanned!(at=> draft.capture(#constant)));
+            }
+            Definition::Load(place) => self.load(place),
+            Definition::Len(place @ Place { root: Root::Table(table), .. })
+                if place.path.is_empty() =>
+            {
+                self.push(quote!(TableLen(#table)), span);
+            }
+            Definition::Len(place) => {
+                let array = address(place, place.path.len());
+                self.write(
+                    span,
+                    |at| quote_spanned!(at=> draft.literal(__thrustle::array_len(#array))),
+                );
+            }
+            Definition::Apply(operator, operands) => match operator.variant {
+                Some(variant) => {
+                    let arity = ["Unary", "Binary", "Ternary"][operands.len() - 1];
+                    let [arity, variant] =
+                        [arity, variant].map(|name| Ident::new(name, generated(span)));
+                    let numbers = operands.iter().map(|operand| operand.number);
+                    self.push(quote!(#arity(__thrustle::#arity::#variant, #(#numbers),*)), span);
+                }
+                None => {
+                    let name = Ident::new(operator.method, generated(span));
+                    self.call(quote_spanned!(generated(span)=> (__thrustle::elementary(#witness).#name)()), operands, span);
+                }
+            },
+            Definition::Cast(Local { number, .. }, target) => {
+                self.push(quote_spanned!(generated(span)=> cast::<#target>(#number)), span);
+            }
+            Definition::Convert(conversion, Local { number, .. }, _) => match conversion {
+                Conversion::FromBits | Conversion::ToBits => {
+                    self.push(quote!(Reinterpret(#number, #of)), span)
+                }
+                _ => self.push(quote!(Cast(#number, #of)), span),
+            },
+            Definition::Build(aggregate, parts) => {
+                match aggregate {
+                    Aggregate::Struct { base: Some(Local { number, .. }), .. } => {
+                        self.push(quote!(Variable(#number)), span)
+                    }
+                    _ => self.push(quote!(Zeroed(#of)), span),
+                }
+                for (projection, part) in parts {
+                    self.store(&Place { path: vec![projection.clone()], ..value.into() }, *part);
+                }
+            }
+            Definition::Repeat(Local { number, .. }, _) => {
+                self.push(quote!(Repeat(#number, #of)), span)
+            }
+            Definition::Call(helper, arguments) => {
+                let helper = variable("helper", *helper, span);
+                self.call(
+                    quote_spanned!(generated(span)=> __thrustle::routine_of(#helper)),
+                    arguments,
+                    span,
+                );
+            }
+            Definition::Variable(Local { number, .. }) => {
+                self.push(quote!(Variable(#number)), span)
+            }
+        }
+        if self.facts.is_revealed_nan[value.number] {
+            let number = value.number;
+            self.push(quote!(Canonicalize(#number)), span);
+        }
+    }
+
+    fn call(&mut self, routine: TokenStream, arguments: &[Local], span: Span) {
+        for Local { number, .. } in arguments {
+            self.push(quote!(Argument(#number)), span);
+        }
+        self.push(quote!(Call(#routine)), span);
+    }
+
+    fn load(&mut self, place: &Place) {
+        if let Some(number) = place.whole_local() {
+            return self.push(quote!(Variable(#number)), place.span);
+        }
+        let root = match place.root {
+            Root::Parameter(number) => quote!(Parameter(#number)),
+            Root::Local(number) | Root::Mutable(number) => quote!(Value(#number)),
+            Root::Table(table) => {
+                let (_, Local { number, .. }, _) =
+                    place.indices().next().expect("a table is indexed");
+                quote!(TableItem { table: #table, index: #number })
+            }
+        };
+        let (whole, part) = self.locate(place);
+        let load =
+            quote_spanned!(generated(place.span)=> load(__thrustle::Root::#root, #whole, #part));
+        self.push(load, place.span);
+    }
+
+    fn store(&mut self, place: &Place, Local { number: source, .. }: Local) {
+        let variable = place.root.local().expect("only a variable is stored to");
+        if place.path.is_empty() {
+            return self.push(quote!(Assign { variable: #variable, source: #source }), place.span);
+        }
+        let (whole, part) = self.locate(place);
+        self.push(quote!(store(#variable, #whole, #part, #source)), place.span);
+    }
+
+    /// Records the subscripts of `place`, and returns pointers to its root and to itself.
+    fn locate(&mut self, place: &Place) -> (TokenStream, TokenStream) {
+        let root_length = usize::from(matches!(place.root, Root::Table(_)));
+        for (length, Local { number, .. }, is_captured) in place.indices().skip(root_length) {
+            let (array, at) = (address(place, length), generated(place.span));
+            self.push(quote_spanned!(at=> subscript(#array, #number, #is_captured)), place.span);
+        }
+        (address(place, root_length), address(place, place.path.len()))
+    }
+
+    fn push(&mut self, constructor: TokenStream, span: Span) {
+        self.write(span, |at| quote_spanned!(at=> draft.push(&__thrustle::Step::#constructor)));
+    }
+
+    fn write(&mut self, span: Span, statement: impl FnOnce(Span) -> TokenStream) {
+        let statement = statement(generated(span));
+        self.statements.extend(quote!(#statement;));
+    }
+}
+
+/// A pointer into the sample, after the first `length` projections.
+fn address(place: &Place, length: usize) -> TokenStream {
+    let part = place.prefix(length, |index| quote_spanned!(generated(index.span)=> 0));
+    quote_spanned!(generated(place.span)=> &raw const #part)
+}

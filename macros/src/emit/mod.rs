@@ -1,0 +1,108 @@
+//! Writes a lowered function out twice: as Rust for the host, and as data for the device.
+//!
+//! A macro knows no types. Where the device needs one, the host closure passes the value through a
+//! witness, a variable of no size whose type rustc infers, and the data is made from that witness.
+
+mod device;
+mod host;
+
+use crate::nans;
+use crate::runtime::{self, generated, variable};
+use crate::step::{Definition, Function, Local, Step};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote_spanned;
+use syn::ReturnType;
+
+pub(crate) struct Emitted {
+    /// Statements that both sides draw on.
+    pub(crate) setup: TokenStream,
+    /// The closure.
+    pub(crate) host: TokenStream,
+    /// An expression for the `Draft`. It must come after the closure, where types are inferred.
+    pub(crate) device: TokenStream,
+}
+
+/// What both sides need to know about each local.
+struct Facts {
+    is_revealed_nan: Vec<bool>,
+    /// Whether the device needs the offset of a part of it.
+    has_parts: Vec<bool>,
+}
+
+pub(crate) fn function(function: &Function, output: &ReturnType) -> Emitted {
+    let facts = Facts { is_revealed_nan: nans::revealed(function), has_parts: has_parts(function) };
+    Emitted {
+        setup: setup(function, &facts),
+        host: host::closure(function, &facts, output),
+        device: device::draft(function, &facts),
+    }
+}
+
+fn has_parts(function: &Function) -> Vec<bool> {
+    let mut has_parts = vec![false; function.locals];
+    for step in &function.steps {
+        let whole = match step {
+            Step::Define(value, Definition::Build(..)) => Some(value.number),
+            Step::Define(_, Definition::Len(place)) => place.root.local(),
+            Step::Define(_, Definition::Load(place)) | Step::Store(place, _) => {
+                place.root.local().filter(|_| !place.path.is_empty())
+            }
+            _ => None,
+        };
+        whole.into_iter().for_each(|number| has_parts[number] = true);
+    }
+    has_parts
+}
+
+impl Facts {
+    fn needs_witness(&self, value: Local, definition: &Definition) -> bool {
+        self.has_parts[value.number]
+            || match definition {
+                Definition::Apply(operator, _) => operator.variant.is_none(),
+                Definition::Literal(_) | Definition::Convert(..) | Definition::Repeat(..) => true,
+                _ => false,
+            }
+    }
+}
+
+fn witness(value: Local) -> Ident {
+    variable("witness", value.number, value.span)
+}
+
+fn constant(value: Local) -> Ident {
+    variable("constant", value.number, value.span)
+}
+
+fn setup(function: &Function, facts: &Facts) -> TokenStream {
+    let mut setup = TokenStream::new();
+    for (number, name) in function.tables.iter().enumerate() {
+        let [table, items] = ["table", "items"].map(|prefix| variable(prefix, number, name.span()));
+        // A method call, so that a reference is reborrowed and the function can outlive its name.
+        setup.extend(quote_spanned!(generated(name.span())=>
+            let #table = {
+                use __thrustle::Reborrow as _;
+                __thrustle::table(#name.__reborrow())
+            };
+            let #items = #table.on_host();
+        ));
+    }
+    for (number, path) in function.helpers.iter().enumerate() {
+        let (helper, callee) =
+            (variable("helper", number, Span::call_site()), runtime::callee(path));
+        setup.extend(quote_spanned!(generated(Span::call_site())=> let #helper = #callee;));
+    }
+    setup.extend(function.prologue.clone());
+    for step in &function.steps {
+        let &Step::Define(value, ref definition) = step else { continue };
+        let at = generated(value.span);
+        if let Definition::Capture(source) = definition {
+            let (constant, source) = (constant(value), runtime::operand(source, value.span));
+            setup.extend(quote_spanned!(at=> let #constant = #source;));
+        }
+        if facts.needs_witness(value, definition) {
+            let witness = witness(value);
+            setup.extend(quote_spanned!(at=> let #witness = __thrustle::Witness::NEW;));
+        }
+    }
+    setup
+}

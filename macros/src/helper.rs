@@ -1,0 +1,168 @@
+//! Expands `#[device]`.
+//!
+//! The function gets a hidden type of the same name, which `use` imports along with it. Through
+//! that type, a caller reaches the function's steps.
+
+use crate::emit::{self, Emitted};
+use crate::limits;
+use crate::lower::{self, Kind, Source, unwrapped_type};
+use crate::runtime::{self, generated, variable};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::parse::{ParseStream, Parser};
+use syn::spanned::Spanned;
+use syn::{Error, Expr, ExprBlock, FnArg, ItemFn, Pat, PatType, Path, Result, ReturnType};
+use syn::{Signature, Token, Type, parse_quote};
+
+struct Parameter {
+    /// What the function's own signature calls it.
+    name: Ident,
+    written: Type,
+    /// The type without its `&`, if it has one.
+    value: Type,
+    is_reference: bool,
+}
+
+pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
+    limits::check_tokens(&item)?;
+    let root = crate_path.parse2(options)?;
+    let ItemFn { attrs, vis, sig, block } = syn::parse2(item)?;
+    let result = result_type(&sig)?;
+    let (parameters, patterns): (Vec<_>, Vec<_>) =
+        sig.inputs.iter().enumerate().map(parameter).collect::<Result<_>>()?;
+    let body = &Expr::Block(ExprBlock { attrs: Vec::new(), label: None, block: *block });
+    let Signature { fn_token, ident: name, output, .. } = &sig;
+    let source = Source { kind: Kind::Helper(name), tables: &[], parameters: &patterns, body };
+    let function = lower::function(&source)?;
+    let Emitted { setup, host, device } = emit::function(&function, output);
+
+    let names: Vec<_> = parameters.iter().map(|parameter| &parameter.name).collect();
+    let values: Vec<_> = parameters.iter().map(|parameter| &parameter.value).collect();
+    let written = parameters.iter().map(|parameter| &parameter.written);
+    let borrow_if = |wanted: bool| {
+        let borrows = move |parameter: &Parameter| parameter.is_reference == wanted;
+        parameters.iter().map(move |parameter| borrows(parameter).then(|| quote!(&)))
+    };
+    let (to_closure, to_function) = (borrow_if(false), borrow_if(true));
+    let arguments: Vec<_> =
+        (0..names.len()).map(|n| variable("argument", n, name.span())).collect();
+    let callees = function.helpers.iter().map(runtime::callee);
+    let has =
+        |name: &'static str| attrs.iter().filter(move |attribute| attribute.path().is_ident(name));
+    let (allowed, inline) =
+        (has("allow"), has("inline").next().is_none().then(|| quote!(#[inline])));
+    let import = runtime::import(&root);
+    // Not the name's own span, at which rustc would lint the type as the user's.
+    let mut hidden = name.clone();
+    hidden.set_span(Span::call_site().located_at(name.span()));
+
+    Ok(quote_spanned!(generated(name.span())=>
+        #(#attrs)*
+        #inline
+        #vis #fn_token #name(#(#names: #written),*) #output {
+            (#hidden::parts().0)(#(#to_closure #names),*)
+        }
+
+        #[doc(hidden)]
+        #[allow(non_camel_case_types)]
+        #vis enum #hidden {}
+
+        const _: () = {
+            #import
+
+            impl #hidden {
+                #(#allowed)*
+                #[inline(always)]
+                fn parts() -> (impl Fn(#(&#values),*) #output, impl FnOnce() -> __thrustle::Draft) {
+                    #setup
+                    (#[inline(always)] #host, move || #device)
+                }
+            }
+
+            impl __thrustle::Helper for #hidden {
+                type Arguments = (#(#values,)*);
+                type Output = #result;
+                const DEPTH: usize = __thrustle::depth_above(&[#(__thrustle::depth_of(#callees)),*]);
+
+                #[inline(always)]
+                fn call((#(#arguments,)*): Self::Arguments) -> Self::Output {
+                    #name(#(#to_function #arguments),*)
+                }
+
+                fn routine() -> &'static __thrustle::Routine {
+                    static ROUTINE: ::std::sync::OnceLock<__thrustle::Routine> =
+                        ::std::sync::OnceLock::new();
+                    ROUTINE.get_or_init(|| {
+                        let (closure, draft) = Self::parts();
+                        __thrustle::routine::<Self::Arguments, _, _>(closure, draft())
+                    })
+                }
+            }
+
+            // Helpers that call each other in a circle make this constant depend on itself.
+            let _helpers_must_not_be_recursive = <#hidden as __thrustle::Helper>::DEPTH;
+        };
+    ))
+}
+
+fn crate_path(input: ParseStream) -> Result<Path> {
+    if input.is_empty() {
+        return Ok(parse_quote!(::thrustle));
+    }
+    if !input.peek(Token![crate]) {
+        return Err(input.error("the only option is `crate = path`, for where `thrustle` is"));
+    }
+    input.parse::<Token![crate]>()?;
+    input.parse::<Token![=]>()?;
+    input.call(Path::parse_mod_style)
+}
+
+fn result_type(signature: &Signature) -> Result<&Type> {
+    let Signature { constness, asyncness, unsafety, abi, generics, .. } = signature;
+    let qualifiers = quote!(#constness #asyncness #unsafety #abi);
+    if !qualifiers.is_empty() {
+        return Err(Error::new_spanned(qualifiers, "a `#[device]` function is a plain `fn`"));
+    }
+    if !generics.params.is_empty() {
+        let message = "a `#[device]` function cannot be generic: write one for each type, by hand \
+                       or with `macro_rules!`";
+        return Err(Error::new_spanned(generics, message));
+    }
+    let message = "a `#[device]` function has no side effects, so it must return a value";
+    match &signature.output {
+        ReturnType::Type(_, result) if matches!(unwrapped_type(result), Type::Reference(_)) => {
+            Err(Error::new_spanned(result, "a `#[device]` function returns a copy: drop the `&`"))
+        }
+        ReturnType::Type(_, result) => Ok(result),
+        ReturnType::Default => Err(Error::new(signature.ident.span(), message)),
+    }
+}
+
+/// Also returns the parameter as a closure would take it, by reference.
+fn parameter((number, input): (usize, &FnArg)) -> Result<(Parameter, PatType)> {
+    let FnArg::Typed(typed) = input else {
+        let message = "a `#[device]` function cannot be a method: make it a free function";
+        return Err(Error::new_spanned(input, message));
+    };
+    let (value, is_reference) = match unwrapped_type(&typed.ty) {
+        Type::Reference(reference) if reference.mutability.is_some() => {
+            let message = "a `#[device]` function has no side effects: take a value, and return \
+                           the new one";
+            return Err(Error::new_spanned(reference, message));
+        }
+        Type::Reference(reference) => ((*reference.elem).clone(), true),
+        other => (other.clone(), false),
+    };
+    if let Type::Slice(slice) = unwrapped_type(&value) {
+        let message = "a `#[device]` function takes no slice or table: pass an array, or an item";
+        return Err(Error::new_spanned(slice, message));
+    }
+    let mut name = variable("argument", number, typed.pat.span());
+    if let Pat::Ident(pattern) = &*typed.pat {
+        name = pattern.ident.clone();
+        name.set_span(generated(pattern.ident.span()));
+    }
+    let referent = value.to_token_stream();
+    let by_reference = PatType { ty: parse_quote!(&#referent), ..typed.clone() };
+    Ok((Parameter { name, written: (*typed.ty).clone(), value, is_reference }, by_reference))
+}

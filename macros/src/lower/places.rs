@@ -1,0 +1,100 @@
+//! Names, fields and elements, to read and to assign to.
+
+use super::{Lowered, Lowering, Value, refuse, unwrapped};
+use crate::operators::Operator;
+use crate::step::{Definition, Place, Projection, Root};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprBinary, ExprIndex, ExprLit, ExprUnary, Lit, UnOp};
+
+impl Lowering<'_> {
+    /// Follows `expression` to a part of something, without reading it.
+    pub(super) fn locate(&mut self, expression: &Expr) -> Lowered<Value> {
+        let expression = unwrapped(expression);
+        if self.is_fixed(expression) {
+            return self.value(expression);
+        }
+        match expression {
+            Expr::Path(path) => Ok(self.named(path).expect("any other path is fixed")),
+            Expr::Field(field) => self.nested(field.member.span(), |this| {
+                let whole = this.locate(&field.base)?;
+                this.field(whole, &field.member)
+            }),
+            Expr::Index(element) => self.nested(element.span(), |this| this.element(element)),
+            Expr::Unary(ExprUnary { op: UnOp::Deref(star), expr, .. }) => {
+                self.nested(star.span, |this| this.locate(expr))
+            }
+            other => self.value(other),
+        }
+    }
+
+    /// Reads now what may change before it is used. Also an item of a table, so that a loop does
+    /// not read it again, unless it is only borrowed.
+    pub(super) fn read(&mut self, expression: &Expr, is_borrowed: bool) -> Lowered<Value> {
+        let located = self.locate(expression)?;
+        self.map_leaves(located, &|this, leaf| match &leaf {
+            Value::Place(Place { root: Root::Mutable(_), .. }) => this.local(leaf).map(Value::from),
+            Value::Place(Place { root: Root::Table(_), path, .. })
+                if !is_borrowed && !path.is_empty() =>
+            {
+                this.local(leaf).map(Value::from)
+            }
+            _ => Ok(leaf),
+        })
+    }
+
+    fn element(&mut self, element: &ExprIndex) -> Lowered<Value> {
+        let array = self.locate(&element.expr)?;
+        let is_table = matches!(&array, Value::Place(place) if place.is_whole_table());
+        let projection = match unwrapped(&element.index) {
+            Expr::Lit(ExprLit { lit: Lit::Int(literal), .. }) if !is_table => {
+                Projection::LiteralIndex(literal.clone())
+            }
+            range @ Expr::Range(_) => {
+                return refuse(range, "`device_fn!` has no slices: loop over the range, and index");
+            }
+            index => {
+                let is_captured = !is_table && self.captures() && self.is_fixed(index);
+                Projection::Index { index: self.operand(index)?, is_captured }
+            }
+        };
+        self.project(array, projection)
+    }
+
+    /// As in Rust, the right side is evaluated first.
+    pub(super) fn assign(&mut self, left: &Expr, right: &Expr) -> Lowered<()> {
+        let source = self.value(right)?;
+        let target = self.target(left)?;
+        self.store(target, source)
+    }
+
+    pub(super) fn update(&mut self, binary: &ExprBinary, operator: Operator) -> Lowered<()> {
+        let right = self.operand(&binary.right)?;
+        let target = self.target(&binary.left)?;
+        let left = self.local(target.clone())?;
+        let result =
+            self.define(Definition::Apply(operator, vec![left, right]), binary.op.span())?;
+        self.store(target, result.into())
+    }
+
+    fn target(&mut self, expression: &Expr) -> Lowered<Value> {
+        self.is_imperative = true;
+        match unwrapped(expression) {
+            Expr::Infer(blank) => Ok(Value::Nothing(blank.span())),
+            Expr::Tuple(tuple) => {
+                let items = tuple.elems.iter().map(|item| self.target(item));
+                Value::tuple(items.collect::<Lowered<_>>()?, tuple.span())
+            }
+            other => {
+                let target = self.locate(other)?;
+                self.map_leaves(target, &|_, leaf| match leaf {
+                    Value::Place(Place { root: Root::Mutable(_), .. }) => Ok(leaf),
+                    _ => refuse(
+                        other,
+                        "`device_fn!` has no side effects, so it assigns only to its own \
+                         variables: declare one, or copy this into one, with `let mut`",
+                    ),
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Finds where a NaN must be made canonical.
+//!
+//! Rust and CUDA both leave the sign and payload of a computed NaN open. Only a value whose bits
+//! can be seen pays for fixing them. The analysis ignores the order of steps, so loops need no care.
+
+use crate::operators::Nans;
+use crate::step::{Conversion, Definition, Function, Local, Step};
+
+/// For each local, whether it may be a NaN of unspecified bits that the function would reveal.
+pub(crate) fn revealed(function: &Function) -> Vec<bool> {
+    let computed = computed(function);
+    let mut seen = Vec::new();
+    // The locals whose bits each one may hold.
+    let mut sources = vec![Vec::new(); function.locals];
+    let number = |local: &Local| local.number;
+    for step in &function.steps {
+        match step {
+            Step::Return(value) => seen.push(value.number),
+            Step::Store(place, source) => match place.whole_local() {
+                Some(variable) => sources[variable].push(source.number),
+                None => seen.push(source.number),
+            },
+            Step::Define(value, definition) => match definition {
+                Definition::Variable(source) => sources[value.number].push(source.number),
+                Definition::Load(place) if !computed[value.number] => {
+                    sources[value.number].extend(place.whole_local());
+                }
+                Definition::Apply(operator, operands) if operator.nans == Nans::Kept => {
+                    sources[value.number].push(operands[0].number);
+                    seen.extend(operands[1..].iter().map(number));
+                }
+                Definition::Convert(Conversion::ToBits, source, _)
+                | Definition::Repeat(source, _) => seen.push(source.number),
+                Definition::Build(_, parts) => seen.extend(parts.iter().map(|part| part.1.number)),
+                Definition::Call(_, arguments) => seen.extend(arguments.iter().map(number)),
+                _ => {}
+            },
+            _ => {}
+        }
+    }
+    let mut is_seen = vec![false; function.locals];
+    while let Some(local) = seen.pop() {
+        is_seen[local] = true;
+        seen.append(&mut sources[local]);
+    }
+    is_seen.iter().zip(computed).map(|(&is_seen, is_computed)| is_seen && is_computed).collect()
+}
+
+/// For each local, whether any NaN in it stands for the canonical one. That includes a read of a
+/// variable that only ever holds such values, so a sum is fixed after its loop, not in it.
+fn computed(function: &Function) -> Vec<bool> {
+    let mut computed = vec![false; function.locals];
+    let mut is_plain_number = vec![false; function.locals];
+    let (mut stores, mut reads) = (Vec::new(), Vec::new());
+    for step in &function.steps {
+        match step {
+            Step::Store(place, source) => {
+                stores.extend(place.root.local().map(|variable| (variable, source.number)));
+            }
+            Step::Define(Local { number, .. }, definition) => {
+                match definition {
+                    Definition::Apply(operator, _) => {
+                        computed[*number] = operator.nans == Nans::Made
+                    }
+                    Definition::Cast(..) => computed[*number] = true,
+                    Definition::Variable(source) => stores.push((*number, source.number)),
+                    Definition::Load(place) => reads.extend(place.whole_local().zip(Some(*number))),
+                    _ => {}
+                }
+                is_plain_number[*number] = match definition {
+                    Definition::Literal(tokens) => syn::parse2::<syn::Lit>(tokens.clone()).is_ok(),
+                    _ => computed[*number],
+                };
+                if let Definition::Convert(conversion, ..) = definition {
+                    computed[*number] = matches!(conversion, Conversion::From | Conversion::ToF32);
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut holds_plain_numbers = vec![true; function.locals];
+    for (variable, source) in stores {
+        holds_plain_numbers[variable] &= is_plain_number[source];
+    }
+    for (variable, read) in reads {
+        computed[read] = holds_plain_numbers[variable];
+    }
+    computed
+}

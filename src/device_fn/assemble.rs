@@ -1,0 +1,81 @@
+//! Pairs a closure with its steps, which are checked against the closure's own signature.
+
+use super::DeviceFn;
+use super::table::Borrowed;
+use crate::base::Value;
+use crate::base::program::{Draft, Program, Routine, Signature, Type};
+use std::alloc::Layout;
+
+/// A closure from references to the values in the tuple `Parameters`, to a value. It cannot be
+/// named outside the crate, so only the closure's own type says what a program may read.
+pub trait HasSignature<Parameters, Markers> {
+    fn signature() -> Signature;
+}
+
+pub fn assemble<Parameters, Markers, F: HasSignature<Parameters, Markers>>(
+    closure: F,
+    draft: Draft,
+) -> DeviceFn<F> {
+    DeviceFn { closure, program: Program::new(F::signature(), draft, Vec::new()) }
+}
+
+pub fn routine<Parameters, Markers, F: HasSignature<Parameters, Markers>>(
+    _closure: F,
+    draft: Draft,
+) -> Routine {
+    Routine::new(F::signature(), draft)
+}
+
+fn signature<R: Value<M>, M>(parameters: &'static [Layout]) -> Signature {
+    let mut result_bools = Vec::new();
+    R::push_bool_offsets(0, &mut result_bools);
+    Signature {
+        parameters,
+        result: Type::of::<R>(),
+        result_layout: Layout::new::<R>(),
+        result_bools,
+    }
+}
+
+fn program(signature: Signature, draft: Draft, tables: &[Borrowed]) -> crate::Result<Program> {
+    Program::new(signature, draft, tables.iter().map(|table| table.0).collect())
+}
+
+macro_rules! arities {
+    ($($borrowing:ident($($parameter:ident $marker:ident),*))*) => {$(
+        impl<F, R: Value<M>, M, $($parameter: Value<$marker>, $marker),*>
+            HasSignature<($($parameter,)*), (M, $($marker),*)> for F
+        where
+            F: Fn($(&$parameter),*) -> R,
+        {
+            fn signature() -> Signature {
+                signature::<R, M>(const { &[$(Layout::new::<$parameter>()),*] })
+            }
+        }
+
+        /// The closure's type is hidden in one that has the tables' lifetime, so the result
+        /// borrows them whatever the closure captures.
+        pub fn $borrowing<'a, F, R: Value<M>, M, $($parameter: Value<$marker>, $marker),*>(
+            closure: F,
+            draft: Draft,
+            tables: &[Borrowed<'a>],
+        ) -> DeviceFn<impl Fn($(&$parameter),*) -> R + Copy + Send + Sync + use<'a, F, R, M, $($parameter, $marker),*>>
+        where
+            F: Fn($(&$parameter),*) -> R + Copy + Send + Sync,
+        {
+            let signature = <F as HasSignature<($($parameter,)*), (M, $($marker),*)>>::signature();
+            DeviceFn { closure, program: program(signature, draft, tables) }
+        }
+    )*};
+}
+arities! {
+    assemble_borrowing0()
+    assemble_borrowing1(P0 M0)
+    assemble_borrowing2(P0 M0, P1 M1)
+    assemble_borrowing3(P0 M0, P1 M1, P2 M2)
+    assemble_borrowing4(P0 M0, P1 M1, P2 M2, P3 M3)
+    assemble_borrowing5(P0 M0, P1 M1, P2 M2, P3 M3, P4 M4)
+    assemble_borrowing6(P0 M0, P1 M1, P2 M2, P3 M3, P4 M4, P5 M5)
+    assemble_borrowing7(P0 M0, P1 M1, P2 M2, P3 M3, P4 M4, P5 M5, P6 M6)
+    assemble_borrowing8(P0 M0, P1 M1, P2 M2, P3 M3, P4 M4, P5 M5, P6 M6, P7 M7)
+}

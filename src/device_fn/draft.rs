@@ -1,0 +1,124 @@
+//! Makes steps from typed values.
+
+use super::primitive::Primitive;
+use crate::base::Value;
+use crate::base::program::{Draft, Root, Step, Type};
+use crate::base::value::zeroed;
+use std::marker::PhantomData;
+
+impl Draft {
+    pub fn with_capacity(steps: usize) -> Self {
+        Self { steps: Vec::with_capacity(steps), literals: Vec::new(), captures: Vec::new() }
+    }
+
+    /// One opaque call for each step. LLVM takes quadratic time to optimise an array of them.
+    #[inline(never)]
+    pub fn push(&mut self, step: &Step) {
+        self.steps.push(*step);
+    }
+
+    #[inline(never)]
+    pub fn literal<T: Value<M>, M>(&mut self, value: T) {
+        push_words(&mut self.literals, value);
+        self.steps.push(Step::Literal(Type::of::<T>()));
+    }
+
+    #[inline(never)]
+    pub fn capture<T: Value<M>, M>(&mut self, value: T) {
+        push_words(&mut self.captures, value);
+        self.steps.push(Step::Capture(Type::of::<T>()));
+    }
+}
+
+fn push_words<T: Copy>(words: &mut Vec<u64>, value: T) {
+    let start = words.len();
+    words.resize(start + size_of::<T>().div_ceil(size_of::<u64>()), 0);
+    let target = words[start..].as_mut_ptr();
+    // SAFETY: the new words have room for a `T`. Writing one leaves its padding uninitialised, but
+    // the compiler must assume that the assembly fills it, so the words keep whatever is in memory.
+    unsafe {
+        target.cast::<T>().write_unaligned(value);
+        #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+        std::arch::asm!("/* {} */", in(reg) target, options(nostack, preserves_flags));
+    }
+    // The same barrier, for processors that drive no GPU and so never use the padding.
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    std::hint::black_box(target);
+}
+
+/// A `part` outside its `whole` gives an offset that checking refuses.
+impl Step {
+    pub fn load<Whole, T: Value<M>, M>(from: Root, whole: *const Whole, part: *const T) -> Self {
+        Self::Load { of: Type::of::<T>(), from, offset: part.addr().wrapping_sub(whole.addr()) }
+    }
+
+    pub fn store<Whole, T>(
+        variable: usize,
+        whole: *const Whole,
+        part: *const T,
+        source: usize,
+    ) -> Self {
+        Self::Store { variable, offset: part.addr().wrapping_sub(whole.addr()), source }
+    }
+
+    pub fn subscript<A: Array>(_array: *const A, index: usize, is_captured: bool) -> Self {
+        Self::Subscript { index, stride: A::STRIDE, len: A::LEN, is_captured }
+    }
+
+    pub fn cast<T: Primitive>(source: usize) -> Self {
+        Self::Cast(source, Type::of::<T>())
+    }
+}
+
+/// An array, whose items an index can choose between.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an array, so `device_fn!` can index it only with a literal"
+)]
+pub trait Array {
+    const STRIDE: usize;
+    const LEN: usize;
+}
+
+impl<T, const LEN: usize> Array for [T; LEN] {
+    const STRIDE: usize = size_of::<T>();
+    const LEN: usize = LEN;
+}
+
+#[inline(always)]
+pub fn array_len<A: Array>(_array: *const A) -> usize {
+    A::LEN
+}
+
+#[inline(always)]
+pub fn has_index<A: Array>(_array: *const A, index: usize) -> bool {
+    index < A::LEN
+}
+
+/// Carries a type that rustc infers inside the host closure to the code that makes the steps.
+pub struct Witness<T>(PhantomData<fn(T) -> T>);
+
+impl<T> Clone for Witness<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Witness<T> {}
+
+impl<T> Witness<T> {
+    pub const NEW: Self = Self(PhantomData);
+
+    #[inline(always)]
+    pub fn pass(self, value: T) -> T {
+        value
+    }
+}
+
+/// A value in which to locate parts.
+pub fn sample<T: Value<M>, M>(_witness: Witness<T>) -> T {
+    zeroed()
+}
+
+pub fn type_of<T: 'static>(_witness: Witness<T>) -> Type {
+    Type::of::<T>()
+}

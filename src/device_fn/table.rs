@@ -1,0 +1,51 @@
+//! The slices that a function borrows.
+
+use crate::base::{Element, Home, Slice, Span, View};
+use std::marker::PhantomData;
+
+/// Items of `T` on some executor, borrowed for `'a`.
+pub struct Table<'a, T> {
+    span: Span,
+    items: PhantomData<&'a [T]>,
+}
+
+/// A [`Table`] of any type.
+pub struct Borrowed<'a>(pub(super) Span, PhantomData<&'a ()>);
+
+pub fn table<S: Slice + ?Sized>(slice: &S) -> Table<'_, S::Item> {
+    Table { span: slice.erased(), items: PhantomData }
+}
+
+impl<'a, T: Element> Table<'a, T> {
+    /// What the host closure reads, which is nothing if the items are on a GPU.
+    pub fn on_host(&self) -> &'a [T] {
+        if self.span.home != Home::Host {
+            return &[];
+        }
+        // SAFETY: the span is a slice of `T`s in host memory, shared for `'a`.
+        unsafe { View::from_span(self.span) }
+    }
+
+    /// A table in which to locate the parts of an item.
+    pub fn sample(&self) -> [T; 1] {
+        [T::zeroed()]
+    }
+
+    pub fn borrowed(&self) -> Borrowed<'a> {
+        Borrowed(self.span, PhantomData)
+    }
+}
+
+#[inline(always)]
+pub fn has_item<T>(items: &[T], index: usize) -> bool {
+    index < items.len()
+}
+
+/// Its method borrows what a reference points to, and anything else itself.
+pub trait Reborrow {
+    fn __reborrow(&self) -> &Self {
+        self
+    }
+}
+
+impl<T: ?Sized> Reborrow for T {}
