@@ -1,9 +1,9 @@
 //! Expands `device_fn!`.
 
 use crate::emit::{self, Emitted};
-use crate::limits;
 use crate::lower::{self, Kind, Source, unwrapped, unwrapped_type};
 use crate::runtime::{self, generated, variable};
+use crate::{limits, nans};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
@@ -23,7 +23,9 @@ pub(crate) fn expand(root: &TokenTree, tokens: TokenStream) -> Result<TokenStrea
     }
     let parameters = closure.inputs.iter().map(parameter).collect::<Result<Vec<_>>>()?;
     let source = Source { kind: Kind::Closure, tables: &tables, parameters: &parameters, body };
-    let Emitted { setup, host, device } = emit::function(&lower::function(&source)?, output);
+    let function = lower::function(&source)?;
+    let Emitted { setup, host, device } =
+        emit::function(&function, nans::revealed(&function), output);
 
     let here = Span::call_site();
     let assembly = if tables.is_empty() {

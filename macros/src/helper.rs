@@ -4,15 +4,23 @@
 //! that type, a caller reaches the function's steps.
 
 use crate::emit::{self, Emitted};
-use crate::limits;
 use crate::lower::{self, Kind, Source, unwrapped_type};
 use crate::runtime::{self, generated, variable};
+use crate::{limits, nans};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::parse::{ParseStream, Parser};
+use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprBlock, FnArg, ItemFn, Pat, PatType, Path, Result, ReturnType};
 use syn::{Signature, Token, Type, parse_quote};
+
+syn::custom_keyword!(__any_nan);
+
+struct Options {
+    root: Path,
+    /// Only for `thrustle`'s own `exp` and its kin, whose callers make the result canonical.
+    allows_any_nan: bool,
+}
 
 struct Parameter {
     /// What the function's own signature calls it.
@@ -25,7 +33,7 @@ struct Parameter {
 
 pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     limits::check_tokens(&item)?;
-    let root = crate_path.parse2(options)?;
+    let Options { root, allows_any_nan } = syn::parse2(options)?;
     let ItemFn { attrs, vis, sig, block } = syn::parse2(item)?;
     let result = result_type(&sig)?;
     let (parameters, patterns): (Vec<_>, Vec<_>) =
@@ -34,7 +42,9 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStr
     let Signature { fn_token, ident: name, output, .. } = &sig;
     let source = Source { kind: Kind::Helper(name), tables: &[], parameters: &patterns, body };
     let function = lower::function(&source)?;
-    let Emitted { setup, host, device } = emit::function(&function, output);
+    let revealed =
+        if allows_any_nan { vec![false; function.locals] } else { nans::revealed(&function) };
+    let Emitted { setup, host, device } = emit::function(&function, revealed, output);
 
     let names: Vec<_> = parameters.iter().map(|parameter| &parameter.name).collect();
     let values: Vec<_> = parameters.iter().map(|parameter| &parameter.value).collect();
@@ -105,16 +115,20 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStr
     ))
 }
 
-fn crate_path(input: ParseStream) -> Result<Path> {
-    if input.is_empty() {
-        return Ok(parse_quote!(::thrustle));
+impl Parse for Options {
+    fn parse(input: ParseStream) -> Result<Self> {
+        if input.is_empty() {
+            return Ok(Self { root: parse_quote!(::thrustle), allows_any_nan: false });
+        }
+        if !input.peek(Token![crate]) {
+            return Err(input.error("the only option is `crate = path`, for where `thrustle` is"));
+        }
+        input.parse::<Token![crate]>()?;
+        input.parse::<Token![=]>()?;
+        let root = input.call(Path::parse_mod_style)?;
+        input.parse::<Option<Token![,]>>()?;
+        Ok(Self { root, allows_any_nan: input.parse::<Option<__any_nan>>()?.is_some() })
     }
-    if !input.peek(Token![crate]) {
-        return Err(input.error("the only option is `crate = path`, for where `thrustle` is"));
-    }
-    input.parse::<Token![crate]>()?;
-    input.parse::<Token![=]>()?;
-    input.call(Path::parse_mod_style)
 }
 
 fn result_type(signature: &Signature) -> Result<&Type> {

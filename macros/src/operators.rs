@@ -39,7 +39,7 @@ const fn on_sign(class: &'static str, method: &'static str, variant: &'static st
 }
 
 const fn elementary(method: &'static str) -> Operator {
-    Operator { class: "Float", method, variant: None, nans: Nans::Ignored }
+    Operator { class: "Float", method, variant: None, nans: Nans::Made }
 }
 
 pub(crate) const NEGATE: Operator = on_sign("Signed", "neg", "Neg");

@@ -3,6 +3,8 @@
 //! All of it is safe to call with any arguments: a program is made of numbers and type tags, never
 //! text or an address, and is checked against the closure's own signature.
 
+use super::elementary::Elementary;
+
 pub use super::assemble::{
     assemble, assemble_borrowing0, assemble_borrowing1, assemble_borrowing2, assemble_borrowing3,
     assemble_borrowing4, assemble_borrowing5, assemble_borrowing6, assemble_borrowing7,
@@ -16,6 +18,10 @@ pub use super::table::{Reborrow, has_item, table};
 pub use crate::base::program::{Binary, Draft, Root, Routine, Step, Ternary, Unary};
 pub use crate::base::value::zeroed;
 pub use thrustle_macros::expand_device_fn;
+
+pub fn elementary<T: Float>(_witness: Witness<T>) -> Elementary {
+    T::ELEMENTARY
+}
 
 /// The start of a range, which must be an integer.
 #[inline(always)]

@@ -7,6 +7,8 @@ mod convert;
 #[doc(hidden)]
 mod draft;
 #[doc(hidden)]
+mod elementary;
+#[doc(hidden)]
 pub mod expansion;
 #[doc(hidden)]
 mod helper;

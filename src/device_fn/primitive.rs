@@ -21,6 +21,8 @@
 // twin. None panics or depends on the build profile. All are inlined even without optimisation, so
 // that a comparator stays one function. None takes `self`, so a bound adds no method to a type.
 
+use super::elementary::{Elementary, double, single};
+use super::helper::Helper;
 use crate::base::Element;
 pub(super) use sealed::HasBits;
 use sealed::Sealed;
@@ -161,7 +163,19 @@ pub trait Integer: Number + Bitwise {
 /// `f32` or `f64`.
 #[diagnostic::on_unimplemented(message = "this method needs `f32` or `f64`, not `{Self}`")]
 pub trait Float: Signed + HasBits {
+    #[doc(hidden)]
+    const ELEMENTARY: Elementary;
+
     operations! {
+        exp(x: Self) -> Self;
+        exp2(x: Self) -> Self;
+        tanh(x: Self) -> Self;
+        ln(x: Self) -> Self;
+        log2(x: Self) -> Self;
+        ln_1p(x: Self) -> Self;
+        sin(x: Self) -> Self;
+        cos(x: Self) -> Self;
+        powf(x: Self, y: Self) -> Self;
         sqrt(x: Self) -> Self;
         floor(x: Self) -> Self;
         ceil(x: Self) -> Self;
@@ -235,8 +249,16 @@ macro_rules! signed_integers {
 }
 signed_integers!(i8, i16, i32, i64, i128, isize);
 
+/// Defines functions that are helpers from `$module`, on the host and on a GPU.
+macro_rules! elementary {
+    ($module:ident: $($name:ident($($argument:ident),*)),*) => {
+        const ELEMENTARY: Elementary = Elementary { $($name: $module::$name::routine),* };
+        operations!($($name($($argument: Self),*) -> Self = $module::$name($($argument),*);)*);
+    };
+}
+
 macro_rules! floats {
-    ($($float:ty = $canonical_nan:literal),*) => {$(
+    ($($float:ty: $module:ident = $canonical_nan:literal),*) => {$(
         impl Sealed for $float {}
         impl Primitive for $float {
             operations! {
@@ -272,6 +294,9 @@ macro_rules! floats {
             operations!(neg(x: Self) -> Self = -x;);
         }
         impl Float for $float {
+            elementary! {
+                $module: exp(x), exp2(x), tanh(x), ln(x), log2(x), ln_1p(x), sin(x), cos(x), powf(x, y)
+            }
             as_in_std! {
                 sqrt() -> Self;
                 floor() -> Self;
@@ -286,4 +311,4 @@ macro_rules! floats {
         }
     )*};
 }
-floats!(f32 = 0x7fc0_0000, f64 = 0x7ff8_0000_0000_0000);
+floats!(f32: single = 0x7fc0_0000, f64: double = 0x7ff8_0000_0000_0000);

@@ -6,7 +6,6 @@
 mod device;
 mod host;
 
-use crate::nans;
 use crate::runtime::{self, generated, variable};
 use crate::step::{Definition, Function, Local, Step};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -29,8 +28,13 @@ struct Facts {
     has_parts: Vec<bool>,
 }
 
-pub(crate) fn function(function: &Function, output: &ReturnType) -> Emitted {
-    let facts = Facts { is_revealed_nan: nans::revealed(function), has_parts: has_parts(function) };
+/// `is_revealed_nan` says which locals to make canonical.
+pub(crate) fn function(
+    function: &Function,
+    is_revealed_nan: Vec<bool>,
+    output: &ReturnType,
+) -> Emitted {
+    let facts = Facts { is_revealed_nan, has_parts: has_parts(function) };
     Emitted {
         setup: setup(function, &facts),
         host: host::closure(function, &facts, output),

@@ -1,0 +1,98 @@
+//! The functions of `f64`.
+
+use super::exact::{exact_product, exact_sum};
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
+use thrustle_macros::device;
+
+type Real = f64;
+
+const FRACTION_BITS: u64 = Real::MANTISSA_DIGITS as u64 - 1;
+const BIAS: u64 = Real::MAX_EXP as u64 - 1;
+
+/// ln(2) in two parts. The first has 42 digits, so its product with any exponent is exact.
+const LN_2_HIGH: Real = 0.6931471805598903;
+const LN_2_LOW: Real = 5.497923018708371e-14;
+const LOG2_E_MINUS_1: Real = 0.4426950408889634;
+
+exponentials! {
+    exp: [
+        2.09147553258932e-09, 2.5105312729622103e-08, 2.755727347871858e-07,
+        2.755725517000089e-06, 2.480158732567746e-05, 0.0001984126987500228,
+        0.0013888888888883711, 0.008333333333326084, 0.04166666666666667,
+        0.1666666666666667, 0.5
+    ],
+    tanh: [
+        6.485163482777922e-06, -3.120110142576322e-05, 9.257116129553425e-05,
+        -0.00023759064960553755, 0.0005896606577756978, -0.001455775412047804,
+        0.0035921217511549622, -0.008863235103240878, 0.021869488519008305,
+        -0.05396825396789699, 0.13333333333333042, -0.3333333333333333
+    ]
+}
+logarithms! {
+    [
+        0.14617807153462828, 0.15331611722050653, 0.18182892432537032,
+        0.22222211089379493, 0.28571428626253836, 0.3999999999989889,
+        0.666666666666667
+    ]
+}
+trigonometry! {
+    sin: [
+        1.5917988979397204e-10, -2.505112989645018e-08, 2.7557316093198404e-06,
+        -0.00019841269836740532, 0.008333333333330936, -0.16666666666666666
+    ],
+    cos: [
+        -1.1382544645349108e-11, 2.087614504941318e-09, -2.755731726587808e-07,
+        2.48015872987544e-05, -0.0013888888888887389, 0.041666666666666664
+    ]
+}
+power!();
+
+/// The exponent magnifies the logarithm's error up to 745 times, so both are carried as the sum of
+/// two floats.
+#[device(crate = crate, __any_nan)]
+fn positive_power(x: f64, y: f64) -> f64 {
+    let (logarithm, logarithm_low) = precise_ln(x);
+    // A larger exponent gives 0 or infinity all the same, and would overflow in the product.
+    let y = y.clamp(-1e21, 1e21);
+    let (product, product_low) = exact_product(y, logarithm);
+    if product.abs() > 746.0 {
+        return if product > 0.0 { f64::INFINITY } else { 0.0 };
+    }
+    let rounded = product * LOG2_E + ROUNDER;
+    let octaves = rounded - ROUNDER;
+    let high = product - octaves * LN_2_HIGH;
+    let low = (product_low + y * logarithm_low) - octaves * LN_2_LOW;
+    let (linear, linear_low) = exact_sum(1.0, high);
+    scale(linear + (linear_low + low + curvature(high + low)), rounded)
+}
+
+/// ln(x) to about 64 bits, from 2 atanh(s) = 2s + s^3 (2/3 + ..).
+#[device(crate = crate, __any_nan)]
+fn precise_ln(x: f64) -> (f64, f64) {
+    let (octaves, excess) = split_octaves(x);
+    let (divisor, divisor_low) = exact_sum(2.0, excess);
+    let s = excess / divisor;
+    let (back, back_low) = exact_product(s, divisor);
+    let s_low = (excess - back - back_low - s * divisor_low) / divisor;
+
+    let (square, square_low) = exact_product(s, s);
+    let (cube, cube_low) = exact_product(square, s);
+    let cube_low = cube_low + square_low * s + 3.0 * square * s_low;
+    let sum = 0.1076362151505583;
+    let sum = sum * square + 0.10456195110395912;
+    let sum = sum * square + 0.11766819021629842;
+    let sum = sum * square + 0.13333296397963826;
+    let sum = sum * square + 0.1538461576290815;
+    let sum = sum * square + 0.1818181817964499;
+    let sum = sum * square + 0.2222222222222847;
+    let sum = sum * square + 0.28571428571428564;
+    let sum = sum * square + 0.4;
+    // The last term is what 2/3 loses as a float.
+    let (factor, factor_low) = exact_sum(2.0 / 3.0, sum * square + 3.700743415417188e-17);
+    let (curve, curve_low) = exact_product(cube, factor);
+    let curve_low = curve_low + cube * factor_low + cube_low * factor;
+
+    let (near_one, near_one_low) = exact_sum(2.0 * s, curve);
+    let (whole, whole_low) = exact_sum(octaves * LN_2_HIGH, near_one);
+    (whole, whole_low + (near_one_low + (curve_low + 2.0 * s_low)) + octaves * LN_2_LOW)
+}

@@ -1,0 +1,60 @@
+//! `exp`, `exp2` and `tanh`.
+
+/// `exp` is for (e^r - 1 - r) / r^2 where |r| <= ln(2) / 2, and `tanh` is for (tanh(x) - x) / x^3,
+/// in x^2, where |x| <= 0.625.
+macro_rules! exponentials {
+    (exp: [$exp_first:literal $(, $exp:literal)*], tanh: [$tanh_first:literal $(, $tanh:literal)*]) => {
+        /// Adding this rounds a small number to an integer, which is left in the low bits.
+        const ROUNDER: Real = (3u64 << (FRACTION_BITS - 1)) as Real;
+
+        /// Past these, 2^x is 0 or infinite.
+        const LEAST_EXP2: Real = (Real::MIN_EXP - FRACTION_BITS as i32 - 3) as Real;
+        const MOST_EXP2: Real = (Real::MAX_EXP + 1) as Real;
+
+        #[device(crate = crate, __any_nan)]
+        pub(crate) fn exp(x: Real) -> Real {
+            let x = x.clamp(const { LEAST_EXP2 * LN_2 }, const { MOST_EXP2 * LN_2 });
+            let rounded = x * LOG2_E + ROUNDER;
+            let octaves = rounded - ROUNDER;
+            let (high, low) = (x - octaves * LN_2_HIGH, octaves * LN_2_LOW);
+            scale(1.0 + (high + (curvature(high - low) - low)), rounded)
+        }
+
+        #[device(crate = crate, __any_nan)]
+        pub(crate) fn exp2(x: Real) -> Real {
+            let x = x.clamp(LEAST_EXP2, MOST_EXP2);
+            let rounded = x + ROUNDER;
+            let rest = (x - (rounded - ROUNDER)) * LN_2;
+            scale(1.0 + (rest + curvature(rest)), rounded)
+        }
+
+        #[device(crate = crate, __any_nan)]
+        pub(crate) fn tanh(x: Real) -> Real {
+            let (size, square) = (x.abs(), x * x);
+            let unsigned = if size < 0.625 {
+                let sum = $tanh_first;
+                $(let sum = sum * square + $tanh;)*
+                size + size * (square * sum)
+            } else {
+                1.0 - 2.0 / (exp(2.0 * size) + 1.0)
+            };
+            unsigned.copysign(x)
+        }
+
+        /// e^r - 1 - r.
+        #[device(crate = crate, __any_nan)]
+        fn curvature(r: Real) -> Real {
+            let sum = $exp_first;
+            $(let sum = sum * r + $exp;)*
+            r * r * sum
+        }
+
+        /// `x` times 2 to the power `rounded - ROUNDER`. Two factors reach subnormals and infinity.
+        #[device(crate = crate, __any_nan)]
+        fn scale(x: Real, rounded: Real) -> Real {
+            let exponents = rounded.to_bits() + const { (2 * BIAS).wrapping_sub(ROUNDER.to_bits()) };
+            let half = exponents >> 1;
+            x * Real::from_bits(half << FRACTION_BITS) * Real::from_bits((exponents - half) << FRACTION_BITS)
+        }
+    };
+}

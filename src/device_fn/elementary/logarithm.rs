@@ -1,0 +1,67 @@
+//! `ln`, `log2` and `ln_1p`.
+
+/// The coefficients are for (2 atanh(s) - 2s) / s^3, in s^2, where |s| <= 3 - 2 sqrt(2).
+macro_rules! logarithms {
+    ([$first:literal $(, $next:literal)*]) => {
+        #[device(crate = crate, __any_nan)]
+        pub(crate) fn ln(x: Real) -> Real {
+            ln_plus(x, 0.0)
+        }
+
+        #[device(crate = crate, __any_nan)]
+        pub(crate) fn log2(x: Real) -> Real {
+            let (octaves, excess) = split_octaves(x);
+            let shortfall = shortfall(excess);
+            // log2(e) is applied as 1 + 0.44.., so that the leading term is not rounded.
+            let rest = (excess - shortfall) * LOG2_E_MINUS_1 - shortfall;
+            unless_singular(x, octaves + (excess + rest))
+        }
+
+        #[device(crate = crate, __any_nan)]
+        pub(crate) fn ln_1p(x: Real) -> Real {
+            let sum = 1.0 + x;
+            // The quotient makes up, to first order, for what the sum rounded off.
+            if sum == 1.0 { x } else { ln_plus(sum, (x - (sum - 1.0)) / sum) }
+        }
+
+        /// ln(x) + `small`.
+        #[device(crate = crate, __any_nan)]
+        fn ln_plus(x: Real, small: Real) -> Real {
+            let (octaves, excess) = split_octaves(x);
+            let rest = (octaves * LN_2_LOW + small) - shortfall(excess);
+            unless_singular(x, octaves * LN_2_HIGH + (excess + rest))
+        }
+
+        /// The integer k and the f with x = 2^k (1 + f), where 1 + f is within sqrt(2) of 1 either
+        /// way. `x` is positive and finite.
+        #[device(crate = crate, __any_nan)]
+        fn split_octaves(x: Real) -> (Real, Real) {
+            let is_subnormal = x < Real::MIN_POSITIVE;
+            let bits = if is_subnormal { x * const { 1.0 / Real::EPSILON } } else { x }.to_bits();
+            let biased = (bits + const { Real::to_bits(1.0) - FRAC_1_SQRT_2.to_bits() }) >> FRACTION_BITS;
+            let near_one = Real::from_bits(bits - ((biased - BIAS) << FRACTION_BITS));
+            let octaves = biased - if is_subnormal { const { BIAS + FRACTION_BITS } } else { BIAS };
+            (octaves as i32 as Real, near_one - 1.0)
+        }
+
+        /// f - ln(1 + f). With s = f / (2 + f), the logarithm is 2 atanh(s), and 2s is f - sf.
+        #[device(crate = crate, __any_nan)]
+        fn shortfall(f: Real) -> Real {
+            let s = f / (2.0 + f);
+            let (square, half_f_squared) = (s * s, 0.5 * f * f);
+            let sum = $first;
+            $(let sum = sum * square + $next;)*
+            half_f_squared - s * (half_f_squared + square * sum)
+        }
+
+        #[device(crate = crate, __any_nan)]
+        fn unless_singular(x: Real, logarithm: Real) -> Real {
+            match (x > 0.0, x < Real::INFINITY) {
+                (true, true) => logarithm,
+                (true, false) => x,
+                _ if x == 0.0 => Real::NEG_INFINITY,
+                _ => Real::NAN,
+            }
+        }
+    };
+}

@@ -1,0 +1,35 @@
+//! `exp`, `ln`, `sin` and their kin, as helpers that both executors run step for step.
+//!
+//! Each reduces its argument to a short interval and evaluates a polynomial there. None uses
+//! `mul_add`, which on a CPU is a slow call unless the build targets FMA. Each macro here writes its
+//! functions for the `Real` of the module that invokes it, and takes the coefficients, highest first.
+//! Those are Chebyshev interpolants, rounded to `Real`.
+
+#[macro_use]
+mod exponential;
+#[macro_use]
+mod logarithm;
+#[macro_use]
+mod power;
+#[macro_use]
+mod trigonometry;
+
+pub(super) mod double;
+mod exact;
+mod quadrant;
+pub(super) mod single;
+
+use crate::base::program::Routine;
+
+/// The steps of each function, for one type of float.
+pub struct Elementary {
+    pub exp: fn() -> &'static Routine,
+    pub exp2: fn() -> &'static Routine,
+    pub tanh: fn() -> &'static Routine,
+    pub ln: fn() -> &'static Routine,
+    pub log2: fn() -> &'static Routine,
+    pub ln_1p: fn() -> &'static Routine,
+    pub powf: fn() -> &'static Routine,
+    pub sin: fn() -> &'static Routine,
+    pub cos: fn() -> &'static Routine,
+}
