@@ -1,5 +1,6 @@
 //! Makes steps from typed values.
 
+use super::opaque::push_words;
 use super::primitive::Primitive;
 use crate::base::Value;
 use crate::base::program::{Draft, Root, Step, Type};
@@ -28,22 +29,6 @@ impl Draft {
         push_words(&mut self.captures, value);
         self.steps.push(Step::Capture(Type::of::<T>()));
     }
-}
-
-fn push_words<T: Copy>(words: &mut Vec<u64>, value: T) {
-    let start = words.len();
-    words.resize(start + size_of::<T>().div_ceil(size_of::<u64>()), 0);
-    let target = words[start..].as_mut_ptr();
-    // SAFETY: the new words have room for a `T`. Writing one leaves its padding uninitialised, but
-    // the compiler must assume that the assembly fills it, so the words keep whatever is in memory.
-    unsafe {
-        target.cast::<T>().write_unaligned(value);
-        #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-        std::arch::asm!("/* {} */", in(reg) target, options(nostack, preserves_flags));
-    }
-    // The same barrier, for processors that drive no GPU and so never use the padding.
-    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-    std::hint::black_box(target);
 }
 
 /// A `part` outside its `whole` gives an offset that checking refuses.

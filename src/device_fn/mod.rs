@@ -12,6 +12,7 @@ mod elementary;
 pub mod expansion;
 #[doc(hidden)]
 mod helper;
+mod opaque;
 mod philox;
 pub mod primitive;
 

@@ -23,6 +23,7 @@
 
 use super::elementary::{Elementary, double, single};
 use super::helper::Helper;
+use super::opaque;
 use crate::base::Element;
 pub(super) use sealed::HasBits;
 use sealed::Sealed;
@@ -70,6 +71,7 @@ macro_rules! as_in_std {
 pub trait Primitive: Sealed + Copy + PartialOrd + Send + Sync + 'static {
     operations! {
         canonical(x: Self) -> Self = x;
+        canonical_by_branch(x: Self) -> Self = x;
         equal(x: Self, y: Self) -> bool = x == y;
         not_equal(x: Self, y: Self) -> bool = x != y;
         less(x: Self, y: Self) -> bool = x < y;
@@ -263,7 +265,11 @@ macro_rules! floats {
         impl Primitive for $float {
             operations! {
                 // Were the constant visible, LLVM could take one NaN for another and drop the test.
-                canonical(x: Self) -> Self = if x.is_nan() {
+                canonical(x: Self) -> Self = {
+                    let nan = Self::from_bits(opaque::word($canonical_nan) as _);
+                    if x.is_nan() { nan } else { x }
+                };
+                canonical_by_branch(x: Self) -> Self = if x.is_nan() {
                     std::hint::black_box(Self::from_bits($canonical_nan))
                 } else {
                     x

@@ -7,10 +7,12 @@ use crate::step::{
 };
 use proc_macro2::{Delimiter, Group, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
-use syn::{Lifetime, ReturnType};
+use syn::{Lifetime, ReturnType, Type};
 
 pub(super) fn closure(function: &Function, facts: &Facts, output: &ReturnType) -> TokenStream {
-    let mut writer = Writer { facts, variables: Vec::new(), blocks: vec![TokenStream::new()] };
+    let is_operator = may_be_operator(function);
+    let mut writer =
+        Writer { facts, is_operator, variables: Vec::new(), blocks: vec![TokenStream::new()] };
     function.steps.iter().for_each(|step| writer.step(step));
     let (Writer { variables, blocks, .. }, types) = (writer, &function.parameters);
     let here = Span::call_site();
@@ -21,8 +23,16 @@ pub(super) fn closure(function: &Function, facts: &Facts, output: &ReturnType) -
     })
 }
 
+/// An operator's result is its next operand, so a predicted branch is the cheapest way to fix a NaN
+/// in it. Elsewhere a select is, as it lets the caller's loop be vectorised.
+fn may_be_operator(function: &Function) -> bool {
+    let spelling = |written: &Type| written.to_token_stream().to_string();
+    matches!(&function.parameters[..], [first, second] if spelling(first) == spelling(second))
+}
+
 struct Writer<'a> {
     facts: &'a Facts,
+    is_operator: bool,
     /// Declared up front, since a branch's result is defined inside it.
     variables: Vec<Local>,
     /// The statements in each open block, outermost first.
@@ -88,6 +98,9 @@ impl Writer<'_> {
             let canonical = match definition {
                 Definition::Convert(..) => {
                     quote_spanned!(at=> __thrustle::Convertible::settled(#value))
+                }
+                _ if self.is_operator => {
+                    quote_spanned!(at=> __thrustle::Primitive::canonical_by_branch(#value))
                 }
                 _ => runtime::canonical(&value, value.span),
             };
