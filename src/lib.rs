@@ -96,5 +96,6 @@ pub use thrustle_macros::device;
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/guide.md")]
 #[doc = include_str!("../docs/comparators.md")]
+#[doc = include_str!("../docs/functions.md")]
 #[cfg_attr(feature = "algorithms", doc = include_str!("../docs/algorithms.md"))]
 struct Manual;

@@ -8,7 +8,7 @@ use std::alloc::Layout;
 /// Derive [`bytemuck::AnyBitPattern`] to make a struct of yours an `Element`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not plain data, so it cannot be an element",
-    note = "derive `bytemuck::AnyBitPattern` for it"
+    note = "derive `bytemuck::AnyBitPattern` for a struct; store a `bool` as a `u8`, and a tuple in a slice for each item"
 )]
 pub trait Element: bytemuck::AnyBitPattern + Send + Sync {}
 impl<T: bytemuck::AnyBitPattern + Send + Sync> Element for T {}

@@ -65,33 +65,39 @@ impl<F> std::fmt::Debug for DeviceFn<F> {
 /// # thrustle::Result::Ok(())
 /// ```
 ///
-/// Each parameter is written `name: &T`, for an [`Element`](crate::Element) `T`. The result is an
-/// integer, an `f32`, an `f64` or a `bool`.
+/// Each parameter is written `pattern: &T`. `T` and the result are [`Value`](crate::Value)s.
+/// `functions.md`, in the package's `docs` folder, has the whole subset.
 ///
 /// # The subset
 ///
-/// - Fields, tuple fields and array elements, nested to any depth, in packed records too. An index
-///   is a literal or a captured `usize`.
+/// - Fields and array elements, nested to any depth, in packed records too; and new structs, arrays
+///   and tuples.
 /// - Arithmetic, bit and boolean operators, `as`, and comparisons of scalars or of tuples.
-/// - `let`, `if` and `else`, and `if .. { return ..; }`.
-/// - `abs`, `min`, `max`, `sqrt`, `is_nan`, `to_bits`, and `wrapping_add`, `_sub`, `_mul`, `_div`,
-///   `_rem`, `_shl`, `_shr`, `_neg` and `_abs`.
-/// - Any Rust that uses no parameter and yields a scalar. It is evaluated once, when the macro is
+/// - `let`, `let mut`, assignment, `if`, `match`, `for` over a range, `while`, `loop`, `break`,
+///   `continue` and `return`.
+/// - Common methods of numbers, such as `min`, `clamp`, `sqrt`, `leading_zeros`, `exp` and `sin`.
+/// - Calls of functions that are marked [`#[device]`](crate::device), such as
+///   [`random`](crate::random()).
+/// - Tables: `device_fn!([xs] |i: &u32| xs[*i as usize])` borrows the [`Slice`](crate::Slice) `xs`,
+///   to index and for `len()`.
+/// - Any Rust that uses no parameter and yields a value. It is evaluated once, when the macro is
 ///   reached, even inside a branch. Its value is a kernel argument, so a new one compiles nothing.
 ///
-/// Anything else is a compile error.
+/// Anything else is a compile error. A function has no side effects, and an endless loop hangs the
+/// call.
 ///
 /// # Differences from plain Rust
 ///
 /// In every build profile, integers wrap, shift amounts are masked, `x / 0` is 0 and `x % 0` is
-/// `x`. `min` and `max` put -0.0 below +0.0. A NaN that arithmetic or a cast yields is the positive
-/// quiet NaN with no payload.
+/// `x`. At a computed index out of range, a read gives zero bits and a write does nothing. `min` and
+/// `max` put -0.0 below +0.0. A NaN that arithmetic or a cast yields is the positive quiet NaN with
+/// no payload. `exp` and its kin are this crate's own, within 2 ulps of the exact result.
 ///
 /// # Limits
 ///
 /// Past 8 parameters, 128 levels of nesting, 4,096 operations or 32 scalars in a tuple, the
-/// closure does not compile. With captures of more than 256 words of 64 bits, or a captured index
-/// out of bounds, the call that uses it returns an error.
+/// closure does not compile. With captures of more than 256 words of 64 bits, a copy of more than
+/// 4,096 bytes, or a captured index out of bounds, the call that uses it returns an error.
 #[macro_export]
 macro_rules! device_fn {
     ($($closure:tt)*) => { $crate::__device_fn::expand_device_fn!($crate $($closure)*) };

@@ -237,8 +237,10 @@ impl Checker<'_> {
     fn call(&mut self, routine: &Routine) -> Result<Type> {
         let callee = routine.tree()?;
         let sizes = callee.signature.parameters.iter().map(Layout::size);
-        require(sizes.eq(self.arguments.drain(..)) && callee.depth < MAX_HELPER_DEPTH)?;
+        require(sizes.eq(self.arguments.drain(..)))?;
         self.depth = self.depth.max(callee.depth + 1);
+        let chain = "the longest chain of calls in `device_fn!`";
+        Error::check_limit(chain, self.depth, MAX_HELPER_DEPTH, "merge some of its helpers")?;
         Ok(callee.signature.result)
     }
 }

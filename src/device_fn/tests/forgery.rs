@@ -140,7 +140,7 @@ fn a_helper_cannot_capture() {
 fn chains_of_helpers_are_limited() {
     let chain = |len| (1..len).fold(leaked(&[]), |callee, _| leaked(&[Step::Call(callee)]));
     program(forged(&[Step::Call(chain(32))]));
-    assert!(error(forged(&[Step::Call(chain(33))])).contains("use the macro"));
+    assert!(error(forged(&[Step::Call(chain(33))])).contains("is 33, past the limit of 32"));
 }
 
 #[test]

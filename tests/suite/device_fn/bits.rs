@@ -49,12 +49,7 @@ macro_rules! groups {
 include!("generated.rs");
 
 fn generated_code_is_current(_: &mut Host) {
-    let source = generator::source();
-    if std::env::var_os("THRUSTLE_REGENERATE").is_some() {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/suite/device_fn/generated.rs");
-        return std::fs::write(path, source).unwrap();
-    }
-    assert!(source == include_str!("generated.rs"), "run this test with THRUSTLE_REGENERATE=1");
+    super::assert_current("generated.rs", include_str!("generated.rs"), &generator::source());
 }
 
 fn check(executor: &mut impl Executor, order: &Sort<Question>, group: &[Expression]) {

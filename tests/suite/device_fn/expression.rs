@@ -1,9 +1,7 @@
-//! Expressions as source text, each with an oracle that shares no code with the crate.
-//!
-//! The oracle computes integers in 128 bits and truncates. It computes floats in `f64` and rounds,
-//! which for one operation on `f32`s is exact, as `f64` has over twice the digits.
+//! Expressions as source text, each with its value according to the oracle.
 
 use super::operands::{BOOL, Kind, NUMBERS, Operands, Slot, Type};
+use super::oracle::{binary, cast, order, ternary, unary};
 use std::cmp::Ordering;
 
 pub(super) struct Expression {
@@ -14,14 +12,25 @@ pub(super) struct Expression {
     oracle: Box<dyn Fn(&Operands) -> u128>,
 }
 
+pub(super) const BIT_COUNTS: [&str; 3] = ["leading_zeros", "trailing_zeros", "count_ones"];
+
 pub(super) const COMPARISONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
 
 /// The operations from a type to itself, on one value.
 pub(super) fn unary_operations(of: Type) -> &'static [&'static str] {
     match of.kind {
         Kind::Unsigned => &["!", "wrapping_neg"],
-        Kind::Signed => &["!", "-", "abs", "wrapping_neg", "wrapping_abs"],
-        Kind::Float => &["-", "abs", "sqrt"],
+        Kind::Signed => &[
+            "!",
+            "-",
+            "abs",
+            "wrapping_neg",
+            "wrapping_abs",
+            "signum",
+            "saturating_neg",
+            "saturating_abs",
+        ],
+        Kind::Float => &["-", "abs", "sqrt", "signum", "floor", "ceil", "round", "trunc"],
         Kind::Bool => &["!"],
     }
 }
@@ -29,14 +38,25 @@ pub(super) fn unary_operations(of: Type) -> &'static [&'static str] {
 /// The operations from a type to itself, on two values.
 pub(super) fn binary_operations(of: Type) -> Vec<&'static str> {
     let operations = match of.kind {
-        Kind::Float => "+ - * / % min max",
+        Kind::Float => "+ - * / % min max rem_euclid copysign",
         Kind::Bool => "& | ^ && ||",
         Kind::Unsigned | Kind::Signed => {
             "+ - * / % min max & | ^ << >> wrapping_add wrapping_sub wrapping_mul wrapping_div \
-             wrapping_rem wrapping_shl wrapping_shr"
+             wrapping_rem wrapping_shl wrapping_shr rotate_left rotate_right rem_euclid div_ceil \
+             saturating_add saturating_sub saturating_mul saturating_div"
         }
     };
     operations.split(' ').collect()
+}
+
+/// The operations from a type to itself, on three values.
+pub(super) fn ternary_operations(of: Type) -> &'static [&'static str] {
+    if of.kind == Kind::Float { &["clamp", "mul_add"] } else { &["clamp"] }
+}
+
+/// Whether the operation's second operand is a `u32`.
+pub(super) fn takes_amount(operation: &str) -> bool {
+    ["wrapping_shl", "wrapping_shr", "rotate_left", "rotate_right"].contains(&operation)
 }
 
 pub(super) fn unsigned(width: u32) -> Type {
@@ -44,7 +64,7 @@ pub(super) fn unsigned(width: u32) -> Type {
 }
 
 impl Expression {
-    fn new(
+    pub(super) fn new(
         of: Type,
         source: String,
         slots: Vec<Slot>,
@@ -87,7 +107,8 @@ impl Expression {
             _ => format!("{operand}.{operation}()"),
         };
         let result = match operation {
-            "is_nan" => BOOL,
+            "is_nan" | "is_finite" => BOOL,
+            _ if BIT_COUNTS.contains(&operation) => unsigned(32),
             "to_bits" => unsigned(of.width),
             _ => of,
         };
@@ -104,6 +125,25 @@ impl Expression {
         Self::new(self.of, source, slots([&self, &right]), move |all| {
             binary(self.of, operation, self.evaluate(all), right.evaluate(all))
         })
+    }
+
+    pub(super) fn ternary(self, operation: &'static str, second: Self, third: Self) -> Self {
+        let source = format!("{}.{operation}({}, {})", self.source, second.source, third.source);
+        Self::new(self.of, source, slots([&self, &second, &third]), move |all| {
+            ternary(self.of, operation, [&self, &second, &third].map(|part| part.evaluate(all)))
+        })
+    }
+
+    /// The float with these bits.
+    pub(super) fn reinterpreted(self, to: Type) -> Self {
+        let source = format!("{}::from_bits({})", to.name, self.source);
+        Self::new(to, source, self.slots.clone(), move |all| self.evaluate(all))
+    }
+
+    /// `From`, which must exist, and so loses nothing.
+    pub(super) fn widened(self, to: Type) -> Self {
+        let source = format!("{}::from({})", to.name, self.source);
+        Self { source, ..self.cast(to) }
     }
 
     /// Compares the tuple of the pairs' left sides with that of their right sides.
@@ -151,89 +191,4 @@ impl Expression {
 
 fn slots<'a>(parts: impl IntoIterator<Item = &'a Expression>) -> Vec<Slot> {
     parts.into_iter().flat_map(|part| part.slots.clone()).collect()
-}
-
-fn order(of: Type, left: u128, right: u128) -> Option<Ordering> {
-    match of.kind {
-        Kind::Float => of.float(left).partial_cmp(&of.float(right)),
-        Kind::Signed => Some(of.signed(left).cmp(&of.signed(right))),
-        Kind::Unsigned | Kind::Bool => Some(left.cmp(&right)),
-    }
-}
-
-fn unary(of: Type, operation: &str, bits: u128) -> u128 {
-    match (operation.trim_start_matches("wrapping_"), of.kind) {
-        ("-", Kind::Float) => bits ^ of.sign_bit(),
-        ("abs", Kind::Float) => bits & !of.sign_bit(),
-        ("-" | "neg", _) => bits.wrapping_neg(),
-        ("abs", _) => of.signed(bits).unsigned_abs(),
-        ("!", _) => !bits,
-        ("sqrt", _) => of.round(of.float(bits).sqrt()),
-        ("is_nan", _) => of.float(bits).is_nan().into(),
-        ("to_bits", _) => bits,
-        _ => panic!("no oracle for {operation}"),
-    }
-}
-
-fn binary(of: Type, operation: &str, left: u128, right: u128) -> u128 {
-    if of.kind == Kind::Float {
-        return of.round(float_binary(operation, of.float(left), of.float(right)));
-    }
-    let (signed, amount) = (of.kind == Kind::Signed, right % u128::from(of.width));
-    let quotient = || match right {
-        0 => 0,
-        _ if signed => of.signed(left).wrapping_div(of.signed(right)) as u128,
-        _ => left / right,
-    };
-    let left_is_less = order(of, left, right) == Some(Ordering::Less);
-    match operation.trim_start_matches("wrapping_") {
-        "+" | "add" => left.wrapping_add(right),
-        "-" | "sub" => left.wrapping_sub(right),
-        "*" | "mul" => left.wrapping_mul(right),
-        "/" | "div" => quotient(),
-        "%" | "rem" => left.wrapping_sub(quotient().wrapping_mul(right)),
-        "min" | "max" if left_is_less == (operation == "min") => left,
-        "min" | "max" => right,
-        "&" | "&&" => left & right,
-        "|" | "||" => left | right,
-        "^" => left ^ right,
-        "<<" | "shl" => left << amount,
-        ">>" | "shr" if signed => (of.signed(left) >> amount) as u128,
-        ">>" | "shr" => left >> amount,
-        _ => panic!("no oracle for {operation}"),
-    }
-}
-
-fn float_binary(operation: &str, left: f64, right: f64) -> f64 {
-    let numbers = [left, right].into_iter().filter(|value| !value.is_nan());
-    match operation {
-        "+" => left + right,
-        "-" => left - right,
-        "*" => left * right,
-        "/" => left / right,
-        "%" => left % right,
-        "min" => numbers.min_by(f64::total_cmp).unwrap_or(f64::NAN),
-        "max" => numbers.max_by(f64::total_cmp).unwrap_or(f64::NAN),
-        _ => panic!("no oracle for {operation}"),
-    }
-}
-
-fn cast(from: Type, to: Type, bits: u128) -> u128 {
-    let largest_signed = (to.sign_bit() - 1) as i128;
-    match (from.kind, to.kind) {
-        (Kind::Float, Kind::Float) => to.round(from.float(bits)),
-        (Kind::Float, Kind::Signed) => {
-            (from.float(bits) as i128).clamp(!largest_signed, largest_signed) as u128
-        }
-        (Kind::Float, _) => (from.float(bits) as u128).min(to.truncate(!0)),
-        // Going through `f64` would round twice.
-        (Kind::Signed, Kind::Float) if to.width == 32 => {
-            (from.signed(bits) as f32).to_bits().into()
-        }
-        (_, Kind::Float) if to.width == 32 => (bits as f32).to_bits().into(),
-        (Kind::Signed, Kind::Float) => to.round(from.signed(bits) as f64),
-        (_, Kind::Float) => to.round(bits as f64),
-        (Kind::Signed, _) => from.signed(bits) as u128,
-        _ => bits,
-    }
 }

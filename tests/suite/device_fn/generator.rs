@@ -1,6 +1,7 @@
 //! The expressions under test, and the source of `generated.rs`, which holds them as closures.
 
-use super::expression::{COMPARISONS, Expression, binary_operations, unary_operations, unsigned};
+use super::expression::{BIT_COUNTS, COMPARISONS, Expression, takes_amount, unsigned};
+use super::expression::{binary_operations, ternary_operations, unary_operations};
 use super::operands::{BOOL, Kind, NUMBERS, Type};
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
@@ -17,9 +18,9 @@ const RANDOM_PER_GROUP: usize = 50;
 
 /// Every operation on every type, every cast, and then random expressions.
 pub(super) fn groups() -> Vec<Vec<Expression>> {
-    let mut generator = Generator(StdRng::seed_from_u64(1));
+    let mut generator = Generator::new(1, NUMBERS.to_vec());
     let random = (0..RANDOM_EXPRESSIONS).map(|_| {
-        let of = generator.pick(NUMBERS);
+        let of = generator.number();
         generator.expression(of, RANDOM_DEPTH)
     });
     let operations = NUMBERS.iter().flat_map(|&of| operations_on(of)).chain(bools());
@@ -47,13 +48,24 @@ fn operations_on(of: Type) -> Vec<Expression> {
     let (left, right) = (|| Expression::operand(of, 0), || Expression::operand(of, 1));
     let mut all: Vec<_> = unary_operations(of).iter().map(|name| left().unary(name)).collect();
     all.extend(binary_operations(of).into_iter().map(|name| match name {
-        "wrapping_shl" | "wrapping_shr" => left().binary(name, right().cast(unsigned(32))),
+        _ if takes_amount(name) => left().binary(name, right().cast(unsigned(32))),
         _ => left().binary(name, right()),
     }));
     all.extend(COMPARISONS.map(|name| Expression::compare(vec![[left(), right()]], name)));
     all.extend(NUMBERS.iter().map(|&to| left().cast(to)));
+    let third = || left().binary("-", right());
+    all.extend(ternary_operations(of).iter().map(|name| third().ternary(name, left(), right())));
+    if of.is_integer() {
+        all.extend(BIT_COUNTS.map(|name| left().unary(name)));
+    }
+    if of.width <= 32 && !of.name.ends_with("size") {
+        all.push(left().widened(Type::named("f64")));
+    }
     if of.kind == Kind::Float {
-        all.extend(["is_nan", "to_bits"].map(|name| left().unary(name)));
+        all.extend(["is_nan", "is_finite", "to_bits"].map(|name| left().unary(name)));
+        all.push(Expression::operand(unsigned(of.width), 0).reinterpreted(of));
+        all.push(left().binary("copysign", left().binary("/", right())));
+        all.push(left().ternary("mul_add", right(), left().binary("*", right()).unary("-")));
         // A fused multiply-add would give the product's rounding error instead of 0.
         let product = || left().binary("*", right());
         all.push(product().binary("-", product().unary("abs")));
@@ -69,25 +81,49 @@ fn bools() -> Vec<Expression> {
     all.extend(binary_operations(BOOL).into_iter().map(|name| is_nan(0).binary(name, is_nan(1))));
     all.extend(COMPARISONS.map(|name| Expression::compare(vec![[is_nan(0), is_nan(1)]], name)));
     all.extend(NUMBERS.iter().filter(|to| to.is_integer()).map(|&to| is_nan(0).cast(to)));
+    all.extend(["u8", "f32"].map(|to| is_nan(0).widened(Type::named(to))));
     all
 }
 
-struct Generator(StdRng);
+pub(super) struct Generator {
+    pub(super) random: StdRng,
+    /// The types to draw on, with the two floats last.
+    numbers: Vec<Type>,
+    /// Makes some of the leaves, which are otherwise operands.
+    pub(super) leaf: Option<fn(&mut Self, Type) -> Expression>,
+}
 
 impl Generator {
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        *choices.choose(&mut self.0).expect("there are choices")
+    pub(super) fn new(seed: u64, numbers: Vec<Type>) -> Self {
+        Self { random: StdRng::seed_from_u64(seed), numbers, leaf: None }
+    }
+
+    pub(super) fn number(&mut self) -> Type {
+        self.pick(&self.numbers.clone())
+    }
+
+    pub(super) fn integer(&mut self) -> Type {
+        self.pick(&self.numbers.clone()[..self.numbers.len() - 2])
+    }
+
+    pub(super) fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        *choices.choose(&mut self.random).expect("there are choices")
     }
 
     /// One that reads an operand, so that rustc does not evaluate it whole.
-    fn expression(&mut self, of: Type, depth: u32) -> Expression {
+    pub(super) fn expression(&mut self, of: Type, depth: u32) -> Expression {
         let Some(depth) = depth.checked_sub(1) else {
             return match of.kind {
                 Kind::Bool => self.comparison(0),
-                _ => Expression::operand(of, self.0.random_range(0..2)),
+                _ if let Some(leaf) = self.leaf
+                    && self.random.random_bool(0.3) =>
+                {
+                    leaf(self, of)
+                }
+                _ => Expression::operand(of, self.random.random_range(0..2)),
             };
         };
-        match self.0.random_range(0..10) {
+        match self.random.random_range(0..10) {
             0 => self.expression(of, depth).unary(self.pick(unary_operations(of))),
             1 => {
                 let condition = self.expression(BOOL, depth);
@@ -95,12 +131,16 @@ impl Generator {
             }
             2..7 if of == BOOL => self.comparison(depth),
             2..5 => self.converted(of, depth),
+            5 if of != BOOL && self.random.random_bool(0.4) => {
+                let (first, operation) =
+                    (self.expression(of, depth), self.pick(ternary_operations(of)));
+                first.ternary(operation, self.maybe_constant(of, 0), self.maybe_constant(of, 0))
+            }
             _ => {
                 let operation = self.pick(&binary_operations(of));
-                let integers: Vec<_> = NUMBERS.iter().filter(|of| of.is_integer()).collect();
                 let right = match operation {
-                    "<<" | ">>" => *self.pick(&integers),
-                    "wrapping_shl" | "wrapping_shr" => unsigned(32),
+                    "<<" | ">>" => self.integer(),
+                    _ if takes_amount(operation) => unsigned(32),
                     _ => of,
                 };
                 self.expression(of, depth).binary(operation, self.maybe_constant(right, depth))
@@ -108,27 +148,27 @@ impl Generator {
         }
     }
 
-    fn maybe_constant(&mut self, of: Type, depth: u32) -> Expression {
-        if of != BOOL && self.0.random_bool(0.4) {
-            return Expression::constant(of, of.sample(&mut self.0));
+    pub(super) fn maybe_constant(&mut self, of: Type, depth: u32) -> Expression {
+        if of != BOOL && self.random.random_bool(0.4) {
+            return Expression::constant(of, of.sample(&mut self.random));
         }
         self.expression(of, depth)
     }
 
     /// Often from a float, since those are 2 of the 14 types and have the most corners.
     fn converted(&mut self, to: Type, depth: u32) -> Expression {
-        if self.0.random_bool(0.5) {
-            let from = self.pick(NUMBERS);
+        if self.random.random_bool(0.5) {
+            let from = self.number();
             return self.expression(from, depth).cast(to);
         }
         let from = self.pick(&NUMBERS[NUMBERS.len() - 2..]);
         let float = self.expression(from, depth);
-        if self.0.random_bool(0.5) { float.unary("to_bits").cast(to) } else { float.cast(to) }
+        if self.random.random_bool(0.5) { float.unary("to_bits").cast(to) } else { float.cast(to) }
     }
 
     fn comparison(&mut self, depth: u32) -> Expression {
-        let pairs = (0..self.0.random_range(1..=2)).map(|_| {
-            let of = self.pick(NUMBERS);
+        let pairs = (0..self.random.random_range(1..=2)).map(|_| {
+            let of = self.number();
             [self.expression(of, depth), self.maybe_constant(of, depth)]
         });
         Expression::compare(pairs.collect(), self.pick(&COMPARISONS))

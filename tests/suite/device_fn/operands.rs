@@ -69,6 +69,10 @@ impl Slot {
 }
 
 impl Type {
+    pub(super) fn named(name: &str) -> Self {
+        *NUMBERS.iter().find(|of| of.name == name).expect("it is a number's name")
+    }
+
     pub(super) fn is_integer(self) -> bool {
         matches!(self.kind, Kind::Unsigned | Kind::Signed)
     }
@@ -109,7 +113,7 @@ impl Type {
             let [zero, one, infinity, nan] =
                 [0.0, 1.0, f64::INFINITY, f64::NAN].map(|value| self.round(value));
             let (subnormal, largest, signalling) = (1, infinity - 1, infinity + 1);
-            let others = [self.round(0.1), self.round(3.0), nan + 5];
+            let others = [self.round(0.1), self.round(2.5), self.round(3.0), nan + 5];
             let positive = [zero, subnormal, one, largest, infinity, signalling].into_iter();
             return positive.chain(others).flat_map(|bits| [bits, bits | sign]).collect();
         }

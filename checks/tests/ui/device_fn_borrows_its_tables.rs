@@ -1,0 +1,14 @@
+use thrustle::__device_fn::{Draft, assemble_borrowing1, table};
+use thrustle::device_fn;
+
+fn main() {
+    let mut xs = vec![1u32];
+    let function = device_fn!([xs] |i: &usize| xs[*i]);
+    xs[0] = 2;
+    drop(function);
+
+    // Even where the closure itself captures nothing.
+    let forged = assemble_borrowing1(|_: &u32| 0, Draft::with_capacity(0), &[table(&xs).borrowed()]);
+    drop(xs);
+    drop(forged);
+}

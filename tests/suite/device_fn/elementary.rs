@@ -1,0 +1,97 @@
+//! `exp` and its kin stay within their bound, and give the host's bits.
+
+use super::mapped;
+use crate::harness::Suite;
+use crate::support::seeded;
+use rand::Rng;
+use std::f64::consts::FRAC_PI_2;
+use thrustle::{Executor, Host, device_fn};
+
+pub(super) fn register(suite: &mut Suite) {
+    on_both!(suite: single_precision, double_precision);
+}
+
+/// The documented bound.
+const MOST_ULPS: f64 = 2.0;
+
+const SAMPLES: usize = 240_000;
+
+type Reference = fn(f64, f64) -> f64;
+
+/// Each function's name, and std's `f64` version.
+const FUNCTIONS: [(&str, Reference); 9] = [
+    ("exp", |x, _| x.exp()),
+    ("exp2", |x, _| x.exp2()),
+    ("ln", |x, _| x.ln()),
+    ("log2", |x, _| x.log2()),
+    ("ln_1p", |x, _| x.ln_1p()),
+    ("sin", |x, _| x.sin()),
+    ("cos", |x, _| x.cos()),
+    ("tanh", |x, _| x.tanh()),
+    ("powf", f64::powf),
+];
+
+/// Every pair of special values, then random pairs. `any` draws from all bit patterns, and
+/// `overflow` is where `exp` does.
+fn arguments(limits: [f64; 3], overflow: f64, any: fn(u64) -> f64) -> Vec<[f64; 2]> {
+    // The last is the `f64` that is nearest to a multiple of pi / 2.
+    let usual = [0.0, 0.5, 1.0, 2.0, 3.0, 1e10, f64::INFINITY, f64::NAN, 5.319372648326541e255];
+    let special: Vec<_> = usual.iter().chain(&limits).flat_map(|&x| [x, -x]).collect();
+    let mut pairs: Vec<_> =
+        special.iter().flat_map(|&x| special.iter().map(move |&y| [x, y])).collect();
+    let mut random = seeded("elementary");
+    pairs.extend((0..SAMPLES).map(|sample| {
+        let x = match sample % 6 {
+            0 | 1 => any(random.random()),
+            2 => random.random_range(-4.0..4.0),
+            3 => random.random_range(-1.6..1.6) * overflow,
+            4 => f64::from(random.random_range(0..1 << 21)) * FRAC_PI_2,
+            _ => 1.0 + random.random_range(-1.0..1.0) / f64::from(1 << random.random_range(0..30)),
+        };
+        // The powers span the type's range, and half have exponents that a negative base allows.
+        let y = random.random_range(-1.1..1.1) * overflow / x.abs().ln();
+        [x, if random.random() { y.round() } else { y }]
+    }));
+    pairs
+}
+
+macro_rules! precisions {
+    ($($test:ident: $float:ident, $canonical_nan:literal, $reference_ulps:expr;)*) => {$(
+        fn $test(executor: &mut impl Executor) {
+            let subnormal = $float::from_bits(1);
+            let limits = [subnormal, $float::MIN_POSITIVE, $float::MAX].map(f64::from);
+            let any = |bits| $float::from_bits(bits as _).into();
+            let pairs = arguments(limits, limits[2].ln(), any);
+            let pairs: Vec<_> = pairs.iter().map(|pair| pair.map(|x| x as $float)).collect();
+            let function = device_fn!(|&[x, y]: &[$float; 2]| [
+                x.exp(), x.exp2(), x.ln(), x.log2(), x.ln_1p(), x.sin(), x.cos(), x.tanh(), x.powf(y)
+            ]);
+            let results = mapped(executor, &pairs, &function);
+            let on_host = mapped(&mut Host::new(), &pairs, &function);
+
+            for ((&[x, y], results), on_host) in pairs.iter().zip(results).zip(on_host) {
+                for (number, (name, reference)) in FUNCTIONS.into_iter().enumerate() {
+                    let (result, exact) = (results[number], reference(x.into(), y.into()));
+                    let rounded = exact as $float;
+                    let is_right = if exact.is_nan() {
+                        result.to_bits() == $canonical_nan
+                    } else if rounded.is_infinite() || exact == 0.0 {
+                        result.to_bits() == rounded.to_bits()
+                    } else {
+                        let size = rounded.abs().min($float::MAX.next_down());
+                        let ulps = (f64::from(result) - exact).abs() / f64::from(size.next_up() - size);
+                        ulps <= MOST_ULPS + $reference_ulps(name)
+                    };
+                    assert!(is_right, "{name} of {x:e} (and {y:e}) is {result:e}, not {exact:e}");
+                    assert_eq!(result.to_bits(), on_host[number].to_bits(), "{name} of {x:e}, {y:e}");
+                }
+            }
+        }
+    )*};
+}
+precisions! {
+    single_precision: f32, 0x7fc0_0000, |_| 0.0;
+    // std is itself within an ulp, so two results within their bounds differ by a whole number of
+    // ulps that is at most ours. Only its `tanh` is further off.
+    double_precision: f64, 0x7ff8_0000_0000_0000, |name| f64::from(name == "tanh");
+}

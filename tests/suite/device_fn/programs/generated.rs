@@ -1,0 +1,974 @@
+// Written by mod.rs. Do not edit.
+#[device]
+fn helper_0(first: u32, second: &f32) -> u32 {
+    let mut x = ZEROS;
+    let [mut i32_0, mut i32_1] = x.i32;
+    let [mut f32_0, mut f32_1] = x.f32;
+    x.u32[0] = first;
+    f32_1 = *second;
+    x.f64[1] = (x.f64[1] * (-1.9099041890555058e-101f64));
+    x.f64 = [(x.f64[0] + x.f64[0]); 2];
+    x.u32[0] += (f32_1 as u32);
+    (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x }).u32[0]
+}
+#[device]
+fn helper_1(first: u64, second: &f32) -> u64 {
+    let mut x = ZEROS;
+    let [mut i32_0, mut i32_1] = x.i32;
+    let [mut f32_0, mut f32_1] = x.f32;
+    x.u64[0] = first;
+    f32_1 = *second;
+    x.u8 = [(f32_0.to_bits() as u8); 2];
+    'loop0: for i in i32_0..i32_0.saturating_add((i32_1 % (4i32))) {
+        i32_1 = i32_1 * 3 + i;
+        if (x.f64[1] <= x.f64[0]) {
+            break 'loop0;
+        }
+        if ((f32_1, x.f64[1]) != (f32_1, x.f64[0])) {
+            return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x }).u64[0];
+        }
+        x.f64[((x.u32[0] as usize) % 3usize)] -= x.f64[1].signum();
+    }
+    x.u64[0] += ((f32_1 as u64) - (helper_0(x.u32[1], &{ f32_1 }) as u64));
+    (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x }).u64[0]
+}
+#[device]
+fn helper_2(first: f64, second: &i16) -> f64 {
+    let mut x = ZEROS;
+    let [mut i32_0, mut i32_1] = x.i32;
+    let [mut f32_0, mut f32_1] = x.f32;
+    x.f64[0] = first;
+    x.i16[1] = *second;
+    f32_0 += (f32_1 / f32_1);
+    x.u64[0] /= x.u64[0].wrapping_mul(x.u64[0]);
+    x.f64[0] += ((x.i16[1] as f64) - (helper_1(x.u64[0], &{ f32_1 }) as f64));
+    (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x }).f64[0]
+}
+programs! {
+program_0 0 [table] |input| {
+    let mut x = *input;
+    let [mut i32_0, mut i32_1] = x.i32;
+    let [mut f32_0, mut f32_1] = x.f32;
+    let _ = table.len();
+    (f32_1, f32_1) = (f32_1.sqrt(), (if ((x.u8[1], (x.u8[((x.u64[1] as usize) % 3usize)] as f64)) >= (x.u8[1], x.f64[0])) { (table.len() as f32) } else { (-2.124654e1f32) }));
+    'loop0: for i in x.u8[0]..=x.u8[0].saturating_add((x.u8[1] % 4u8)) {
+        x.u8[1] = x.u8[1] * 3 + i;
+        if ((i32_1, x.i16[1]) == (i32_1, x.i16[0])) {
+            continue 'loop0;
+        }
+        (x.u8[1], x.u64[1]) = (x.u8[1].wrapping_shr(216u32), table[(x.i16[1] as usize)].u64[((x.u32[1] as usize) % 3usize)].max(x.u64[1]));
+        x.u64[0] |= (table.len() as u64).rem_euclid(148u64);
+    }
+    'loop0: for i in i32_0..i32_0.saturating_add((i32_1 % (4i32))) {
+        i32_1 = i32_1 * 3 + i;
+        {
+            let mut rounds = 0;
+            'loop1: loop {
+                if !(rounds < 3 && (x.u32[0] != x.u32[0])) {
+                    break;
+                }
+                rounds += 1;
+                if (((helper_1(x.u64[0], &{ f32_1 }) as i16), i32_1) >= ((-7i16), i32_0)) {
+                    return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+                }
+                if ((x.i16[0], table[((i32_0 as usize) % 6usize)].f64[((x.u32[0] as usize) % 3usize)]) >= ((-274i16), (2.589801163382017e2f64))) {
+                    continue 'loop0;
+                }
+                if ((x.u8[1], x.u8[1]) > (x.u8[0], 1u8)) {
+                    return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+                }
+            }
+        }
+        {
+            let mut rounds = 0;
+            'loop1: while rounds < 3 && (i32_0 != (-196i32)) {
+                rounds += 1;
+                x.u32[(i32_1 as usize)] *= (f32_1.to_bits() as u32);
+                x.u64[((i32_0 as usize) % 3usize)] >>= (x.i16[1] as u64);
+                if (x.i16[1] <= (-203i16)) {
+                    return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+                }
+            }
+        }
+        if (x.i16[0] <= (match (i32_0, ((x.u64[0], i32_0) <= (x.u64[1], (-1117474884i32)))) { (0 | 7, _) => x.i16[1], (1..=3, true) => i16::MIN, (n @ 1.., _) if n % 2 == 0 => (-218i16), _ => x.i16[0], })) {
+            break 'loop0;
+        }
+    }
+    x.u8[1] /= x.u8[1].wrapping_div(x.u8[0]);
+    'loop0: for i in (0u8..=3u8).rev() {
+        x.u8[1] = x.u8[1] * 3 + i;
+        match (i32_1, (f32_0 >= f32_1)) {
+            (0 | 7, _) => {
+                x.u64[0] = (if ((x.i16[0], x.f64[1]) >= ((-113i16), (-1.653086088143116e100f64))) { (helper_0(x.u32[1], &{ f32_0 }) as u64) } else { table[((x.u8[1] as usize) % 6usize)].u64[((x.u64[1] as usize) % 3usize)] });
+            }
+            (1..=3, true) => {
+                x.u8[1] &= x.u8[1].wrapping_rem(75u8);
+            }
+            (n @ 1.., _) if n % 2 == 0 => {
+                if ((table[((x.u64[0] as usize) % 6usize)].f64[((i32_0 as usize) % 3usize)], x.i16[1]) <= ((2.4363385535004397e2f64), (-95i16))) {
+                    return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+                }
+            }
+            _ => {
+                x.u64 = [(x.u64[0] & table[((x.u64[1] as usize) % 6usize)].u64[((i32_1 as usize) % 3usize)]); 2];
+            }
+        }
+        'loop1: for i in ((0i16)..=(3i16)).rev() {
+            x.i16[1] = x.i16[1] * 3 + i;
+            if ((x.i16[1], x.i16[0]) <= ((-23i16), x.i16[0])) {
+                return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+            }
+            (x.u32[1], x.u32[0]) = ((table.len() as u32).rotate_left(x.u32[0]), (if (x.i16[1] > x.i16[1]) { x.u32[1] } else { 0u32 }));
+            f32_0 /= (if (x.f64[0] != x.f64[1]) { f32_0 } else { f32::INFINITY });
+        }
+        'loop1: for i in (x.u32[0]..=x.u32[0].saturating_add((x.u32[1] % 4u32))).rev() {
+            x.u32[1] = x.u32[1] * 3 + i;
+            x.u32[0] |= (if (((helper_0(x.u32[1], &{ f32_1 }) as i32), x.u64[1]) == ((match (x.u8[1], (x.u64[1] > 9223372036854775808u64)) { (0 | 7, _) => (-105i32), (1..=2, true) => i32_1, (n @ 1.., _) if n % 2 == 0 => i32_0, _ => (-165i32), }), 18446744073709551614u64)) { x.u32[0] } else { x.u32[1] });
+            x.u32[((x.u8[0] as usize) % 3usize)] ^= (match (x.i16[0], (x.u32[0] < 4294967288u32)) { (0 | 7, _) => 290u32, (1..=2, true) => 2147483647u32, (n @ 1.., _) if n % 2 == 0 => table[((i32_1 as usize) % 6usize)].u32[((i32_1 as usize) % 3usize)], _ => x.u32[1], }).wrapping_sub(x.u32[1]);
+            if ((table.len() as i32) <= i32_1) {
+                return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+            }
+        }
+    }
+    (f32_0, x.i16[0]) = ((table.len() as f32).rem_euclid(f32_0), (x.i16[0] & x.i16[0]));
+    x.u8[((x.u8[1] as usize) % 3usize)] |= x.u8[1].saturating_mul(x.u8[1]);
+    (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x })
+}
+program_1 1 [table] |input| {
+    let mut x = *input;
+    let [mut i32_0, mut i32_1] = x.i32;
+    let [mut f32_0, mut f32_1] = x.f32;
+    let _ = table.len();
+    (x.f64[1], x.u64[0]) = ((f32_1 as f64), ((x.u32[((x.i16[1] as usize) % 3usize)] as u64) << x.u64[0]));
+    'loop0: for i in (1u8..3u8).rev() {
+        x.u8[1] = x.u8[1] * 3 + i;
+        {
+            let old = x.u8[0];
+            i32_0 -= (i32_1 | (-1i32));
+            x.u32[((x.i16[0] as usize) % 3usize)] &= table[((x.u32[0] as usize) % 6usize)].u32[((x.u32[0] as usize) % 3usize)].wrapping_shl(u32::MAX);
+            x.u8[1] = old;
+        }
+        {
+            let mut rounds = 0;
+            'loop1: while rounds < 3 && ((helper_2(x.f64[0], &{ x.i16[0] }) as u8) >= x.u8[1]) {
+                rounds += 1;
+                if ((x.f64[0], (helper_2(x.f64[1], &{ x.i16[1] }) as i16)) == (x.f64[0], (99i16))) {
+                    continue 'loop0;
+                }
+                if (i32_0 == i32_0) {
+                    break 'loop1;
+                }
+                x.u32[(x.u64[1] as usize)] -= (f32_1 as u32);
+            }
+        }
+        if (x.i16[1] >= table[((x.u64[1] as usize) % 6usize)].i16[(x.u32[1] as usize)]) {
+            continue 'loop0;
+        }
+    }
+    match (i32_0, (i32_1 != (2147483647i32))) {
+        (0 | 7, _) => {
+            x.f64[0] *= ((match (i32_0, ((f32_1, x.u8[1]) != ((-3.9803875e1f32), 0u8))) { (0 | 7, _) => x.f64[0], (1..=3, true) => (9.792362860275279e1f64), (n @ 1.., _) if n % 2 == 0 => (x.u8[((x.i16[1] as usize) % 3usize)] as f64), _ => (-2.5e0f64), }) / x.f64[0]);
+        }
+        (1..=3, true) => {
+            {
+                let old = x.i16[0];
+                (x.i16[1], f32_0) = ((x.f64[0].to_bits() as i16), (f32_0.to_bits() as f32));
+                f32_0 -= (f32_1 - f32_1);
+                x.i16[1] = old;
+            }
+        }
+        (n @ 1.., _) if n % 2 == 0 => {
+            x.f64[1] *= x.f64[0].mul_add((1e0f64), x.f64[0]);
+        }
+        _ => {
+            x.u8[0] &= ((match (x.u32[0], (i32_0 != i32_1)) { (0 | 7, _) => (-2.2938922e2f32), (1..=2, true) => (-1e0f32), (n @ 1.., _) if n % 2 == 0 => (-7.47232e22f32), _ => f32::INFINITY, }) as u8);
+        }
+    }
+    x.i16[((x.i16[0] as usize) % 3usize)] <<= x.i16[0].wrapping_sub(x.i16[1]);
+    match (x.u64[1], ((x.i16[0], x.u8[0]) == (x.i16[0], x.u8[0]))) {
+        (0 | 7, _) => {
+            x.i16 = if (((helper_0(x.u32[1], &{ f32_1 }) as u8), (table.len() as u32)) == ((table.len() as u8), 7u32)) { table[(i32_0 as usize)].i16 } else { [x.i16[1], (x.u8[((x.i16[1] as usize) % 3usize)] as i16).wrapping_shr(x.u32[1])] };
+        }
+        (1..=3, true) => {
+            x.u32[((x.u32[1] as usize) % 3usize)] >>= x.u32[1].wrapping_div((x.u8[(x.u8[0] as usize)] as u32));
+        }
+        (n @ 1.., _) if n % 2 == 0 => {
+            match (x.i16[0], (x.u8[0] > x.u8[1])) {
+                (0 | 7, _) => {
+                    (x.u32[0], x.i16[1]) = ((x.u32[0] % 7u32), x.i16[0].wrapping_sub((28695i16)));
+                }
+                (1..=2, true) => {
+                    i32_0 /= (i32_1 - i32_1);
+                }
+                (n @ 1.., _) if n % 2 == 0 => {
+                    f32_1 += (table[((x.u8[1] as usize) % 6usize)].f32[((x.i16[0] as usize) % 3usize)] % f32_0);
+                }
+                _ => {
+                    x.u32 = if ((x.u64[0], table[((x.u64[1] as usize) % 6usize)].u8[((x.i16[0] as usize) % 3usize)]) == (table[((x.u8[0] as usize) % 6usize)].u64[((x.u8[0] as usize) % 3usize)], 118u8)) { table[(x.u8[1] as usize)].u32 } else { [x.u32[1], x.u32[1].rem_euclid(x.u32[0])] };
+                }
+            }
+        }
+        _ => {
+            i32_1 = i32_1.clamp(i32_0, (1554158114i32));
+        }
+    }
+    {
+        let old = x.u8[0];
+        {
+            let old = x.u32[1];
+            (x.u8[0], f32_1) = ((f32_0 as u8), (i32_0 as f32));
+            i32_1 ^= ((x.u64[((i32_0 as usize) % 3usize)] as i32) * (-267i32));
+            x.u32[0] = old;
+        }
+        {
+            let mut rounds = 0;
+            'loop0: loop {
+                if !(rounds < 3 && ((f32_1, x.u32[0]) == (f32_1, x.u32[0]))) {
+                    break;
+                }
+                rounds += 1;
+                (i32_1, x.u64[1]) = ((helper_0(x.u32[0], &{ f32_0 }) as i32).wrapping_shl((x.u8[((x.i16[1] as usize) % 3usize)] as u32)), (x.u32[((x.u32[0] as usize) % 3usize)] as u64).wrapping_neg());
+                f32_0 = (f32_0 / f32_0);
+                x.u32[1] ^= (if (x.f64[0] == (helper_0(x.u32[1], &{ f32_0 }) as f64)) { (x.u8[((x.i16[0] as usize) % 3usize)] as u32) } else { (helper_2(x.f64[0], &{ x.i16[0] }) as u32) });
+            }
+        }
+        x.u8[1] = old;
+    }
+    x.u32[1] ^= x.u32[1].wrapping_add(x.u32[0]);
+    (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x })
+}
+program_2 2 [table] |input| {
+    let mut x = *input;
+    let [mut i32_0, mut i32_1] = x.i32;
+    let [mut f32_0, mut f32_1] = x.f32;
+    let _ = table.len();
+    match (x.i16[1], (x.i16[0] != x.i16[0])) {
+        (0 | 7, _) => {
+            match (i32_0, (i32_0 != i32_0)) {
+                (0 | 7, _) => {
+                    (i32_0, f32_0) = (((match (x.u8[0], ((x.u64[1], x.f64[1]) <= (x.u64[1], x.f64[0]))) { (0 | 7, _) => f32_0, (1..=3, true) => f32_1, (n @ 1.., _) if n % 2 == 0 => f32_0, _ => f32_0, }) as i32), ((table.len() as f64) as f32));
+                }
+                (1..=3, true) => {
+                    f32_0 = (if ((table.len() as f64) < (match (x.u64[1], (x.u64[0] != x.u64[0])) { (0 | 7, _) => table[(x.u64[1] as usize)].f64[((x.i16[0] as usize) % 3usize)], (1..=3, true) => x.f64[1], (n @ 1.., _) if n % 2 == 0 => x.f64[1], _ => (4.743755274753525e-158f64), })) { f32_1 } else { f32_1 });
+                }
+                (n @ 1.., _) if n % 2 == 0 => {
+                    x.u32[0] &= x.u32[1].saturating_sub(x.u32[1]);
+                }
+                _ => {
+                    (x.u8[1], x.u8[0]) = ((x.u8[0] >> (-265i32)), x.u8[1].rotate_left(x.u32[0]));
+                }
+            }
+        }
+        (1..=3, true) => {
+            f32_0 = (if (((table.len() as u32), x.i16[1]) < (x.u32[0], (-31061i16))) { f32_1 } else { f32_1 });
+        }
+        (n @ 1.., _) if n % 2 == 0 => {
+            {
+                let old = x.f64[0];
+                x.u8 = if ((table[((x.u64[1] as usize) % 6usize)].f64[((i32_1 as usize) % 3usize)], x.i16[0]) < (table[((x.u64[1] as usize) % 6usize)].f64[((x.u64[0] as usize) % 3usize)], (-29998i16))) { table[((x.u32[1] as usize) % 6usize)].u8 } else { [x.u8[1], (if (x.u64[0] >= x.u64[1]) { x.u8[0] } else { 53u8 })] };
+                x.u8[1] |= (if ((x.u8[0], x.i16[1]) == (x.u8[0], (-15351i16))) { x.u8[1] } else { x.u8[1] });
+                x.f64[1] = old;
+            }
+        }
+        _ => {
+            x.u8[1] ^= x.u8[0].wrapping_mul(x.u8[1]);
+        }
+    }
+    x.i16[1] |= table[((x.u8[0] as usize) % 6usize)].i16[(x.u64[1] as usize)].clamp((x.i16[((x.u64[1] as usize) % 3usize)] as i16), table[(x.u8[0] as usize)].i16[((x.u8[1] as usize) % 3usize)]);
+    x.u8[1] ^= x.u8[0].wrapping_neg();
+    'loop0: for i in x.u8[0]..x.u8[0].saturating_add((x.u8[1] % 4u8)) {
+        x.u8[1] = x.u8[1] * 3 + i;
+        'loop1: for i in (x.i16[0]..x.i16[0].saturating_add((x.i16[1] % (4i16)))).rev() {
+            x.i16[1] = x.i16[1] * 3 + i;
+            if ((x.u8[((x.u32[0] as usize) % 3usize)] as u32) == 4294967188u32) {
+                continue 'loop1;
+            }
+            x.u64[1] = ((helper_0(x.u32[0], &{ f32_1 }) as u64) / (match (x.u32[0], ((x.u64[0], f32_1) >= (138u64, f32_1))) { (0 | 7, _) => 276u64, (1..=3, true) => 12u64, (n @ 1.., _) if n % 2 == 0 => x.u64[1], _ => x.u64[0], }));
+            if (x.u64[1] != 45u64) {
+                break 'loop0;
+            }
+        }
+        if ((table[((x.u8[0] as usize) % 6usize)].u8[((x.u8[1] as usize) % 3usize)], (helper_0(x.u32[0], &{ f32_0 }) as i32)) >= (x.u8[1], (helper_1(x.u64[0], &{ f32_1 }) as i32))) {
+            break 'loop0;
+        }
+        x.f64 = [(x.f64[0] % x.f64[1]); 2];
+    }
+    x.u64[((x.u64[1] as usize) % 3usize)] %= (x.f64[0].to_bits() as u64);
+    if ((table[((x.i16[0] as usize) % 6usize)].u32[((x.u8[1] as usize) % 3usize)], (helper_0(x.u32[1], &{ f32_1 }) as u64)) != (4294967166u32, x.u64[1])) {
+        if ((table.len() as i16) > (126i16)) {
+            x.u64[1] ^= (x.u64[0] + 18446744073709551358u64);
+            x.i16[((x.u32[0] as usize) % 3usize)] -= (table[((i32_1 as usize) % 6usize)].f32[((x.i16[1] as usize) % 3usize)].to_bits() as i16);
+        } else {
+            if (i32_0 != i32_1) {
+                return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+            }
+        }
+        'loop0: for i in 1u8..=3u8 {
+            x.u8[1] = x.u8[1] * 3 + i;
+            x.u32[1] *= x.u32[0].saturating_div(u32::MAX);
+            x.f64 = [(x.f64[0] / (-1.0962700609022934e2f64)); 2];
+            x.i16 = [(x.i16[1] & (-18667i16)); 2];
+        }
+    } else {
+        if (x.i16[0] >= x.i16[1]) {
+            f32_1 += ((helper_1(x.u64[0], &{ f32_1 }) as u32) as f32);
+            x.u32 = [((helper_0(x.u32[1], &{ f32_1 }) as f32) as u32); 2];
+        } else {
+            x.u32[1] >>= (x.u32[0] * 1803237384u32);
+        }
+    }
+    'loop0: for i in x.i16[0]..=x.i16[0].saturating_add((x.i16[1] % (4i16))) {
+        x.i16[1] = x.i16[1] * 3 + i;
+        match (x.u8[1], ((x.f64[1], x.u8[0]) <= ((1e-1f64), x.u8[0]))) {
+            (0 | 7, _) => {
+                if (((helper_1(x.u64[1], &{ f32_0 }) as i16), x.u32[0]) >= ((27i16), 4294967294u32)) {
+                    return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+                }
+            }
+            (1..=3, true) => {
+                x.f64[((x.u64[0] as usize) % 3usize)] = (table[((x.u8[1] as usize) % 6usize)].f32[((x.u64[1] as usize) % 3usize)] as f64);
+            }
+            (n @ 1.., _) if n % 2 == 0 => {
+                (x.u64[0], i32_1) = (((table.len() as u64) as u64), i32_0.wrapping_add(i32_1));
+            }
+            _ => {
+                if (x.u64[1] == 0u64) {
+                    break 'loop0;
+                }
+            }
+        }
+        'loop1: for i in x.u64[0]..x.u64[0].saturating_add((x.u64[1] % 4u64)) {
+            x.u64[1] = x.u64[1] * 3 + i;
+            x.u64 = [x.u64[0].wrapping_neg(); 2];
+            x.u32[0] *= (!x.u32[0]);
+            (f32_0, x.f64[1]) = ((f32_1 % f32::INFINITY), ((table.len() as i32) as f64));
+        }
+        'loop1: for i in x.u64[0]..x.u64[0].saturating_add((x.u64[1] % 4u64)) {
+            x.u64[1] = x.u64[1] * 3 + i;
+            x.i16[0] %= (table[((i32_0 as usize) % 6usize)].i16[((x.i16[1] as usize) % 3usize)] | x.i16[1]);
+            x.u8[1] >>= (x.i16[1] as u8);
+            x.f64[1] -= (x.u8[0] as f64);
+        }
+    }
+    (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x })
+}
+program_3 3 [table] |input| {
+    let mut x = *input;
+    let [mut i32_0, mut i32_1] = x.i32;
+    let [mut f32_0, mut f32_1] = x.f32;
+    let _ = table.len();
+    x.u8[(x.u32[1] as usize)] = (table[((i32_0 as usize) % 6usize)].u8[((x.u32[0] as usize) % 3usize)] ^ x.u8[1]);
+    f32_0 -= table[((x.u64[1] as usize) % 6usize)].f32[((x.u32[0] as usize) % 3usize)].min((match (i32_1, ((x.u64[1], f32_1) >= (257u64, (1.9731921e2f32)))) { (0 | 7, _) => (1e0f32), (1..=2, true) => (helper_2(x.f64[1], &{ x.i16[0] }) as f32), (n @ 1.., _) if n % 2 == 0 => f32_0, _ => f32_1, }));
+    x.u64[1] /= table[((x.u64[1] as usize) % 6usize)].u64[((x.u32[0] as usize) % 3usize)].wrapping_shr(292u32);
+    x.i16[1] -= x.i16[1].wrapping_shr(x.u32[0]);
+    (x.f64[1], i32_0) = ((table[((x.u32[0] as usize) % 6usize)].f64[((x.u32[1] as usize) % 3usize)] / x.f64[1]), (x.u8[1] as i32));
+    'loop0: for i in (x.u8[0]..=x.u8[0].saturating_add((x.u8[1] % 4u8))).rev() {
+        x.u8[1] = x.u8[1] * 3 + i;
+        x.i16 = [(f32_1 as i16); 2];
+        {
+            let old = f32_1;
+            (x.f64[1], x.u8[0]) = (x.f64[1].copysign(table[(i32_0 as usize)].f64[((x.i16[0] as usize) % 3usize)]), (x.u8[1] * x.u8[1]));
+            i32_1 |= i32_1.wrapping_shl(x.u32[0]);
+            f32_0 = old;
+        }
+        {
+            let old = x.u64[1];
+            if (((match (x.u64[1], ((x.i16[0], i32_1) <= ((49i16), (121i32)))) { (0 | 7, _) => i32_0, (1..=3, true) => (-2147483647i32), (n @ 1.., _) if n % 2 == 0 => (284i32), _ => (-1i32), }), x.u64[1]) > ((-241i32), 18446744073709551543u64)) {
+                break 'loop0;
+            }
+            i32_0 *= (table.len() as i32).wrapping_shl(120u32);
+            x.u64[0] = old;
+        }
+    }
+    'loop0: for i in x.u64[0]..x.u64[0].saturating_add((x.u64[1] % 4u64)) {
+        x.u64[1] = x.u64[1] * 3 + i;
+        if (table[((x.i16[1] as usize) % 6usize)].u32[(x.u32[0] as usize)] < x.u32[0]) {
+            break 'loop0;
+        }
+        x.i16 = [x.i16[0].clamp(x.i16[1], x.i16[1]); 2];
+        {
+            let old = x.u32[1];
+            (i32_0, x.i16[0]) = ((x.f64[1] as i32), (table[((x.u32[1] as usize) % 6usize)].u8[(i32_1 as usize)] as i16));
+            x.i16[(x.u8[1] as usize)] ^= table[((x.i16[0] as usize) % 6usize)].i16[((x.i16[1] as usize) % 3usize)].wrapping_add((28i16));
+            x.u32[0] = old;
+        }
+    }
+    (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x })
+}
+program_4 4 [table] |input| {
+    let mut x = *input;
+    let [mut i32_0, mut i32_1] = x.i32;
+    let [mut f32_0, mut f32_1] = x.f32;
+    let _ = table.len();
+    x.u32[(x.u8[1] as usize)] *= (!x.u32[1]);
+    x.u8 = if ((x.u32[1], (x.i16[((i32_1 as usize) % 3usize)] as f64)) > (x.u32[1], x.f64[0])) { table[(x.u32[1] as usize)].u8 } else { [x.u8[1], (f32_0 as u8)] };
+    x.u32[1] = (helper_0(x.u32[0], &{ f32_0 }) as u32).wrapping_neg();
+    match (x.i16[0], (x.i16[0] == (-28325i16))) {
+        (0 | 7, _) => {
+            x.u8[1] *= (x.f64[0] as u8);
+        }
+        (1..=3, true) => {
+            x.i16[0] ^= x.i16[1].wrapping_rem((helper_0(x.u32[0], &{ f32_1 }) as i16));
+        }
+        (n @ 1.., _) if n % 2 == 0 => {
+            x.u8[1] %= table[(x.i16[0] as usize)].u8[((x.u32[1] as usize) % 3usize)].clamp(153u8, 92u8);
+        }
+        _ => {
+            x.f64[1] %= (table.len() as f64).rem_euclid((helper_0(x.u32[1], &{ f32_0 }) as f64));
+        }
+    }
+    if (((helper_0(x.u32[0], &{ f32_0 }) as u8), x.u64[0]) >= (x.u8[1], 18446744073709551322u64)) {
+        {
+            let old = x.u8[1];
+            x.f64[1] = (x.f64[1] + (2.5e0f64));
+            x.i16 = if (i32_0 >= i32_0) { table[((i32_0 as usize) % 6usize)].i16 } else { [x.i16[1], (x.i16[0] % x.i16[1])] };
+            x.u8[0] = old;
+        }
+        x.u8[1] >>= (x.i16[((x.u64[1] as usize) % 3usize)] as u8).wrapping_mul((x.u64[((x.i16[0] as usize) % 3usize)] as u8));
+    } else {
+        x.f64[0] /= (x.i16[0] as f64);
+    }
+    if ((f32_0, (x.u32[((x.u32[0] as usize) % 3usize)] as f64)) > ((-6.206396e1f32), x.f64[1])) {
+        x.u8 = [(!x.u8[0]); 2];
+        if ((table.len() as u8) <= 187u8) {
+            if ((helper_1(x.u64[1], &{ f32_1 }) as f32) >= f32_1) {
+                return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+            }
+            x.u64[0] = (x.u64[1] * 18446744073709551605u64);
+        } else {
+            if (((match (x.u64[1], (f32_1 != f32_1)) { (0 | 7, _) => (x.u32[((x.i16[0] as usize) % 3usize)] as u8), (1..=2, true) => 204u8, (n @ 1.., _) if n % 2 == 0 => x.u8[1], _ => 155u8, }), (helper_1(x.u64[1], &{ f32_0 }) as u32)) >= (232u8, table[((x.u64[1] as usize) % 6usize)].u32[((x.i16[1] as usize) % 3usize)])) {
+                return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+            }
+        }
+    } else {
+        f32_1 /= (x.u8[1] as f32);
+    }
+    'loop0: for i in x.u64[0]..=x.u64[0].saturating_add((x.u64[1] % 4u64)) {
+        x.u64[1] = x.u64[1] * 3 + i;
+        {
+            let old = x.i16[1];
+            x.f64 = if (((helper_0(x.u32[1], &{ f32_0 }) as i16), table[((x.u8[0] as usize) % 6usize)].u8[((x.u8[1] as usize) % 3usize)]) == (x.i16[0], 153u8)) { table[((i32_1 as usize) % 6usize)].f64 } else { [x.f64[1], x.f64[1].min(x.f64[1])] };
+            if (f32_0 < f32_1) {
+                return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+            }
+            x.i16[0] = old;
+        }
+        x.i16 = if ((x.u32[1], (table.len() as u64)) <= (x.u32[0], 220u64)) { table[((x.u64[1] as usize) % 6usize)].i16 } else { [x.i16[1], x.i16[0].saturating_mul((-23110i16))] };
+        match (i32_1, (x.u64[0] == x.u64[0])) {
+            (0 | 7, _) => {
+                x.u8[0] ^= (x.u8[0] << (helper_0(x.u32[1], &{ f32_1 }) as u32));
+            }
+            (1..=2, true) => {
+                if ((x.u8[0], (x.f64[((x.i16[0] as usize) % 3usize)] as f64)) != (x.u8[0], x.f64[0])) {
+                    break 'loop0;
+                }
+            }
+            (n @ 1.., _) if n % 2 == 0 => {
+                x.u8[((x.u8[1] as usize) % 3usize)] = x.u8[1].clamp(x.u8[0], x.u8[0]);
+            }
+            _ => {
+                x.f64[((x.u32[1] as usize) % 3usize)] *= x.f64[0].max((x.u32[(x.u64[0] as usize)] as f64));
+            }
+        }
+    }
+    (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x })
+}
+program_5 5 [table] |input| {
+    let mut x = *input;
+    let [mut i32_0, mut i32_1] = x.i32;
+    let [mut f32_0, mut f32_1] = x.f32;
+    let _ = table.len();
+    'loop0: for i in x.i16[0]..x.i16[0].saturating_add((x.i16[1] % (4i16))) {
+        x.i16[1] = x.i16[1] * 3 + i;
+        'loop1: for i in x.u8[0]..=x.u8[0].saturating_add((x.u8[1] % 4u8)) {
+            x.u8[1] = x.u8[1] * 3 + i;
+            x.u32[(x.u32[1] as usize)] %= x.u32[1].wrapping_shl(u32::MAX);
+            x.u32 = if (x.u8[0] < x.u8[0]) { table[((x.u8[1] as usize) % 6usize)].u32 } else { [x.u32[1], x.u32[1].wrapping_add(x.u32[1])] };
+            if (x.u8[1] >= 239u8) {
+                break 'loop0;
+            }
+        }
+        (x.f64[0], x.u64[1]) = ((x.u8[1] as f64), (x.u64[0] % 127u64));
+        x.u64[((x.u64[1] as usize) % 3usize)] -= (if (i32_0 >= i32_0) { x.u64[1] } else { x.u64[0] });
+    }
+    x.i16[0] <<= (x.i16[1] >> (151i32));
+    x.u64[1] = (table.len() as u64).rotate_right(x.u32[0]);
+    {
+        let mut rounds = 0;
+        'loop0: while rounds < 3 && (x.u64[0] < x.u64[0]) {
+            rounds += 1;
+            {
+                let mut rounds = 0;
+                'loop1: loop {
+                    if !(rounds < 3 && ((match (i32_1, ((i32_0, i32_1) >= ((1446185547i32), i32_0))) { (0 | 7, _) => 63u64, (1..=2, true) => 3131232402164274495u64, (n @ 1.., _) if n % 2 == 0 => 80u64, _ => 18446744073709551338u64, }) == x.u64[0])) {
+                        break;
+                    }
+                    rounds += 1;
+                    x.i16 = [(x.u8[0] as i16); 2];
+                    (x.i16[0], x.u32[0]) = ((x.i16[0] & (match (x.u32[1], (x.u64[1] > x.u64[0])) { (0 | 7, _) => x.i16[1], (1..=3, true) => (-32767i16), (n @ 1.., _) if n % 2 == 0 => x.i16[0], _ => (-186i16), })), (x.u32[0] / x.u32[0]));
+                    if ((x.i16[0], i32_1) > (x.i16[0], i32_1)) {
+                        return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+                    }
+                }
+            }
+            (x.u8[1], i32_0) = ((x.u8[1] * (match (x.i16[0], ((x.u32[0], f32_0) == (x.u32[1], f32_1))) { (0 | 7, _) => x.u8[0], (1..=3, true) => x.u8[0], (n @ 1.., _) if n % 2 == 0 => x.u8[1], _ => 8u8, })), (i32_0 ^ i32_0));
+            'loop1: for i in x.u8[0]..x.u8[0].saturating_add((x.u8[1] % 4u8)) {
+                x.u8[1] = x.u8[1] * 3 + i;
+                if ((table[((x.u32[1] as usize) % 6usize)].u8[((x.u8[1] as usize) % 3usize)], x.u32[1]) <= (202u8, x.u32[0])) {
+                    return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+                }
+                x.f64[((x.u8[0] as usize) % 3usize)] += (f32_0 as f64);
+                if ((x.u64[1], x.u32[1]) == (0u64, x.u32[1])) {
+                    continue 'loop0;
+                }
+            }
+        }
+    }
+    x.u32[((x.u8[0] as usize) % 3usize)] <<= x.u32[0].saturating_div((helper_0(x.u32[1], &{ f32_0 }) as u32));
+    {
+        let mut rounds = 0;
+        'loop0: while rounds < 3 && (x.i16[0] < table[((x.i16[0] as usize) % 6usize)].i16[((x.u64[1] as usize) % 3usize)]) {
+            rounds += 1;
+            (x.u8[1], i32_0) = ((x.f64[1] as u8), i32_1.wrapping_mul(i32_1));
+            (i32_0, x.f64[1]) = ((if ((x.u64[1], f32_0) != ((table.len() as u64), (-4.374119e18f32))) { i32_0 } else { (235i32) }), ((x.i16[((x.i16[0] as usize) % 3usize)] as f32) as f64));
+            x.f64[(x.i16[1] as usize)] /= (f32_1.to_bits() as f64);
+        }
+    }
+    x.i16[0] = (table[((x.i16[0] as usize) % 6usize)].f32[((x.u8[1] as usize) % 3usize)] as i16);
+    (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x })
+}
+program_6 6 [table] |input| {
+    let mut x = *input;
+    let [mut i32_0, mut i32_1] = x.i32;
+    let [mut f32_0, mut f32_1] = x.f32;
+    let _ = table.len();
+    match (x.i16[1], ((x.f64[1], x.i16[0]) == (x.f64[1], (189i16)))) {
+        (0 | 7, _) => {
+            if ((x.f64[0], (helper_0(x.u32[1], &{ f32_1 }) as f64)) == ((-2.850112029604152e-83f64), (9.793127429586632e287f64))) {
+                x.u8[0] %= x.u8[1].rotate_left(x.u32[1]);
+                if ((x.u32[1], (table.len() as u8)) != (x.u32[1], (x.i16[(x.i16[0] as usize)] as u8))) {
+                    return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+                }
+            } else {
+                (x.u32[1], x.u64[0]) = ((x.i16[((x.u8[0] as usize) % 3usize)] as u32).clamp(x.u32[1], 2604725199u32), (x.u64[1] >> table[((x.u8[1] as usize) % 6usize)].i16[((x.u8[1] as usize) % 3usize)]));
+            }
+        }
+        (1..=3, true) => {
+            {
+                let old = x.u8[1];
+                x.f64[0] += x.f64[0].min(table[((x.u8[0] as usize) % 6usize)].f64[((i32_0 as usize) % 3usize)]);
+                x.u32[1] <<= x.u32[0].wrapping_neg();
+                x.u8[0] = old;
+            }
+        }
+        (n @ 1.., _) if n % 2 == 0 => {
+            if (x.u32[0] < x.u32[1]) {
+                x.u8[0] = (x.u8[0] / table[((x.u64[0] as usize) % 6usize)].u8[((x.i16[1] as usize) % 3usize)]);
+                if (x.i16[1] == x.i16[1]) {
+                    return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+                }
+            } else {
+                x.i16 = if (x.u32[1] < 32u32) { table[(i32_1 as usize)].i16 } else { [x.i16[1], x.i16[0].wrapping_shr(x.u32[0])] };
+            }
+        }
+        _ => {
+            'loop0: for i in x.u8[0]..=x.u8[0].saturating_add((x.u8[1] % 4u8)) {
+                x.u8[1] = x.u8[1] * 3 + i;
+                x.u32[((x.i16[1] as usize) % 3usize)] = (f32_0 as u32);
+                x.f64 = [((x.f64[((x.i16[1] as usize) % 3usize)] as i16) as f64); 2];
+                x.u32 = [(f32_1 as u32); 2];
+            }
+        }
+    }
+    i32_1 = (x.f64[1] as i32);
+    'loop0: for i in 0u64..=3u64 {
+        x.u64[1] = x.u64[1] * 3 + i;
+        {
+            let mut rounds = 0;
+            'loop1: loop {
+                if !(rounds < 3 && (x.i16[0] <= x.i16[0])) {
+                    break;
+                }
+                rounds += 1;
+                i32_0 *= (if ((i32_0, table[((x.u32[0] as usize) % 6usize)].i32[((i32_1 as usize) % 3usize)]) == ((-281i32), i32_0)) { table[((x.u64[0] as usize) % 6usize)].i32[((i32_0 as usize) % 3usize)] } else { (match (x.i16[0], ((f32_0, x.u8[1]) <= ((2.6473325e2f32), 7u8))) { (0 | 7, _) => i32_1, (1..=2, true) => (7i32), (n @ 1.., _) if n % 2 == 0 => (1061841589i32), _ => i32_1, }) });
+                x.f64[0] %= x.f64[1].copysign((7.993574003738633e-188f64));
+                if (f32_1 < (-1.5336806e2f32)) {
+                    continue 'loop1;
+                }
+            }
+        }
+        x.f64[(i32_0 as usize)] = (x.f64[1] + x.f64[1]);
+        'loop1: for i in ((0i16)..(3i16)).rev() {
+            x.i16[1] = x.i16[1] * 3 + i;
+            if ((i32_1, x.i16[1]) >= ((56i32), table[((x.u64[1] as usize) % 6usize)].i16[((i32_1 as usize) % 3usize)])) {
+                break 'loop1;
+            }
+            (x.f64[0], x.i16[1]) = ((table[(x.u32[0] as usize)].f64[((x.i16[1] as usize) % 3usize)] as f64), (f32_1 as i16));
+            if ((x.u8[1], x.f64[1]) <= (182u8, (-1.7802705858472548e113f64))) {
+                continue 'loop0;
+            }
+        }
+    }
+    (x.u8[1], i32_0) = (table[((x.u8[0] as usize) % 6usize)].u8[((x.u8[0] as usize) % 3usize)].max(7u8), (if (f32_1 == (8.5700956e-32f32)) { i32_1 } else { i32_0 }));
+    'loop0: for i in (1u8..3u8).rev() {
+        x.u8[1] = x.u8[1] * 3 + i;
+        if ((x.u64[0], x.i16[1]) < (2936599401195567443u64, (1i16))) {
+            x.i16[(i32_1 as usize)] -= ((helper_0(x.u32[0], &{ f32_0 }) as f64).to_bits() as i16);
+            x.u32[((x.u8[0] as usize) % 3usize)] /= (x.u8[0] as u32);
+        } else {
+            i32_0 %= (x.i16[((x.u8[1] as usize) % 3usize)] as i32).wrapping_neg();
+        }
+        if ((x.i16[1], (match (x.u32[1], (x.u32[0] < x.u32[1])) { (0 | 7, _) => (x.u32[((x.u8[0] as usize) % 3usize)] as f64), (1..=2, true) => (2.2994911685973625e2f64), (n @ 1.., _) if n % 2 == 0 => x.f64[0], _ => x.f64[0], })) < (x.i16[0], x.f64[1])) {
+            continue 'loop0;
+        }
+        match (x.u64[0], (x.u8[1] >= x.u8[1])) {
+            (0 | 7, _) => {
+                x.u8[0] = (x.f64[1].to_bits() as u8);
+            }
+            (1..=3, true) => {
+                if ((x.u64[1], x.f64[0]) <= (18446744073709551609u64, x.f64[1])) {
+                    continue 'loop0;
+                }
+            }
+            (n @ 1.., _) if n % 2 == 0 => {
+                if ((i32_1, x.f64[0]) == (i32_1, x.f64[1])) {
+                    return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+                }
+            }
+            _ => {
+                if (x.u64[0] >= x.u64[0]) {
+                    continue 'loop0;
+                }
+            }
+        }
+    }
+    'loop0: for i in ((1i32)..(3i32)).rev() {
+        i32_1 = i32_1 * 3 + i;
+        (x.u32[0], f32_0) = ((x.u32[0] >> 46u32), (-(helper_2(x.f64[1], &{ x.i16[1] }) as f32)));
+        if ((x.u32[0], f32_1) != (3069527810u32, (2.0025493e20f32))) {
+            break 'loop0;
+        }
+        match (x.u32[0], ((f32_1, x.i16[1]) > (f32_1, (-257i16)))) {
+            (0 | 7, _) => {
+                x.f64 = [(x.u8[((x.u64[0] as usize) % 3usize)] as f64).floor(); 2];
+            }
+            (1..=2, true) => {
+                if (x.i16[1] != x.i16[1]) {
+                    break 'loop0;
+                }
+            }
+            (n @ 1.., _) if n % 2 == 0 => {
+                x.f64[((x.i16[0] as usize) % 3usize)] -= (x.f64[1] as f64);
+            }
+            _ => {
+                if ((x.f64[((x.i16[0] as usize) % 3usize)] as u64) < (match (i32_1, ((x.f64[0], x.u32[0]) == (x.f64[1], x.u32[0]))) { (0 | 7, _) => x.u64[1], (1..=3, true) => 142u64, (n @ 1.., _) if n % 2 == 0 => 18446744073709551406u64, _ => 51u64, })) {
+                    break 'loop0;
+                }
+            }
+        }
+    }
+    {
+        let mut rounds = 0;
+        'loop0: loop {
+            if !(rounds < 3 && ((f32_1, i32_1) <= (f32_0, i32_1))) {
+                break;
+            }
+            rounds += 1;
+            if ((f32_0, x.u8[1]) >= ((1.3329007e2f32), x.u8[0])) {
+                if (x.u32[0] == 2147483648u32) {
+                    continue 'loop0;
+                }
+                f32_0 *= (f32_0 % (1.9508057e2f32));
+            } else {
+                if ((i32_0, table[(x.i16[1] as usize)].f64[(x.i16[0] as usize)]) > (i32_0, x.f64[1])) {
+                    break 'loop0;
+                }
+            }
+            x.u64 = [((x.u8[((x.u64[0] as usize) % 3usize)] as f32).to_bits() as u64); 2];
+            f32_1 += (x.u8[0] as f32);
+        }
+    }
+    (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x })
+}
+program_7 7 [table] |input| {
+    let mut x = *input;
+    let [mut i32_0, mut i32_1] = x.i32;
+    let [mut f32_0, mut f32_1] = x.f32;
+    let _ = table.len();
+    {
+        let old = x.u8[0];
+        {
+            let mut rounds = 0;
+            'loop0: while rounds < 3 && (x.u8[1] > x.u8[0]) {
+                rounds += 1;
+                if (x.u8[1] == 1u8) {
+                    return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+                }
+                if (x.i16[1] <= x.i16[1]) {
+                    return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+                }
+                if (table[(i32_0 as usize)].i16[(x.i16[1] as usize)] >= (0i16)) {
+                    break 'loop0;
+                }
+            }
+        }
+        i32_0 >>= i32_1.wrapping_neg();
+        x.u8[1] = old;
+    }
+    if ((x.u64[0], x.f64[0]) <= (x.u64[0], x.f64[1])) {
+        {
+            let mut rounds = 0;
+            'loop0: while rounds < 3 && (f32_0 > (-1e0f32)) {
+                rounds += 1;
+                if ((table.len() as f32) >= (-1.3229507e2f32)) {
+                    continue 'loop0;
+                }
+                x.u8 = [(x.f64[0].to_bits() as u8); 2];
+                (x.u8[1], i32_1) = (((table.len() as u8) - x.u8[0]), i32_0.wrapping_add(i32_0));
+            }
+        }
+        'loop0: for i in (1u8..3u8).rev() {
+            x.u8[1] = x.u8[1] * 3 + i;
+            (x.u32[1], x.f64[0]) = ((!x.u32[0]), x.f64[0].mul_add(x.f64[0], (2.0715529592381927e1f64)));
+            x.u64[(i32_0 as usize)] ^= (x.u64[0] + 18446744073709551573u64);
+            x.u64[0] %= (x.u32[0] as u64);
+        }
+    } else {
+        x.f64[1] %= x.f64[1].mul_add((2.2314179692565733e2f64), (helper_1(x.u64[1], &{ f32_1 }) as f64));
+    }
+    match (x.u64[1], ((f32_1, x.u64[1]) > (f32_1, 248u64))) {
+        (0 | 7, _) => {
+            x.i16 = if (i32_0 <= (x.u32[(x.u8[0] as usize)] as i32)) { table[(x.u8[1] as usize)].i16 } else { [x.i16[1], x.i16[1].clamp(x.i16[1], (-78i16))] };
+        }
+        (1..=3, true) => {
+            x.f64[((i32_1 as usize) % 3usize)] = ((match (x.u32[0], ((x.f64[0], i32_0) >= (x.f64[1], (-37i32)))) { (0 | 7, _) => f32_0, (1..=2, true) => table[(x.i16[0] as usize)].f32[((x.u8[0] as usize) % 3usize)], (n @ 1.., _) if n % 2 == 0 => (2.469417e8f32), _ => (helper_1(x.u64[1], &{ f32_0 }) as f32), }).to_bits() as f64);
+        }
+        (n @ 1.., _) if n % 2 == 0 => {
+            'loop0: for i in (1u8..3u8).rev() {
+                x.u8[1] = x.u8[1] * 3 + i;
+                if (f32_1 == f32_1) {
+                    continue 'loop0;
+                }
+                if ((x.f64[1], (match (x.i16[0], ((x.f64[0], x.u64[1]) >= ((1.6394862529669587e2f64), x.u64[1]))) { (0 | 7, _) => i32_1, (1..=3, true) => (9i32), (n @ 1.., _) if n % 2 == 0 => (-151i32), _ => (287i32), })) < ((2.2005913953240622e2f64), (-880045539i32))) {
+                    break 'loop0;
+                }
+                if ((x.u8[1], x.f64[1]) > (table[((x.u8[0] as usize) % 6usize)].u8[((i32_1 as usize) % 3usize)], (-2.8301006459248663e2f64))) {
+                    continue 'loop0;
+                }
+            }
+        }
+        _ => {
+            {
+                let old = i32_0;
+                x.u8[0] %= table[((x.i16[0] as usize) % 6usize)].u8[((x.u64[0] as usize) % 3usize)].rem_euclid((helper_1(x.u64[1], &{ f32_1 }) as u8));
+                x.u32[0] |= x.u32[0].wrapping_neg();
+                i32_1 = old;
+            }
+        }
+    }
+    match (x.u8[1], ((i32_1, x.f64[1]) != (i32_0, x.f64[0]))) {
+        (0 | 7, _) => {
+            i32_0 ^= i32_0.wrapping_div(i32_1);
+        }
+        (1..=2, true) => {
+            x.u64[1] = ((x.u32[((x.i16[0] as usize) % 3usize)] as i32) as u64);
+        }
+        (n @ 1.., _) if n % 2 == 0 => {
+            (x.u8[0], f32_0) = (x.u8[1].clamp((x.u64[((x.u32[1] as usize) % 3usize)] as u8), 197u8), (f32_0 / f32_0));
+        }
+        _ => {
+            (x.u32[1], x.f64[1]) = ((i32_1 as u32), table[(x.u32[1] as usize)].f64[(x.i16[0] as usize)].rem_euclid(x.f64[1]));
+        }
+    }
+    x.u8[1] &= (x.u64[1] as u8);
+    x.i16[1] &= (x.i16[0] - x.i16[0]);
+    x.i16[0] = (if (((table.len() as u64), table[(i32_0 as usize)].i16[((x.i16[0] as usize) % 3usize)]) > (x.u64[0], (5640i16))) { x.i16[1] } else { (-63i16) });
+    (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x })
+}
+program_8 8 [table] |input| {
+    let mut x = *input;
+    let [mut i32_0, mut i32_1] = x.i32;
+    let [mut f32_0, mut f32_1] = x.f32;
+    let _ = table.len();
+    x.u32[1] ^= x.u32[0].wrapping_add(4294967252u32);
+    x.f64[((i32_0 as usize) % 3usize)] -= (table[((x.i16[0] as usize) % 6usize)].f64[((x.i16[0] as usize) % 3usize)] % f64::INFINITY);
+    x.u64[((x.u32[1] as usize) % 3usize)] <<= (!(helper_2(x.f64[1], &{ x.i16[0] }) as u64));
+    'loop0: for i in x.i16[0]..=x.i16[0].saturating_add((x.i16[1] % (4i16))) {
+        x.i16[1] = x.i16[1] * 3 + i;
+        'loop1: for i in x.u32[0]..=x.u32[0].saturating_add((x.u32[1] % 4u32)) {
+            x.u32[1] = x.u32[1] * 3 + i;
+            if ((x.u64[((x.u64[1] as usize) % 3usize)] as u64) != table[((x.u8[0] as usize) % 6usize)].u64[((x.u8[0] as usize) % 3usize)]) {
+                return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+            }
+            if ((f32_0, x.u32[1]) == ((helper_2(x.f64[0], &{ x.i16[0] }) as f32), x.u32[0])) {
+                return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+            }
+            if ((x.u8[0], i32_1) >= ((x.u32[(x.u32[1] as usize)] as u8), (410142538i32))) {
+                return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+            }
+        }
+        if (table[((i32_0 as usize) % 6usize)].u32[((i32_0 as usize) % 3usize)] >= (table.len() as u32)) {
+            break 'loop0;
+        }
+        'loop1: for i in (x.u64[0]..=x.u64[0].saturating_add((x.u64[1] % 4u64))).rev() {
+            x.u64[1] = x.u64[1] * 3 + i;
+            if (table[((i32_0 as usize) % 6usize)].u8[((x.i16[1] as usize) % 3usize)] > x.u8[1]) {
+                return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+            }
+            x.u32 = if ((helper_1(x.u64[0], &{ f32_0 }) as f64) <= (-2.440579622103383e-305f64)) { table[((i32_0 as usize) % 6usize)].u32 } else { [x.u32[1], x.u32[0].rotate_left(table[((i32_0 as usize) % 6usize)].u32[((x.i16[1] as usize) % 3usize)])] };
+            if (((helper_1(x.u64[0], &{ f32_1 }) as u64), f32_1) > (185u64, f32_0)) {
+                break 'loop1;
+            }
+        }
+    }
+    x.u8 = [((x.u8[(x.i16[1] as usize)] as u8) / 213u8); 2];
+    x.f64 = [(x.f64[0] % x.f64[1]); 2];
+    match (x.u64[1], (x.i16[0] < (87i16))) {
+        (0 | 7, _) => {
+            x.u8[0] = (helper_2(x.f64[0], &{ x.i16[0] }) as u8).wrapping_sub(x.u8[1]);
+        }
+        (1..=3, true) => {
+            match (x.u8[0], ((x.f64[0], x.u64[1]) >= (x.f64[1], 12317307845190936015u64))) {
+                (0 | 7, _) => {
+                    x.u64[0] &= (x.u64[0] & x.u64[1]);
+                }
+                (1..=3, true) => {
+                    if ((x.i16[1], x.u64[1]) != ((23524i16), x.u64[1])) {
+                        return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+                    }
+                }
+                (n @ 1.., _) if n % 2 == 0 => {
+                    (i32_1, x.u64[1]) = ((table[((x.u8[1] as usize) % 6usize)].u8[((i32_1 as usize) % 3usize)] as i32), x.u64[0].wrapping_neg());
+                }
+                _ => {
+                    (x.u64[0], x.u64[1]) = (x.u64[0].max(x.u64[1]), x.u64[0].wrapping_shl(x.u32[1]));
+                }
+            }
+        }
+        (n @ 1.., _) if n % 2 == 0 => {
+            x.f64[0] = ((table.len() as f64) as f64);
+        }
+        _ => {
+            'loop0: for i in x.u8[0]..x.u8[0].saturating_add((x.u8[1] % 4u8)) {
+                x.u8[1] = x.u8[1] * 3 + i;
+                if (x.u8[0] > 248u8) {
+                    continue 'loop0;
+                }
+                x.u8[((x.i16[1] as usize) % 3usize)] <<= x.u8[1].saturating_sub(x.u8[0]);
+                x.i16[((x.u64[0] as usize) % 3usize)] -= (x.i16[0] / (-130i16));
+            }
+        }
+    }
+    (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x })
+}
+program_9 9 [table] |input| {
+    let mut x = *input;
+    let [mut i32_0, mut i32_1] = x.i32;
+    let [mut f32_0, mut f32_1] = x.f32;
+    let _ = table.len();
+    x.u64[1] = x.u64[0].rotate_right(x.u32[1]);
+    match (x.u8[0], ((x.i16[0], f32_0) < (x.i16[0], f32_1))) {
+        (0 | 7, _) => {
+            (x.u32[0], f32_0) = ((x.u8[0] as u32), f32_1.copysign((helper_1(x.u64[1], &{ f32_0 }) as f32)));
+        }
+        (1..=2, true) => {
+            (x.f64[1], x.u64[1]) = (((x.f64[((x.u64[0] as usize) % 3usize)] as f64) as f64), x.u64[1].wrapping_rem(x.u64[1]));
+        }
+        (n @ 1.., _) if n % 2 == 0 => {
+            x.i16[1] <<= (x.i16[0] % (7i16));
+        }
+        _ => {
+            x.f64[0] = ((x.u8[((i32_1 as usize) % 3usize)] as f64) / (-1.3472424480347854e1f64));
+        }
+    }
+    x.u64 = if ((x.u64[1], x.u32[0]) < (x.u64[0], 4294967040u32)) { table[((x.u32[0] as usize) % 6usize)].u64 } else { [x.u64[1], x.u64[1].saturating_sub(x.u64[1])] };
+    x.i16[1] &= (!x.i16[0]);
+    match (i32_1, ((x.f64[0], x.f64[1]) < (x.f64[1], (2.0057372619097183e80f64)))) {
+        (0 | 7, _) => {
+            x.u64[1] *= (x.f64[((x.u64[1] as usize) % 3usize)] as u64).wrapping_neg();
+        }
+        (1..=3, true) => {
+            {
+                let mut rounds = 0;
+                'loop0: loop {
+                    if !(rounds < 3 && (x.u32[0] < x.u32[0])) {
+                        break;
+                    }
+                    rounds += 1;
+                    x.u64[1] >>= (x.u64[0] / x.u64[0]);
+                    x.f64 = if (x.i16[1] > (1933i16)) { table[((x.u8[1] as usize) % 6usize)].f64 } else { [x.f64[1], (x.f64[0] / (-1.7976931348623157e308f64))] };
+                    if ((x.u32[0], x.u32[1]) != ((helper_2(x.f64[0], &{ x.i16[0] }) as u32), u32::MAX)) {
+                        break 'loop0;
+                    }
+                }
+            }
+        }
+        (n @ 1.., _) if n % 2 == 0 => {
+            x.u64[1] *= x.u64[1].wrapping_shl(3875078339u32);
+        }
+        _ => {
+            f32_1 %= (x.f64[0] as f32);
+        }
+    }
+    match (x.i16[0], (i32_1 < (-7i32))) {
+        (0 | 7, _) => {
+            if ((table[((x.u8[0] as usize) % 6usize)].u8[((i32_1 as usize) % 3usize)], x.u8[0]) != (x.u8[1], x.u8[0])) {
+                x.u64[1] %= table[(x.i16[1] as usize)].u64[((i32_1 as usize) % 3usize)].wrapping_rem(18446744073709551525u64);
+                if ((i32_1, table[((x.i16[0] as usize) % 6usize)].u64[((x.u32[0] as usize) % 3usize)]) <= (i32_0, 149u64)) {
+                    return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+                }
+            } else {
+                x.i16[1] >>= (x.f64[1].to_bits() as i16);
+            }
+        }
+        (1..=3, true) => {
+            if (x.u8[1] >= (helper_1(x.u64[1], &{ f32_1 }) as u8)) {
+                x.u32[0] -= (x.u32[0] * 117u32);
+                x.u8[1] &= (helper_1(x.u64[1], &{ f32_0 }) as u8).wrapping_neg();
+            } else {
+                x.u32[((x.u32[1] as usize) % 3usize)] ^= x.u32[0].saturating_add(4294967128u32);
+            }
+        }
+        (n @ 1.., _) if n % 2 == 0 => {
+            (x.i16[1], x.u8[1]) = ((x.i16[1] as i16), (x.u8[1] >> 33u32));
+        }
+        _ => {
+            'loop0: for i in i32_0..i32_0.saturating_add((i32_1 % (4i32))) {
+                i32_1 = i32_1 * 3 + i;
+                f32_0 = (table[((i32_0 as usize) % 6usize)].u8[(x.i16[1] as usize)] as f32);
+                if ((i32_1, x.u8[0]) > (i32_0, 37u8)) {
+                    return (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x });
+                }
+                x.u32[((i32_1 as usize) % 3usize)] *= (table[((i32_0 as usize) % 6usize)].f64[((i32_0 as usize) % 3usize)].to_bits() as u32);
+            }
+        }
+    }
+    if ((helper_0(x.u32[1], &{ f32_0 }) as u64) >= 63u64) {
+        x.i16[1] ^= (if ((helper_1(x.u64[0], &{ f32_0 }) as f32) > f32_1) { x.i16[1] } else { table[((x.u32[1] as usize) % 6usize)].i16[((x.u8[1] as usize) % 3usize)] });
+        'loop0: for i in (0u8..=3u8).rev() {
+            x.u8[1] = x.u8[1] * 3 + i;
+            x.u32 = [x.u32[1].saturating_sub(x.u32[1]); 2];
+            x.f64[1] = x.f64[1].floor();
+            if (x.u64[1] <= 42u64) {
+                break 'loop0;
+            }
+        }
+    } else {
+        match (x.u8[0], ((x.f64[1], i32_1) <= (x.f64[0], (170i32)))) {
+            (0 | 7, _) => {
+                x.u32[((x.i16[1] as usize) % 3usize)] *= table[((x.i16[1] as usize) % 6usize)].u32[((i32_1 as usize) % 3usize)].saturating_mul((match (x.u8[1], ((x.u64[0], x.f64[1]) >= (x.u64[1], x.f64[0]))) { (0 | 7, _) => x.u32[0], (1..=2, true) => (x.f64[((x.u32[1] as usize) % 3usize)] as u32), (n @ 1.., _) if n % 2 == 0 => x.u32[0], _ => u32::MAX, }));
+            }
+            (1..=3, true) => {
+                (i32_0, x.u8[1]) = (i32_1.clamp((-972562716i32), i32_0), ((helper_0(x.u32[0], &{ f32_1 }) as u8) | x.u8[1]));
+            }
+            (n @ 1.., _) if n % 2 == 0 => {
+                x.u32 = [((helper_0(x.u32[1], &{ f32_1 }) as u32) * x.u32[1]); 2];
+            }
+            _ => {
+                x.i16[1] %= (helper_0(x.u32[0], &{ f32_0 }) as i16).wrapping_div(x.i16[0]);
+            }
+        }
+    }
+    (Operands { i32: [i32_0, i32_1], f32: [f32_0, f32_1], ..x })
+}
+}
