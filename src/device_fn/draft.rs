@@ -74,9 +74,26 @@ pub fn array_len<A: Array>(_array: *const A) -> usize {
     A::LEN
 }
 
+/// `usize`. For a plain mismatch, rustc would suggest a conversion that is outside the subset.
+#[diagnostic::on_unimplemented(
+    message = "an index is a `usize`, not `{Self}`",
+    label = "add `as usize`"
+)]
+pub trait Position {
+    fn get(self) -> usize;
+}
+
+#[diagnostic::do_not_recommend]
+impl Position for usize {
+    #[inline(always)]
+    fn get(self) -> usize {
+        self
+    }
+}
+
 #[inline(always)]
-pub fn has_index<A: Array>(_array: *const A, index: usize) -> bool {
-    index < A::LEN
+pub fn has_index<A: Array>(_array: *const A, index: impl Position) -> bool {
+    index.get() < A::LEN
 }
 
 /// Carries a type that rustc infers inside the host closure to the code that makes the steps.

@@ -1,5 +1,6 @@
 //! The slices that a function borrows.
 
+use super::draft::Position;
 use crate::base::{Element, Home, Slice, Span, View};
 use std::marker::PhantomData;
 
@@ -37,8 +38,8 @@ impl<'a, T: Element> Table<'a, T> {
 }
 
 #[inline(always)]
-pub fn has_item<T>(items: &[T], index: usize) -> bool {
-    index < items.len()
+pub fn has_item<T>(items: &[T], index: impl Position) -> bool {
+    index.get() < items.len()
 }
 
 /// Its method borrows what a reference points to, and anything else itself.

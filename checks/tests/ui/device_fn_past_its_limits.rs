@@ -12,7 +12,7 @@ macro_rules! doubled {
 
 fn main() {
     device_fn!(|_: &u8, _: &u8, _: &u8, _: &u8, _: &u8, _: &u8, _: &u8, _: &u8, _: &u8| 1);
-    doubled!(a [x x x x x x x] { a + } a);
+    doubled!(a [x x x x x x x] { a + } a + a);
     doubled!(a [x x x x x x x x x x x x x] { let a = !a; } a);
     doubled!(a [x x x] { let a = (a, a); } 1);
 }

@@ -9,10 +9,12 @@ use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Path, Type, parse_quote};
 
 impl Lowering<'_> {
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Lowered<Definition> {
-        if let Some(arguments) = &call.turbofish {
-            return refuse(arguments, "this method takes no type arguments");
+        let arguments: Vec<_> = call.args.iter().collect();
+        let definition = self.method(&call.method, &call.receiver, &arguments, None)?;
+        match &call.turbofish {
+            Some(types) => refuse(types, "this method takes no type arguments"),
+            None => Ok(definition),
         }
-        self.method(&call.method, &call.receiver, &call.args.iter().collect::<Vec<_>>(), None)
     }
 
     /// `owner` is the type in a call such as `f32::max(x, y)`.

@@ -11,6 +11,9 @@ use std::alloc::Layout;
 /// Each of a GPU's threads holds its own copy of a value, and copies it a word at a time.
 const MAX_VALUE_BYTES: usize = 4096;
 
+/// NVRTC recurses on nesting. This is far more than the macro's own limit leads to.
+const MAX_OPEN_BLOCKS: usize = 512;
+
 pub(super) struct Checked {
     pub(super) types: Vec<Type>,
     /// The longest chain of helpers that it calls.
@@ -73,6 +76,7 @@ impl Checker<'_> {
         let takes_subscripts =
             matches!(step, Step::Subscript { .. } | Step::Load { .. } | Step::Store { .. });
         let takes_arguments = matches!(step, Step::Argument(_) | Step::Call(_));
+        require(self.blocks.len() <= MAX_OPEN_BLOCKS)?;
         require(takes_subscripts || self.reach.is_none())?;
         require(takes_arguments || self.arguments.is_empty())?;
 

@@ -6,7 +6,7 @@ use thrustle_macros::device;
 
 type Real = f32;
 
-const FRACTION_BITS: u32 = Real::MANTISSA_DIGITS as u32 - 1;
+const FRACTION_BITS: u32 = Real::MANTISSA_DIGITS - 1;
 const BIAS: u32 = Real::MAX_EXP as u32 - 1;
 
 /// ln(2) in two parts. The first has 15 digits, so its product with any exponent is exact.

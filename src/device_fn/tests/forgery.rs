@@ -107,6 +107,7 @@ fn malformed_steps_are_refused() {
         &[Step::If(3), Step::Else, Step::Else, Step::End],
         &[Step::Loop, Step::Else, Step::End],
         &[Step::End],
+        &[[Step::Loop; 513], [Step::End; 513]].concat(),
         &[Step::If(3), Step::Break(0), Step::End],
         &[Step::Loop, Step::Continue(1), Step::End],
         &[count(0, 1), Step::End],

@@ -9,6 +9,7 @@ use thrustle::{Executor, Host, device_fn};
 
 pub(super) fn register(suite: &mut Suite) {
     on_both!(suite: single_precision, double_precision);
+    on!(suite.host: results_that_std_cannot_vouch_for);
 }
 
 /// The documented bound.
@@ -34,8 +35,7 @@ const FUNCTIONS: [(&str, Reference); 9] = [
 /// Every pair of special values, then random pairs. `any` draws from all bit patterns, and
 /// `overflow` is where `exp` does.
 fn arguments(limits: [f64; 3], overflow: f64, any: fn(u64) -> f64) -> Vec<[f64; 2]> {
-    // The last is the `f64` that is nearest to a multiple of pi / 2.
-    let usual = [0.0, 0.5, 1.0, 2.0, 3.0, 1e10, f64::INFINITY, f64::NAN, 5.319372648326541e255];
+    let usual = [0.0, 0.5, 1.0, 2.0, 3.0, 1e10, f64::INFINITY, f64::NAN];
     let special: Vec<_> = usual.iter().chain(&limits).flat_map(|&x| [x, -x]).collect();
     let mut pairs: Vec<_> =
         special.iter().flat_map(|&x| special.iter().map(move |&y| [x, y])).collect();
@@ -94,4 +94,15 @@ precisions! {
     // std is itself within an ulp, so two results within their bounds differ by a whole number of
     // ulps that is at most ours. Only its `tanh` is further off.
     double_precision: f64, 0x7ff8_0000_0000_0000, |name| f64::from(name == "tanh");
+}
+
+fn results_that_std_cannot_vouch_for(host: &mut Host) {
+    // The `f64` that is nearest to a multiple of pi / 2, where some C libraries are 8 ulps off.
+    let cosines = mapped(host, &[5.319372648326541e255], &device_fn!(|x: &f64| x.cos()));
+    assert_eq!(cosines, [-4.687165924254628e-19]);
+
+    let pairs: Vec<_> = (1..40).flat_map(|base| (0..10).map(move |power| [base, power])).collect();
+    let power = device_fn!(|&[x, y]: &[u32; 2]| f64::from(x).powf(y.into()));
+    let exact = pairs.iter().map(|&[base, power]| u64::from(base).pow(power) as f64);
+    assert_eq!(mapped(host, &pairs, &power), exact.collect::<Vec<_>>());
 }

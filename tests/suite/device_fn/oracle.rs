@@ -58,7 +58,7 @@ pub(super) fn binary(of: Type, operation: &str, left: u128, right: u128) -> u128
         _ if signed => of.signed(left).wrapping_div(of.signed(right)) as u128,
         _ => left / right,
     };
-    let rest = of.truncate(left.wrapping_sub(quotient().wrapping_mul(right)));
+    let rest = || of.truncate(left.wrapping_sub(quotient().wrapping_mul(right)));
     let is_negative = |bits| signed && of.signed(bits) < 0;
     let rotated =
         |by: u128| left << by | left >> ((u128::from(of.width) - by) % u128::from(of.width));
@@ -68,10 +68,10 @@ pub(super) fn binary(of: Type, operation: &str, left: u128, right: u128) -> u128
         "-" | "sub" => left.wrapping_sub(right),
         "*" | "mul" => left.wrapping_mul(right),
         "/" | "div" => quotient(),
-        "%" | "rem" => rest,
-        "rem_euclid" if is_negative(rest) => rest.wrapping_add(of.signed(right).unsigned_abs()),
-        "rem_euclid" => rest,
-        "div_ceil" if right == 0 || rest == 0 || is_negative(left) != is_negative(right) => {
+        "%" | "rem" => rest(),
+        "rem_euclid" if is_negative(rest()) => rest().wrapping_add(of.signed(right).unsigned_abs()),
+        "rem_euclid" => rest(),
+        "div_ceil" if right == 0 || rest() == 0 || is_negative(left) != is_negative(right) => {
             quotient()
         }
         "div_ceil" => quotient().wrapping_add(1),

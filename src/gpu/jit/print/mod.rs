@@ -95,3 +95,49 @@ fn record_name(bytes: usize, unit: usize) -> String {
 fn list(items: impl Iterator<Item = String>) -> String {
     items.collect::<Vec<_>>().join(", ")
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{DeviceFn, device, device_fn};
+
+    fn printed<F>(function: DeviceFn<F>) -> String {
+        super::function(function.program.unwrap().shape(), "map")
+    }
+
+    #[test]
+    fn only_the_helpers_that_are_called_are_printed_and_each_once() {
+        #[device(crate = crate)]
+        fn twice(x: u32) -> u32 {
+            x * 2
+        }
+        let source = printed(device_fn!(|a: &u32| twice(twice(*a))));
+        let heads = source.lines().filter_map(|line| line.strip_prefix("__device__ "));
+        let names: Vec<_> = heads.filter_map(|head| head.split([' ', '(']).nth(2)).collect();
+        assert_eq!(names, ["map_helper0", "map"]);
+    }
+
+    #[test]
+    fn each_bool_in_a_result_is_made_valid() {
+        let source = printed(device_fn!(|a: &(u32, bool)| *a));
+        let offset = std::mem::offset_of!((u32, bool), 1);
+        let exit = source.lines().find(|line| line.starts_with("return")).unwrap();
+        assert!(exit.contains("with_bool(") && exit.ends_with(&format!(", {offset});")), "{exit}");
+    }
+
+    #[test]
+    fn only_a_loop_that_may_not_end_has_a_side_effect() {
+        let source = printed(device_fn!(|a: &u32| {
+            let mut n = *a;
+            for _ in 0..n {
+                while n > 1 {
+                    n /= 2;
+                }
+            }
+            n
+        }));
+        assert_eq!(
+            (source.matches("for (").count(), source.matches("asm volatile").count()),
+            (2, 1)
+        );
+    }
+}
