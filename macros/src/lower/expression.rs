@@ -12,19 +12,10 @@ use syn::{BinOp, Expr, ExprBinary, ExprStruct, ExprUnary, Type, UnOp};
 impl Lowering<'_> {
     pub(super) fn expression(&mut self, expression: &Expr, purpose: Purpose) -> Lowered<Value> {
         let expression = unwrapped(expression);
-        // These are always taken apart, so that their literals stay literals.
-        let is_list = matches!(expression, Expr::Tuple(_) | Expr::Array(_) | Expr::Repeat(_));
-        if purpose == Purpose::Value && !is_list && self.is_fixed(expression) {
+        if purpose == Purpose::Value && !is_taken_apart(expression) && self.is_fixed(expression) {
             return Ok(self.fixed(expression));
         }
-        let is_place = matches!(
-            expression,
-            Expr::Path(_)
-                | Expr::Field(_)
-                | Expr::Index(_)
-                | Expr::Unary(ExprUnary { op: UnOp::Deref(_), .. })
-        );
-        if purpose == Purpose::Value && is_place {
+        if purpose == Purpose::Value && is_place(expression) {
             return self.read(expression, false);
         }
         self.nested(own_token(expression), |this| this.control(expression, purpose))
@@ -158,6 +149,21 @@ impl Lowering<'_> {
 
 pub(super) const NO_EFFECT: &str = "`device_fn!` has no side effects, so a statement is a `let`, an \
     assignment, a branch or a loop: use this value, or move this out of the function";
+
+/// Whether `expression` is lowered even if it uses no parameter: a list, so that its literals stay
+/// literals, or a reference to a temporary, which would not outlive its statement in the prologue.
+fn is_taken_apart(expression: &Expr) -> bool {
+    match expression {
+        Expr::Tuple(_) | Expr::Array(_) | Expr::Repeat(_) => true,
+        Expr::Reference(to) => to.mutability.is_none() && !is_place(unwrapped(&to.expr)),
+        _ => false,
+    }
+}
+
+fn is_place(expression: &Expr) -> bool {
+    let is_dereference = matches!(expression, Expr::Unary(ExprUnary { op: UnOp::Deref(_), .. }));
+    is_dereference || matches!(expression, Expr::Path(_) | Expr::Field(_) | Expr::Index(_))
+}
 
 /// The token that makes an expression what it is. On stable Rust a span cannot cover several.
 fn own_token(expression: &Expr) -> Span {

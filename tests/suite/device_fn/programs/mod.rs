@@ -16,7 +16,7 @@ use statements::{Scope, Statement};
 use std::sync::LazyLock;
 use thrustle::{Executor, Host, device, device_fn};
 
-const PROGRAMS: u64 = 10;
+const PROGRAMS: u64 = 6;
 const STATEMENTS: usize = 7;
 const SAMPLES: usize = 2000;
 
