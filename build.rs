@@ -27,7 +27,12 @@ const FAMILIES: &[Family] = &[
     Family {
         enabled: cfg!(feature = "algorithms"),
         bridge: Some("folds.rs"),
-        sources: &["algorithms/runs.cu", "algorithms/values.cu"],
+        sources: &["cub/fold_runs.cu", "cub/fold_values.cu"],
+    },
+    Family {
+        enabled: cfg!(feature = "algorithms"),
+        bridge: Some("precompiled.rs"),
+        sources: &["precompiled/folds.cu", "precompiled/ordered.cu", "precompiled/moving.cu"],
     },
     Family { enabled: cfg!(feature = "half"), bridge: None, sources: &[HALF_KEYS] },
     Family {
@@ -43,8 +48,8 @@ const FAMILIES: &[Family] = &[
     },
     Family {
         enabled: cfg!(feature = "algorithms"),
-        bridge: Some("algorithms.rs"),
-        sources: &["algorithms/ordered.cu", "algorithms/top_k.cu", "algorithms/moves.cu"],
+        bridge: Some("top_k.rs"),
+        sources: &["select/top_k.cu"],
     },
     Family { enabled: true, bridge: Some("profiler.rs"), sources: &["profiler.cc"] },
 ];
@@ -97,6 +102,9 @@ fn build(toolkit: &Toolkit) -> Result<(), String> {
     let mut shim = cxx_build::bridges(bridges);
     if cfg!(feature = "half") {
         shim.define("THRUSTLE_HALF", None);
+    }
+    if cfg!(feature = "algorithms") {
+        shim.file("cpp/precompiled/listing.cc");
     }
     shim.std("c++17").include("cpp").files(["cpp/cub/dispatch.cc", "cpp/radix/dispatch.cc"]);
     shim.try_compile("thrustle_bridge").map_err(|error| error.to_string())?;

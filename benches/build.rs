@@ -7,8 +7,10 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 /// Slowest first, so that the cores finish together.
-const SOURCES: [&str; 8] = [
+const SOURCES: [&str; 10] = [
     "algorithms.cu",
+    "fused.cu",
+    "jobs.cu",
     "segmented.cu",
     "radix.cu",
     "records.cu",

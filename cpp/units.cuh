@@ -1,8 +1,5 @@
-// Items of any size move as whole numbers of units.
+// Items of any size move as whole numbers of units. NVRTC compiles this too.
 #pragma once
-
-#include <cstddef>
-#include <cstdint>
 
 namespace thrustle {
 
@@ -10,13 +7,13 @@ namespace thrustle {
 // is all of them ORed together.
 #pragma nv_exec_check_disable
 template <class Action>
-__host__ __device__ __forceinline__ auto with_widest_unit(std::size_t sizes_and_addresses,
+__host__ __device__ __forceinline__ auto with_widest_unit(unsigned long long sizes_and_addresses,
                                                           Action action) {
   if (sizes_and_addresses % 16 == 0) return action(uint4{});
-  if (sizes_and_addresses % 8 == 0) return action(std::uint64_t{});
-  if (sizes_and_addresses % 4 == 0) return action(std::uint32_t{});
-  if (sizes_and_addresses % 2 == 0) return action(std::uint16_t{});
-  return action(std::uint8_t{});
+  if (sizes_and_addresses % 8 == 0) return action(0ull);
+  if (sizes_and_addresses % 4 == 0) return action(0u);
+  if (sizes_and_addresses % 2 == 0) return action(static_cast<unsigned short>(0));
+  return action(static_cast<unsigned char>(0));
 }
 
 }  // namespace thrustle

@@ -1,21 +1,17 @@
 //! `SELECT customer, SUM(cents), COUNT(*) FROM sales GROUP BY customer`: a sort, then one pass for
-//! each aggregate.
+//! both aggregates.
+
+mod common;
 
 use rand::prelude::*;
 use std::collections::BTreeMap;
-use thrustle::{Executor, Gpu, Host, Result, Slice, Sort, Sum, reduce_by_key, run_length_encode};
+use thrustle::{Executor, Result, Slice, Sort, Sum, lazy, reduce_by_key};
 
 const SALES: usize = 2_000_000;
 const CUSTOMERS: usize = 50_000;
 
 fn main() -> Result<()> {
-    match Gpu::new(0) {
-        Ok(mut gpu) => run(&mut gpu, "GPU 0"),
-        Err(reason) => {
-            println!("No GPU: {reason}");
-            run(&mut Host::new(), "the host")
-        }
-    }
+    common::on_any_executor!(run)
 }
 
 fn run(executor: &mut impl Executor, place: &str) -> Result<()> {
@@ -27,9 +23,9 @@ fn run(executor: &mut impl Executor, place: &str) -> Result<()> {
     let order = Sort::ascending();
     order.pairs(executor, &mut customers, &mut cents)?;
     let (mut ids, mut totals) = (executor.zeros(CUSTOMERS)?, executor.zeros(CUSTOMERS)?);
-    let groups = reduce_by_key(executor, &customers, &cents, &mut ids, &mut totals, &order, Sum)?;
-    let mut counts = executor.zeros::<u32>(groups)?;
-    run_length_encode(executor, &customers, &mut ids, &mut counts, &order)?;
+    let mut counts = executor.zeros::<u32>(CUSTOMERS)?;
+    let (values, sums) = (&(&cents, lazy::constant(1, SALES)), &mut (&mut totals, &mut counts));
+    let groups = reduce_by_key(executor, &customers, values, &mut ids, sums, &order, (Sum, Sum))?;
 
     let mut expected = BTreeMap::<u32, (i64, u32)>::new();
     for (&customer, &cents) in sales.0.iter().zip(&sales.1) {

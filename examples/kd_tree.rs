@@ -3,9 +3,11 @@
 //! A subtree is a range of the array, and its root is the range's middle item. The roots of
 //! earlier levels lie in the gaps between segments, so later sorts leave them alone.
 
+mod common;
+
 use rand::prelude::*;
 use std::ops::Range;
-use thrustle::{Executor, Gpu, Host, Result, Segments, Sort, field};
+use thrustle::{Executor, Result, Segments, Sort, field};
 
 const PHOTONS: u32 = 500_009;
 
@@ -18,13 +20,7 @@ struct Photon {
 }
 
 fn main() -> Result<()> {
-    match Gpu::new(0) {
-        Ok(mut gpu) => run(&mut gpu, "GPU 0"),
-        Err(reason) => {
-            println!("No GPU: {reason}");
-            run(&mut Host::new(), "the host")
-        }
-    }
+    common::on_any_executor!(run)
 }
 
 fn run(executor: &mut impl Executor, place: &str) -> Result<()> {

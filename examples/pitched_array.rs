@@ -1,8 +1,8 @@
 //! Sorts keys and values that are two rows, and then two columns, of one pitched 2D array.
 
-use thrustle::{
-    Column, Executor, Gpu, Host, Result, Slice, SliceMut, Sort, gather, gather_rows, lexsort,
-};
+mod common;
+
+use thrustle::{Column, Executor, Result, Slice, SliceMut, Sort, gather, gather_rows, lexsort};
 
 const LEN: usize = 6;
 const KEYS: [u32; LEN] = [1, 4, 2, 8, 5, 7];
@@ -12,13 +12,7 @@ const LETTERS: &[u8; LEN] = b"abcdef";
 const PITCH: usize = 128;
 
 fn main() -> Result<()> {
-    match Gpu::new(0) {
-        Ok(mut gpu) => run(&mut gpu, "GPU 0"),
-        Err(reason) => {
-            println!("No GPU: {reason}");
-            run(&mut Host::new(), "the host")
-        }
-    }
+    common::on_any_executor!(run)
 }
 
 fn run(executor: &mut impl Executor, place: &str) -> Result<()> {

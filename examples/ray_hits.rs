@@ -1,6 +1,8 @@
 //! Sorts a ray tracer's array of `uint2` by material in every frame, where it lies behind a raw
 //! pointer, with nothing allocated or freed in the loop.
 
+mod common;
+
 use rand::prelude::*;
 use std::time::Instant;
 use thrustle::{
@@ -20,22 +22,22 @@ struct Uint2 {
 }
 
 fn main() -> Result<()> {
-    // `memory` stands in for the renderer's allocation, of which we get only a pointer.
-    match Gpu::new(0) {
-        Ok(mut gpu) => {
-            let mut memory = gpu.zeros::<Uint2>(RAYS)?;
-            // SAFETY: `memory` holds `RAYS` items, and nothing else uses it while the view lives.
-            let mut hits = unsafe { DeviceSliceMut::from_raw_parts(memory.as_mut_ptr(), RAYS) }?;
-            run(&mut gpu, &mut hits, "GPU 0")
-        }
-        Err(reason) => {
-            println!("No GPU: {reason}");
-            let mut memory = vec![Uint2 { x: 0, y: 0 }; RAYS];
-            // SAFETY: as above.
-            let mut hits = unsafe { std::slice::from_raw_parts_mut(memory.as_mut_ptr(), RAYS) };
-            run(&mut Host::new(), &mut hits, "the host")
-        }
-    }
+    common::on_any_executor!(in_device_memory, in_host_memory)
+}
+
+/// `memory` stands in for the renderer's allocation, of which we get only a pointer.
+fn in_device_memory(gpu: &mut Gpu, place: &str) -> Result<()> {
+    let mut memory = gpu.zeros::<Uint2>(RAYS)?;
+    // SAFETY: `memory` holds `RAYS` items, and nothing else uses it while the view lives.
+    let mut hits = unsafe { DeviceSliceMut::from_raw_parts(memory.as_mut_ptr(), RAYS) }?;
+    run(gpu, &mut hits, place)
+}
+
+fn in_host_memory(host: &mut Host, place: &str) -> Result<()> {
+    let mut memory = vec![Uint2 { x: 0, y: 0 }; RAYS];
+    // SAFETY: as above.
+    let mut hits = unsafe { std::slice::from_raw_parts_mut(memory.as_mut_ptr(), RAYS) };
+    run(host, &mut hits, place)
 }
 
 fn run<E: Executor>(

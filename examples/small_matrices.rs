@@ -1,8 +1,10 @@
 //! Orders the rows of a million 4x4 feature matrices by column 0, then column 1. The rows of each
 //! one's 4x3 centroid matrix move with them.
 
+mod common;
+
 use rand::prelude::*;
-use thrustle::{Executor, Gpu, Host, Result, Segments, Sort, field};
+use thrustle::{Executor, Result, Segments, Sort, field};
 
 const MATRICES: usize = 1_000_000;
 const ROWS: usize = 4;
@@ -14,13 +16,7 @@ const FIRST_MATRIX: [Features; ROWS] =
     [[0.15, 1.53, 1.0, 1.0], [0.0; 4], [-0.26, 0.87, 1.0, 1.0], [0.11, 0.65, 0.0, 1.0]];
 
 fn main() -> Result<()> {
-    match Gpu::new(0) {
-        Ok(mut gpu) => run(&mut gpu, "GPU 0"),
-        Err(reason) => {
-            println!("No GPU: {reason}");
-            run(&mut Host::new(), "the host")
-        }
-    }
+    common::on_any_executor!(run)
 }
 
 fn run(executor: &mut impl Executor, place: &str) -> Result<()> {

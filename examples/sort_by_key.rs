@@ -1,19 +1,15 @@
 //! Sorts a few million 3D points by their depth, on a GPU if there is one.
 
+mod common;
+
 use rand::prelude::*;
 use std::time::Instant;
-use thrustle::{Executor, Gpu, Host, Result, sort_by_key};
+use thrustle::{Executor, Result, sort_by_key};
 
 const POINTS: usize = 4_000_000;
 
 fn main() -> Result<()> {
-    match Gpu::new(0) {
-        Ok(mut gpu) => run(&mut gpu, "GPU 0"),
-        Err(reason) => {
-            println!("No GPU: {reason}");
-            run(&mut Host::new(), "the host")
-        }
-    }
+    common::on_any_executor!(run)
 }
 
 fn run(executor: &mut impl Executor, place: &str) -> Result<()> {

@@ -5,9 +5,11 @@
 
 #![forbid(unsafe_code)]
 
+mod common;
+
 use rand::prelude::*;
 use std::time::Instant;
-use thrustle::{Executor, Gpu, Host, Result, Shape, Sort, device_fn, field};
+use thrustle::{Executor, Result, Shape, Sort, device_fn, field};
 
 const ROWS: u32 = 2_000_000;
 const COLUMNS: [&str; 3] = ["val1", "val2", "val3"];
@@ -22,13 +24,7 @@ struct Row {
 }
 
 fn main() -> Result<()> {
-    match Gpu::new(0) {
-        Ok(mut gpu) => run(&mut gpu, "GPU 0"),
-        Err(reason) => {
-            println!("No GPU: {reason}");
-            run(&mut Host::new(), "the host")
-        }
-    }
+    common::on_any_executor!(run)
 }
 
 /// The columns named on the command line, most significant first. Repeating the last one up to

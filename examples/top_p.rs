@@ -1,85 +1,104 @@
-//! Nucleus sampling for a language model. In each row of logits it takes the top K, and then finds
-//! the fewest of those that hold a share P of their probability.
+//! Nucleus sampling for a language model. In each row of logits it takes the top K, keeps the fewest
+//! of those that hold a share P of their softmax, and draws one. No call returns anything to the
+//! host, so all can be queued.
+
+mod common;
 
 use rand::prelude::*;
 use thrustle::{
-    Executor, Gpu, Host, Max, Result, Segments, Sort, Sum, device_fn, exclusive_scan_by_key,
-    gather, inclusive_scan_by_key, reduce_by_key, top_k, transform, transform_binary,
+    Executor, Result, Segments, Sort, Sum, device, device_fn, inclusive_scan_by_key, lazy, random,
+    top_k, transform,
 };
 
-const ROWS: usize = 64;
-const VOCABULARY: usize = 128_256;
-const K: usize = 1024;
+pub(crate) const ROWS: usize = 64;
+pub(crate) const VOCABULARY: usize = 128_256;
+pub(crate) const K: usize = 50;
 const P: f32 = 0.9;
 
-fn main() -> Result<()> {
-    match Gpu::new(0) {
-        Ok(mut gpu) => run(&mut gpu, "GPU 0"),
-        Err(reason) => {
-            println!("No GPU: {reason}");
-            run(&mut Host::new(), "the host")
-        }
+/// In `0.0..1.0`.
+#[device]
+fn uniform(seed: u64, row: usize) -> f32 {
+    (random(seed, row as u64) >> 40) as f32 / 16_777_216.0
+}
+
+pub(crate) struct Sampler<E: Executor> {
+    /// The top logits of each row, the largest first, and their positions.
+    pub(crate) best: E::Vec<f32>,
+    pub(crate) positions: E::Vec<u32>,
+    /// The running sum of their weights in each row. It never falls, so it can be searched.
+    sums: E::Vec<f32>,
+    pub(crate) tokens: E::Vec<u32>,
+}
+
+impl<E: Executor> Sampler<E> {
+    pub(crate) fn new(e: &mut E, logits: &E::Vec<f32>) -> Result<Self> {
+        let (mut best, mut positions) = (e.zeros(ROWS * K)?, e.zeros(ROWS * K)?);
+        let in_rows = Sort::descending().segments(Segments::uniform(VOCABULARY));
+        top_k(e, logits, &mut best, &mut positions, &in_rows, K)?;
+        Ok(Self { best, positions, sums: e.zeros(ROWS * K)?, tokens: e.zeros(ROWS)? })
+    }
+
+    pub(crate) fn draw(&mut self, e: &mut E, seed: u64) -> Result<()> {
+        let Self { best, positions, sums, tokens } = self;
+        let slots = lazy::counting(0..(ROWS * K) as u32);
+        let rows = lazy::map(&slots, device_fn!(|slot: &u32| slot / K as u32));
+        let weights = lazy::map(
+            (&slots, &rows),
+            device_fn!([best] |&(slot, row): &(u32, u32)| {
+                (best[slot as usize] - best[row as usize * K]).exp()
+            }),
+        );
+        inclusive_scan_by_key(e, &rows, &weights, sums, &Sort::ascending(), Sum)?;
+
+        let draw = device_fn!([sums, positions] |row: &usize| {
+            let (first, mut last) = (row * K, row * K + K - 1);
+            let enough = P * sums[last];
+            while last > first && sums[last - 1] >= enough {
+                last -= 1;
+            }
+            let (target, mut drawn) = (uniform(seed, *row) * sums[last], first);
+            while drawn < last && sums[drawn] <= target {
+                drawn += 1;
+            }
+            positions[drawn] % VOCABULARY as u32
+        });
+        transform(e, &lazy::counting(0..ROWS), tokens, &draw)
     }
 }
 
-fn run(executor: &mut impl Executor, place: &str) -> Result<()> {
-    let mut rng = SmallRng::seed_from_u64(1);
-    // With an exponential tail, a few tokens of each row stand out.
-    let logit = |_| -1.2 * (1.0 - rng.random::<f32>()).ln();
-    let input: Vec<f32> = (0..ROWS * VOCABULARY).map(logit).collect();
-    let logits = executor.upload(&input)?;
-    let rows = executor.upload(&Vec::from_iter((0..ROWS * K).map(|slot| (slot / K) as u32)))?;
-    let (by_row, mut row_ids) = (Sort::ascending(), executor.zeros(ROWS)?);
+/// With an exponential tail, a few tokens of each row stand out.
+pub(crate) fn logits() -> Vec<f32> {
+    let logit = |uniform: f32| -1.2 * (1.0 - uniform).ln();
+    SmallRng::seed_from_u64(1).random_iter().map(logit).take(ROWS * VOCABULARY).collect()
+}
 
-    let (mut best, mut positions) = (executor.zeros(ROWS * K)?, executor.zeros::<u32>(ROWS * K)?);
-    let order = Sort::descending().segments(Segments::uniform(VOCABULARY));
-    top_k(executor, &logits, &mut best, &mut positions, &order, K)?;
-    let mut tokens = executor.zeros(ROWS * K)?;
-    let token_at = device_fn!(|position: &u32| position % VOCABULARY as u32);
-    transform(executor, &positions, &mut tokens, &token_at)?;
+fn main() -> Result<()> {
+    common::on_any_executor!(run)
+}
 
-    // A softmax. `device_fn!` has no `exp`, so this squares a series for exp(x / 16) four times.
-    let weigh = device_fn!(|logit: &f32, peak: &f32| {
-        let x = (peak - logit) / 16.0;
-        let tail = 1.0 + x / 4.0 * (1.0 + x / 5.0 * (1.0 + x / 6.0));
-        let root = 1.0 / (1.0 + x * (1.0 + x / 2.0 * (1.0 + x / 3.0 * tail)));
-        let fourth = root * root * root * root;
-        fourth * fourth * fourth * fourth
-    });
-    let (mut peaks, mut weights) = (executor.zeros(ROWS * K)?, executor.zeros(ROWS * K)?);
-    inclusive_scan_by_key(executor, &rows, &best, &mut peaks, &by_row, Max)?;
-    transform_binary(executor, &best, &peaks, &mut weights, &weigh)?;
-    let (mut row_totals, mut totals) = (executor.zeros(ROWS)?, executor.zeros(ROWS * K)?);
-    reduce_by_key(executor, &rows, &weights, &mut row_ids, &mut row_totals, &by_row, Sum)?;
-    gather(executor, &rows, &row_totals, &mut totals)?;
+fn run(e: &mut impl Executor, place: &str) -> Result<()> {
+    const SEED: u64 = 2026;
+    let input = logits();
+    let logits = e.upload(&input)?;
+    let mut sampler = Sampler::new(e, &logits)?;
+    sampler.draw(e, SEED)?;
 
-    // A token is in the nucleus if those before it do not reach P.
-    let (mut before, mut is_kept) = (executor.zeros(ROWS * K)?, executor.zeros(ROWS * K)?);
-    exclusive_scan_by_key(executor, &rows, &weights, &mut before, &by_row, 0.0, Sum)?;
-    let is_short = device_fn!(|before: &f32, total: &f32| (*before < P * total) as u32);
-    transform_binary(executor, &before, &totals, &mut is_kept, &is_short)?;
-    let mut sizes = executor.zeros(ROWS)?;
-    reduce_by_key(executor, &rows, &is_kept, &mut row_ids, &mut sizes, &by_row, Sum)?;
-
-    let (tokens, sizes) = (executor.download(&tokens)?, executor.download(&sizes)?);
-    for ((logits, tokens), &size) in input.chunks(VOCABULARY).zip(tokens.chunks(K)).zip(&sizes) {
-        check_row(logits, tokens, size as usize);
+    let tokens = e.download(&sampler.tokens)?;
+    for (row, logits) in input.chunks(VOCABULARY).enumerate() {
+        assert_eq!(tokens[row] as usize, plain_draw(logits, uniform(SEED, row)));
     }
-    let mean = sizes.iter().sum::<u32>() as usize / ROWS;
     println!(
-        "Found the nuclei of {ROWS} rows of {VOCABULARY} logits on {place}, of {mean} tokens on \
-         average; a full sort agrees."
+        "Drew a token from each of {ROWS} rows of {VOCABULARY} logits on {place}; a full sort agrees."
     );
+    println!("The first are {:?}.", &tokens[..4]);
     Ok(())
 }
 
-fn check_row(logits: &[f32], tokens: &[u32], size: usize) {
-    const ROUNDING: f64 = 1e-4;
-    let mut expected = Vec::from_iter(0..VOCABULARY as u32);
-    expected.sort_by(|&a, &b| logits[b as usize].partial_cmp(&logits[a as usize]).unwrap());
-    assert_eq!(tokens, &expected[..K]);
-    let weight = |&token: &u32| f64::from(logits[token as usize]).exp();
-    let mass = |count: usize| tokens[..count].iter().map(weight).sum::<f64>();
-    let share = |count| mass(count) / mass(K) - f64::from(P);
-    assert!(share(size - 1) < ROUNDING && share(size) > -ROUNDING);
+fn plain_draw(logits: &[f32], uniform: f32) -> usize {
+    let mut tokens = Vec::from_iter(0..VOCABULARY);
+    tokens.sort_by(|&a, &b| logits[b].total_cmp(&logits[a]));
+    let mass =
+        |count| tokens[..count].iter().map(|&token| f64::from(logits[token]).exp()).sum::<f64>();
+    let nucleus = (1..=K).find(|&count| mass(count) >= f64::from(P) * mass(K)).unwrap();
+    tokens[(0..nucleus).find(|&rank| mass(rank + 1) > f64::from(uniform) * mass(nucleus)).unwrap()]
 }

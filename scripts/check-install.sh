@@ -24,6 +24,7 @@ new_crate() {
   cat >>Cargo.toml
   cp "$checkout/Cargo.lock" .
   cp "$checkout/examples/sort_by_key.rs" src/main.rs
+  cp -r "$checkout/examples/common" src
 }
 
 run_crate() {

@@ -1,5 +1,5 @@
 //! Thrust-style sorting and generic algorithms for NVIDIA GPUs. Every call also runs on the CPU,
-//! and gives the same bits there, but for the rounding of float sums.
+//! and gives the same bits there.
 //!
 //! ```
 //! use thrustle::{Executor, Gpu, Host, Result, sort_by_key};
@@ -24,10 +24,11 @@
 //! | Choose where calls run | [`Gpu`], [`Host`], [`Executor`] |
 //! | Hold or borrow device memory | [`DeviceVec`], [`DeviceSlice`], [`DeviceSliceMut`] |
 //! | Sort numbers | [`sort`], [`sort_by_key`], [`Sort::descending`], [`Sort::indices`] |
-//! | Sort records or columns | [`Sort::by_fields`], [`lexsort`] |
+//! | Sort records or columns | [`Sort::by_fields`], [`Sort::by_key`], [`lexsort`] |
 //! | Sort by a comparator, which is always a merge sort | [`Sort::by`], [`device_fn!`] |
 //! | Sort many ranges at once | [`Segments`] |
 //! | Apply a permutation | [`gather`], [`scatter`] |
+//! | Fuse steps, with no temporary array | [`lazy`], [`Source`], [`Sink`] |
 //! | Sort more than one GPU holds | [`staged`] |
 //! | Allocate up front | [`Sort::plan`], [`scratch_bytes`], [`Scratch`], [`DoubleBuffer`] |
 //! | Use your own stream, or a CUDA graph | [`Gpu::from_raw_stream`], [`Gpu::enqueue`], [`Gpu::capture`] |
@@ -52,6 +53,7 @@ mod algorithms;
 mod base;
 mod device_fn;
 mod ffi;
+mod generic;
 mod gpu;
 mod host;
 mod movement;
@@ -67,10 +69,11 @@ pub use base::{
 #[doc(hidden)]
 pub use device_fn::expansion as __device_fn;
 pub use device_fn::{DeviceFn, primitive, random};
+pub use generic::{Lazy, LazyMut, Sink, Source, lazy};
 pub use gpu::{DeviceSlice, DeviceSliceMut, DeviceVec, Gpu, Graph};
 pub use host::Host;
 pub use movement::{gather, gather_rows, scatter, scatter_rows, sequence};
-pub use sort::{Column, Field, Segments, Shape, Sort, lexsort, sort, sort_by_key};
+pub use sort::{Column, Field, Segments, Shape, Sort, SortKey, lexsort, sort, sort_by_key};
 /// Lets a [`device_fn!`] call a function, which is written in the same subset.
 ///
 /// ```
@@ -88,14 +91,14 @@ pub use sort::{Column, Field, Segments, Shape, Sort, lexsort, sort, sort_by_key}
 /// It is a free function with no generics, which takes [`Value`]s or references to them and returns
 /// one. It may call other helpers, but not in a circle. Called on the CPU it gives the same bits,
 /// so integers wrap there too. The attribute also declares a hidden type of the function's name.
-///
 pub use thrustle_macros::device;
 
 /// Compiles and runs the manual's code.
 #[cfg(doctest)]
-#[doc = include_str!("../README.md")]
+#[cfg_attr(feature = "algorithms", doc = include_str!("../README.md"))]
 #[doc = include_str!("../docs/guide.md")]
 #[doc = include_str!("../docs/comparators.md")]
 #[doc = include_str!("../docs/functions.md")]
 #[cfg_attr(feature = "algorithms", doc = include_str!("../docs/algorithms.md"))]
+#[cfg_attr(feature = "algorithms", doc = include_str!("../docs/fusion.md"))]
 struct Manual;

@@ -1,9 +1,14 @@
 //! Applying a permutation: [`gather`], [`scatter`] and [`sequence`].
 
-use crate::base::{
-    Arguments, Backend, Direction, Element, Error, Executor, Index, Move, Result, Slice, SliceMut,
-    Span, room,
+use crate::base::primitives::{
+    ForEach, Indices, Input, Output, Question, Scatter, Survey, Test, check_memory,
 };
+use crate::base::{
+    Arguments, Backend, Direction, Element, EraseMut, Error, Executor, Index, Move, Result, Slice,
+    SliceMut, Span, room,
+};
+use crate::device_fn;
+use crate::generic::{self, Sink, Source, input, output};
 use std::alloc::Layout;
 
 /// `destination[i] = source[indices[i]]`
@@ -20,13 +25,21 @@ use std::alloc::Layout;
 /// # Errors
 /// If `destination` is shorter than `indices`, or an index is out of range; nothing is written
 /// then. Inside [`Gpu::enqueue`](crate::Gpu::enqueue) such an index is skipped instead.
-pub fn gather<E: Executor, T: Element>(
+pub fn gather<E: Executor, T>(
     executor: &mut E,
-    indices: &(impl Slice<Executor = E, Item: Index> + ?Sized),
-    source: &(impl Slice<Executor = E, Item = T> + ?Sized),
-    destination: &mut (impl SliceMut<Executor = E, Item = T> + ?Sized),
+    indices: &(impl Source<E, Value: Index> + ?Sized),
+    source: &(impl Source<E, Value = T> + ?Sized),
+    destination: &mut (impl Sink<E, Value = T> + ?Sized),
 ) -> Result<()> {
-    gather_rows(executor, indices, source, destination, 1)
+    let (indices, source) = (generic::indices("indices", indices)?, input("source", source)?);
+    let destination = output("destination", destination)?.fit(indices.input.len)?;
+    if let Some(request) = Move::of_arrays(Direction::Gather, &indices, &source, &destination) {
+        return request.run(executor);
+    }
+    check_memory(executor, &[&indices.input, &source, &destination])?;
+    check_indices(executor, &indices, &source)?;
+    let output = destination.only(source.has_each(indices.clone())?);
+    ForEach { input: source.gathered_by(indices), output }.run(executor)
 }
 
 /// [`gather`] for rows of `width` items. The indices count rows.
@@ -65,11 +78,20 @@ pub fn gather_rows<E: Executor, T: Element>(
 /// then. Inside [`Gpu::enqueue`](crate::Gpu::enqueue) such an index is skipped instead.
 pub fn scatter<E: Executor, T: Element>(
     executor: &mut E,
-    source: &(impl Slice<Executor = E, Item = T> + ?Sized),
-    indices: &(impl Slice<Executor = E, Item: Index> + ?Sized),
+    source: &(impl Source<E, Value = T> + ?Sized),
+    indices: &(impl Source<E, Value: Index> + ?Sized),
     destination: &mut (impl SliceMut<Executor = E, Item = T> + ?Sized),
 ) -> Result<()> {
-    scatter_rows(executor, source, indices, destination, 1)
+    let (indices, input) = (generic::indices("indices", indices)?, input("source", source)?);
+    let destination = output("destination", destination)?;
+    input.check_len(indices.input.len)?;
+    if let Some(request) = Move::of_arrays(Direction::Scatter, &indices, &input, &destination) {
+        return request.run(executor);
+    }
+    check_memory(executor, &[&indices.input, &input, &destination])?;
+    let indices = Indices { input: indices.input.cut_to(&input)?, ..indices };
+    check_indices(executor, &indices, &destination.contents()?)?;
+    Scatter { input, indices, destination }.run(executor)
 }
 
 /// [`scatter`] for rows of `width` items. The indices count rows.
@@ -107,13 +129,76 @@ pub fn scatter_rows<E: Executor, T: Element>(
 /// If the last position does not fit the type.
 pub fn sequence<E: Executor, I: Index>(
     executor: &mut E,
-    output: &mut (impl SliceMut<Executor = E, Item = I> + ?Sized),
+    output: &mut (impl Sink<E, Value = I> + ?Sized),
 ) -> Result<()> {
-    let output = output.erased_mut().current;
-    I::SCALAR.check_holds_positions(output.len)?;
-    Arguments::default().writes("output", output).check(executor)?;
-    // SAFETY: `output` is borrowed exclusively, and checked to be the executor's.
-    unsafe { executor.run_sequence(output) }
+    let output = generic::output("output", output)?;
+    let len = output.len()?;
+    I::SCALAR.check_holds_positions(len)?;
+    let Some(array) = output.plain() else {
+        return ForEach { input: Input::counting::<I>("output", 0, len), output }.run(executor);
+    };
+    check_memory(executor, &[&output])?;
+    // SAFETY: the array is borrowed exclusively, and checked to be the executor's.
+    unsafe { executor.run_sequence(array) }
+}
+
+/// Refuses an index that is not in `source`, unless the call cannot wait to learn of it.
+fn check_indices<E: Executor>(
+    executor: &mut E,
+    indices: &Indices<'_>,
+    source: &Input<'_>,
+) -> Result<()> {
+    if executor.is_enqueuing() || executor.is_measuring() {
+        return Ok(());
+    }
+    let (input, is_outside) =
+        (&source.has_each(indices.clone())?, device_fn!(|is_inside: &bool| !is_inside));
+    let question = Question::First(Test::Passes(is_outside.unary()?));
+    let Some(position) = (Survey { input, question }).run(executor)? else { return Ok(()) };
+    let at = Input::constant("indices", &position, 1).as_indices::<usize>();
+    let index =
+        integer(executor, Indices { input: indices.input.clone().gathered_by(at), ..*indices })?;
+    let len = integer(executor, source.clone().length().as_indices::<usize>())? as usize;
+    Err(Error::IndexOutOfRange { position, index, len })
+}
+
+/// Reads the only integer of `one`. The scratch may be too small for it, so it has its own array.
+fn integer<E: Executor>(executor: &mut E, one: Indices<'_>) -> Result<i128> {
+    let mut word = executor.zeros::<u64>(1)?;
+    let item = one.input.item;
+    // SAFETY: the word is borrowed, and has room for either size of integer.
+    let output = unsafe { Output::items("indices", Span { item, ..word.erased_mut().current }) };
+    ForEach { input: one.input, output }.run(executor)?;
+    Ok(one.scalar.value_of(executor.download(&word)?[0]))
+}
+
+impl Move {
+    fn of_arrays(
+        direction: Direction,
+        indices: &Indices<'_>,
+        source: &Input<'_>,
+        destination: &Output<'_>,
+    ) -> Option<Self> {
+        let (source, destination) = (source.plain()?, destination.plain()?);
+        Some(Self {
+            direction,
+            indices: indices.input.plain()?,
+            index: indices.scalar,
+            source,
+            destination,
+        })
+    }
+
+    /// Its arrays are borrowed, and its destination exclusively.
+    fn run(&self, executor: &mut dyn Backend) -> Result<()> {
+        Arguments::default()
+            .reads("indices", self.indices)
+            .reads("source", self.source)
+            .writes("destination", self.destination)
+            .check(executor)?;
+        // SAFETY: all three are borrowed, and checked to be the executor's and apart.
+        unsafe { executor.run_move(self) }
+    }
 }
 
 fn move_rows<I: Index, T: Element>(
@@ -133,14 +218,7 @@ fn move_rows<I: Index, T: Element>(
         Direction::Scatter => Error::check_len("source", source.len, moved)?,
     }
     let destination = rows("destination", destination, width)?;
-    let request = Move { direction, indices, index: I::SCALAR, source: source_rows, destination };
-    Arguments::default()
-        .reads("indices", request.indices)
-        .reads("source", request.source)
-        .writes("destination", request.destination)
-        .check(executor)?;
-    // SAFETY: all three are borrowed, and checked to be the executor's and apart.
-    unsafe { executor.run_move(&request) }
+    Move { direction, indices, index: I::SCALAR, source: source_rows, destination }.run(executor)
 }
 
 /// The same memory, with a row as its item.

@@ -2,7 +2,6 @@
 #include <thrust/binary_search.h>
 #include <thrust/copy.h>
 #include <thrust/count.h>
-#include <thrust/execution_policy.h>
 #include <thrust/extrema.h>
 #include <thrust/fill.h>
 #include <thrust/iterator/constant_iterator.h>
@@ -15,47 +14,9 @@
 #include <thrust/transform.h>
 #include <thrust/unique.h>
 
-#include <map>
-#include <stdexcept>
-#include <string_view>
-
-#include "baseline.cuh"
-
-// Mirrors `AlgorithmCall` in src/gpu/algorithms.rs.
-struct AlgorithmCall {
-  const char* name;
-  size_t name_len;
-  const uint32_t* inputs[2];
-  uint32_t* outputs[2];
-  size_t len;
-  cudaStream_t stream;
-  bool caches_temp;
-  size_t answer;
-};
+#include "thrust_call.cuh"
 
 namespace {
-
-// Without the cache, this does what Thrust does by default.
-struct Allocator {
-  using value_type = char;
-  static inline std::multimap<size_t, char*> cache;
-  bool caches;
-
-  char* allocate(size_t bytes) {
-    if (caches && cache.count(bytes)) return cache.extract(bytes).mapped();
-    char* memory;
-    if (cudaMalloc(&memory, bytes) != cudaSuccess) throw std::bad_alloc();
-    return memory;
-  }
-
-  void deallocate(char* memory, size_t bytes) {
-    if (caches) {
-      cache.emplace(bytes, memory);
-    } else {
-      cudaFree(memory);
-    }
-  }
-};
 
 struct IsOdd {
   __device__ bool operator()(uint32_t item) const { return item % 2 == 1; }
@@ -123,14 +84,7 @@ size_t run(const AlgorithmCall& call) {
 }  // namespace
 
 extern "C" {
-cudaError_t thrust_algorithm(AlgorithmCall* call) {
-  try {
-    call->answer = run(*call);
-    return cudaSuccess;
-  } catch (const std::exception&) {
-    return cudaErrorUnknown;
-  }
-}
+cudaError_t thrust_algorithm(AlgorithmCall* call) { return answer(call, run); }
 
 void thrust_free_cache() {
   for (const auto& [bytes, memory] : Allocator::cache) cudaFree(memory);

@@ -1,5 +1,6 @@
 //! `host/`: `Host` beside rayon, rdst and voracious, each with all of rayon's threads.
 
+mod fused;
 mod shapes;
 
 use crate::report::{Measurement, Need, Report, median};
@@ -72,7 +73,9 @@ pub(crate) fn run(options: &Options, report: &mut Report) -> Result<()> {
             }
         }
     }
-    for (name, measure) in PAIRS.into_iter().filter(|(name, _)| options.selects(name)) {
+    for (name, measure) in
+        PAIRS.into_iter().chain(fused::ROWS).filter(|(name, _)| options.selects(name))
+    {
         report.add(&hardware, name, measure())?;
     }
     Ok(())
@@ -97,6 +100,14 @@ fn time<T: Clone>(input: &T, mut run: impl FnMut(&mut T) -> Result<()>) -> Resul
     Ok((median(times.split_off(1)), data))
 }
 
+fn time_copy<T: Copy>(input: &Vec<T>) -> Result<f64> {
+    let copy = |data: &mut Vec<T>| {
+        data.copy_from_slice(input);
+        Ok(())
+    };
+    time(input, copy).map(|timed| timed.0)
+}
+
 /// Times the baselines and one copy on `input`, and holds each output to `ours`.
 fn compare<T: Copy + PartialEq>(
     input: &Vec<T>,
@@ -105,10 +116,7 @@ fn compare<T: Copy + PartialEq>(
     need: Option<Need>,
     plan: String,
 ) -> Result<Measurement> {
-    let (copy, _) = time(input, |data| {
-        data.copy_from_slice(input);
-        Ok(())
-    })?;
+    let copy = time_copy(input)?;
     let measure = |&(name, sort): &Baseline<T>| {
         let (theirs, sorted) = time(input, |data| {
             sort(data);

@@ -13,8 +13,9 @@ use std::process::ExitCode;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// The groups are speed/, direct/, shapes/, prefix/, scaling/, algorithms/, transfers/, staged/ and
-/// host/. The run fails if a row cannot run, or if an output differs from its baseline's. A missed
+/// The groups are speed/, direct/, shapes/, prefix/, scaling/, algorithms/, fused/,
+/// reduce_segments/, jobs/, "first use/", transfers/, staged/ and host/.
+/// The run fails if a row cannot run, or if an output differs from its baseline's. A missed
 /// target is marked.
 #[derive(Parser)]
 struct Options {
@@ -43,6 +44,9 @@ struct Options {
     /// Passed by `--crossovers` to its child processes.
     #[arg(long, hide = true)]
     time_this_route: bool,
+    /// Passed by the rows of "first use/" to their child processes.
+    #[arg(long, hide = true)]
+    time_first_use: Option<usize>,
     /// Passed by `cargo bench`, and not by `cargo test --all-targets`, which should time nothing.
     #[arg(long, hide = true)]
     bench: bool,
@@ -80,6 +84,8 @@ fn run(options: &Options) -> Result<ExitCode> {
         Options { crossovers: true, .. } => gpu::crossovers::run()?,
         #[cfg(cuda)]
         Options { time_this_route: true, .. } => gpu::crossovers::time_this_route()?,
+        #[cfg(cuda)]
+        &Options { time_first_use: Some(call), .. } => gpu::first_use::time_here(call)?,
         #[cfg(cuda)]
         Options { columns: Some(folder), .. } => gpu::run_columns(folder, options, &mut report)?,
         #[cfg(not(cuda))]

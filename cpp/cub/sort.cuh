@@ -1,28 +1,15 @@
 // The calls to CUB's radix sorts, for one key type.
 #pragma once
 
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
-
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_segmented_radix_sort.cuh>
 #include <type_traits>
 
 #include "module.cuh"
-#include "segments.cuh"
+#include "segment_bounds.cuh"
 #include "thrustle/src/ffi/cub.rs.h"
 
 namespace thrustle {
-
-// One iterator type for every form of segments, since each type is compiled apart.
-struct SegmentBound {
-  SegmentTable table;
-  bool is_end;
-
-  __host__ __device__ int operator()(std::int64_t segment) const {
-    return static_cast<int>(is_end ? segment_end(table, segment) : segment_begin(table, segment));
-  }
-};
 
 template <class Item>
 cub::DoubleBuffer<Item> double_buffer(const std::array<std::size_t, 2>& halves) {
@@ -84,13 +71,9 @@ cudaError_t sort_flat(CubCall& call, cudaStream_t stream) {
 // Rust has checked that the counts fit an `int`.
 template <Directions kDirections, class Key, class Value>
 cudaError_t sort_segments(CubCall& call, cudaStream_t stream) {
-  const auto bounds = [&](bool is_end) {
-    return thrust::make_transform_iterator(thrust::counting_iterator<std::int64_t>(0),
-                                           SegmentBound{call.segments, is_end});
-  };
   return call_cub<cub::DeviceSegmentedRadixSort, kDirections, Key, Value>(
       call, stream, static_cast<int>(call.len), static_cast<int>(call.segments.count),
-      bounds(false), bounds(true));
+      segment_bounds(call.segments, false), segment_bounds(call.segments, true));
 }
 
 template <class Key, Directions kInSegments>

@@ -32,7 +32,6 @@ struct MergeTask {
 };
 static_assert(sizeof(MergeTask) == 72, "must match TASK_BYTES in Rust");
 
-// Mirrored by `Job` in src/gpu/sort/merge.rs.
 struct MergeJob {
   Arrays halves[2];
   SegmentTable segments;
@@ -143,9 +142,7 @@ __device__ __forceinline__ void sort_tile(Tile& tile, const MergeJob& job, const
 static_assert(sizeof(Tile) <= kSharedBytes, "Rust must reserve the whole tile");
 extern __shared__ __align__(16) unsigned char shared_memory[];
 
-extern "C" __global__ void __launch_bounds__(kThreads, kBlocks)
-    thrustle_sort_tiles(const __grid_constant__ MergeJob job,
-                        const __grid_constant__ Comparator less) {
+__device__ __forceinline__ void sort_tiles(const MergeJob& job, const Comparator& less) {
   const Range window = window_range(job.segments, blockIdx.x);
   // The items past a prefix are in the first half already.
   if (kSegmented && job.segments.is_prefix && window.begin >= prefix_end(job.segments)) return;
@@ -199,8 +196,7 @@ __device__ __forceinline__ void skip_merged(const Comparator& less, const Key* k
 }
 
 // Two threads for each task find the splits at its two ends.
-extern "C" __global__ void thrustle_plan_merges(const __grid_constant__ MergeJob job,
-                                                const __grid_constant__ Comparator less, int pass) {
+__device__ __forceinline__ void plan_merges(const MergeJob& job, const Comparator& less, int pass) {
   const Position thread = Position{blockIdx.x} * blockDim.x + threadIdx.x;
   const Range window = window_range(job.segments, thread / 4);
   const bool finds_end = thread & 1, exists = window.begin < window.end;
@@ -272,9 +268,7 @@ __device__ __forceinline__ void merge_tile(Tile& tile, const MergeJob& job, cons
   tile.store(job.halves[1 - task.source_half], task.output, task.count);
 }
 
-extern "C" __global__ void __launch_bounds__(kThreads, kBlocks)
-    thrustle_merge_tiles(const __grid_constant__ MergeJob job,
-                         const __grid_constant__ Comparator less, int pass) {
+__device__ __forceinline__ void merge_tiles(const MergeJob& job, const Comparator& less, int pass) {
   // Without segments, only the first window has its tile in the second slot.
   const int first_slot = !kSegmented && blockIdx.x == 0, slots = kSegmented ? 2 : 1;
 #pragma unroll 1
@@ -283,5 +277,30 @@ extern "C" __global__ void __launch_bounds__(kThreads, kBlocks)
     if (task.count > 0) merge_tile(*reinterpret_cast<Tile*>(shared_memory), job, less, task, pass);
   }
 }
+
+// The three jobs. They are templates so that each compiles only its own kernel.
+template <class Function>
+struct MergeSortJob {
+  MergeJob job;
+  Comparator less;
+  Position pass;
+};
+
+template <class Function>
+struct SortTiles : MergeSortJob<Function> {
+  static constexpr int kResidentBlocks = kBlocks;
+  __device__ void operator()() const { sort_tiles(this->job, this->less); }
+};
+
+template <class Function>
+struct PlanMerges : MergeSortJob<Function> {
+  __device__ void operator()() const { plan_merges(this->job, this->less, this->pass); }
+};
+
+template <class Function>
+struct MergeRuns : MergeSortJob<Function> {
+  static constexpr int kResidentBlocks = kBlocks;
+  __device__ void operator()() const { merge_tiles(this->job, this->less, this->pass); }
+};
 
 }  // namespace thrustle

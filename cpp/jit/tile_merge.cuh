@@ -1,7 +1,8 @@
 // A tile of items in shared memory, and the one merge step that every merge kernel is made of.
-// The generated code before this defines the types, the `k` constants and `user_less`.
+// The generated code before this defines the types, the `k` constants and `F0`, the comparator.
 #pragma once
 
+#include "searching.cuh"
 #include "segments.cuh"
 
 namespace thrustle {
@@ -13,13 +14,13 @@ struct alignas(kKeyAlignment) Key : Record<MovedUnit, kMovedUnits> {};
 
 struct Comparator {
   const UserKey* records;
-  unsigned long long captures[kCaptures];
+  F0 less;
 
-  __device__ THRUSTLE_INLINING bool operator()(Key first, Key second) const {
+  __device__ __forceinline__ bool operator()(Key first, Key second) const {
     if constexpr (kIndirect) {
-      return user_less(records[first.units[0]], records[second.units[0]], captures);
+      return less(records[first.units[0]], records[second.units[0]]).units[0];
     } else {
-      return user_less(first, second, captures);
+      return less(first, second).units[0];
     }
   }
 };
@@ -28,24 +29,6 @@ struct Comparator {
 struct Bounds {
   int begin, end;
 };
-
-// Of the first `diagonal` items of a stable merge, how many are from the first run.
-// `overtakes(b, a)` says whether item `b` of the second run goes before item `a` of the first.
-template <class Count, class Overtakes>
-__device__ __forceinline__ Count merge_path(Count a_count, Count b_count, Count diagonal,
-                                            Overtakes overtakes) {
-  Count low = diagonal > b_count ? diagonal - b_count : 0;
-  Count high = diagonal < a_count ? diagonal : a_count;
-  while (low < high) {
-    const Count middle = (low + high) >> 1;
-    if (overtakes(diagonal - 1 - middle, middle)) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return low;
-}
 
 // Global memory promises only the alignment of `GlobalUnit`.
 __device__ __forceinline__ Key load_key(const Key* key) {

@@ -35,6 +35,10 @@ pub enum Error {
     #[error("invalid `segments`: a distributed sort takes none; pass an order without them")]
     Segments,
 
+    /// The order's function reads a table, which differs between ranks and between executors.
+    #[error("invalid `order`: it reads a table; sort by a key that holds what it looks up")]
+    Tables,
+
     /// The communicator joins two groups.
     #[error("invalid `communicator`: it is an inter-communicator; `merge` it first")]
     InterCommunicator,

@@ -59,7 +59,7 @@ pub fn sort_keys<E: Executor, K: Element>(
 ///
 /// # Errors
 /// If one rank fails, all do. A rank fails where [`Sort::pairs`] would, if it runs out of memory,
-/// or if `order` has segments. All fail if they disagree on the size of a key or a value, or on the
+/// or if `order` has segments or reads a table. All fail if they disagree on the size of a key or a value, or on the
 /// order of a sample of the keys.
 pub fn sort_pairs<E: Executor, K: Element, V: Element>(
     communicator: &impl Communicator,
@@ -82,7 +82,11 @@ fn sample_sort<E: Executor, K: Element, V: Element, Values: SliceMut<Executor = 
     let team = Team::new(communicator)?;
     team.agree_on("the size of a key", size_of::<K>() as u64)?;
     team.agree_on("the size of a value", size_of::<V>() as u64)?;
-    team.together(|| if order.has_segments() { Err(Error::Segments) } else { Ok(()) })?;
+    team.together(|| match (order.has_segments(), order.has_tables()) {
+        (true, _) => Err(Error::Segments),
+        (_, true) => Err(Error::Tables),
+        _ => Ok(()),
+    })?;
     let (host_keys, values) = team.together(|| {
         let mut values = values(executor)?;
         order.pairs(executor, keys, &mut values)?;

@@ -1,11 +1,9 @@
 //! [`fill`], [`copy`], [`reverse`] and [`transform`].
 
-use super::function::Typed;
 use crate::DeviceFn;
-use crate::base::algorithms::Applied;
-use crate::base::{
-    Arguments, Backend, Element, Error, Executor, Home, Result, Slice, SliceMut, Span, room,
-};
+use crate::base::primitives::{ForEach, Input, Reverse};
+use crate::base::{Element, Executor, Result, SliceMut};
+use crate::generic::{self, Sink, Source};
 
 /// Sets every item of `output` to `value`.
 ///
@@ -17,18 +15,16 @@ use crate::base::{
 /// assert_eq!(points, [[1.0, 2.0]; 3]);
 /// # thrustle::Result::Ok(())
 /// ```
-pub fn fill<E: Executor, T: Element>(
+///
+/// # Errors
+/// If `output` has no length.
+pub fn fill<E: Executor, T>(
     executor: &mut E,
-    output: &mut (impl SliceMut<Executor = E, Item = T> + ?Sized),
+    output: &mut (impl Sink<E, Value = T> + ?Sized),
     value: T,
 ) -> Result<()> {
-    let output = output.erased_mut().current;
-    Arguments::default().writes("output", output).check(executor)?;
-    if output.bytes() == 0 {
-        return Ok(());
-    }
-    // SAFETY: `output` is borrowed exclusively, and checked to be the executor's.
-    unsafe { executor.algorithms().fill(output, Span::new(&value, 1, Home::Host)) }
+    let output = generic::output("output", output)?;
+    ForEach { input: Input::constant("value", &value, output.len()?), output }.run(executor)
 }
 
 /// Copies `input` to the start of `output`, within the executor's memory.
@@ -44,19 +40,13 @@ pub fn fill<E: Executor, T: Element>(
 ///
 /// # Errors
 /// If `output` is shorter than `input`.
-pub fn copy<E: Executor, T: Element>(
+pub fn copy<E: Executor, T>(
     executor: &mut E,
-    input: &(impl Slice<Executor = E, Item = T> + ?Sized),
-    output: &mut (impl SliceMut<Executor = E, Item = T> + ?Sized),
+    input: &(impl Source<E, Value = T> + ?Sized),
+    output: &mut (impl Sink<E, Value = T> + ?Sized),
 ) -> Result<()> {
-    let input = input.erased();
-    let output = room("output", output.erased_mut().current, input.len)?;
-    Arguments::default().reads("input", input).writes("output", output).check(executor)?;
-    if output.bytes() == 0 {
-        return Ok(());
-    }
-    // SAFETY: both are borrowed, and checked to be the executor's and apart.
-    unsafe { executor.algorithms().copy(input, output) }
+    let input = generic::input("input", input)?;
+    ForEach { input, output: generic::output("output", output)? }.run(executor)
 }
 
 /// Reverses `items` in place.
@@ -73,13 +63,7 @@ pub fn reverse<E: Executor, T: Element>(
     executor: &mut E,
     items: &mut (impl SliceMut<Executor = E, Item = T> + ?Sized),
 ) -> Result<()> {
-    let items = items.erased_mut().current;
-    Arguments::default().writes("items", items).check(executor)?;
-    if items.bytes() == 0 {
-        return Ok(());
-    }
-    // SAFETY: `items` is borrowed exclusively, and checked to be the executor's.
-    unsafe { executor.algorithms().reverse(items) }
+    Reverse(generic::output("items", items)?).run(executor)
 }
 
 /// `output[i] = function(&input[i])`. On a GPU, the first use compiles a kernel with NVRTC.
@@ -96,15 +80,14 @@ pub fn reverse<E: Executor, T: Element>(
 ///
 /// # Errors
 /// If `output` is shorter than `input`.
-pub fn transform<E: Executor, T: Element, R: Element>(
+pub fn transform<E: Executor, T, R>(
     executor: &mut E,
-    input: &(impl Slice<Executor = E, Item = T> + ?Sized),
-    output: &mut (impl SliceMut<Executor = E, Item = R> + ?Sized),
+    input: &(impl Source<E, Value = T> + ?Sized),
+    output: &mut (impl Sink<E, Value = R> + ?Sized),
     function: &DeviceFn<impl Fn(&T) -> R + Sync>,
 ) -> Result<()> {
-    let function = Typed::unary(function, input.erased());
-    // SAFETY: both arrays are borrowed, and of the function's types.
-    unsafe { apply(executor, &function.erase()?, &["input"], output.erased_mut().current) }
+    let input = generic::input("input", input)?.map(function.unary()?);
+    ForEach { input, output: generic::output("output", output)? }.run(executor)
 }
 
 /// `output[i] = function(&first[i], &second[i])`: [`transform`] with two inputs.
@@ -121,36 +104,58 @@ pub fn transform<E: Executor, T: Element, R: Element>(
 ///
 /// # Errors
 /// If the inputs differ in length, or `output` is shorter.
-pub fn transform_binary<E: Executor, T: Element, U: Element, R: Element>(
+pub fn transform_binary<E: Executor, T, U, R>(
     executor: &mut E,
-    first: &(impl Slice<Executor = E, Item = T> + ?Sized),
-    second: &(impl Slice<Executor = E, Item = U> + ?Sized),
-    output: &mut (impl SliceMut<Executor = E, Item = R> + ?Sized),
+    first: &(impl Source<E, Value = T> + ?Sized),
+    second: &(impl Source<E, Value = U> + ?Sized),
+    output: &mut (impl Sink<E, Value = R> + ?Sized),
     function: &DeviceFn<impl Fn(&T, &U) -> R + Sync>,
 ) -> Result<()> {
-    Error::check_len("second", second.len(), first.len())?;
-    let (function, output) = (Typed::binary(function, first, second), output.erased_mut().current);
-    // SAFETY: all three arrays are borrowed, and of the function's types.
-    unsafe { apply(executor, &function.erase()?, &["first", "second"], output) }
+    let (first, second) = (generic::input("first", first)?, generic::input("second", second)?);
+    let input = first.map_with(second, function.binary()?)?;
+    ForEach { input, output: generic::output("output", output)? }.run(executor)
 }
 
-/// # Safety
-/// The arrays must be borrowed, and `output`, exclusively, must be of the function's result type.
-unsafe fn apply(
-    executor: &mut dyn Backend,
-    function: &Applied<'_>,
-    names: &[&'static str],
-    output: Span,
+/// `items[i] = function(&items[i])`, for a mutable slice or a tuple of those.
+///
+/// ```
+/// use thrustle::{Host, device_fn, transform_in_place};
+///
+/// let (mut heights, mut speeds) = ([10.0, 5.0], [0.0, -1.0]);
+/// let fall = device_fn!(|(height, speed): &(f32, f32)| (height + speed, speed - 1.0));
+/// transform_in_place(&mut Host::new(), &mut (&mut heights, &mut speeds), &fall)?;
+/// assert_eq!((heights, speeds), ([10.0, 4.0], [-1.0, -2.0]));
+/// # thrustle::Result::Ok(())
+/// ```
+pub fn transform_in_place<E: Executor, T>(
+    executor: &mut E,
+    items: &mut (impl Source<E, Value = T> + Sink<E, Value = T> + ?Sized),
+    function: &DeviceFn<impl Fn(&T) -> T + Sync>,
 ) -> Result<()> {
-    let output = room("output", output, function.inputs[0].len)?;
-    let mut arguments = Arguments::default();
-    for (name, &input) in names.iter().zip(function.inputs) {
-        arguments.reads(name, input);
-    }
-    arguments.writes("output", output).check(executor)?;
-    if output.len == 0 {
-        return Ok(());
-    }
-    // SAFETY: the caller's promise, and the arrays are checked to be the executor's and apart.
-    unsafe { executor.algorithms().transform(function, output) }
+    let output = generic::output("items", items)?;
+    ForEach { input: output.contents()?.map(function.unary()?), output }.run(executor)
+}
+
+/// `items[i] = function(&items[i], &second[i])`: [`transform_in_place`] that also reads a source.
+///
+/// ```
+/// use thrustle::{Host, device_fn, transform_binary_in_place};
+///
+/// let (a, x, mut y) = (10.0f32, [1.0, 2.0], [3.0, 4.0]);
+/// transform_binary_in_place(&mut Host::new(), &mut y, &x, &device_fn!(|y: &f32, x: &f32| a * x + y))?;
+/// assert_eq!(y, [13.0, 24.0]);
+/// # thrustle::Result::Ok(())
+/// ```
+///
+/// # Errors
+/// If the two differ in length.
+pub fn transform_binary_in_place<E: Executor, T, U>(
+    executor: &mut E,
+    items: &mut (impl Source<E, Value = T> + Sink<E, Value = T> + ?Sized),
+    second: &(impl Source<E, Value = U> + ?Sized),
+    function: &DeviceFn<impl Fn(&T, &U) -> T + Sync>,
+) -> Result<()> {
+    let (output, second) = (generic::output("items", items)?, generic::input("second", second)?);
+    ForEach { input: output.contents()?.map_with(second, function.binary()?)?, output }
+        .run(executor)
 }

@@ -1,9 +1,9 @@
-//! Stable merges of two sorted arrays.
+//! Stable merges of two sorted inputs.
 
-use super::keys::with_keys;
 use crate::Sort;
-use crate::base::algorithms::{Merge, Merged};
-use crate::base::{Arguments, Backend, Element, Error, Executor, Result, Slice, SliceMut, room};
+use crate::base::primitives::{Merge, Output, Pairs};
+use crate::base::{Executor, Result};
+use crate::generic::{self, Sink, Source, input};
 
 /// Merges two arrays that are sorted by `order`. Of equal keys, those of `first` come first.
 ///
@@ -20,17 +20,16 @@ use crate::base::{Arguments, Backend, Element, Error, Executor, Result, Slice, S
 ///
 /// # Errors
 /// If `output` is shorter than the inputs together.
-pub fn merge<E: Executor, K: Element>(
+pub fn merge<E: Executor, K: Copy>(
     executor: &mut E,
-    first: &(impl Slice<Executor = E, Item = K> + ?Sized),
-    second: &(impl Slice<Executor = E, Item = K> + ?Sized),
-    output: &mut (impl SliceMut<Executor = E, Item = K> + ?Sized),
+    first: &(impl Source<E, Value = K> + ?Sized),
+    second: &(impl Source<E, Value = K> + ?Sized),
+    output: &mut (impl Sink<E, Value = K> + ?Sized),
     order: &Sort<'_, K>,
 ) -> Result<()> {
-    let mut arguments = Arguments::default();
-    let keys = erase(&mut arguments, ["first", "second", "output"], first, second, output)?;
-    // SAFETY: the arrays are borrowed, and `arguments` has them all.
-    unsafe { run(executor, &mut arguments, &[keys], order) }
+    let inputs = [input("first", first)?, input("second", second)?].map(Pairs::of_keys);
+    let outputs = Pairs { keys: generic::output("output", output)?, values: Output::nothing() };
+    Merge { inputs, order: &order.unsegmented()?, outputs }.run(executor)
 }
 
 /// [`merge`], which also moves a value with each key. Each array of keys is followed by its values.
@@ -48,55 +47,26 @@ pub fn merge<E: Executor, K: Element>(
 /// # Errors
 /// If keys and their values differ in length, or an output is shorter than the inputs together.
 #[expect(clippy::too_many_arguments, reason = "six arrays, as in Thrust")]
-pub fn merge_by_key<E: Executor, K: Element, V: Element>(
+pub fn merge_by_key<E: Executor, K: Copy, V>(
     executor: &mut E,
-    first_keys: &(impl Slice<Executor = E, Item = K> + ?Sized),
-    first_values: &(impl Slice<Executor = E, Item = V> + ?Sized),
-    second_keys: &(impl Slice<Executor = E, Item = K> + ?Sized),
-    second_values: &(impl Slice<Executor = E, Item = V> + ?Sized),
-    output_keys: &mut (impl SliceMut<Executor = E, Item = K> + ?Sized),
-    output_values: &mut (impl SliceMut<Executor = E, Item = V> + ?Sized),
+    first_keys: &(impl Source<E, Value = K> + ?Sized),
+    first_values: &(impl Source<E, Value = V> + ?Sized),
+    second_keys: &(impl Source<E, Value = K> + ?Sized),
+    second_values: &(impl Source<E, Value = V> + ?Sized),
+    output_keys: &mut (impl Sink<E, Value = K> + ?Sized),
+    output_values: &mut (impl Sink<E, Value = V> + ?Sized),
     order: &Sort<'_, K>,
 ) -> Result<()> {
-    Error::check_len("first_values", first_values.len(), first_keys.len())?;
-    Error::check_len("second_values", second_values.len(), second_keys.len())?;
-    let mut arguments = Arguments::default();
-    let names = ["first_keys", "second_keys", "output_keys"];
-    let keys = erase(&mut arguments, names, first_keys, second_keys, output_keys)?;
-    let names = ["first_values", "second_values", "output_values"];
-    let values = erase(&mut arguments, names, first_values, second_values, output_values)?;
-    // SAFETY: the arrays are borrowed, and `arguments` has them all.
-    unsafe { run(executor, &mut arguments, &[keys, values], order) }
-}
-
-fn erase<T: Element>(
-    arguments: &mut Arguments,
-    names: [&'static str; 3],
-    first: &(impl Slice<Item = T> + ?Sized),
-    second: &(impl Slice<Item = T> + ?Sized),
-    output: &mut (impl SliceMut<Item = T> + ?Sized),
-) -> Result<Merged> {
-    let inputs = [first.erased(), second.erased()];
-    let total = first.len().saturating_add(second.len());
-    let output = room(names[2], output.erased_mut().current, total)?;
-    arguments.reads(names[0], inputs[0]).reads(names[1], inputs[1]).writes(names[2], output);
-    Ok(Merged { inputs, output })
-}
-
-/// # Safety
-/// The arrays must be borrowed and in `arguments`, and the first must hold items of `K`.
-unsafe fn run<K: Element>(
-    executor: &mut dyn Backend,
-    arguments: &mut Arguments,
-    arrays: &[Merged],
-    order: &Sort<'_, K>,
-) -> Result<()> {
-    with_keys(order, arrays[0].output, |keys| {
-        arguments.check(executor)?;
-        if arrays.iter().all(|array| array.output.bytes() == 0) {
-            return Ok(());
-        }
-        // SAFETY: the caller's promise, and the arrays are checked to be the executor's and apart.
-        unsafe { executor.algorithms().merge(&Merge { order: keys.order, arrays }) }
-    })
+    let inputs = [
+        Pairs {
+            keys: input("first_keys", first_keys)?,
+            values: input("first_values", first_values)?,
+        },
+        Pairs {
+            keys: input("second_keys", second_keys)?,
+            values: input("second_values", second_values)?,
+        },
+    ];
+    let outputs = generic::outputs(output_keys, output_values)?;
+    Merge { inputs, order: &order.unsegmented()?, outputs }.run(executor)
 }

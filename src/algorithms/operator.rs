@@ -1,26 +1,42 @@
-//! How reductions and scans combine values.
+//! How reductions and scans combine values. cpp/primitives/operators.cuh is the twin.
 
-use crate::base::algorithms::{Fold, Operation};
-use crate::base::{HasScalar, Scalar, ScalarKind};
+use crate::DeviceFn;
+use crate::base::primitives::{Combine, Operation};
+use crate::base::{RadixKey, Result, ScalarKind, for_each_tuple};
+use std::alloc::Layout;
+use std::mem::{offset_of, transmute_copy};
 
-/// An associative way to combine two values of type `T`: [`Sum`], [`Min`] or [`Max`], of integers
-/// or floats of 32 or 64 bits.
+/// An associative way to combine two values of type `T`:
+///
+/// - [`Sum`], [`Min`] or [`Max`], for any integer or float.
+/// - `&device_fn!(|a: &T, b: &T| ..)`, for any value of up to 512 bytes. It need not commute: `a`
+///   stands for earlier items than `b`.
+/// - A tuple of up to eight operators, each for one field of a tuple.
+///
+/// Values combine in a fixed order, so a result has the same bits in each run and on each executor,
+/// even if the operator is not quite associative.
+///
+/// ```
+/// use thrustle::{Host, device_fn, inclusive_scan};
+///
+/// let mut products = [0.0; 3];
+/// let times = device_fn!(|a: &f32, b: &f32| a * b);
+/// inclusive_scan(&mut Host::new(), &[2.0, 0.5, 3.0], &mut products, &times)?;
+/// assert_eq!(products, [2.0, 1.0, 3.0]);
+/// # thrustle::Result::Ok(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot combine values of type `{T}`",
-    note = "pass `Sum`, `Min` or `Max`, for integers or floats of 32 or 64 bits",
-    note = "`transform` can widen narrower values first"
+    note = "pass `Sum`, `Min` or `Max` for numbers, a tuple of operators for tuples, or \
+            `&device_fn!(|a: &T, b: &T| ..)`"
 )]
-pub trait Operator<T>: HasFold<T> {}
-
-/// Seals [`Operator`].
-pub trait HasFold<T> {
-    fn fold_from(&self, initial: Option<T>) -> Fold;
-}
+pub trait Operator<T>: Combine<T> {}
 
 /// Adds values in their own type.
 ///
-/// Integers wrap. Floats round after each addition, in an unspecified order, so the last bits of a
-/// sum can differ between executors, and on a GPU between runs of a scan or of a reduction by key.
+/// Integers wrap. Floats are added in pairs, then those sums in pairs, and so on, so the error grows
+/// only as the logarithm of their number. A running sum never falls unless an item is negative. A
+/// sum that is a NaN is the positive quiet one.
 #[derive(Clone, Copy, Debug)]
 pub struct Sum;
 
@@ -33,53 +49,144 @@ pub struct Min;
 #[derive(Clone, Copy, Debug)]
 pub struct Max;
 
-impl Sum {
-    fn operation(scalar: Scalar) -> Operation {
-        if scalar.kind == ScalarKind::Float { Operation::FloatSum } else { Operation::IntegerSum }
+/// Evaluates `$body` with `$values` as the unsigned integers of their size. Only one arm is compiled.
+macro_rules! with_bits {
+    ($number:ty, $values:expr, |$bits:pat_param, $word:ident| $body:expr) => {
+        with_bits!(@ $number, $values, $bits, $word, $body, u8 u16 u32 u64 u128)
+    };
+    (@ $number:ty, $values:expr, $bits:pat_param, $word:ident, $body:expr, $($each:ty)*) => {
+        $(if const { size_of::<$number>() == size_of::<$each>() } {
+            type $word = $each;
+            let $bits = $values.map(same_bits::<$number, $word>);
+            $body
+        } else)* {
+            unreachable!("every number has one of those sizes")
+        }
+    };
+}
+
+#[inline(always)]
+fn same_bits<From: RadixKey, To: RadixKey>(number: From) -> To {
+    assert_eq!(size_of::<From>(), size_of::<To>());
+    // SAFETY: the sizes are equal, and any bits are a number.
+    unsafe { transmute_copy(&number) }
+}
+
+#[inline(always)]
+fn sum_as<T: RadixKey, Float: RadixKey + std::ops::Add<Output = Float>>(left: T, right: T) -> T {
+    same_bits(same_bits::<T, Float>(left) + same_bits(right))
+}
+
+impl<T: RadixKey> Operator<T> for Sum {}
+impl<T: RadixKey> Combine<T> for Sum {
+    const IS_EXACT: bool = T::SCALAR.infinity().is_none();
+    const NEVER_FALLS: bool = T::SCALAR.infinity().is_some();
+
+    fn operation(_: &Self) -> Result<Operation<'_>> {
+        Ok(Operation::Sum(T::SCALAR))
+    }
+
+    #[inline(always)]
+    unsafe fn combine(_: &Self, &left: &T, &right: &T) -> T {
+        match const { (T::SCALAR.kind, T::SCALAR.bytes) } {
+            (ScalarKind::Float, 4) => sum_as::<T, f32>(left, right),
+            (ScalarKind::Float, 8) => sum_as::<T, f64>(left, right),
+            #[cfg(feature = "half")]
+            (ScalarKind::Float, _) => sum_as::<T, half::f16>(left, right),
+            #[cfg(feature = "half")]
+            (ScalarKind::BrainFloat, _) => sum_as::<T, half::bf16>(left, right),
+            _ => with_bits!(T, [left, right], |[a, b], Word| same_bits(Word::wrapping_add(a, b))),
+        }
+    }
+
+    #[inline(always)]
+    fn canonical(sum: T) -> T {
+        let Some(infinity) = T::SCALAR.infinity() else { return sum };
+        with_bits!(T, [sum], |[bits], Word| {
+            let infinity = infinity as Word;
+            let quiet_nan = infinity | (infinity & infinity.wrapping_neg()) >> 1;
+            same_bits(if bits & Word::MAX >> 1 > infinity { quiet_nan } else { bits })
+        })
     }
 }
 
-impl Min {
-    fn operation(scalar: Scalar) -> Operation {
-        extreme(scalar, 0)
-    }
+/// Whether `left` is below `right`, by their bits alone.
+#[inline(always)]
+fn is_below<T: RadixKey>(left: T, right: T) -> bool {
+    with_bits!(T, [left, right], |both, Word| {
+        let sign = !(Word::MAX >> 1);
+        let [left, right] = both.map(|bits| match T::SCALAR.kind {
+            ScalarKind::Unsigned => bits,
+            ScalarKind::Signed => bits ^ sign,
+            _ => bits ^ ((bits >> (Word::BITS - 1)).wrapping_neg() | sign),
+        });
+        left < right
+    })
 }
 
-impl Max {
-    fn operation(scalar: Scalar) -> Operation {
-        extreme(scalar, u64::MAX)
-    }
-}
+macro_rules! extremes {
+    ($($operator:ident: $is_max:literal),*) => {$(
+        impl<T: RadixKey> Operator<T> for $operator {}
+        impl<T: RadixKey> Combine<T> for $operator {
+            const IS_EXACT: bool = true;
+            const NEVER_FALLS: bool = false;
 
-fn extreme(scalar: Scalar, reversal: u64) -> Operation {
-    let sign = 1 << (scalar.bits() - 1);
-    Operation::Extreme {
-        flip: reversal ^ if scalar.kind == ScalarKind::Unsigned { 0 } else { sign },
-        flip_negative: if scalar.kind == ScalarKind::Float { sign - 1 } else { 0 },
-    }
-}
+            fn operation(_: &Self) -> Result<Operation<'_>> {
+                Ok(Operation::Extreme { scalar: T::SCALAR, is_max: $is_max })
+            }
 
-fn to_bits(value: impl bytemuck::Pod) -> u64 {
-    let mut bytes = [0; 8];
-    bytes[..size_of_val(&value)].copy_from_slice(bytemuck::bytes_of(&value));
-    u64::from_le_bytes(bytes)
-}
-
-pub(super) fn from_bits<T: bytemuck::AnyBitPattern>(bits: u64) -> T {
-    bytemuck::pod_read_unaligned(&bits.to_le_bytes()[..size_of::<T>()])
-}
-
-macro_rules! operators {
-    ($($operator:ident),*) => {$(
-        operators!($operator: u32, u64, usize, i32, i64, isize, f32, f64);
-    )*};
-    ($operator:ident: $($value:ty),*) => {$(
-        impl Operator<$value> for $operator {}
-        impl HasFold<$value> for $operator {
-            fn fold_from(&self, initial: Option<$value>) -> Fold {
-                Fold { operation: Self::operation(<$value>::SCALAR), initial: initial.map(to_bits) }
+            #[inline(always)]
+            unsafe fn combine(_: &Self, &left: &T, &right: &T) -> T {
+                if is_below(left, right) == $is_max { right } else { left }
             }
         }
     )*};
 }
-operators!(Sum, Min, Max);
+extremes!(Min: false, Max: true);
+
+impl<T, F: Fn(&T, &T) -> T + Sync> Operator<T> for &DeviceFn<F> {}
+impl<T, F: Fn(&T, &T) -> T + Sync> Combine<T> for &DeviceFn<F> {
+    const IS_EXACT: bool = false;
+    const NEVER_FALLS: bool = false;
+
+    fn operation(operator: &Self) -> Result<Operation<'_>> {
+        operator.binary().map(Operation::Custom)
+    }
+
+    #[inline(always)]
+    unsafe fn combine(operator: &Self, left: &T, right: &T) -> T {
+        (operator.closure)(left, right)
+    }
+}
+
+macro_rules! tuple_operator {
+    ($($operator:ident $value:ident $position:tt),+) => {
+        impl<$($value, $operator: Operator<$value>),+> Operator<($($value,)+)> for ($($operator,)+) {}
+        impl<$($value, $operator: Combine<$value>),+> Combine<($($value,)+)> for ($($operator,)+) {
+            const IS_EXACT: bool = $($operator::IS_EXACT)&&+;
+            const NEVER_FALLS: bool = $($operator::NEVER_FALLS)||+;
+
+            fn operation(operators: &Self) -> Result<Operation<'_>> {
+                let offsets = tuple_operator!(@offsets ($($value,)+) $($position)+);
+                Ok(Operation::Fieldwise(vec![$((
+                    offsets[$position],
+                    Layout::new::<$value>(),
+                    $operator::operation(&operators.$position)?,
+                )),+]))
+            }
+
+            #[inline(always)]
+            unsafe fn combine(operators: &Self, left: &($($value,)+), right: &($($value,)+)) -> ($($value,)+) {
+                // SAFETY: what holds for the tuple holds for each of its operators.
+                unsafe { ($($operator::combine(&operators.$position, &left.$position, &right.$position),)+) }
+            }
+
+            #[inline(always)]
+            fn canonical(tuple: ($($value,)+)) -> ($($value,)+) {
+                ($($operator::canonical(tuple.$position),)+)
+            }
+        }
+    };
+    (@offsets $tuple:tt $($position:tt)+) => { [$(offset_of!($tuple, $position)),+] };
+}
+for_each_tuple!(tuple_operator);

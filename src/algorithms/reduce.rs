@@ -1,9 +1,11 @@
-//! Algorithms that give one answer for a whole array.
+//! Totals of a whole input, or of each segment.
 
-use super::keys::{segments_of, with_keys, with_segmented_keys};
-use super::operator::{Operator, from_bits};
-use crate::Sort;
-use crate::base::{Arguments, Backend, Element, Executor, Result, Slice};
+use super::Operator;
+use crate::Segments;
+use crate::base::primitives::{Reduce, Totals};
+use crate::base::{Executor, Result};
+use crate::generic::{self, Sink, Source};
+use crate::host::TypedFold;
 
 /// Combines `initial` and all of `input`. [`Sum`](crate::Sum) says how sums overflow and round.
 ///
@@ -15,93 +17,68 @@ use crate::base::{Arguments, Backend, Element, Executor, Result, Slice};
 /// assert_eq!(reduce(&mut host, &[3, 9, 4], i32::MIN, Max)?, 9);
 /// # thrustle::Result::Ok(())
 /// ```
-pub fn reduce<E: Executor, T: Element>(
+pub fn reduce<E: Executor, T: Copy>(
     executor: &mut E,
-    input: &(impl Slice<Executor = E, Item = T> + ?Sized),
+    input: &(impl Source<E, Value = T> + ?Sized),
     initial: T,
     operator: impl Operator<T>,
 ) -> Result<T> {
-    let input = input.erased();
-    Arguments::default().reads("input", input).check(executor)?;
-    if input.len == 0 {
-        return Ok(initial);
-    }
-    // SAFETY: `input` is borrowed, and checked to be the executor's.
-    unsafe { executor.algorithms().reduce(input, operator.fold_from(Some(initial))) }.map(from_bits)
+    let (values, operator, mut total) =
+        (generic::input("input", input)?, TypedFold::new(operator), initial);
+    let (fold, to) = (operator.erase(Some(&initial))?, Totals::returned(&mut total));
+    Reduce { values, fold, to }.run(executor).map(|()| total)
 }
 
-/// The position of the first key that no other goes before in `order`, unless there are no keys.
+/// [`reduce`], which writes the result to `output[0]`, and so can be queued.
 ///
 /// ```
-/// use thrustle::{Host, Sort, min_element};
+/// use thrustle::{Host, Sum, reduce_into};
 ///
-/// assert_eq!(min_element(&mut Host::new(), &[4, 1, 7, 1], &Sort::ascending())?, Some(1));
+/// let mut total = [0];
+/// reduce_into(&mut Host::new(), &[3, 9, 4], &mut total, 0, Sum)?;
+/// assert_eq!(total, [16]);
 /// # thrustle::Result::Ok(())
 /// ```
-pub fn min_element<E: Executor, K: Element>(
+///
+/// # Errors
+/// If `output` is empty.
+pub fn reduce_into<E: Executor, T: Copy>(
     executor: &mut E,
-    keys: &(impl Slice<Executor = E, Item = K> + ?Sized),
-    order: &Sort<'_, K>,
-) -> Result<Option<usize>> {
-    find_extreme(executor, keys, order, false)
+    input: &(impl Source<E, Value = T> + ?Sized),
+    output: &mut (impl Sink<E, Value = T> + ?Sized),
+    initial: T,
+    operator: impl Operator<T>,
+) -> Result<()> {
+    let (values, operator) = (generic::input("input", input)?, TypedFold::new(operator));
+    let to = Totals::Into(generic::output("output", output)?, None);
+    Reduce { values, fold: operator.erase(Some(&initial))?, to }.run(executor)
 }
 
-/// The position of the first key that goes before no other in `order`, unless there are no keys.
+/// Writes one result for each segment: `initial` combined with its items, and so `initial` for an
+/// empty one. Segments of any mix of lengths keep a whole GPU busy.
 ///
 /// ```
-/// use thrustle::{Host, Sort, max_element};
+/// use thrustle::{Host, Segments, Sum, reduce_segments};
 ///
-/// assert_eq!(max_element(&mut Host::new(), &[4, 7, 1, 7], &Sort::ascending())?, Some(1));
+/// let (mut host, mut sums) = (Host::new(), [9; 3]);
+/// let rows = Segments::from_offsets(&mut host, &[0u32, 2, 2, 5])?;
+/// reduce_segments(&mut host, &[3, 1, 4, 1, 5], &mut sums, rows, 0, Sum)?;
+/// assert_eq!(sums, [4, 0, 10]);
 /// # thrustle::Result::Ok(())
 /// ```
-pub fn max_element<E: Executor, K: Element>(
-    executor: &mut E,
-    keys: &(impl Slice<Executor = E, Item = K> + ?Sized),
-    order: &Sort<'_, K>,
-) -> Result<Option<usize>> {
-    find_extreme(executor, keys, order, true)
-}
-
-fn find_extreme<K: Element>(
-    executor: &mut dyn Backend,
-    keys: &(impl Slice<Item = K> + ?Sized),
-    order: &Sort<'_, K>,
-    wants_greatest: bool,
-) -> Result<Option<usize>> {
-    with_keys(order, keys.erased(), |keys| {
-        Arguments::default().reads("keys", keys.span).check(executor)?;
-        // Keys of no size are all equal, and no memory bounds their number.
-        if keys.span.bytes() == 0 {
-            return Ok((keys.span.len > 0).then_some(0));
-        }
-        // SAFETY: the keys are borrowed, and checked to be the executor's.
-        unsafe { executor.algorithms().find_extreme(keys, wants_greatest) }.map(Some)
-    })
-}
-
-/// Whether sorting by `order` would leave `keys` as they are. With segments, it looks inside each.
 ///
-/// ```
-/// use thrustle::{Host, Segments, Sort, is_sorted};
-///
-/// let (mut host, keys) = (Host::new(), [2, 5, 1, 3]);
-/// assert!(!is_sorted(&mut host, &keys, &Sort::ascending())?);
-/// assert!(is_sorted(&mut host, &keys, &Sort::ascending().segments(Segments::uniform(2)))?);
-/// # thrustle::Result::Ok(())
-/// ```
-pub fn is_sorted<E: Executor, K: Element>(
+/// # Errors
+/// If the segments end past `input`, or `output` has fewer items than there are segments.
+pub fn reduce_segments<E: Executor, T: Copy>(
     executor: &mut E,
-    keys: &(impl Slice<Executor = E, Item = K> + ?Sized),
-    order: &Sort<'_, K>,
-) -> Result<bool> {
-    with_segmented_keys(order, keys.erased(), |keys| {
-        let mut arguments = Arguments::default();
-        let segments = segments_of(order, executor, keys.span.len, &mut arguments)?;
-        arguments.reads("keys", keys.span).check(executor)?;
-        if keys.span.bytes() == 0 || segments.is_some_and(|each| each.count(keys.span.len) == 0) {
-            return Ok(true);
-        }
-        // SAFETY: the keys and the offsets are borrowed, and checked to be the executor's.
-        unsafe { executor.algorithms().is_sorted(keys, segments) }
-    })
+    input: &(impl Source<E, Value = T> + ?Sized),
+    output: &mut (impl Sink<E, Value = T> + ?Sized),
+    segments: Segments<'_>,
+    initial: T,
+    operator: impl Operator<T>,
+) -> Result<()> {
+    let (values, operator) = (generic::input("input", input)?, TypedFold::new(operator));
+    let segments = segments.checked(executor, values.len)?;
+    let to = Totals::Into(generic::output("output", output)?, Some(segments));
+    Reduce { values, fold: operator.erase(Some(&initial))?, to }.run(executor)
 }

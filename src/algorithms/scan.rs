@@ -1,10 +1,11 @@
-//! Running totals, of a whole array or within each run of equal keys.
+//! Running totals, of a whole input or within each run of equal keys.
 
-use super::keys::with_runs;
-use super::operator::Operator;
+use super::Operator;
 use crate::Sort;
-use crate::base::algorithms::{Fold, Keys, Scan};
-use crate::base::{Arguments, Backend, Element, Error, Executor, Result, Slice, SliceMut, room};
+use crate::base::primitives::{Pairs, Scan};
+use crate::base::{Executor, Result};
+use crate::generic::{self, Sink, Source};
+use crate::host::TypedFold;
 
 /// `output[i]` combines `input[..=i]`. [`Sum`](crate::Sum) says how sums overflow and round.
 ///
@@ -19,13 +20,14 @@ use crate::base::{Arguments, Backend, Element, Error, Executor, Result, Slice, S
 ///
 /// # Errors
 /// If `output` is shorter than `input`.
-pub fn inclusive_scan<E: Executor, T: Element>(
+pub fn inclusive_scan<E: Executor, T: Copy>(
     executor: &mut E,
-    input: &(impl Slice<Executor = E, Item = T> + ?Sized),
-    output: &mut (impl SliceMut<Executor = E, Item = T> + ?Sized),
+    input: &(impl Source<E, Value = T> + ?Sized),
+    output: &mut (impl Sink<E, Value = T> + ?Sized),
     operator: impl Operator<T>,
 ) -> Result<()> {
-    scan(executor, None, input, output, operator.fold_from(None))
+    let (values, output) = (generic::input("input", input)?, generic::output("output", output)?);
+    Scan { keys: None, values, fold: TypedFold::new(operator).erase(None)?, output }.run(executor)
 }
 
 /// `output[i]` combines `initial` and `input[..i]`.
@@ -41,14 +43,57 @@ pub fn inclusive_scan<E: Executor, T: Element>(
 ///
 /// # Errors
 /// If `output` is shorter than `input`.
-pub fn exclusive_scan<E: Executor, T: Element>(
+pub fn exclusive_scan<E: Executor, T: Copy>(
     executor: &mut E,
-    input: &(impl Slice<Executor = E, Item = T> + ?Sized),
-    output: &mut (impl SliceMut<Executor = E, Item = T> + ?Sized),
+    input: &(impl Source<E, Value = T> + ?Sized),
+    output: &mut (impl Sink<E, Value = T> + ?Sized),
     initial: T,
     operator: impl Operator<T>,
 ) -> Result<()> {
-    scan(executor, None, input, output, operator.fold_from(Some(initial)))
+    let (values, output) = (generic::input("input", input)?, generic::output("output", output)?);
+    Scan { keys: None, values, fold: TypedFold::new(operator).erase(Some(&initial))?, output }
+        .run(executor)
+}
+
+/// [`inclusive_scan`] of a mutable slice, or of a tuple of those, into itself.
+///
+/// ```
+/// use thrustle::{Host, Sum, inclusive_scan_in_place};
+///
+/// let mut items = [3, 1, 4, 1];
+/// inclusive_scan_in_place(&mut Host::new(), &mut items, Sum)?;
+/// assert_eq!(items, [3, 4, 8, 9]);
+/// # thrustle::Result::Ok(())
+/// ```
+pub fn inclusive_scan_in_place<E: Executor, T: Copy>(
+    executor: &mut E,
+    items: &mut (impl Source<E, Value = T> + Sink<E, Value = T> + ?Sized),
+    operator: impl Operator<T>,
+) -> Result<()> {
+    let (output, operator) = (generic::output("items", items)?, TypedFold::new(operator));
+    Scan { keys: None, values: output.contents()?, fold: operator.erase(None)?, output }
+        .run(executor)
+}
+
+/// [`exclusive_scan`] of a mutable slice, or of a tuple of those, into itself.
+///
+/// ```
+/// use thrustle::{Host, Sum, exclusive_scan_in_place};
+///
+/// let mut items = [3, 1, 4, 1];
+/// exclusive_scan_in_place(&mut Host::new(), &mut items, 0, Sum)?;
+/// assert_eq!(items, [0, 3, 4, 8]);
+/// # thrustle::Result::Ok(())
+/// ```
+pub fn exclusive_scan_in_place<E: Executor, T: Copy>(
+    executor: &mut E,
+    items: &mut (impl Source<E, Value = T> + Sink<E, Value = T> + ?Sized),
+    initial: T,
+    operator: impl Operator<T>,
+) -> Result<()> {
+    let (output, operator) = (generic::output("items", items)?, TypedFold::new(operator));
+    Scan { keys: None, values: output.contents()?, fold: operator.erase(Some(&initial))?, output }
+        .run(executor)
 }
 
 /// [`inclusive_scan`] within each run of consecutive keys that are equal in `order`.
@@ -63,17 +108,18 @@ pub fn exclusive_scan<E: Executor, T: Element>(
 /// ```
 ///
 /// # Errors
-/// If `keys` and `values` differ in length, `output` is shorter, or there are 2^31 keys or more.
-pub fn inclusive_scan_by_key<E: Executor, K: Element, T: Element>(
+/// If `keys` and `values` differ in length, or `output` is shorter.
+pub fn inclusive_scan_by_key<E: Executor, K: Copy, T: Copy>(
     executor: &mut E,
-    keys: &(impl Slice<Executor = E, Item = K> + ?Sized),
-    values: &(impl Slice<Executor = E, Item = T> + ?Sized),
-    output: &mut (impl SliceMut<Executor = E, Item = T> + ?Sized),
+    keys: &(impl Source<E, Value = K> + ?Sized),
+    values: &(impl Source<E, Value = T> + ?Sized),
+    output: &mut (impl Sink<E, Value = T> + ?Sized),
     order: &Sort<'_, K>,
     operator: impl Operator<T>,
 ) -> Result<()> {
-    let fold = operator.fold_from(None);
-    with_runs(order, keys.erased(), |keys| scan(executor, Some(keys), values, output, fold))
+    let (Pairs { keys, values }, order) = (generic::inputs(keys, values)?, &order.unsegmented()?);
+    let (keys, output) = (Some((keys, order)), generic::output("output", output)?);
+    Scan { keys, values, fold: TypedFold::new(operator).erase(None)?, output }.run(executor)
 }
 
 /// [`exclusive_scan`] within each run of consecutive keys that are equal in `order`.
@@ -89,38 +135,17 @@ pub fn inclusive_scan_by_key<E: Executor, K: Element, T: Element>(
 ///
 /// # Errors
 /// As for [`inclusive_scan_by_key`].
-pub fn exclusive_scan_by_key<E: Executor, K: Element, T: Element>(
+pub fn exclusive_scan_by_key<E: Executor, K: Copy, T: Copy>(
     executor: &mut E,
-    keys: &(impl Slice<Executor = E, Item = K> + ?Sized),
-    values: &(impl Slice<Executor = E, Item = T> + ?Sized),
-    output: &mut (impl SliceMut<Executor = E, Item = T> + ?Sized),
+    keys: &(impl Source<E, Value = K> + ?Sized),
+    values: &(impl Source<E, Value = T> + ?Sized),
+    output: &mut (impl Sink<E, Value = T> + ?Sized),
     order: &Sort<'_, K>,
     initial: T,
     operator: impl Operator<T>,
 ) -> Result<()> {
-    let fold = operator.fold_from(Some(initial));
-    with_runs(order, keys.erased(), |keys| scan(executor, Some(keys), values, output, fold))
-}
-
-fn scan<T: Element>(
-    executor: &mut dyn Backend,
-    keys: Option<Keys<'_>>,
-    values: &(impl Slice<Item = T> + ?Sized),
-    output: &mut (impl SliceMut<Item = T> + ?Sized),
-    fold: Fold,
-) -> Result<()> {
-    let (values, mut arguments) = (values.erased(), Arguments::default());
-    if let Some(keys) = keys {
-        Error::check_len("values", values.len, keys.span.len)?;
-        arguments.reads("keys", keys.span).reads("values", values);
-    } else {
-        arguments.reads("input", values);
-    }
-    let output = room("output", output.erased_mut().current, values.len)?;
-    arguments.writes("output", output).check(executor)?;
-    if values.len == 0 {
-        return Ok(());
-    }
-    // SAFETY: the arrays are borrowed, and checked to be the executor's and apart.
-    unsafe { executor.algorithms().scan(&Scan { keys, values, output, fold }) }
+    let (Pairs { keys, values }, order) = (generic::inputs(keys, values)?, &order.unsegmented()?);
+    let (keys, output) = (Some((keys, order)), generic::output("output", output)?);
+    Scan { keys, values, fold: TypedFold::new(operator).erase(Some(&initial))?, output }
+        .run(executor)
 }

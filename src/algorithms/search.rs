@@ -1,9 +1,9 @@
 //! Binary searches for many needles at once.
 
-use super::keys::with_keys;
 use crate::Sort;
-use crate::base::algorithms::Search;
-use crate::base::{Arguments, Backend, Element, Executor, Index, Result, Slice, SliceMut, room};
+use crate::base::primitives::Search;
+use crate::base::{Executor, Index, Result};
+use crate::generic::{Sink, Source, input, output};
 
 /// For each needle, the first position in `sorted` whose key does not go before it in `order`.
 ///
@@ -20,11 +20,11 @@ use crate::base::{Arguments, Backend, Element, Executor, Index, Result, Slice, S
 ///
 /// # Errors
 /// If `positions` is shorter than `needles`, or its type cannot hold `sorted.len()`.
-pub fn lower_bound<E: Executor, K: Element>(
+pub fn lower_bound<E: Executor, K: Copy>(
     executor: &mut E,
-    sorted: &(impl Slice<Executor = E, Item = K> + ?Sized),
-    needles: &(impl Slice<Executor = E, Item = K> + ?Sized),
-    positions: &mut (impl SliceMut<Executor = E, Item: Index> + ?Sized),
+    sorted: &(impl Source<E, Value = K> + ?Sized),
+    needles: &(impl Source<E, Value = K> + ?Sized),
+    positions: &mut (impl Sink<E, Value: Index> + ?Sized),
     order: &Sort<'_, K>,
 ) -> Result<()> {
     search(executor, sorted, needles, positions, order, false)
@@ -41,37 +41,26 @@ pub fn lower_bound<E: Executor, K: Element>(
 /// assert_eq!(positions, [3, 0, 4]);
 /// # thrustle::Result::Ok(())
 /// ```
-pub fn upper_bound<E: Executor, K: Element>(
+pub fn upper_bound<E: Executor, K: Copy>(
     executor: &mut E,
-    sorted: &(impl Slice<Executor = E, Item = K> + ?Sized),
-    needles: &(impl Slice<Executor = E, Item = K> + ?Sized),
-    positions: &mut (impl SliceMut<Executor = E, Item: Index> + ?Sized),
+    sorted: &(impl Source<E, Value = K> + ?Sized),
+    needles: &(impl Source<E, Value = K> + ?Sized),
+    positions: &mut (impl Sink<E, Value: Index> + ?Sized),
     order: &Sort<'_, K>,
 ) -> Result<()> {
     search(executor, sorted, needles, positions, order, true)
 }
 
-fn search<K: Element, I: Index>(
-    executor: &mut dyn Backend,
-    sorted: &(impl Slice<Item = K> + ?Sized),
-    needles: &(impl Slice<Item = K> + ?Sized),
-    positions: &mut (impl SliceMut<Item = I> + ?Sized),
+fn search<E: Executor, K: Copy, I: Index>(
+    executor: &mut E,
+    sorted: &(impl Source<E, Value = K> + ?Sized),
+    needles: &(impl Source<E, Value = K> + ?Sized),
+    positions: &mut (impl Sink<E, Value = I> + ?Sized),
     order: &Sort<'_, K>,
     is_upper: bool,
 ) -> Result<()> {
-    let needles = needles.erased();
-    let positions = room("positions", positions.erased_mut().current, needles.len)?;
-    I::SCALAR.check_holds_positions(sorted.len().saturating_add(1))?;
-    with_keys(order, sorted.erased(), |sorted| {
-        Arguments::default()
-            .reads("sorted", sorted.span)
-            .reads("needles", needles)
-            .writes("positions", positions)
-            .check(executor)?;
-        if needles.len == 0 {
-            return Ok(());
-        }
-        // SAFETY: the arrays are borrowed, and checked to be the executor's and apart.
-        unsafe { executor.algorithms().search(&Search { sorted, needles, positions, is_upper }) }
-    })
+    let (sorted, needles) = (input("sorted", sorted)?, input("needles", needles)?);
+    I::SCALAR.check_holds_positions(sorted.len.saturating_add(1))?;
+    let (order, positions) = (&order.unsegmented()?, output("positions", positions)?);
+    Search { sorted, needles, order, is_upper, positions }.run(executor)
 }

@@ -1,12 +1,10 @@
 //! The start of a sort, without the rest.
 
-use super::keys::{segments_of, with_segmented_keys};
-use crate::Sort;
-use crate::base::algorithms::TopK;
-use crate::base::{Arguments, Element, Error, Executor, Index, Result, Slice, SliceMut, room};
-
-/// Both executors count in 32 bits.
-const MOST_ITEMS: usize = u32::MAX as usize;
+use crate::base::primitives::{ForEach, Input, Pairs, TopK};
+use crate::base::{Error, Executor, Index, Result, with_temporaries};
+use crate::generic::{Sink, Source, input, output};
+use crate::{Segments, Sort};
+use std::alloc::Layout;
 
 /// Writes the first `k` keys of the stable sort by `order`, and their positions in `keys`. For the
 /// largest, pass [`Sort::descending`]. If there are fewer than `k` keys, it writes them all.
@@ -32,32 +30,61 @@ const MOST_ITEMS: usize = u32::MAX as usize;
 /// fields, or only short segments, it sorts the positions of all the keys instead.
 ///
 /// # Errors
-/// If an output is too short, or the keys or the outputs number 2^32 or more.
-pub fn top_k<E: Executor, K: Element, I: Index>(
+/// If an output is too short, or the type of `positions` cannot number the keys.
+pub fn top_k<E: Executor, K: Copy, I: Index>(
     executor: &mut E,
-    keys: &(impl Slice<Executor = E, Item = K> + ?Sized),
-    output_keys: &mut (impl SliceMut<Executor = E, Item = K> + ?Sized),
-    positions: &mut (impl SliceMut<Executor = E, Item = I> + ?Sized),
+    keys: &(impl Source<E, Value = K> + ?Sized),
+    output_keys: &mut (impl Sink<E, Value = K> + ?Sized),
+    positions: &mut (impl Sink<E, Value = I> + ?Sized),
     order: &Sort<'_, K>,
     k: usize,
 ) -> Result<()> {
-    let (len, mut arguments) = (keys.len(), Arguments::default());
-    let remedy = "take the top of each part, and then the top of those";
-    Error::check_limit("the number of keys", len, MOST_ITEMS, remedy)?;
-    I::SCALAR.check_holds_positions(len)?;
-    let segments = segments_of(order, executor, len, &mut arguments)?;
-    let (rows, k) = segments.map_or((1, k.min(len)), |segments| (segments.count(len), k));
+    let (keys, ordering) = (input("keys", keys)?, order.comparable()?);
+    I::SCALAR.check_holds_positions(keys.len)?;
+    let checked = |executor: &E, segments: Option<Segments<'_>>| {
+        segments.map(|segments| segments.checked(executor, keys.len)).transpose()
+    };
+    let segments = checked(executor, order.segments)?;
+    let (rows, k) = segments.map_or((1, k.min(keys.len)), |segments| (segments.count(keys.len), k));
     let kept = rows.saturating_mul(k);
-    Error::check_limit("k times the number of segments", kept, MOST_ITEMS, "pass fewer at a time")?;
-    let output_keys = room("output_keys", output_keys.erased_mut().current, kept)?;
-    let positions = room("positions", positions.erased_mut().current, kept)?;
-    with_segmented_keys(order, keys.erased(), |keys| {
-        arguments.reads("keys", keys.span).writes("output_keys", output_keys);
-        arguments.writes("positions", positions).check(executor)?;
-        if len == 0 || kept == 0 {
-            return Ok(());
-        }
-        // SAFETY: the arrays and offsets are borrowed, and checked to be the executor's and apart.
-        unsafe { executor.algorithms().top_k(&TopK { keys, segments, k, output_keys, positions }) }
-    })
+    Error::check_limit(
+        "k times the number of segments",
+        kept,
+        isize::MAX as usize,
+        "pass a smaller k",
+    )?;
+    let outputs = Pairs {
+        keys: output("output_keys", output_keys)?.fit(kept)?,
+        values: output("positions", positions)?.fit(kept)?,
+    };
+    let are_arrays = keys.plain().and(outputs.keys.plain()).and(outputs.values.plain()).is_some();
+    if are_arrays && ordering.key.is_none() {
+        return TopK::run(executor, (&keys, &ordering), (segments, k), &outputs);
+    }
+
+    // It finds positions in a copy of what is compared, and then gathers by those that it wrote.
+    with_temporaries(
+        executor,
+        &mut order.arguments(&[&keys, &outputs])?,
+        &mut |executor, temporaries| {
+            let segments = order.segments_for(executor, temporaries, &keys)?;
+            let (segments, compared) = (checked(executor, segments)?, ordering.compared(&keys));
+            let compared = temporaries.written_out(executor, compared)?;
+            let values = temporaries.array(kept, Layout::new::<usize>());
+            ForEach {
+                input: Input::constant("positions", &usize::MAX, kept),
+                output: values.clone(),
+            }
+            .run(executor)?;
+            let found = values.contents()?.as_indices::<usize>();
+            let top = Pairs { keys: temporaries.array(kept, compared.item), values };
+            TopK::run(executor, (&compared, &ordering), (segments, k), &top)?;
+            let numbers = Input::counting::<I>("positions", 0, keys.len);
+            for (all, output) in [(&keys, &outputs.keys), (&numbers, &outputs.values)] {
+                let output = output.clone().only(numbers.has_each(found.clone())?);
+                ForEach { input: all.clone().gathered_by(found.clone()), output }.run(executor)?;
+            }
+            Ok(())
+        },
+    )
 }

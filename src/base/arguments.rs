@@ -1,5 +1,6 @@
 //! The check that every call makes of the memory it is given.
 
+use super::program::Program;
 use super::{Backend, Buffer, Error, Result, Span};
 use smallvec::SmallVec;
 
@@ -24,11 +25,21 @@ impl Arguments {
         self
     }
 
+    pub(crate) fn reads_tables(&mut self, program: &Program) {
+        program.tables().iter().for_each(|&table| _ = self.reads("table", table));
+    }
+
     pub(crate) fn reorders(&mut self, name: &'static str, buffer: Buffer) -> &mut Self {
         if let Some(alternate) = buffer.alternate {
             self.writes("alternate", alternate);
         }
         self.writes(name, buffer.current)
+    }
+
+    /// An address past all of them.
+    pub(crate) fn end(&self) -> usize {
+        let end = |Argument { span, .. }: &Argument| span.address().saturating_add(span.bytes());
+        self.0.iter().map(end).max().unwrap_or(0)
     }
 
     /// Refuses memory of another executor, and written memory that overlaps any other, the

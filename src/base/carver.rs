@@ -1,6 +1,6 @@
 //! How a route divides its scratch.
 
-use super::Span;
+use super::{Home, Span};
 
 /// Deals out aligned pieces of scratch. A route lays itself out twice with the same code: on
 /// [`Carver::measuring`] to learn its size, then on the real memory.
@@ -21,6 +21,11 @@ impl Carver {
 
     pub(crate) fn measuring() -> Self {
         Self::new(std::ptr::null_mut())
+    }
+
+    /// The first `len` bytes of its memory.
+    pub(crate) fn bytes(&self, len: usize, home: Home) -> Span {
+        Span::new(self.start, len, home)
     }
 
     /// Aligns every piece to at least `alignment`. Call it before taking the first.

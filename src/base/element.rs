@@ -8,7 +8,8 @@ use std::alloc::Layout;
 /// Derive [`bytemuck::AnyBitPattern`] to make a struct of yours an `Element`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not plain data, so it cannot be an element",
-    note = "derive `bytemuck::AnyBitPattern` for a struct; store a `bool` as a `u8`, and a tuple in a slice for each item"
+    note = "for a struct of yours, derive `bytemuck::AnyBitPattern`",
+    note = "store a `bool` as a `u8`, and pass a tuple as a tuple of slices"
 )]
 pub trait Element: bytemuck::AnyBitPattern + Send + Sync {}
 impl<T: bytemuck::AnyBitPattern + Send + Sync> Element for T {}
@@ -77,12 +78,55 @@ impl Scalar {
         Layout::from_size_align(self.bytes, self.bytes).expect("a scalar's size is a power of two")
     }
 
+    /// The value of an index whose bits are the low ones of `bits`.
+    pub(crate) fn value_of(self, bits: u64) -> i128 {
+        let unused = if self.kind == ScalarKind::Signed { i128::BITS - self.bits() } else { 0 };
+        i128::from(bits) << unused >> unused
+    }
+
+    /// The greatest value of an index type.
+    pub(crate) fn largest(self) -> usize {
+        let magnitude_bits = self.bits() - u32::from(self.kind == ScalarKind::Signed);
+        usize::MAX >> usize::BITS.saturating_sub(magnitude_bits)
+    }
+
+    /// Refuses a slice of `counts` such integers if it is empty, or cannot count `len` items.
+    pub(crate) fn check_counts(self, counts: usize, len: usize) -> Result<()> {
+        if counts == 0 {
+            return Err(Error::invalid("count", "it is empty; pass a slice that starts with it"));
+        }
+        Error::check_limit(
+            "len",
+            len,
+            self.largest(),
+            "its `count` needs a wider type, such as u64",
+        )
+    }
+
     /// Refuses an index type that cannot hold every position in `0..len`.
     pub(crate) fn check_holds_positions(self, len: usize) -> Result<()> {
-        let magnitude_bits = self.bits() - u32::from(self.kind == ScalarKind::Signed);
-        let limit = 1usize.checked_shl(magnitude_bits).unwrap_or(usize::MAX);
+        let limit = self.largest().saturating_add(1);
         Error::check_limit("len", len, limit, "its positions need a wider index type, such as u64")
     }
+}
+
+/// The value of an index, whatever its type.
+pub(crate) fn index_value<I: Index>(index: I) -> i128 {
+    // SAFETY: an index is an integer of the size that it is read as.
+    let bits: u64 = unsafe {
+        if size_of::<I>() == size_of::<u32>() {
+            std::mem::transmute_copy::<I, u32>(&index).into()
+        } else {
+            std::mem::transmute_copy(&index)
+        }
+    };
+    I::SCALAR.value_of(bits)
+}
+
+/// `value`, which must fit, as an index.
+#[cfg(feature = "algorithms")]
+pub(crate) fn index_from<I: Index>(value: usize) -> I {
+    bytemuck::pod_read_unaligned(&(value as u64).to_le_bytes()[..size_of::<I>()])
 }
 
 impl std::fmt::Display for Scalar {

@@ -1,5 +1,6 @@
 //! Where algorithms run.
 
+use super::primitives::{Compact, ForEach, Primitives};
 use super::slice::View;
 use super::{
     Arguments, Element, Flips, Home, Move, Offsets, Plan, Result, Scratch, SegmentSummary, Slice,
@@ -86,14 +87,25 @@ pub trait Executor: Backend + Sized + 'static {
 pub trait Backend {
     fn home(&self) -> Home;
 
-    #[cfg(feature = "algorithms")]
-    fn algorithms(&mut self) -> &mut dyn super::algorithms::Algorithms;
+    fn primitives(&mut self) -> &mut dyn Primitives;
+
+    /// Loads the kernels of `request`, and looks at no address in it.
+    fn plan_for_each(&self, request: &ForEach<'_>) -> Result<()>;
+
+    /// Whether the outputs of `request` may be its inputs.
+    fn compacts_in_place(&self, request: &Compact<'_>) -> bool;
+
+    /// Makes the scratch hold `bytes`, and returns those, unless calls are only measured.
+    fn reserve(&mut self, bytes: usize) -> Result<Option<Span>>;
 
     /// The scratch memory, if the caller supplied it.
     fn callers_scratch(&self) -> Option<Span>;
 
     /// Whether calls are inside `scratch_bytes`.
     fn is_measuring(&self) -> bool;
+
+    /// Whether calls are inside `Gpu::enqueue`.
+    fn is_enqueuing(&self) -> bool;
 
     /// Chooses a route and prepares it. Looks at no address in the request.
     fn plan_sort(&self, request: &SortRequest<'_>) -> Result<Plan>;

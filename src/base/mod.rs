@@ -1,7 +1,5 @@
 //! The bottom layer: elements, errors, erased memory, and the requests that back ends take.
 
-#[cfg(feature = "algorithms")]
-pub(crate) mod algorithms;
 pub(crate) mod allocation;
 mod arguments;
 mod carver;
@@ -12,11 +10,14 @@ mod error;
 mod executor;
 pub(crate) mod parallel;
 mod plan;
+pub(crate) mod primitives;
+pub(crate) mod processor;
 pub(crate) mod program;
 mod request;
 mod scratch;
 mod slice;
 mod span;
+mod temporaries;
 pub(crate) mod value;
 
 pub use double_buffer::DoubleBuffer;
@@ -31,13 +32,31 @@ pub use value::Value;
 pub(crate) use arguments::{Arguments, room};
 pub(crate) use carver::Carver;
 pub(crate) use comparator::Comparator;
-pub(crate) use element::{HasScalar, Scalar, ScalarKind};
+#[cfg(feature = "algorithms")]
+pub(crate) use element::index_from;
+pub(crate) use element::{HasScalar, Scalar, ScalarKind, index_value};
 pub(crate) use error::oldest_driver;
 pub(crate) use executor::Backend;
 pub(crate) use request::{
-    Column, Count, Direction, Move, Offsets, Order, RawSegments, SegmentSummary, SortRequest,
-    Target, check_segment,
+    BoundOrder, Column, Count, Direction, Move, Offsets, Order, RawSegments, SegmentSummary,
+    SortRequest, Target, check_segment,
 };
 pub(crate) use scratch::{Outcome, with_scratch};
 pub(crate) use slice::{Buffers, Erase, EraseMut, View, flip_if};
 pub(crate) use span::{Buffer, Flips, Home, Span};
+pub(crate) use temporaries::{Temporaries, with_temporaries};
+
+/// Calls a macro for each size of tuple, with two type names and the position of each field.
+macro_rules! for_each_tuple {
+    ($each:ident) => {
+        $each!(S0 T0 0);
+        $each!(S0 T0 0, S1 T1 1);
+        $each!(S0 T0 0, S1 T1 1, S2 T2 2);
+        $each!(S0 T0 0, S1 T1 1, S2 T2 2, S3 T3 3);
+        $each!(S0 T0 0, S1 T1 1, S2 T2 2, S3 T3 3, S4 T4 4);
+        $each!(S0 T0 0, S1 T1 1, S2 T2 2, S3 T3 3, S4 T4 4, S5 T5 5);
+        $each!(S0 T0 0, S1 T1 1, S2 T2 2, S3 T3 3, S4 T4 4, S5 T5 5, S6 T6 6);
+        $each!(S0 T0 0, S1 T1 1, S2 T2 2, S3 T3 3, S4 T4 4, S5 T5 5, S6 T6 6, S7 T7 7);
+    };
+}
+pub(crate) use for_each_tuple;

@@ -1,6 +1,7 @@
 //! Plain descriptions of work, which the public API builds and a back end runs.
 
-use super::{Buffer, Comparator, Engine, Error, Result, Scalar, ScalarKind, Span};
+use super::{Arguments, Buffer, Comparator, Engine, Error, Result, Scalar, Span};
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// One stable sort of `len` items, at least two, none of them zero-sized.
@@ -61,6 +62,47 @@ pub(crate) enum Order<'a> {
     },
 }
 
+/// An order applied to an array of keys.
+#[expect(
+    clippy::large_enum_variant,
+    reason = "it lives on the stack, so that a sort allocates nothing"
+)]
+pub(crate) enum BoundOrder<'a> {
+    /// With none, all keys are equal.
+    Columns(SmallVec<[Column; 4]>),
+    Comparator(&'a dyn Comparator, Span),
+}
+
+impl BoundOrder<'_> {
+    /// `None` if all keys are equal.
+    pub(crate) fn get(&self) -> Option<Order<'_>> {
+        match *self {
+            Self::Columns(ref columns) => (!columns.is_empty()).then_some(Order::Columns(columns)),
+            Self::Comparator(less, keys) => {
+                (keys.item.size() > 0).then_some(Order::Comparator { less, keys })
+            }
+        }
+    }
+
+    /// The same order, of other keys of the same type.
+    #[cfg(feature = "algorithms")]
+    pub(crate) fn of(&self, keys: Span) -> Self {
+        match *self {
+            Self::Columns(ref columns) => Self::Columns(
+                columns.iter().map(|it| Column { array: keys, ..it.clone() }).collect(),
+            ),
+            Self::Comparator(less, _) => Self::Comparator(less, keys),
+        }
+    }
+
+    /// Lists the tables of a comparator.
+    pub(crate) fn add_to(&self, arguments: &mut Arguments) {
+        if let Self::Comparator(less, _) = self {
+            less.program().into_iter().for_each(|program| arguments.reads_tables(program));
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Target<'a> {
     /// Reorder these arrays. The order reads the first, which is the keys.
@@ -107,8 +149,7 @@ impl Column {
 
 /// Ranges that are sorted apart from each other. They ascend without overlap.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(not(feature = "algorithms"), expect(unreachable_pub))]
-pub enum RawSegments {
+pub(crate) enum RawSegments {
     /// Of this length, which is not zero; the last may be short.
     Uniform(usize),
     /// `longest` is unknown where the offsets are read only when the kernels run.
@@ -118,6 +159,16 @@ pub enum RawSegments {
 }
 
 impl RawSegments {
+    pub(crate) fn add_to(self, arguments: &mut Arguments) {
+        match self {
+            Self::Uniform(_) => {}
+            Self::Listed { offsets, .. } => {
+                arguments.reads("segments", offsets.begins).reads("segments", offsets.ends);
+            }
+            Self::Prefix(count) => _ = arguments.reads("count", count.span),
+        }
+    }
+
     /// No segment of an array of `len` items is longer than this.
     pub(crate) fn longest(self, len: usize) -> usize {
         match self {
@@ -147,22 +198,9 @@ pub struct Offsets {
 /// A length that is read when the work runs: one integer of `scalar`. It may hold anything, so
 /// whoever reads it takes a negative one for 0, and cuts it to the array.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(not(feature = "algorithms"), expect(unreachable_pub))]
-pub struct Count {
+pub(crate) struct Count {
     pub(crate) span: Span,
     pub(crate) scalar: Scalar,
-}
-
-impl Count {
-    /// Refuses a count that is missing, or whose type cannot count `len` items.
-    pub(crate) fn check(self, len: usize) -> Result<()> {
-        if self.span.len == 0 {
-            return Err(Error::invalid("count", "it is empty; pass a slice that starts with it"));
-        }
-        let magnitude_bits = self.scalar.bits() - u32::from(self.scalar.kind == ScalarKind::Signed);
-        let largest = usize::MAX >> usize::BITS.saturating_sub(magnitude_bits);
-        Error::check_limit("len", len, largest, "its `count` needs a wider type, such as u64")
-    }
 }
 
 /// What is known of offsets that passed their check.

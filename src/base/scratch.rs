@@ -43,8 +43,10 @@ impl Outcome for () {
 impl Outcome for Flips {
     const UNRUN: Option<Self> = Some(Flips::NONE);
 }
-impl Outcome for bool {}
-impl Outcome for u64 {}
+impl Outcome for Option<Span> {
+    const UNRUN: Option<Self> = Some(None);
+}
+impl Outcome for Option<usize> {}
 impl Outcome for usize {}
 
 impl<E: Executor> Scratch<E> {

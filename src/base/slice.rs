@@ -1,6 +1,6 @@
 //! The traits that make host and device memory interchangeable.
 
-use super::{Buffer, Element, Executor, Flips, Result, Span};
+use super::{Buffer, Element, Executor, Flips, Result, Span, for_each_tuple};
 use bytemuck::Pod;
 use smallvec::SmallVec;
 use std::ops::RangeBounds;
@@ -166,7 +166,7 @@ pub(crate) fn flip_if(slice: &mut (impl EraseMut + ?Sized), flipped: bool) {
 }
 
 macro_rules! tuple_values {
-    ($(($($slice:ident $position:tt),+))*) => {$(
+    ($($slice:ident $_item:ident $position:tt),+) => {
         impl<E, $($slice: SliceMut<Executor = E>),+> Values<E> for ($($slice,)+) {}
         impl<E, $($slice: SliceMut<Executor = E>),+> EraseValues<E> for ($($slice,)+) {
             fn push_buffers(&mut self, buffers: &mut Buffers) {
@@ -177,18 +177,9 @@ macro_rules! tuple_values {
                 $(flip_if(&mut self.$position, flips.has(1 + $position));)+
             }
         }
-    )*};
+    };
 }
-tuple_values! {
-    (S0 0)
-    (S0 0, S1 1)
-    (S0 0, S1 1, S2 2)
-    (S0 0, S1 1, S2 2, S3 3)
-    (S0 0, S1 1, S2 2, S3 3, S4 4)
-    (S0 0, S1 1, S2 2, S3 3, S4 4, S5 5)
-    (S0 0, S1 1, S2 2, S3 3, S4 4, S5 5, S6 6)
-    (S0 0, S1 1, S2 2, S3 3, S4 4, S5 5, S6 6, S7 7)
-}
+for_each_tuple!(tuple_values);
 
 macro_rules! borrowed_slices {
     ($($reference:ty),*) => {$(

@@ -148,6 +148,11 @@ impl Flips {
         self.0 |= 1 << buffer;
     }
 
+    /// Those of the buffers after the first, numbered from 0.
+    pub(crate) fn after_first(self) -> Self {
+        Self(self.0 >> 1)
+    }
+
     pub(crate) fn has(self, buffer: usize) -> bool {
         self.0 >> buffer & 1 == 1
     }

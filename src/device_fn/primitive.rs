@@ -285,14 +285,23 @@ macro_rules! floats {
                 div(x: Self, y: Self) -> Self = x / y;
                 rem(x: Self, y: Self) -> Self = x % y;
                 // std's may return either zero, and its treatment of signalling NaNs varies.
-                min(x: Self, y: Self) -> Self = if x == y {
-                    Self::from_bits(x.to_bits() | y.to_bits())
-                } else if x < y || y.is_nan() {
-                    x
+                // Each inner choice is one instruction, and the two differ only for zeros.
+                min(x: Self, y: Self) -> Self = if x.is_nan() | y.is_nan() {
+                    std::hint::cold_path();
+                    if y.is_nan() { x } else { y }
                 } else {
-                    y
+                    Self::from_bits(
+                        if y < x { y } else { x }.to_bits() | if x < y { x } else { y }.to_bits(),
+                    )
                 };
-                max(x: Self, y: Self) -> Self = -Number::min(-x, -y);
+                max(x: Self, y: Self) -> Self = if x.is_nan() | y.is_nan() {
+                    std::hint::cold_path();
+                    if y.is_nan() { x } else { y }
+                } else {
+                    Self::from_bits(
+                        if y > x { y } else { x }.to_bits() & if x > y { x } else { y }.to_bits(),
+                    )
+                };
             }
         }
         impl Signed for $float {

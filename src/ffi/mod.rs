@@ -1,13 +1,15 @@
 //! The bridges to the C++ shim, and bindings to CUDA and NVRTC.
 
-#[cfg(feature = "algorithms")]
-pub(crate) mod algorithms;
 pub(crate) mod cub;
 #[cfg(feature = "algorithms")]
 pub(crate) mod folds;
 pub(crate) mod kernels;
+#[cfg(feature = "algorithms")]
+pub(crate) mod precompiled;
 mod profiler;
 mod segment_table;
+#[cfg(feature = "algorithms")]
+pub(crate) mod top_k;
 
 pub(crate) use generated::{cuda, nvrtc};
 pub(crate) use profiler::ProfilerRange;

@@ -2,6 +2,7 @@
 
 use super::queue::after_first_write;
 use super::{DeviceSlice, DeviceSliceMut, DeviceVec, Gpu, Queue, movement, sort, transfer};
+use crate::base::primitives::{Compact, ForEach, Primitives};
 use crate::base::{
     Backend, Carver, Direction, Element, Executor, Flips, Home, Move, Offsets, Order, Outcome,
     Plan, Result, Scratch, SegmentSummary, Slice, SortRequest, Span, allocation,
@@ -55,9 +56,26 @@ impl Backend for Gpu {
         Home::Device(self.queue.context.device)
     }
 
-    #[cfg(feature = "algorithms")]
-    fn algorithms(&mut self) -> &mut dyn crate::base::algorithms::Algorithms {
+    fn primitives(&mut self) -> &mut dyn Primitives {
         self
+    }
+
+    fn plan_for_each(&self, request: &ForEach<'_>) -> Result<()> {
+        self.load_for_each(request)
+    }
+
+    fn compacts_in_place(&self, request: &Compact<'_>) -> bool {
+        super::primitives::compacts_in_place(&self.queue.limits, request)
+    }
+
+    fn reserve(&mut self, bytes: usize) -> Result<Option<Span>> {
+        let (home, Self { queue, scratch, .. }) = (self.home(), self);
+        let lend = |scratch: Carver| Ok(Some(scratch.bytes(bytes, home)));
+        queue.call("reserve", || scratch.launch(queue, bytes, lend))
+    }
+
+    fn is_enqueuing(&self) -> bool {
+        self.queue.enqueuing
     }
 
     fn callers_scratch(&self) -> Option<Span> {

@@ -1,9 +1,7 @@
 //! Checks of arguments whose values are on the device.
 
 use super::{DeviceVec, Queue};
-use crate::base::{
-    Error, Move, Offsets, Result, Scalar, ScalarKind, SegmentSummary, Span, check_segment,
-};
+use crate::base::{Error, Move, Offsets, Result, Scalar, SegmentSummary, Span, check_segment};
 use crate::ffi::checked;
 use crate::ffi::kernels::{self, Indices};
 
@@ -13,6 +11,10 @@ pub(super) struct Findings(DeviceVec<[usize; 2]>);
 impl Findings {
     pub(super) fn new(queue: &Queue) -> Result<Self> {
         DeviceVec::allocate(queue, 1).map(Self)
+    }
+
+    pub(super) fn address(&self) -> usize {
+        self.0.span.address()
     }
 
     /// Runs a check, and returns the first position at fault and the other figure that it reports.
@@ -85,8 +87,6 @@ pub(super) unsafe fn read<T: bytemuck::AnyBitPattern>(queue: &Queue, span: Span)
 /// # Safety
 /// As for [`read`].
 unsafe fn read_integer(queue: &Queue, span: Span, scalar: Scalar, position: usize) -> Result<i128> {
-    // SAFETY: the caller's promise.
-    let bits: i128 = unsafe { read(queue, span.slice(position..=position)) }?;
-    let unused = if scalar.kind == ScalarKind::Signed { i128::BITS - scalar.bits() } else { 0 };
-    Ok(bits << unused >> unused)
+    // SAFETY: the integer is a part of the span.
+    unsafe { read(queue, span.slice(position..=position)) }.map(|bits| scalar.value_of(bits))
 }

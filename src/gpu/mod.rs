@@ -1,7 +1,5 @@
 //! `Gpu`: device memory, streams, routes, scratch layout and run-time compilation.
 
-#[cfg(feature = "algorithms")]
-mod algorithms;
 mod backend;
 mod checks;
 mod context;
@@ -14,6 +12,7 @@ mod jit;
 mod limits;
 mod link;
 mod movement;
+mod primitives;
 mod queue;
 mod raw_pointer;
 mod sort;
@@ -56,6 +55,8 @@ pub struct Gpu {
     findings: Findings,
     /// Made for the first large transfer, and kept.
     links: Option<PinnedLinks>,
+    /// Made for the first result that goes to the host, and kept.
+    mailbox: Option<primitives::Mailbox>,
     queue: Queue,
 }
 
@@ -87,7 +88,7 @@ impl Gpu {
             queue.load(linked!(kernels::utilities_module())?)?;
             Findings::new(&queue)
         })?;
-        Ok(Self { scratch: Scratch::growing(), findings, links: None, queue })
+        Ok(Self { scratch: Scratch::growing(), findings, links: None, mailbox: None, queue })
     }
 
     /// Runs `calls`, in which each call only queues its work on the stream.

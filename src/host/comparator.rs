@@ -3,21 +3,13 @@
 use super::driver::{self, Sorter};
 use super::lanes::{LaneArrays, Side, with_payload};
 use super::merge::MergeSort;
-use super::route::Route;
+use super::route::{Route, is_bulky};
 use crate::base::program::Program;
-use crate::base::{Carver, Comparator, Element, Flips, Order, Result, SortRequest, Span};
+use crate::base::{Carver, Comparator, Flips, Order, Result, SortRequest, Span};
 use crate::device_fn::DeviceFn;
 use std::alloc::Layout;
 use std::marker::PhantomData;
 use std::ops::Range;
-
-/// Past two cache lines, copying a key in every round costs more than following its address.
-const LARGEST_MOVED_KEY: usize = 128;
-
-/// Whether such keys stay where they are while their addresses are sorted.
-pub(super) const fn is_bulky(key: Layout) -> bool {
-    key.size() > LARGEST_MOVED_KEY
-}
 
 pub(crate) struct TypedComparator<K, F>(DeviceFn<F>, PhantomData<fn(&K)>);
 
@@ -27,7 +19,7 @@ impl<K, F> TypedComparator<K, F> {
     }
 }
 
-impl<K: Element, F: Fn(&K, &K) -> bool + Send + Sync> Comparator for TypedComparator<K, F> {
+impl<K: Copy, F: Fn(&K, &K) -> bool + Send + Sync> Comparator for TypedComparator<K, F> {
     fn program(&self) -> Result<&Program> {
         let program = self.0.program.as_ref().map_err(Clone::clone)?;
         // Both are derived from `F`. A kernel's loads stay inside a key only because they hold.

@@ -1,9 +1,9 @@
 //! What the sorting loops move: keys and their payloads, each in an array of its own, between two
 //! copies of those arrays.
 
-use super::processor::{CACHE_LINE, prefetch};
 use crate::base::Span;
 use crate::base::parallel;
+use crate::base::processor::{CACHE_LINE, prefetch};
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::ptr::copy_nonoverlapping;

@@ -3,8 +3,6 @@
 //! A sort picks a [`route`], lays out its scratch, and hands each batch of [`segments`] to the
 //! [`driver`]. That moves [`lanes`] of keys and payloads through [`radix`] or [`merge`] sort.
 
-#[cfg(feature = "algorithms")]
-mod algorithms;
 mod comparator;
 mod driver;
 mod integers;
@@ -15,18 +13,20 @@ mod memory;
 mod merge;
 mod moves;
 mod packed;
-mod processor;
+mod primitives;
 mod radix;
 mod route;
 mod segments;
-mod sortedness;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use comparator::TypedComparator;
 pub(crate) use driver::copy;
-pub(crate) use sortedness::{is_sorted, precedes};
+#[cfg(feature = "algorithms")]
+pub(crate) use primitives::TypedFold;
+pub(crate) use primitives::precedes;
 
+use crate::base::primitives::{Compact, ForEach, Primitives};
 use crate::base::{
     Backend, Carver, Element, Executor, Flips, Home, Move, Offsets, Order, Outcome, Plan, Result,
     Scratch, SegmentSummary, Slice, SortRequest, Span, View, parallel,
@@ -111,9 +111,25 @@ impl Backend for Host {
         Home::Host
     }
 
-    #[cfg(feature = "algorithms")]
-    fn algorithms(&mut self) -> &mut dyn crate::base::algorithms::Algorithms {
+    fn primitives(&mut self) -> &mut dyn Primitives {
         self
+    }
+
+    fn plan_for_each(&self, _: &ForEach<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    fn compacts_in_place(&self, _: &Compact<'_>) -> bool {
+        false
+    }
+
+    fn reserve(&mut self, bytes: usize) -> Result<Option<Span>> {
+        self.scratch
+            .lend(bytes, memory::zeros, |scratch| Ok(Some(scratch.bytes(bytes, Home::Host))))
+    }
+
+    fn is_enqueuing(&self) -> bool {
+        false
     }
 
     fn callers_scratch(&self) -> Option<Span> {

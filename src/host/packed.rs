@@ -8,36 +8,14 @@ use super::integers::Integers;
 use super::key::{Encoder, IntegerEncoder, Word, with_encoder};
 use super::lanes::{Piece, Side};
 use super::radix::Radix;
-use super::route::Workspace;
+use super::route::{Workspace, count_fitting};
 use crate::base::Column;
 use crate::base::parallel;
-use std::alloc::Layout;
 use std::ops::Range;
 
 /// Words are packed this many at a time, so that they and their records stay in the first-level
 /// cache from one column to the next.
 const STRIP: usize = 256;
-
-pub(super) fn word_layout(columns: &[Column]) -> Layout {
-    if columns.iter().any(|column| column.bits.len() > 64) {
-        Layout::new::<u128>()
-    } else if count_fitting(columns.iter(), u32::BITS) == columns.len() {
-        Layout::new::<u32>()
-    } else {
-        Layout::new::<u64>()
-    }
-}
-
-pub(super) fn fits_one_word(columns: &[Column]) -> bool {
-    count_fitting(columns.iter(), word_layout(columns).size() as u32 * 8) == columns.len()
-}
-
-fn count_fitting<'a>(columns: impl Iterator<Item = &'a Column>, bits: u32) -> usize {
-    let room_left = |room: &mut u32, column: &Column| {
-        room.checked_sub(column.bits.len() as u32).map(|left| *room = left)
-    };
-    columns.scan(bits, room_left).count()
-}
 
 /// Its `unsafe` methods require that the caller owns the piece that it passes, and that the
 /// columns are live.

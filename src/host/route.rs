@@ -3,11 +3,39 @@
 
 use super::lanes::{LaneArrays, PAYLOAD_SIZES, Side};
 use super::radix::CountTable;
-use super::{comparator, packed};
 use crate::base::{
-    Algorithm, Buffer, Carver, Flips, Order, Plan, RawSegments, SortRequest, Span, Target,
+    Algorithm, Buffer, Carver, Column, Flips, Order, Plan, RawSegments, SortRequest, Span, Target,
 };
 use std::alloc::Layout;
+
+/// Past two cache lines, copying a key in every round costs more than following its address.
+const LARGEST_MOVED_KEY: usize = 128;
+
+/// Whether such keys stay where they are while their addresses are sorted.
+pub(super) const fn is_bulky(key: Layout) -> bool {
+    key.size() > LARGEST_MOVED_KEY
+}
+
+fn word_layout(columns: &[Column]) -> Layout {
+    if columns.iter().any(|column| column.bits.len() > 64) {
+        Layout::new::<u128>()
+    } else if count_fitting(columns.iter(), u32::BITS) == columns.len() {
+        Layout::new::<u32>()
+    } else {
+        Layout::new::<u64>()
+    }
+}
+
+fn fits_one_word(columns: &[Column]) -> bool {
+    count_fitting(columns.iter(), word_layout(columns).size() as u32 * 8) == columns.len()
+}
+
+pub(super) fn count_fitting<'a>(columns: impl Iterator<Item = &'a Column>, bits: u32) -> usize {
+    let room_left = |room: &mut u32, column: &Column| {
+        room.checked_sub(column.bits.len() as u32).map(|left| *room = left)
+    };
+    columns.scan(bits, room_left).count()
+}
 
 /// What the sorting loops take as keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,8 +80,8 @@ impl<'a> Route<'a> {
             Order::Columns([column]) if reorders && column.stride() == column.scalar.bytes => {
                 Keys::InPlace
             }
-            Order::Columns(columns) => Keys::Extracted(packed::word_layout(columns)),
-            Order::Comparator { keys, .. } if comparator::is_bulky(keys.item) => {
+            Order::Columns(columns) => Keys::Extracted(word_layout(columns)),
+            Order::Comparator { keys, .. } if is_bulky(keys.item) => {
                 Keys::Extracted(Layout::new::<*const u8>())
             }
             Order::Comparator { .. } if reorders => Keys::InPlace,
@@ -72,7 +100,7 @@ impl<'a> Route<'a> {
 
     /// Whether ties are settled by columns that the keys had no room for, found by position.
     fn revisits_items(self) -> bool {
-        matches!(self.request.order, Order::Columns(columns) if !packed::fits_one_word(columns))
+        matches!(self.request.order, Order::Columns(columns) if !fits_one_word(columns))
     }
 
     fn arrays(self) -> &'a [Buffer] {
@@ -184,7 +212,7 @@ impl<'a> Route<'a> {
                 let ties = if self.revisits_items() { " (more of them for ties)" } else { "" };
                 format!("the columns packed into {}-bit words{ties}", word.size() * 8)
             }
-            (_, Order::Comparator { keys, .. }) if comparator::is_bulky(keys.item) => {
+            (_, Order::Comparator { keys, .. }) if is_bulky(keys.item) => {
                 format!("the addresses of the keys, which have {} bytes,", keys.item.size())
             }
             _ => "a copy of the keys".to_owned(),

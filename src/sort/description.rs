@@ -1,13 +1,16 @@
 //! [`Sort`]: an order, described once and run many times.
 
 use super::field::Place;
-use super::{Field, Segments};
+use super::key::{ComputedKey, TypedKey};
+use super::{Field, Segments, SortKey};
+use crate::base::primitives::{Function, Ordering};
 use crate::base::{
-    Column, Comparator, Element, Engine, Error, Order, RadixKey, Result, Scalar, Span, Unsigned,
+    BoundOrder, Column, Comparator, Element, Engine, Error, RadixKey, Result, Scalar, Span,
+    Unsigned,
 };
 use crate::device_fn::DeviceFn;
 use crate::host::TypedComparator;
-use smallvec::SmallVec;
+use std::alloc::Layout;
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
@@ -49,33 +52,11 @@ pub struct Sort<'a, K> {
 enum Rule<'a> {
     Whole { scalar: Scalar, descending: bool },
     Fields(Arc<[Place]>),
+    Key { key: Arc<dyn ComputedKey + 'a>, descending: bool },
     Comparator(Arc<dyn Comparator + 'a>),
 }
 
-/// An order applied to an array of keys.
-#[expect(
-    clippy::large_enum_variant,
-    reason = "it lives on the stack, so that a sort allocates nothing"
-)]
-pub(crate) enum BoundOrder<'a> {
-    /// With none, all keys are equal.
-    Columns(SmallVec<[Column; 4]>),
-    Comparator(&'a dyn Comparator, Span),
-}
-
-impl BoundOrder<'_> {
-    /// `None` if all keys are equal.
-    pub(crate) fn get(&self) -> Option<Order<'_>> {
-        match *self {
-            Self::Columns(ref columns) => (!columns.is_empty()).then_some(Order::Columns(columns)),
-            Self::Comparator(less, keys) => {
-                (keys.item.size() > 0).then_some(Order::Comparator { less, keys })
-            }
-        }
-    }
-}
-
-impl<'a, K: Element> Sort<'a, K> {
+impl<'a, K: Copy> Sort<'a, K> {
     fn new(rule: Rule<'a>) -> Self {
         let engine = Engine::Auto;
         Self { rule, bits: None, nans_last: false, segments: None, engine, key: PhantomData }
@@ -109,16 +90,49 @@ impl<'a, K: Element> Sort<'a, K> {
     /// assert_eq!(rows, [[1, 10], [2, 30], [2, 10]]);
     /// # thrustle::Result::Ok(())
     /// ```
-    pub fn by_fields(fields: impl IntoIterator<Item = Field<K>>) -> Self {
+    pub fn by_fields(fields: impl IntoIterator<Item = Field<K>>) -> Self
+    where
+        K: Element,
+    {
         Self::new(Rule::Fields(fields.into_iter().map(Field::place).collect()))
+    }
+
+    /// By a number, or a tuple of numbers, that a function computes from each key. It is computed
+    /// once, and sorted by radix.
+    ///
+    /// On a GPU, the first use compiles a kernel with NVRTC.
+    ///
+    /// ```
+    /// use thrustle::{Host, Sort, device_fn};
+    ///
+    /// let mut keys = [19u32, 21, 11];
+    /// Sort::by_key(device_fn!(|key: &u32| (key % 10, key / 10))).keys(&mut Host::new(), &mut keys)?;
+    /// assert_eq!(keys, [11, 21, 19]);
+    /// # thrustle::Result::Ok(())
+    /// ```
+    pub fn by_key<R: SortKey + 'a>(key: DeviceFn<impl Fn(&K) -> R + Send + Sync + 'a>) -> Self
+    where
+        K: 'a,
+    {
+        Self::new(Rule::Key { key: Arc::new(TypedKey::new(key)), descending: false })
+    }
+
+    /// [`by_key`](Self::by_key), with the largest first. Equal keys still keep their order.
+    pub fn by_key_descending<R: SortKey + 'a>(
+        key: DeviceFn<impl Fn(&K) -> R + Send + Sync + 'a>,
+    ) -> Self
+    where
+        K: 'a,
+    {
+        Self::new(Rule::Key { key: Arc::new(TypedKey::new(key)), descending: true })
     }
 
     /// By a comparator, which says whether its first argument goes before its second.
     ///
     /// **A comparator is always a merge sort**, even `a < b`, and takes about twice as long as
     /// a radix sort. Where the order is that of a key or of some fields, say so instead:
-    /// [`ascending`](Self::ascending), [`descending`](Self::descending) or
-    /// [`by_fields`](Self::by_fields).
+    /// [`ascending`](Self::ascending), [`descending`](Self::descending),
+    /// [`by_fields`](Self::by_fields) or [`by_key`](Self::by_key).
     ///
     /// On a GPU, the first use compiles a kernel with NVRTC. A comparator that is no strict weak
     /// order gives some permutation, with each pair intact.
@@ -132,7 +146,10 @@ impl<'a, K: Element> Sort<'a, K> {
     /// assert_eq!(keys, [21, 11, 19]);
     /// # thrustle::Result::Ok(())
     /// ```
-    pub fn by(less: DeviceFn<impl Fn(&K, &K) -> bool + Send + Sync + 'a>) -> Self {
+    pub fn by(less: DeviceFn<impl Fn(&K, &K) -> bool + Send + Sync + 'a>) -> Self
+    where
+        K: 'a,
+    {
         Self::new(Rule::Comparator(Arc::new(TypedComparator::new(less))))
     }
 
@@ -164,13 +181,37 @@ impl<'a, K: Element> Sort<'a, K> {
         self.segments.is_some()
     }
 
+    /// Not part of the API: `thrustle-mpi` refuses tables with it.
+    #[doc(hidden)]
+    pub fn has_tables(&self) -> bool {
+        let program = match &self.rule {
+            Rule::Whole { .. } | Rule::Fields(_) => return false,
+            Rule::Key { key, .. } => key.function().map(|function| function.program),
+            Rule::Comparator(less) => less.program(),
+        };
+        program.is_ok_and(|program| !program.tables().is_empty())
+    }
+
     /// Chooses whose kernels run. The default is [`Engine::Auto`].
     pub fn engine(self, engine: Engine) -> Self {
         Self { engine, ..self }
     }
 
-    /// Checks that the parts of the description go together, and applies it to `keys`.
-    pub(crate) fn bind(&self, keys: Span) -> Result<BoundOrder<'_>> {
+    /// The function whose results are sorted, if there is one.
+    pub(super) fn key(&self) -> Result<Option<Function<'_>>> {
+        if let Rule::Key { key, .. } = &self.rule { key.function().map(Some) } else { Ok(None) }
+    }
+
+    /// The order of any keys of its type. It leaves out the segments.
+    pub(crate) fn ordering(&self) -> Result<Ordering<'_>> {
+        let key = self.key()?;
+        let compared = key.map_or(Layout::new::<K>(), |key| key.result);
+        Ok(Ordering { key, by: self.bind(Span::unplaced(0, compared))? })
+    }
+
+    /// Checks that the parts of the description go together, and applies it to `keys`, which are
+    /// the results of the key function if there is one.
+    pub(super) fn bind(&self, keys: Span) -> Result<BoundOrder<'_>> {
         match &self.rule {
             &Rule::Whole { scalar, descending } => {
                 let bits = self.checked_bits(scalar)?;
@@ -188,6 +229,11 @@ impl<'a, K: Element> Sort<'a, K> {
                     Ok(self.column(keys, place.offset()?, place.scalar, place.descending))
                 };
                 places.iter().map(column).collect::<Result<_>>().map(BoundOrder::Columns)
+            }
+            Rule::Key { key, descending } => {
+                self.refuse_options_of_whole_keys("a computed key")?;
+                let column = |&(offset, scalar)| self.column(keys, offset, scalar, *descending);
+                Ok(BoundOrder::Columns(key.scalars().iter().map(column).collect()))
             }
             Rule::Comparator(less) => {
                 self.refuse_options_of_whole_keys("a comparator")?;
@@ -238,6 +284,7 @@ impl<K> std::fmt::Debug for Sort<'_, K> {
             Rule::Whole { descending: false, .. } => "ascending",
             Rule::Whole { descending: true, .. } => "descending",
             Rule::Fields(_) => "fields",
+            Rule::Key { .. } => "computed key",
             Rule::Comparator(_) => "comparator",
         };
         formatter

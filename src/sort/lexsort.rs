@@ -1,10 +1,10 @@
 //! Sorting by columns whose types are known only at run time.
 
-use super::description::{BoundOrder, check_column_count};
-use super::run::Job;
+use super::description::check_column_count;
+use super::job::Job;
 use crate::base::{
-    self, Arguments, Engine, Error, Executor, Index, RadixKey, Result, Scalar, Slice, SliceMut,
-    Span,
+    self, Arguments, BoundOrder, Engine, Error, Executor, Index, RadixKey, Result, Scalar, Slice,
+    SliceMut, Span,
 };
 use std::alloc::Layout;
 use std::marker::PhantomData;
@@ -106,5 +106,7 @@ pub fn lexsort<E: Executor>(
     }
     let order = BoundOrder::Columns(columns.iter().map(|each| each.column.clone()).collect());
     let job = Job { len, order, segments: None, engine: Engine::Auto };
-    job.rank(executor, &mut arguments, permutation)
+    let index = super::run::index_of::<E, _>(permutation);
+    // SAFETY: the columns are borrowed, and `permutation` exclusively.
+    unsafe { job.rank(executor, &mut arguments, permutation.erased_mut().current, index) }
 }

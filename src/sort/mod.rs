@@ -2,6 +2,8 @@
 
 mod description;
 mod field;
+mod job;
+mod key;
 mod lexsort;
 mod run;
 mod segments;
@@ -9,6 +11,7 @@ mod shape;
 
 pub use description::Sort;
 pub use field::Field;
+pub use key::SortKey;
 pub use lexsort::{Column, lexsort};
 pub use segments::Segments;
 pub use shape::Shape;

@@ -1,5 +1,6 @@
 //! [`Segments`]: ranges that are sorted apart from each other.
 
+use crate::base::primitives::{Indices, Input};
 use crate::base::{
     Arguments, Backend, Count, Error, Executor, Index, Offsets, RawSegments, Result, Slice,
 };
@@ -112,13 +113,24 @@ impl<'a> Segments<'a> {
     }
 
     pub(crate) fn add_to(self, arguments: &mut Arguments) {
-        match self.raw {
-            RawSegments::Uniform(_) => {}
-            RawSegments::Listed { offsets, .. } => {
-                arguments.reads("segments", offsets.begins).reads("segments", offsets.ends);
-            }
-            RawSegments::Prefix(count) => _ = arguments.reads("count", count.span),
+        self.raw.add_to(arguments);
+    }
+
+    /// [`prefix`](Self::prefix), by an array of one integer.
+    pub(super) fn prefix_of(count: &Indices<'a>) -> Self {
+        let span = count.input.plain().expect("a count is in an array");
+        Self {
+            raw: RawSegments::Prefix(Count { span, scalar: count.scalar }),
+            end: 0,
+            offsets: PhantomData,
         }
+    }
+
+    /// That of a prefix.
+    pub(super) fn count(self) -> Option<Indices<'a>> {
+        let RawSegments::Prefix(Count { span, scalar }) = self.raw else { return None };
+        // SAFETY: the count is borrowed for `'a`.
+        Some(Indices { input: unsafe { Input::items("count", span) }, scalar })
     }
 
     /// Checks the segments against the call that uses them.
@@ -135,7 +147,7 @@ impl<'a> Segments<'a> {
                 executor.home().admit("segments", offsets.begins.home).map(|()| self.raw)
             }
             RawSegments::Prefix(count) => {
-                count.check(len)?;
+                count.scalar.check_counts(count.span.len, len)?;
                 executor.home().admit("count", count.span.home).map(|()| self.raw)
             }
             RawSegments::Uniform(_) => Ok(self.raw),

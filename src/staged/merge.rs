@@ -5,7 +5,8 @@
 
 use super::cut::take_smallest;
 use super::pipeline::{Pass, Pipeline};
-use crate::base::{Order, Result, Span};
+use crate::base::primitives::{Input, Ordering};
+use crate::base::{Result, Span};
 use crate::host::{copy, precedes};
 use std::ops::Range;
 
@@ -15,7 +16,7 @@ use std::ops::Range;
 /// As for [`Pipeline::run`]. `batches` must cover the arrays in order.
 pub(super) unsafe fn sort(
     mut pipeline: Pipeline<'_>,
-    order: Order<'_>,
+    order: &Ordering<'_>,
     arrays: &[Span],
     runs: &[Span],
     batches: Vec<Range<usize>>,
@@ -32,7 +33,7 @@ pub(super) unsafe fn sort(
     }
     let mut unmerged = batches.to_vec();
     // SAFETY: the positions are in the runs, which nothing writes to any more.
-    let precedes = |first, second| unsafe { precedes(order, runs[0], first, second) };
+    let precedes = unsafe { precedes(order, &Input::items("keys", runs[0])) };
     let sources = &mut |batch: Range<usize>| take_smallest(&mut unmerged, batch.len(), &precedes);
     // SAFETY: the caller's promise, and `take_smallest` takes as many items as it is asked for.
     unsafe {

@@ -30,11 +30,12 @@ mod pipeline;
 #[cfg(test)]
 mod tests;
 
+use crate::base::primitives::{Input, Ordering, Question, Survey, Test};
 use crate::base::{
-    Buffers, Element, EraseMut, Error, Executor, Order, Result, Scratch, Span, Values, with_scratch,
+    Buffers, Element, EraseMut, Error, Executor, Result, Scratch, Span, Values, with_scratch,
 };
 use crate::gpu::{Gpu, PinnedLinks};
-use crate::host::{Host, is_sorted};
+use crate::host::Host;
 use crate::sort::{Shape, Sort};
 use batches::Batches;
 use links::Links;
@@ -157,9 +158,15 @@ unsafe fn run<K: Element>(
         let problem = "a staged sort takes none; sort each segment's part of the slices by itself";
         return Err(Error::invalid("segments", problem));
     }
+    if order.has_tables() {
+        let problem = "it reads a table, which the host and the GPU cannot share; sort by a key \
+                       that holds what it looks up";
+        return Err(Error::invalid("order", problem));
+    }
     let mut progress = options.progress.unwrap_or_else(|| Box::new(|_| ()));
     let usable = device.usable_bytes(arrays.iter().map(|array| array.bytes()).sum())?;
-    if let Some(bound) = order.bind(arrays[0])?.get().filter(|_| len > 1) {
+    let ordering = &order.ordering()?;
+    if len > 1 && ordering.by.get().is_some() {
         let scratch_bytes = |len| {
             let shape = Shape::keys(len).erased_values(&arrays[1..]);
             order.plan(device, shape).map(|plan| plan.scratch_bytes())
@@ -171,8 +178,10 @@ unsafe fn run<K: Element>(
         // SAFETY: the caller's promise.
         unsafe {
             // Reading the keys costs a fraction of one trip, and stops at the first out of place.
-            if !is_sorted(bound, arrays[0], None) {
-                stage(device, order, bound, arrays, &batches, &mut progress)?;
+            let (input, question) =
+                (&Input::items("keys", arrays[0]), Question::First(Test::Descends(ordering, None)));
+            if (Survey { input, question }).run(&mut Host::new())?.is_some() {
+                stage(device, order, ordering, arrays, &batches, &mut progress)?;
             }
         }
     }
@@ -181,11 +190,11 @@ unsafe fn run<K: Element>(
 }
 
 /// # Safety
-/// As for [`run`], and `bound` must be `order`, bound to the keys.
+/// As for [`run`], and `ordering` must be that of `order`, which has no tables.
 unsafe fn stage<K: Element, D: Device>(
     device: &mut D,
     order: &Sort<'_, K>,
-    bound: Order<'_>,
+    ordering: &Ordering<'_>,
     arrays: &[Span],
     batches: &Batches,
     progress: &mut dyn FnMut(f64),
@@ -202,5 +211,5 @@ unsafe fn stage<K: Element, D: Device>(
     };
     let pipeline = Pipeline { links: &links, slots: &slots, sort: &mut sort, progress };
     // SAFETY: the caller lends `arrays`, and the rest is allocated above.
-    unsafe { merge::sort(pipeline, bound, arrays, &runs, batches.ranges()) }
+    unsafe { merge::sort(pipeline, ordering, arrays, &runs, batches.ranges()) }
 }

@@ -2,10 +2,15 @@
 
 mod elementwise;
 mod folds;
+mod fused;
 mod huge;
+mod operators;
 mod ordered;
 mod queued;
 mod refusals;
+mod rounding;
+mod segments;
+mod sources;
 mod top_k;
 
 use crate::harness::Suite;
@@ -17,12 +22,17 @@ pub(crate) fn register(suite: &mut Suite) {
     ordered::register(suite);
     top_k::register(suite);
     folds::register(suite);
+    rounding::register(suite);
+    operators::register(suite);
+    fused::register(suite);
+    segments::register(suite);
+    sources::register(suite);
     elementwise::register(suite);
     queued::register(suite);
     refusals::register(suite);
 }
 
-/// Around a word of marks, a warp's stretch, the tiles of a merge and of a compaction, and the
+/// Around a word of marks, a warp's rows, the tiles of a merge and of a compaction, and the
 /// host's blocks.
 fn lengths() -> impl Iterator<Item = usize> {
     each_capped([0, 1, 2, 31, 64, 65, 511, 512, 513, 3840, 4097, 10_240, 65_536, 65_537, 200_003])

@@ -12,6 +12,7 @@ mod support;
 mod algorithms;
 mod columns;
 mod comparators;
+mod computed_keys;
 #[cfg(feature = "cudarc")]
 mod cudarc_slices;
 mod device_fn;
@@ -50,6 +51,7 @@ fn main() -> std::process::ExitCode {
     comparators::register(&mut suite);
     #[cfg(feature = "algorithms")]
     algorithms::register(&mut suite);
+    computed_keys::register(&mut suite);
     keys::register(&mut suite);
     distributions::register(&mut suite);
     segments::register(&mut suite);

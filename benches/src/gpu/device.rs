@@ -2,8 +2,9 @@
 
 use super::input::Input;
 use crate::Result;
+use crate::report::median;
 use std::ffi::{CStr, c_char, c_void};
-use thrustle::{DeviceSlice, DeviceSliceMut, Element, Gpu, Slice, SliceMut};
+use thrustle::{DeviceSlice, DeviceSliceMut, Element, Executor, Gpu, Slice, SliceMut};
 
 type Stream = *mut c_void;
 
@@ -130,4 +131,34 @@ pub(crate) fn time<R>(gpu: &mut Gpu, run: impl FnOnce(&mut Gpu) -> Result<R>) ->
     // SAFETY: as above.
     check(unsafe { bench_stop_timer(stream, &mut milliseconds) })?;
     Ok((milliseconds.into(), result?))
+}
+
+/// Timed rounds, after one that warms up.
+pub(crate) const ROUNDS: usize = 15;
+
+pub(crate) fn median_time(
+    gpu: &mut Gpu,
+    mut run: impl FnMut(&mut Gpu) -> Result<()>,
+) -> Result<f64> {
+    let times = (0..=ROUNDS).map(|_| time(gpu, &mut run).map(|timed| timed.0));
+    times.collect::<Result<Vec<_>>>().map(|mut times| median(times.split_off(1)))
+}
+
+/// For calls that are only queued, as CUB's are.
+pub(crate) fn median_queued(
+    gpu: &mut Gpu,
+    mut calls: impl FnMut(&mut Gpu) -> thrustle::Result<()>,
+) -> Result<f64> {
+    calls(gpu)?;
+    // SAFETY: the calls borrow their arrays, and the timer waits for their work.
+    median_time(gpu, |gpu| Ok(unsafe { gpu.enqueue(&mut calls) }?))
+}
+
+pub(crate) fn checksum<T: Element>(
+    gpu: &mut Gpu,
+    array: &impl Slice<Executor = Gpu, Item = T>,
+) -> Result<u64> {
+    let mut total = gpu.zeros(1)?;
+    add_checksum(gpu, array, &mut total)?;
+    Ok(gpu.download(&total)?[0])
 }

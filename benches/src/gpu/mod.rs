@@ -2,16 +2,21 @@
 
 mod algorithms;
 mod baseline;
+mod beside_thrust;
 mod columns;
 mod contest;
 pub(crate) mod crossovers;
 mod device;
 mod direct;
+pub(crate) mod first_use;
+mod fused;
 mod input;
+mod jobs;
 mod prefix;
 mod rig;
 mod scaling;
 mod segment_shapes;
+mod segment_sums;
 mod shapes;
 mod speed;
 mod staged;
@@ -25,7 +30,7 @@ use contest::Entry;
 use rig::{Buffers, Rig};
 use std::path::Path;
 
-const GROUPS: [fn() -> Vec<Entry>; 7] = [
+const GROUPS: [fn() -> Vec<Entry>; 11] = [
     speed::rows,
     direct::rows,
     shapes::rows,
@@ -33,6 +38,10 @@ const GROUPS: [fn() -> Vec<Entry>; 7] = [
     prefix::rows,
     scaling::rows,
     algorithms::rows,
+    fused::rows,
+    segment_sums::rows,
+    jobs::rows,
+    first_use::rows,
 ];
 
 pub(crate) fn run(options: &Options, report: &mut Report) -> Result<()> {

@@ -35,7 +35,10 @@ pub(crate) fn bad_input_on_one_rank_is_an_error_on_all(
         "999 items",
     );
     let segmented = good.clone().segments(Segments::uniform(2));
-    for (bad, words) in [(good.clone().bits(0..33), "`bits`"), (segmented, "`segments`")] {
+    let table = [3u8, 1];
+    let looked_up = Sort::by_key(device_fn!([table] |key: &u32| table[*key as usize % 2]));
+    let wide = good.clone().bits(0..33);
+    for (bad, words) in [(wide, "`bits`"), (segmented, "`segments`"), (looked_up, "table")] {
         let order = if is_last(world) { &bad } else { &good };
         assert_last_failed(world, sort_keys(world, executor, order, &mut keys), words);
     }

@@ -41,6 +41,15 @@ pub(crate) struct Tree {
     pub(crate) types: Vec<Type>,
     /// The longest chain of helpers below it.
     depth: usize,
+    pub(crate) cost: Cost,
+}
+
+/// A rough measure of a function and its helpers, by which kernels choose their shape.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Cost {
+    pub(crate) steps: usize,
+    /// Whether it has a loop that does not end at a literal.
+    pub(crate) has_open_loop: bool,
 }
 
 /// What a closure takes and returns.
@@ -109,7 +118,27 @@ impl Program {
 impl Tree {
     fn new(signature: Signature, draft: Draft, tables: Vec<Layout>) -> Result<Self> {
         let check::Checked { types, depth } = check::check(&signature, &draft, &tables)?;
-        Ok(Self { signature, tables, steps: draft.steps, literals: draft.literals, types, depth })
+        let Draft { steps, literals, .. } = draft;
+        Ok(Self { signature, tables, cost: Cost::of(&steps), steps, literals, types, depth })
+    }
+}
+
+impl Cost {
+    fn of(steps: &[Step]) -> Self {
+        let mut cost = Self { steps: steps.len(), has_open_loop: false };
+        for (previous, step) in steps.iter().zip(steps.iter().skip(1)) {
+            match step {
+                Step::Loop => cost.has_open_loop = true,
+                Step::For { .. } => cost.has_open_loop |= !matches!(previous, Step::Literal(_)),
+                Step::Call(helper) => {
+                    let called = helper.tree().map(|tree| tree.cost).unwrap_or_default();
+                    cost.steps = cost.steps.saturating_add(called.steps);
+                    cost.has_open_loop |= called.has_open_loop;
+                }
+                _ => {}
+            }
+        }
+        cost
     }
 }
 

@@ -1,51 +1,48 @@
-//! Kernels that are compiled at run time around a `device_fn!`, once for each process.
+//! Jobs: kernels whose C++ type and parameter are put together at run time. Those that nvcc has
+//! compiled are found by their type, and NVRTC compiles any other, once for each process.
 
+mod code;
 mod nvrtc;
+mod precompiled;
 mod print;
+mod source;
+
+pub(super) use code::{Code, Members, record, unsigned};
 
 use super::driver::driver;
 use super::queue::Queue;
-use crate::base::Result;
 use crate::base::program::Tree;
-use crate::ffi::cuda;
+use crate::base::{Error, Result};
+use crate::ffi::{checked, cuda};
 use std::collections::HashMap;
-use std::ffi::{CStr, c_void};
+use std::ffi::CString;
 use std::ptr::null_mut;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
-/// A header of ours that NVRTC can include, from `cpp`.
-macro_rules! header {
-    ($folder:literal, $name:literal) => {
-        ($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/cpp/", $folder, $name)))
-    };
-}
-pub(super) use header;
+/// The threads of a block. Each generated source asserts that it is `kThreads`.
+pub(super) const THREADS: usize = 256;
+const MOST_BLOCKS: usize = i32::MAX as usize;
+const MOST_PARAMETER_BYTES: usize = 32_764;
 
-/// Kernels that call a function that is yet to be generated.
+/// A C++ struct whose `operator()` is a kernel.
 #[derive(Debug)]
 pub(super) struct Template {
-    /// Names and texts. The first has the kernels.
-    pub(super) headers: &'static [(&'static str, &'static str)],
-    /// What the kernels call the generated function.
-    pub(super) function: &'static str,
-    pub(super) kernels: &'static [&'static CStr],
+    pub(super) name: &'static str,
+    /// The file in `cpp` that defines it.
+    pub(super) header: &'static str,
 }
 
-/// A template with everything that it leaves open.
-pub(super) struct Instance<'a> {
-    pub(super) template: &'static Template,
-    /// Definitions of types and constants. No text of a user's is ever in it.
+pub(super) struct Job<'a> {
+    template: &'static Template,
+    code: Code<'a>,
+    /// It is only loaded if this is 0.
+    blocks: usize,
+    /// Definitions that its header needs. No text of a user's is ever in them.
     pub(super) settings: String,
-    pub(super) tree: &'a Tree,
-    /// The most dynamic shared memory that a launch asks for.
-    pub(super) shared_bytes: usize,
-}
-
-/// The size of a launch.
-#[derive(Clone, Copy)]
-pub(super) struct Grid {
-    pub(super) blocks: usize,
-    pub(super) threads: usize,
+    /// Inlining a longer function in each place takes seconds to compile, and saves nothing next to
+    /// its own work.
+    pub(super) most_inlined_steps: usize,
+    /// Dynamic shared memory.
     pub(super) shared_bytes: usize,
 }
 
@@ -57,109 +54,174 @@ unsafe impl Send for Kernel {}
 // SAFETY: as above.
 unsafe impl Sync for Kernel {}
 
+/// All that a kernel depends on besides its type.
+struct Variant {
+    settings: String,
+    trees: Vec<Tree>,
+    architecture: u32,
+    /// It has a lock of its own, so that different kernels compile at the same time.
+    compiled: Arc<Mutex<Compiled>>,
+}
+
 #[derive(Default)]
 struct Compiled {
     /// Empty until the first use.
     image: Vec<u8>,
-    by_context: HashMap<u64, Arc<[Kernel]>>,
+    by_context: HashMap<u64, Kernel>,
 }
 
-/// The template's name, the settings, the function and the architecture.
-type CacheKey = (&'static str, String, Tree, u32);
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
-impl Instance<'_> {
-    /// The template's kernels, in its order, loaded in the queue's context, which is current.
-    pub(super) fn load(&self, queue: &Queue) -> Result<Arc<[Kernel]>> {
-        // Each entry has a lock of its own, so that different kernels compile at the same time.
-        static CACHE: LazyLock<Mutex<HashMap<CacheKey, Arc<Mutex<Compiled>>>>> =
-            LazyLock::new(Mutex::default);
-        let architecture = queue.limits.architecture;
-        let name = self.template.headers[0].0;
-        let key = (name, self.settings.clone(), self.tree.clone(), architecture);
-        let entry =
-            CACHE.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
-        let mut compiled = entry.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(kernels) = compiled.by_context.get(&queue.context.id) {
-            return Ok(kernels.clone());
+impl std::fmt::Debug for Job<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.code.cpp)
+    }
+}
+
+impl<'a> Job<'a> {
+    pub(super) fn new(
+        template: &'static Template,
+        blocks: usize,
+        members: impl Members<'a>,
+    ) -> Self {
+        let mut code = Code::default();
+        code.of(template.name, members);
+        Self {
+            template,
+            code,
+            blocks,
+            settings: String::new(),
+            most_inlined_steps: 300,
+            shared_bytes: 0,
         }
-        queue.check_may_load("compile or load a `device_fn!`")?;
+    }
+
+    pub(super) fn is_precompiled(&self) -> bool {
+        precompiled::find(&self.code).is_some()
+    }
+
+    pub(super) fn has_functions(&self) -> bool {
+        !self.code.programs.is_empty()
+    }
+
+    /// Loads each in the queue's context, which is current. Those that are new compile in parallel.
+    pub(super) fn load_all(queue: &Queue, jobs: &[&Self]) -> Result<Vec<Kernel>> {
+        let architecture = queue.limits.architecture;
+        let is_new = |job: &&&Self| {
+            !job.is_precompiled() && lock(&job.compiled(architecture)).image.is_empty()
+        };
+        if queue.may_load() && jobs.len() > 1 {
+            // A failure, even to start a thread, leaves the job to `load`, which reports it.
+            std::thread::scope(|scope| {
+                for job in jobs.iter().filter(is_new) {
+                    let compile = move || {
+                        job.compile_into(&mut lock(&job.compiled(architecture)), architecture)
+                    };
+                    drop(std::thread::Builder::new().spawn_scoped(scope, compile));
+                }
+            });
+        }
+        jobs.iter().map(|job| job.load(queue)).collect()
+    }
+
+    fn load(&self, queue: &Queue) -> Result<Kernel> {
+        let (bytes, remedy) =
+            (size_of_val(&self.code.words[..]), "write a part of it to an array first");
+        Error::check_limit(
+            "the size of a call's constants and captures",
+            bytes,
+            MOST_PARAMETER_BYTES,
+            remedy,
+        )?;
+        Error::check_limit(
+            "the number of blocks",
+            self.blocks,
+            MOST_BLOCKS,
+            "pass fewer items at a time",
+        )?;
+        if let Some(precompiled) = precompiled::find(&self.code) {
+            queue.load(precompiled.module)?;
+            let mut function = null_mut();
+            // SAFETY: the output is live, and the runtime only looks the symbol up.
+            unsafe {
+                checked!(cuda::cudaGetFuncBySymbol(&mut function, precompiled.symbol as *const _))
+            }?;
+            return Ok(Kernel(function));
+        }
+        let entry = self.compiled(queue.limits.architecture);
+        let mut compiled = lock(&entry);
+        if let Some(&kernel) = compiled.by_context.get(&queue.context.id) {
+            return Ok(kernel);
+        }
+        queue.check_may_load("compile or load a `device_fn!` or a lazy argument")?;
+        self.compile_into(&mut compiled, queue.limits.architecture)?;
+        let kernel = self.load_image(&compiled.image)?;
+        compiled.by_context.insert(queue.context.id, kernel);
+        Ok(kernel)
+    }
+
+    fn compiled(&self, architecture: u32) -> Arc<Mutex<Compiled>> {
+        static BY_TYPE: LazyLock<Mutex<HashMap<String, Vec<Variant>>>> =
+            LazyLock::new(Mutex::default);
+        let trees = || self.code.programs.iter().map(|program| program.shape());
+        let is_own = |it: &&Variant| {
+            it.architecture == architecture
+                && it.settings == self.settings
+                && it.trees.iter().eq(trees())
+        };
+        let mut by_type = lock(&BY_TYPE);
+        if let Some(variant) = by_type.get(&self.code.cpp).into_iter().flatten().find(is_own) {
+            return variant.compiled.clone();
+        }
+        let (settings, trees, compiled) =
+            (self.settings.clone(), trees().cloned().collect(), Arc::default());
+        let variant = Variant { settings, trees, architecture, compiled: Arc::clone(&compiled) };
+        by_type.entry(self.code.cpp.clone()).or_default().push(variant);
+        compiled
+    }
+
+    fn compile_into(&self, compiled: &mut Compiled, architecture: u32) -> Result<()> {
         if compiled.image.is_empty() {
             compiled.image = self.compile(architecture)?;
         }
-        let kernels = self.load_image(&compiled.image)?;
-        compiled.by_context.insert(queue.context.id, kernels.clone());
-        Ok(kernels)
+        Ok(())
     }
 
     /// Needs no GPU.
     pub(super) fn compile(&self, architecture: u32) -> Result<Vec<u8>> {
-        // Kernels call the function in dozens of places. Inlining a longer one than this takes
-        // seconds to compile, and saves nothing next to its own work.
-        const LONGEST_INLINED: usize = 2000;
-        let Template { headers, function, .. } = self.template;
-        let function = print::function(self.tree, function);
-        let inlining = if function.len() > LONGEST_INLINED { "noinline" } else { "forceinline" };
-        let (settings, kernels) = (&self.settings, headers[0].0);
-        let headers = [
-            headers,
-            &[
-                header!("jit/", "scalar_ops.cuh"),
-                header!("jit/", "places.cuh"),
-                header!("", "record.cuh"),
-            ][..],
-        ];
-        let source = format!(
-            "#include \"scalar_ops.cuh\"\n{function}\n{settings}\n#define THRUSTLE_INLINING __{inlining}__\n\
-             #include \"{kernels}\"\n"
-        );
-        nvrtc::compile(&source, &headers.concat(), architecture)
+        nvrtc::compile(&source::of(self), source::HEADERS, architecture)
     }
 
-    fn load_image(&self, image: &[u8]) -> Result<Arc<[Kernel]>> {
-        let mut module = null_mut();
-        // SAFETY: the image is NVRTC's whole output, and the output is live.
-        unsafe { driver!(load_module(&mut module, image.as_ptr().cast())) }?;
-        let find = |name: &&CStr| {
-            let mut function = null_mut();
-            let attribute = cuda::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-            // SAFETY: the module and the output are live, and the name ends in a zero.
-            unsafe {
-                driver!(module_function(&mut function, module, name.as_ptr()))?;
-                driver!(set_function_attribute(function, attribute, self.shared_bytes as i32))?;
-            }
-            Ok(Kernel(function))
-        };
-        self.template.kernels.iter().map(find).collect()
-    }
-}
-
-impl Kernel {
-    /// One that nvcc compiled, from its address on the host. Its context must be current.
-    #[cfg(feature = "algorithms")]
-    pub(super) fn of_symbol(symbol: usize) -> Result<Self> {
-        let mut function = null_mut();
-        // SAFETY: the output is live, and the runtime only looks the symbol up.
+    fn load_image(&self, image: &[u8]) -> Result<Kernel> {
+        let (mut module, mut function) = (null_mut(), null_mut());
+        let name = CString::new(source::kernel_name(self)).expect("a name has no zero byte");
+        let attribute = cuda::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+        // SAFETY: the image is NVRTC's whole output, and the outputs and the name are live.
         unsafe {
-            crate::ffi::checked!(cuda::cudaGetFuncBySymbol(&mut function, symbol as *const _))
-        }?;
-        Ok(Self(function))
+            driver!(load_module(&mut module, image.as_ptr().cast()))?;
+            driver!(module_function(&mut function, module, name.as_ptr()))?;
+            driver!(set_function_attribute(function, attribute, self.shared_bytes as i32))?;
+        }
+        Ok(Kernel(function))
     }
 
     /// # Safety
-    /// `arguments` must point to values of the kernel's parameter types, with which it is sound.
-    pub(super) unsafe fn launch(
-        self,
-        queue: &Queue,
-        grid: Grid,
-        arguments: &mut [*const c_void],
-    ) -> Result<()> {
-        let blocks = u32::try_from(grid.blocks).unwrap_or(u32::MAX);
-        let (threads, shared) = (grid.threads as u32, grid.shared_bytes as u32);
-        let (stream, arguments) = (queue.stream, arguments.as_mut_ptr().cast());
-        // SAFETY: the caller's promise. CUDA refuses a grid that is too large.
+    /// `kernel` must be loaded from a job of the same type and functions, and the memory that the
+    /// members point to must be as the job's header says until the kernel is done.
+    pub(super) unsafe fn launch(&self, queue: &Queue, kernel: Kernel) -> Result<()> {
+        if self.blocks == 0 {
+            return Ok(());
+        }
+        let (blocks, threads, shared) =
+            (self.blocks as u32, THREADS as u32, self.shared_bytes as u32);
+        let mut arguments = [self.code.words.as_ptr().cast_mut().cast()];
+        let (stream, arguments) = (queue.stream, arguments.as_mut_ptr());
+        // SAFETY: the words are as many as the kernel's parameter has, which its source asserts.
         unsafe {
             driver!(launch(
-                self.0,
+                kernel.0,
                 blocks,
                 1,
                 1,
@@ -173,9 +235,4 @@ impl Kernel {
             ))
         }
     }
-}
-
-/// The C++ type of an unsigned integer of 1, 2, 4 or 8 bytes.
-pub(super) fn unit_type(bytes: usize) -> String {
-    format!("scalar::u{}", bytes * 8)
 }

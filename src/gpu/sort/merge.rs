@@ -6,36 +6,19 @@ use super::merge_tuning::{Tuning, is_direct};
 use crate::base::program::Program;
 use crate::base::{Carver, Flips, Home, Order, Result, SortRequest, Span};
 use crate::ffi::SegmentTable;
-use crate::gpu::jit::{Grid, Instance, Template, header};
+use crate::gpu::jit::{Job, THREADS, Template};
 use crate::gpu::{Limits, Queue};
-use std::ptr::from_ref;
 
-static TEMPLATE: Template = Template {
-    headers: &[
-        header!("jit/", "merge_sort.cuh"),
-        header!("jit/", "tile_merge.cuh"),
-        header!("", "segments.cuh"),
-        header!("", "segment_table.h"),
-    ],
-    function: "user_less",
-    kernels: &[c"thrustle_sort_tiles", c"thrustle_plan_merges", c"thrustle_merge_tiles"],
-};
+static SORT_TILES: Template = Template { name: "SortTiles", header: "merge_sort.cuh" };
+static PLAN_MERGES: Template = Template { name: "PlanMerges", header: "merge_sort.cuh" };
+static MERGE_RUNS: Template = Template { name: "MergeRuns", header: "merge_sort.cuh" };
 
+/// The kernels compare in dozens of places.
+const MOST_INLINED_STEPS: usize = 60;
 /// The size of `MergeTask` in cpp/jit/merge_sort.cuh.
 const TASK_BYTES: usize = 72;
 /// Each window has two tasks, and each task is planned by two threads.
 const TASKS_PER_WINDOW: usize = 2;
-const PLAN_THREADS: usize = 128;
-
-/// Mirrors `MergeJob` in cpp/jit/merge_sort.cuh.
-#[repr(C)]
-struct Job {
-    /// For each half, the keys and the values.
-    halves: [[usize; 2]; 2],
-    segments: SegmentTable,
-    tasks: *mut [u8; TASK_BYTES],
-    disorder: *mut u32,
-}
 
 /// Its first array is the keys or, where [`is_direct`] says no, their positions. The result is in
 /// the current halves.
@@ -64,31 +47,52 @@ fn tuning(request: &SortRequest<'_>) -> Tuning {
     Tuning::new(layouts, value_bytes, request.segments.is_some())
 }
 
-fn instance<'a>(tuning: &Tuning, program: &'a Program) -> Instance<'a> {
-    Instance {
-        template: &TEMPLATE,
-        // C++ has no empty arrays.
-        settings: tuning.settings(program.captures().len() + 1),
-        tree: program.shape(),
-        shared_bytes: tuning.shared_bytes(),
-    }
+/// The memory of a sort, and its jobs.
+struct Workspace<'a> {
+    request: &'a SortRequest<'a>,
+    tuning: Tuning,
+    halves: Halves,
+    tasks: usize,
+    disorder: Span,
 }
 
-/// Also returns the flags of disorder.
-fn lay_out(tuning: &Tuning, request: &SortRequest<'_>, scratch: &mut Carver) -> (Job, Span) {
-    let (halves, tasks) = if request.longest_possible() <= tuning.tile() {
-        (Halves::in_place(request), 0)
-    } else {
-        (Halves::new(request, scratch), tuning.grid(request.len).blocks * TASKS_PER_WINDOW)
-    };
-    let job = Job {
-        halves: [0, 1].map(|half| [0, 1].map(|array| halves.addresses(array)[half])),
-        segments: SegmentTable::new(request.segments, request.len),
-        tasks: scratch.take(tasks),
-        disorder: scratch.take(tasks),
-    };
-    let disorder = Span::new(job.disorder, tasks, Home::AnyDevice);
-    (job, disorder)
+impl<'a> Workspace<'a> {
+    fn new(request: &'a SortRequest<'a>, scratch: &mut Carver) -> Self {
+        let tuning = tuning(request);
+        let (halves, count) = if request.longest_possible() <= tuning.tile() {
+            (Halves::in_place(request), 0)
+        } else {
+            (Halves::new(request, scratch), request.len.div_ceil(tuning.tile()) * TASKS_PER_WINDOW)
+        };
+        let tasks = scratch.take::<[u8; TASK_BYTES]>(count).addr();
+        let disorder = Span::new(scratch.take::<u32>(count), count, Home::AnyDevice);
+        Self { request, tuning, halves, tasks, disorder }
+    }
+
+    /// The job that sorts tiles, and the two of a pass.
+    fn jobs(&self, pass: u32) -> Result<[Job<'a>; 3]> {
+        let (program, keys) = comparator(self.request);
+        let (program, Self { request, tuning, halves, .. }) = (program?, self);
+        let (windows, settings) = (request.len.div_ceil(tuning.tile()), tuning.settings());
+        let job = |template, blocks, shared_bytes| {
+            let mut job = Job::new(template, blocks, |code| {
+                for half in 0..2 {
+                    code.word(halves.addresses(0)[half]).word(halves.addresses(1)[half]);
+                }
+                code.shared(&SegmentTable::new(request.segments, request.len));
+                code.word(self.tasks).word(self.disorder.address());
+                code.word(keys.address()).function(program).bits(pass.into())
+            });
+            (job.settings, job.shared_bytes) = (settings.clone(), shared_bytes);
+            job.most_inlined_steps = MOST_INLINED_STEPS;
+            job
+        };
+        Ok([
+            job(&SORT_TILES, windows, tuning.shared_bytes()),
+            job(&PLAN_MERGES, (windows * TASKS_PER_WINDOW * 2).div_ceil(THREADS), 0),
+            job(&MERGE_RUNS, windows, tuning.shared_bytes()),
+        ])
+    }
 }
 
 impl Sorter for Merge {
@@ -102,12 +106,13 @@ impl Sorter for Merge {
     }
 
     fn measure(&self, _: &Limits, request: &SortRequest<'_>, scratch: &mut Carver) -> Result<()> {
-        lay_out(&tuning(request), request, scratch);
+        Workspace::new(request, scratch);
         Ok(())
     }
 
     fn prepare(&self, queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
-        instance(&tuning(request), comparator(request).0?).load(queue).map(drop)
+        let jobs = Workspace::new(request, &mut Carver::measuring()).jobs(0)?;
+        Job::load_all(queue, &jobs.each_ref()).map(drop)
     }
 
     unsafe fn launch(
@@ -116,26 +121,18 @@ impl Sorter for Merge {
         request: &SortRequest<'_>,
         mut scratch: Carver,
     ) -> Result<Flips> {
-        let (tuning, (program, keys)) = (tuning(request), comparator(request));
-        let program = program?;
-        let kernels = instance(&tuning, program).load(queue)?;
-        let (job, disorder) = lay_out(&tuning, request, &mut scratch);
-        // Mirrors `Comparator` in cpp/jit/tile_merge.cuh.
-        let less = [&[keys.address() as u64], program.captures(), &[0]].concat();
-        let (job, less) = (from_ref(&job).cast(), less.as_ptr().cast());
-
-        let tiles = tuning.grid(request.len);
-        let blocks = (tiles.blocks * TASKS_PER_WINDOW * 2).div_ceil(PLAN_THREADS);
-        let plans = Grid { blocks, threads: PLAN_THREADS, shared_bytes: 0 };
-        // SAFETY: the caller's promise. The arguments mirror the kernels' parameters, and the grids
-        // and the scratch come from the tuning that they were compiled with.
+        let workspace = Workspace::new(request, &mut scratch);
+        let jobs = workspace.jobs(0)?;
+        let kernels = Job::load_all(queue, &jobs.each_ref())?;
+        // SAFETY: the request is checked, and the grids and the scratch come from the tuning that
+        // the kernels were compiled with.
         unsafe {
-            queue.zero(disorder)?;
-            kernels[0].launch(queue, tiles, &mut [job, less])?;
-            for pass in 0..tuning.passes(request.longest()) {
-                let mut arguments = [job, less, from_ref(&pass).cast()];
-                kernels[1].launch(queue, plans, &mut arguments)?;
-                kernels[2].launch(queue, tiles, &mut arguments)?;
+            queue.zero(workspace.disorder)?;
+            jobs[0].launch(queue, kernels[0])?;
+            for pass in 0..workspace.tuning.passes(request.longest()) {
+                let [_, plan, merge] = workspace.jobs(pass)?;
+                plan.launch(queue, kernels[1])?;
+                merge.launch(queue, kernels[2])?;
             }
         }
         Ok(Flips::default())
@@ -145,17 +142,36 @@ impl Sorter for Merge {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{DeviceFn, device_fn};
+    use crate::base::{Buffer, Engine, RawSegments, Target};
+    use crate::host::TypedComparator;
+    use crate::{DeviceFn, Element, device_fn};
     use std::alloc::Layout;
 
-    fn compiles<K>(less: DeviceFn<impl Fn(&K, &K) -> bool>, value_bytes: usize, segmented: bool) {
-        let key = Layout::new::<K>();
+    fn compiles<K: Element>(
+        less: DeviceFn<impl Fn(&K, &K) -> bool + Send + Sync>,
+        value_bytes: usize,
+        segmented: bool,
+    ) {
+        let (len, key) = (100_000, Layout::new::<K>());
         let moved = if is_direct(key) { key } else { Layout::new::<u32>() };
-        for limits in [Limits::T4, Limits::H100] {
-            let tuning = Tuning::new([key, moved], value_bytes, segmented);
-            let instance = instance(&tuning, less.program.as_ref().unwrap());
-            let image = instance.compile(limits.architecture).unwrap_or_else(|e| panic!("{e}"));
-            assert!(image.starts_with(b"\x7fELF"));
+        let value = Layout::from_size_align(value_bytes, value_bytes.max(1)).unwrap();
+        let arrays = [moved, value]
+            .map(|item| Buffer { current: Span::unplaced(len, item), alternate: None });
+        let request = SortRequest {
+            len,
+            order: Order::Comparator {
+                less: &TypedComparator::new(less),
+                keys: Span::unplaced(len, key),
+            },
+            target: Target::Arrays(&arrays[..if value_bytes > 0 { 2 } else { 1 }]),
+            segments: segmented.then_some(RawSegments::Uniform(9)),
+            engine: Engine::Auto,
+        };
+        for job in Workspace::new(&request, &mut Carver::measuring()).jobs(0).unwrap() {
+            for limits in [Limits::T4, Limits::H100] {
+                let image = job.compile(limits.architecture).unwrap_or_else(|e| panic!("{e}"));
+                assert!(image.starts_with(b"\x7fELF"));
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! The shape of the merge kernels, for a key and a value.
 
-use crate::gpu::jit::{Grid, unit_type};
+use crate::gpu::jit::{THREADS, unsigned};
 use std::alloc::Layout;
 
 /// A key that takes more registers than this is merged as a position, and gathered once.
@@ -10,7 +10,6 @@ const ITEM_REGISTERS: usize = 36;
 /// More items cost more in the quadratic sort in each thread than they save in merges.
 const MOST_ITEMS: usize = 23;
 /// Several small blocks let some load while others merge. Their tiles fit any GPU's shared memory.
-const THREADS: usize = 256;
 const BLOCKS_PER_MULTIPROCESSOR: usize = 4;
 
 /// The size of the integers that hold `item` in registers.
@@ -62,16 +61,8 @@ impl Tuning {
         longest.div_ceil(self.tile()).next_power_of_two().ilog2().div_ceil(2)
     }
 
-    pub(super) fn grid(&self, len: usize) -> Grid {
-        Grid {
-            blocks: len.div_ceil(self.tile()),
-            threads: THREADS,
-            shared_bytes: self.shared_bytes(),
-        }
-    }
-
-    /// The definitions that the kernels need, for a comparator with `captures` words.
-    pub(super) fn settings(&self, captures: usize) -> String {
+    /// The definitions that the kernels need.
+    pub(super) fn settings(&self) -> String {
         let Self { key, moved, value_bytes, is_segmented, items } = *self;
         let in_memory = |item: Layout| item.align().min(8);
         let is_indirect = !is_direct(key);
@@ -89,13 +80,11 @@ impl Tuning {
             ("kIndirect", is_indirect.into()),
             ("kHasValues", (value_bytes > 0).into()),
             ("kSegmented", is_segmented.into()),
-            ("kCaptures", captures),
             ("kItems", items),
-            ("kThreads", THREADS),
             ("kBlocks", BLOCKS_PER_MULTIPROCESSOR),
             ("kSharedBytes", self.shared_bytes()),
         ];
-        let types = types.map(|(name, bytes)| format!("using {name} = {};\n", unit_type(bytes)));
+        let types = types.map(|(name, bytes)| format!("using {name} = {};\n", unsigned(bytes)));
         let constants = constants.map(|(name, value)| format!("constexpr int {name} = {value};\n"));
         types.concat() + &constants.concat()
     }

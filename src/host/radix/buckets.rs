@@ -6,9 +6,9 @@
 use super::Radix;
 use super::digit::Digit;
 use super::survey::VaryingBits;
+use crate::base::processor::vectorised;
 use crate::host::key::{Encoder, Word};
 use crate::host::lanes::{Lanes, Piece};
-use crate::host::processor::vectorised;
 
 /// With more buckets, the lines and pages being written no longer stay in cache.
 pub(super) const DIGIT_BITS: u32 = 10;

@@ -3,7 +3,7 @@
 
 use super::buckets::{Bucket, MAX_BUCKETS};
 use super::digit::BATCH;
-use crate::host::processor::{finish_streaming, stream};
+use crate::base::processor::{finish_streaming, stream};
 use std::mem::MaybeUninit;
 
 /// The room for a bucket, which its lanes share. All buckets together stay in second-level cache.

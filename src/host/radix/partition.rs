@@ -7,9 +7,9 @@ use super::digit::{BATCH, Digit};
 use super::survey::VaryingBits;
 use crate::base::Carver;
 use crate::base::parallel;
+use crate::base::processor::{CACHE_LINE, prefetch};
 use crate::host::key::Encoder;
 use crate::host::lanes::{Lanes, Piece, Side};
-use crate::host::processor::{CACHE_LINE, prefetch};
 use std::mem::MaybeUninit;
 use std::ops::Range;
 

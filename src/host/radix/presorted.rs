@@ -2,9 +2,9 @@
 
 use super::Radix;
 use crate::base::parallel;
+use crate::base::processor::vectorised;
 use crate::host::key::Encoder;
 use crate::host::lanes::Piece;
-use crate::host::processor::vectorised;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Keys in no order show it within this many, before any other thread is woken.

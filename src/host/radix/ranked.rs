@@ -1,9 +1,9 @@
 //! Sorts a few items by counting, for each, the keys that are less. No branch depends on a key.
 
 use super::Radix;
+use crate::base::processor::vectorised;
 use crate::host::key::{Encoder, Word};
 use crate::host::lanes::{Piece, Side};
-use crate::host::processor::vectorised;
 
 /// Up to this length, comparing every pair of keys costs less than setting up counters.
 pub(super) const LONGEST_RANKED: usize = 32;

@@ -2,9 +2,9 @@
 
 use super::Radix;
 use crate::base::parallel;
+use crate::base::processor::vectorised;
 use crate::host::key::{Encoder, Word};
 use crate::host::lanes::{Lanes, Piece};
-use crate::host::processor::vectorised;
 use std::ops::{Range, RangeInclusive};
 use std::sync::Mutex;
 

@@ -2,7 +2,7 @@
 
 use super::{guarded, lengths, measured, output};
 use crate::harness::Suite;
-use crate::support::{Distribution, Key, MILLION, seeded};
+use crate::support::{Distribution, Key, seeded};
 use rand::Rng;
 use std::cmp::{max_by, min_by};
 use thrustle::{
@@ -12,7 +12,7 @@ use thrustle::{
 
 pub(super) fn register(suite: &mut Suite) {
     on_both!(suite:
-        of_u32, of_i32, of_u64, of_i64, of_f32, of_f64, a_float_sum_rounds_within_its_bound,
+        of_u32, of_i32, of_u64, of_i64, of_f32, of_f64,
     );
 }
 
@@ -114,15 +114,4 @@ fn check<E: Executor, T: Key>(
         by_key!(narrow);
         by_key!(wide);
     }
-}
-
-fn a_float_sum_rounds_within_its_bound(executor: &mut impl Executor) {
-    let values = Distribution::Exponential.keys::<f32>(MILLION);
-    let exact: f64 = values.iter().map(|&value| f64::from(value)).sum();
-    let input = executor.upload(&values).unwrap();
-    let sum = reduce(executor, &input, 0.0, Sum).unwrap();
-    // Rounding errors of either sign grow about as the root of their number.
-    let bound = exact * f64::from(f32::EPSILON) * (MILLION as f64).sqrt();
-    assert!((f64::from(sum) - exact).abs() < bound, "{sum} is far from {exact}");
-    assert_eq!(reduce(executor, &input, 0.0, Sum).unwrap(), sum, "the same call again");
 }

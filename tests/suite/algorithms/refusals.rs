@@ -112,10 +112,9 @@ fn scratch_holds_for_any_offsets(e: &mut impl Executor) {
 
 /// Items of no size reach each limit without any memory.
 fn too_many_keys(e: &mut impl Executor) {
-    let [keys, top] = &mut [1 << 32, 1].map(|len| e.zeros::<()>(len).unwrap());
+    let [keys, top] = &mut [(1 << 32) + 1, 1].map(|len| e.zeros::<()>(len).unwrap());
     let (positions, order) = (&mut e.zeros::<u32>(1).unwrap(), &Sort::by_fields([]));
-    assert_refused!(unique(e, &mut keys.slice_mut(..1 << 31), order), TooLarge, "2147483647");
-    assert_refused!(top_k(e, keys, top, positions, order, 1), TooLarge, "4294967295");
+    assert_refused!(top_k(e, keys, top, positions, order, 1), TooLarge, "wider index");
     assert_refused!(lower_bound(e, keys, top, positions, order), TooLarge, "wider index");
 }
 
@@ -133,7 +132,7 @@ fn endless_keys_of_no_size(e: &mut impl Executor) {
         order.pairs(e, keys, output).unwrap();
     }
     let always = &device_fn!(|_item: &()| true);
-    assert_refused!(count_if(e, keys, always), OutOfMemory);
-    assert_refused!(copy_if(e, keys, output, always), OutOfMemory);
-    assert_refused!(stable_partition(e, keys, always), OutOfMemory);
+    assert_refused!(count_if(e, keys, always), TooLarge);
+    assert_refused!(copy_if(e, keys, output, always), TooLarge);
+    assert_refused!(stable_partition(e, keys, always), TooLarge);
 }

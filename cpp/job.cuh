@@ -1,0 +1,31 @@
+// A job is a struct of 64-bit words that is a kernel's only parameter, and whose `operator()` is
+// the kernel. src/gpu/jit spells out its type and fills in its words, member by member. NVRTC
+// compiles jobs too, so their headers include no system header.
+#pragma once
+
+#include "record.cuh"
+
+namespace thrustle {
+
+using scalar::f32, scalar::f64, scalar::u128, scalar::u16, scalar::u32, scalar::u64, scalar::u8;
+
+constexpr int kThreads = 256;
+
+// A job may ask that its registers leave room for `kResidentBlocks` on a multiprocessor.
+template <class Job, class = void>
+constexpr int kResidentBlocksOf = 0;
+
+template <class Job>
+constexpr int kResidentBlocksOf<Job, decltype(void(Job::kResidentBlocks))> =
+#if __CUDA_ARCH__ == 750
+    Job::kResidentBlocks > 4 ? 4 :
+#endif
+                             Job::kResidentBlocks;
+
+}  // namespace thrustle
+
+#define THRUSTLE_KERNEL(Job, name)                                    \
+  __global__ void __launch_bounds__(kThreads, kResidentBlocksOf<Job>) \
+      name(const __grid_constant__ Job job) {                         \
+    job();                                                            \
+  }

@@ -1,0 +1,125 @@
+// A warp works on consecutive items, in rows of one for each lane.
+#pragma once
+
+#include "memory.cuh"
+
+namespace thrustle {
+
+// The items of this warp, where each has `kRows` rows of `len` items, at least one.
+template <int kRows>
+struct WarpItems {
+  static constexpr unsigned kFull = kRows * kLanes;
+  // A warp past the end has no items, and begins at the last one, so that it too can read.
+  Position begin;
+  unsigned count;
+
+  THRUSTLE_INLINE explicit WarpItems(Position len, Position number = thread_number() / kLanes)
+      : begin(min(number * kFull, len - 1)),
+        count(min(len - min(number * kFull, len), Position{kFull})) {}
+
+  THRUSTLE_INLINE static unsigned slot(int row) { return row * kLanes + lane(); }
+  THRUSTLE_INLINE bool has(int row) const { return slot(row) < count; }
+  THRUSTLE_INLINE Position position(int row) const { return begin + lane() + row * kLanes; }
+};
+
+// The most rows that divide `rows` and fit the registers that a thread can spare for loads.
+__host__ __device__ constexpr int rows_in_batch(int rows, int item_bytes) {
+  int batch = clamped(80 / clamped(item_bytes, 4, 80), 1, rows);
+  while (rows % batch != 0) --batch;
+  return batch;
+}
+
+// Calls `visit(row, item)` in every lane, for each row in turn. Lanes past the end get the last
+// item, so no load is behind a branch, and no function sees an item that does not exist.
+template <int kRows, class Source, class Visit>
+THRUSTLE_INLINE void for_each_row(const Source& source, const WarpItems<kRows>& items,
+                                  Visit visit) {
+  using Value = typename Source::Value;
+  constexpr int kBatch =
+      rows_in_batch(kRows, clamped(kHeldBytes<Value>, kHeldBytes<Fetched<Source>>, 1 << 30));
+#pragma unroll 1
+  for (int done = 0; done < kRows; done += kBatch) {
+    Fetched<Source> fetched[kBatch];
+    if (kBatch > 1 && items.count == items.kFull) {
+      const Position first = items.position(done);
+#pragma unroll
+      for (int row = 0; row < kBatch; ++row) fetched[row] = source.fetch(first + row * kLanes);
+    } else {
+      const unsigned last = max(items.count, 1u) - 1;
+#pragma unroll
+      for (int row = 0; row < kBatch; ++row) {
+        fetched[row] = source.fetch(items.begin + min(items.slot(done + row), last));
+      }
+      // Or else the compiler shares the loads of both branches, at two registers for each address.
+      asm volatile("");
+    }
+    // A function may read tables, which it could not do ahead of a store in `visit`.
+    Value values[kBatch];
+#pragma unroll
+    for (int row = 0; row < kBatch; ++row) values[row] = source.finish(fetched[row]);
+#pragma unroll
+    for (int row = 0; row < kBatch; ++row) visit(done + row, values[row]);
+  }
+}
+
+// A block's items in shared memory, a word at a time. Threads meet in no bank, whether they take
+// a row or `kRows` consecutive slots each.
+template <class Value, int kRows>
+struct Staging {
+  static constexpr int kWords = Words<Value>::kCount, kSlots = kThreads * kRows;
+
+  // These are the slots of this thread: the one in a row, and its consecutive ones.
+  THRUSTLE_INLINE static unsigned in_row(int row) {
+    return warp() * kRows * (kLanes + 1) + lane() + row * (kLanes + 1);
+  }
+  THRUSTLE_INLINE static unsigned consecutive(int item) { return at(threadIdx.x * kRows) + item; }
+  THRUSTLE_INLINE static unsigned at(unsigned item) { return item + item / kLanes; }
+
+  THRUSTLE_INLINE Value get(unsigned slot) const {
+    Words<Value> all;
+#pragma unroll
+    for (int word = 0; word < kWords; ++word) all.words[word] = plane(word)[slot];
+    return all.get();
+  }
+
+  // The whole warp calls this together, each lane for any of its items.
+  THRUSTLE_INLINE Value of_warp(unsigned item) const {
+    return get(at(warp() * kRows * kLanes + item));
+  }
+
+  THRUSTLE_INLINE void set(unsigned slot, const Value& value) {
+    const auto all = Words<Value>::of(value);
+#pragma unroll
+    for (int word = 0; word < kWords; ++word) plane(word)[slot] = all.words[word];
+  }
+
+ private:
+  THRUSTLE_INLINE static u32* plane(int word) {
+    __shared__ u32 planes[kWords][kSlots + kSlots / kLanes];
+    return planes[word];
+  }
+};
+
+// With one row a thread touches only its own item, so that may be too large for shared memory.
+template <class Value>
+struct Staging<Value, 1> {
+  Value own;
+
+  THRUSTLE_INLINE static unsigned in_row(int) { return 0; }
+  THRUSTLE_INLINE static unsigned consecutive(int) { return 0; }
+  THRUSTLE_INLINE static unsigned at(unsigned) { return 0; }
+  THRUSTLE_INLINE Value get(unsigned) const { return own; }
+  THRUSTLE_INLINE Value of_warp(unsigned item) const { return shuffle(own, item); }
+  THRUSTLE_INLINE void set(unsigned, const Value& value) { own = value; }
+};
+
+template <class Source, int kRows>
+THRUSTLE_INLINE auto stage(const Source& source, const WarpItems<kRows>& items) {
+  Staging<typename Source::Value, kRows> staging;
+  for_each_row(source, items,
+               [&](int row, const auto& item) { staging.set(staging.in_row(row), item); });
+  __syncwarp();
+  return staging;
+}
+
+}  // namespace thrustle

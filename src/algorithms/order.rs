@@ -1,0 +1,28 @@
+//! Applies a [`Sort`] to the keys of an algorithm that is no sort.
+
+use crate::Sort;
+use crate::base::primitives::{MOST_KEY_PARTS, Ordering};
+use crate::base::{Error, Order, Result};
+
+impl<K: Copy> Sort<'_, K> {
+    /// It leaves the segments to the caller.
+    pub(super) fn comparable(&self) -> Result<Ordering<'_>> {
+        let ordering = self.ordering()?;
+        if let Order::Columns(columns) = ordering.order() {
+            let parts = columns.iter().map(|column| column.scalar.bytes.div_ceil(8)).sum();
+            let remedy = "one of 128 bits counts twice; for more, use a comparator";
+            Error::check_limit("the number of fields", parts, MOST_KEY_PARTS, remedy)?;
+        }
+        Ok(ordering)
+    }
+
+    /// For an algorithm in which segments have no meaning.
+    pub(super) fn unsegmented(&self) -> Result<Ordering<'_>> {
+        if self.segments.is_some() {
+            let problem = "it has segments, which only sorts, `is_sorted` and `top_k` take; pass an \
+                           order without them, and a slice for each";
+            return Err(Error::invalid("order", problem));
+        }
+        self.comparable()
+    }
+}

@@ -1,0 +1,93 @@
+//! A `device_fn!` that is applied to each item.
+
+use crate::base::Arguments;
+use crate::base::processor::vectorised;
+use crate::base::program::Program;
+use std::alloc::Layout;
+use std::mem::MaybeUninit;
+
+/// Writes a closure's results for `len` consecutive items from each of `inputs`. The loop is typed,
+/// so that the closure still inlines.
+type Apply = unsafe fn(closure: *const (), inputs: &[*const u8], len: usize, results: *mut u8);
+
+#[derive(Clone, Copy)]
+pub struct Function<'a> {
+    pub(crate) program: &'a Program,
+    pub(crate) result: Layout,
+    closure: *const (),
+    apply: Apply,
+}
+
+// SAFETY: the closure is `Sync`, as `new` requires, and is only shared.
+unsafe impl Sync for Function<'_> {}
+
+impl<'a> Function<'a> {
+    /// `program` must be the closure's, for the host and a GPU to agree.
+    pub(crate) fn unary<T, R, F: Fn(&T) -> R + Sync>(closure: &'a F, program: &'a Program) -> Self {
+        let apply: Apply = |closure, inputs, len, results| {
+            let (items, results) = (inputs[0].cast::<T>(), results.cast::<R>());
+            // SAFETY: the conditions of `Function::apply`, and `closure` is the `F` given here.
+            unsafe {
+                let closure = &*closure.cast::<F>();
+                write_each(results, len, move |at| closure(&*items.add(at)));
+            }
+        };
+        Self::new::<R>(closure, program, &[Layout::new::<T>()], apply)
+    }
+
+    pub(crate) fn binary<T, U, R, F>(closure: &'a F, program: &'a Program) -> Self
+    where
+        F: Fn(&T, &U) -> R + Sync,
+    {
+        let apply: Apply = |closure, inputs, len, results| {
+            let (firsts, seconds) = (inputs[0].cast::<T>(), inputs[1].cast::<U>());
+            // SAFETY: as in `unary`.
+            unsafe {
+                let closure = &*closure.cast::<F>();
+                write_each(results.cast(), len, move |at| {
+                    closure(&*firsts.add(at), &*seconds.add(at))
+                });
+            }
+        };
+        Self::new::<R>(closure, program, &[Layout::new::<T>(), Layout::new::<U>()], apply)
+    }
+
+    fn new<R>(closure: &impl Sync, program: &'a Program, takes: &[Layout], apply: Apply) -> Self {
+        // Both sides are derived from the closure. A kernel stays in bounds only because they agree.
+        assert_eq!(program.parameters(), takes);
+        let closure = std::ptr::from_ref(closure).cast();
+        Self { program, result: Layout::new::<R>(), closure, apply }
+    }
+
+    /// # Safety
+    /// Each input must have `len` items of its parameter's type, and `results` room for as many,
+    /// apart from them.
+    #[inline]
+    pub(crate) unsafe fn apply(&self, inputs: &[*const u8], len: usize, results: *mut u8) {
+        // SAFETY: the closure is borrowed for `'a`, and the rest is this function's condition.
+        unsafe { (self.apply)(self.closure, inputs, len, results) }
+    }
+
+    pub(crate) fn list(&self, arguments: &mut Arguments) {
+        arguments.reads_tables(self.program);
+    }
+}
+
+/// # Safety
+/// `results` must have room for `len` items, which `result` does not read.
+#[inline(always)]
+pub(crate) unsafe fn write_each<R>(results: *mut R, len: usize, result: impl Fn(usize) -> R) {
+    /// Only a parameter tells the compiler that nothing else uses the results.
+    #[inline(always)]
+    fn fill<R>(results: &mut [MaybeUninit<R>], result: impl Fn(usize) -> R) {
+        for (at, slot) in results.iter_mut().enumerate() {
+            slot.write(result(at));
+        }
+    }
+    // SAFETY: this function's condition.
+    let results = unsafe { std::slice::from_raw_parts_mut(results.cast(), len) };
+    vectorised(
+        #[inline(always)]
+        move || fill(results, result),
+    );
+}

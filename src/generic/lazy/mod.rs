@@ -1,0 +1,143 @@
+//! Inputs that are computed, and outputs that are passed on, inside the call that uses them: Thrust's
+//! fancy iterators. None makes a temporary array. On a GPU, the first such call compiles a kernel
+//! with NVRTC.
+//!
+//! ```
+//! use thrustle::{Host, Sum, device_fn, lazy, reduce};
+//!
+//! let (x, y) = ([1.0, 2.0, 3.0], [4.0, 5.0, 6.0]);
+//! let products = lazy::map((&x, &y), device_fn!(|(x, y): &(f32, f32)| x * y));
+//! assert_eq!(reduce(&mut Host::new(), &products, 0.0, Sum)?, 32.0);
+//! # thrustle::Result::Ok(())
+//! ```
+//!
+//! These functions never fail. What is wrong with their arguments is an error of the call.
+
+pub(super) mod types;
+
+use super::sink::EraseSink;
+use super::source::EraseSource;
+use super::{Lazy, LazyMut, Sink, Source};
+use crate::base::primitives::{Indices, Input, Output};
+use crate::base::{Index, Slice, Value, index_value};
+use crate::device_fn::DeviceFn;
+use std::alloc::Layout;
+use std::borrow::Borrow;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+/// The integers of `range`.
+pub fn counting<E, I: Index>(range: Range<I>) -> Lazy<'static, E, I> {
+    Lazy::new(range, |range, argument| {
+        let [start, end] = [range.start, range.end].map(index_value);
+        Ok(Input::counting::<I>(argument.name, start as u64, (end - start).max(0) as usize))
+    })
+}
+
+/// `value`, `len` times.
+pub fn constant<E, T: Value<Marker>, Marker>(value: T, len: usize) -> Lazy<'static, E, T> {
+    Lazy::new((value, len), |(value, len), argument| {
+        Ok(Input::constant(argument.name, value, *len))
+    })
+}
+
+/// `function(&source[i])`. The function may be given by value or by reference.
+pub fn map<'a, E, T, R, F: Fn(&T) -> R + Send + Sync + 'a>(
+    source: impl Source<E, Value = T> + 'a,
+    function: impl Borrow<DeviceFn<F>> + Send + Sync + 'a,
+) -> Lazy<'a, E, R> {
+    Lazy::new((source, function, PhantomData::<F>), |(source, function, _), argument| {
+        let function = Borrow::<DeviceFn<F>>::borrow(function).unary()?;
+        Ok(EraseSource::<E>::erase_source(source, argument)?.map(function))
+    })
+}
+
+/// `source[indices[i]]`, or zero bits where that index is out of range. With [`map`] and
+/// [`counting`] it gives strides, tiles and repeats.
+///
+/// ```
+/// use thrustle::{Host, copy, device_fn, lazy};
+///
+/// let (evens, mut picked) = (lazy::map(lazy::counting(0..3), device_fn!(|i: &u32| 2 * i)), [0; 3]);
+/// copy(&mut Host::new(), &lazy::gather(evens, b"aAbBcC"), &mut picked)?;
+/// assert_eq!(&picked, b"abc");
+/// # thrustle::Result::Ok(())
+/// ```
+pub fn gather<'a, E, T>(
+    indices: impl Source<E, Value: Index> + 'a,
+    source: impl Source<E, Value = T> + 'a,
+) -> Lazy<'a, E, T> {
+    Lazy::new((indices, source), |(indices, source), argument| {
+        let indices = erase_indices::<E, _>(indices, argument)?;
+        Ok(EraseSource::<E>::erase_source(source, argument)?.gathered_by(indices))
+    })
+}
+
+/// The items of `source`, from the last to the first.
+pub fn reversed<'a, E, T>(source: impl Source<E, Value = T> + 'a) -> Lazy<'a, E, T> {
+    Lazy::new(source, |source, argument| {
+        EraseSource::<E>::erase_source(source, argument).map(Input::reversed)
+    })
+}
+
+/// The first `count[0]` items, or all if there are fewer. A negative count is 0.
+///
+/// The count is read only when a call's kernels run, so earlier work on the stream or in a graph
+/// can make it. Outputs and scratch must still suit all of `source`.
+///
+/// A call fails if `count` is empty, or if its type cannot hold the length of `source`.
+///
+/// ```
+/// use thrustle::{Host, Sum, lazy, reduce};
+///
+/// let (items, count) = ([5, 6, 100], [2u32]);
+/// assert_eq!(reduce(&mut Host::new(), &lazy::take(&items, &count), 0, Sum)?, 11);
+/// # thrustle::Result::Ok(())
+/// ```
+pub fn take<'a, E, T>(
+    source: impl Source<E, Value = T> + 'a,
+    count: impl Slice<Executor = E, Item: Index> + 'a,
+) -> Lazy<'a, E, T> {
+    Lazy::new((source, count), |(source, count), argument| {
+        EraseSource::<E>::erase_source(source, argument)?.take(first_of(count))
+    })
+}
+
+/// Takes any number of items, and keeps none. A call that has no other length refuses it.
+pub fn discard<E, T>() -> LazyMut<'static, E, T> {
+    LazyMut::new(Layout::new::<T>(), |item, argument| Ok(Output::discard(argument.name, *item)))
+}
+
+/// Passes `function(&item)` to `sink`.
+///
+/// ```
+/// use thrustle::{Host, Sum, device_fn, inclusive_scan, lazy};
+///
+/// let mut shares = [0.0; 3];
+/// let of_eight = device_fn!(|total: &u32| *total as f32 / 8.0);
+/// inclusive_scan(&mut Host::new(), &[2, 2, 4], &mut lazy::map_into(&mut shares, of_eight), Sum)?;
+/// assert_eq!(shares, [0.25, 0.5, 1.0]);
+/// # thrustle::Result::Ok(())
+/// ```
+pub fn map_into<'a, E, T, R, F: Fn(&T) -> R + Send + Sync + 'a>(
+    sink: impl Sink<E, Value = R> + 'a,
+    function: impl Borrow<DeviceFn<F>> + Send + Sync + 'a,
+) -> LazyMut<'a, E, T> {
+    LazyMut::new((sink, function, PhantomData::<F>), |(sink, function, _), argument| {
+        let function = Borrow::<DeviceFn<F>>::borrow(&*function).unary()?;
+        Ok(EraseSink::<E>::erase_sink(sink, argument)?.map(function))
+    })
+}
+
+fn erase_indices<'a, E, S: Source<E, Value: Index>>(
+    indices: &'a S,
+    argument: &mut super::Argument,
+) -> crate::Result<Indices<'a>> {
+    S::erase_source(indices, argument).map(Input::as_indices::<S::Value>)
+}
+
+/// Only the first item is a count, so the rest of its slice may be written meanwhile.
+fn first_of<I: Index>(count: &impl Slice<Item = I>) -> Indices<'_> {
+    // SAFETY: the span is part of `count`, which the result borrows.
+    unsafe { Input::items("count", count.erased().slice(..count.len().min(1))) }.as_indices::<I>()
+}

@@ -1,0 +1,81 @@
+//! Sources and sinks: what makes the algorithms generic.
+
+pub mod lazy;
+mod sink;
+mod source;
+
+pub use lazy::types::{Lazy, LazyMut};
+pub use sink::Sink;
+pub use source::Source;
+
+pub(crate) use sink::output;
+pub(crate) use source::input;
+
+use crate::base::primitives::{Function, Indices, Input, Output, Pairs};
+use crate::base::{Error, Index, Result};
+use crate::device_fn::DeviceFn;
+use std::alloc::Layout;
+
+/// The host recurses on an argument's parts, with a buffer on the stack for each.
+const MOST_PARTS: usize = 128;
+/// A GPU holds such a value in a thread's own memory, and passes a constant as a parameter.
+const LARGEST_COMPUTED: usize = 4096;
+
+/// The argument that is being erased.
+pub struct Argument {
+    name: &'static str,
+    parts: usize,
+}
+
+impl Argument {
+    fn new(name: &'static str) -> Self {
+        Self { name, parts: 0 }
+    }
+
+    /// Counts a tuple, a `Lazy` or a `LazyMut` of `T`s.
+    fn add_part<T>(&mut self) -> Result<()> {
+        self.parts += 1;
+        let remedy = "write a part of it to an array first";
+        Error::check_limit("the number of lazy steps and tuples", self.parts, MOST_PARTS, remedy)?;
+        let (size, remedy) = (Layout::new::<T>().size(), "pass its index, and make it a table");
+        Error::check_limit("the size of a lazy item or a tuple", size, LARGEST_COMPUTED, remedy)
+    }
+}
+
+pub(crate) fn indices<'a, E, S: Source<E, Value: Index> + ?Sized>(
+    name: &'static str,
+    source: &'a S,
+) -> Result<Indices<'a>> {
+    input(name, source).map(Input::as_indices::<S::Value>)
+}
+
+pub(crate) fn inputs<'a, E>(
+    keys: &'a (impl Source<E> + ?Sized),
+    values: &'a (impl Source<E> + ?Sized),
+) -> Result<Pairs<Input<'a>>> {
+    Ok(Pairs { keys: input("keys", keys)?, values: input("values", values)? })
+}
+
+pub(crate) fn outputs<'a, E>(
+    keys: &'a mut (impl Sink<E> + ?Sized),
+    values: &'a mut (impl Sink<E> + ?Sized),
+) -> Result<Pairs<Output<'a>>> {
+    Ok(Pairs { keys: output("output_keys", keys)?, values: output("output_values", values)? })
+}
+
+impl<F> DeviceFn<F> {
+    pub(crate) fn unary<T, R>(&self) -> Result<Function<'_>>
+    where
+        F: Fn(&T) -> R + Sync,
+    {
+        Ok(Function::unary(&self.closure, self.program.as_ref().map_err(Clone::clone)?))
+    }
+
+    #[cfg_attr(not(feature = "algorithms"), expect(dead_code))]
+    pub(crate) fn binary<T, U, R>(&self) -> Result<Function<'_>>
+    where
+        F: Fn(&T, &U) -> R + Sync,
+    {
+        Ok(Function::binary(&self.closure, self.program.as_ref().map_err(Clone::clone)?))
+    }
+}

@@ -1,0 +1,169 @@
+//! Plans are pure, so these need a toolkit but no GPU.
+
+use super::plan::Plan;
+use super::{Planner, elementwise, folds, ordered, selection};
+use crate::base::primitives::*;
+use crate::base::{RawSegments, Span};
+use crate::gpu::Limits;
+use crate::host::TypedFold;
+use crate::{Element, Max, Operator, RadixKey, Sort, Sum, device_fn, field};
+use std::alloc::Layout;
+
+/// Too many keys for CUB.
+const LEN: usize = 1 << 31;
+
+fn array<T>() -> Output<'static> {
+    let at = std::ptr::without_provenance_mut(align_of::<T>());
+    // SAFETY: it is only planned for.
+    unsafe { Output::items("array", Span::unplaced(LEN, Layout::new::<T>()).at(at)) }
+}
+
+fn items<T>() -> Input<'static> {
+    array::<T>().contents().unwrap()
+}
+
+/// What is done with each plan.
+type Check = fn(&Plan<'_>);
+
+fn plan<R>(check: Check, planner: Planner<R>, request: R) {
+    check(&Plan::choose(&Limits::H100, &|plan| planner(plan, &request)).unwrap());
+}
+
+fn with_order<K: Copy, V>(check: Check, sort: &Sort<'_, K>, keys: Input<'_>) {
+    let (order, input) = (&sort.ordering().unwrap(), &keys);
+    let (starts, descends) = (Test::StartsRun(order), Test::Descends(order, None));
+    let extreme = Question::Extreme { order, wants_greatest: true };
+    for question in [Question::HowMany(starts), Question::First(descends), extreme] {
+        plan(check, selection::survey, Survey { input, question });
+    }
+    let (sorted, needles, positions) = (keys.clone(), keys.clone(), array::<u32>());
+    plan(check, ordered::search, Search { sorted, needles, order, is_upper: false, positions });
+    for (values, output) in [(Input::nothing(LEN), Output::nothing()), (items::<V>(), array::<V>())]
+    {
+        let inputs = Pairs { keys: keys.clone(), values };
+        let outputs = Pairs { keys: array::<K>(), values: output };
+        let merge =
+            Merge { inputs: [inputs.clone(), inputs.clone()], order, outputs: outputs.clone() };
+        plan(check, ordered::merge, merge);
+        let (rest, count, is_in_place) = (None, Count::Returned, false);
+        plan(
+            check,
+            selection::compact,
+            Compact { inputs, test: starts, outputs, rest, count, is_in_place },
+        );
+    }
+}
+
+fn with_operator<K: Copy, T: Copy>(
+    check: Check,
+    sort: &Sort<'_, K>,
+    values: Input<'_>,
+    initial: T,
+    operator: impl Operator<T>,
+) {
+    let (order, operator) = (&sort.ordering().unwrap(), TypedFold::new(operator));
+    let fold = || operator.erase(Some(&initial)).unwrap();
+    let inputs = Pairs { keys: items::<K>(), values: values.clone() };
+    let outputs = Pairs { keys: array::<K>(), values: array::<T>() };
+    plan(
+        check,
+        folds::reduce_runs,
+        ReduceRuns { inputs, order, fold: fold(), outputs, count: Count::Returned },
+    );
+    if matches!(values.reads, Reads::Constant(_)) {
+        return;
+    }
+    let scan = |keys| Scan { keys, values: values.clone(), fold: fold(), output: array::<T>() };
+    let reduce = |segments| Reduce {
+        values: values.clone(),
+        fold: fold(),
+        to: Totals::Into(array::<T>(), segments),
+    };
+    plan(check, folds::scan, scan(Some((items::<K>(), order))));
+    plan(check, folds::reduce, reduce(Some(RawSegments::Uniform(usize::MAX))));
+    // CUB sizes its storage by asking a GPU.
+    if super::cub::Cub::scan(&scan(None)).is_none() {
+        plan(check, folds::scan, scan(None));
+        plan(check, folds::reduce, reduce(None));
+    }
+}
+
+fn is_precompiled(plan: &Plan<'_>) {
+    assert!(plan.is_precompiled(), "{:?}", plan.jobs().collect::<Vec<_>>());
+}
+
+fn with_keys<K: Element>(sort: Sort<'_, K>) {
+    fn with_values<K: Copy, T: RadixKey>(sort: &Sort<'_, K>) {
+        with_order::<K, T>(is_precompiled, sort, items::<K>());
+        with_operator(is_precompiled, sort, items::<T>(), T::zeroed(), Sum);
+        with_operator(is_precompiled, sort, items::<T>(), T::zeroed(), Max);
+    }
+    let value = K::zeroed();
+    plan(
+        is_precompiled,
+        elementwise::for_each,
+        ForEach { input: Input::constant("", &value, LEN), output: array::<K>() },
+    );
+    plan(is_precompiled, elementwise::reverse, Reverse(array::<K>()));
+    with_values::<K, u32>(&sort);
+    with_values::<K, i64>(&sort);
+    with_values::<K, f32>(&sort);
+    with_values::<K, f64>(&sort);
+    with_order::<K, [u8; 99]>(is_precompiled, &sort, items::<K>());
+    with_order::<K, ()>(is_precompiled, &sort, items::<K>());
+    with_operator(is_precompiled, &sort, Input::constant("", &1u32, LEN), 0u32, Sum);
+    with_operator(is_precompiled, &sort, Input::constant("", &1u64, LEN), 0u64, Sum);
+}
+
+#[test]
+#[ignore = "needs a build with CUDA"]
+fn arrays_with_built_in_orders_and_operators_need_no_nvrtc() {
+    with_keys(Sort::<u8>::ascending());
+    with_keys(Sort::<i16>::descending());
+    with_keys(Sort::<u32>::ascending().bits(3..9));
+    with_keys(Sort::<u32>::ascending().bits(3..3));
+    with_keys(Sort::<f32>::descending().nans_last());
+    with_keys(Sort::<i64>::ascending());
+    with_keys(Sort::<f64>::ascending());
+    with_keys(Sort::<u128>::ascending());
+    with_keys(Sort::by_fields([field!([u16; 2], [1]), field!([u16; 2], [0])]));
+    with_keys(Sort::by_fields([field!([f32; 300], [7])]));
+}
+
+#[test]
+#[ignore = "needs a build with CUDA, and NVRTC"]
+fn nvrtc_compiles_each_job_for_the_oldest_gpu() {
+    let compiles: Check = |plan| {
+        for job in plan.jobs() {
+            let image = job.compile(Limits::T4.architecture);
+            assert!(image.unwrap_or_else(|error| panic!("{error}")).starts_with(b"\x7fELF"));
+        }
+    };
+    let (modulus, widen) = (10, device_fn!(|byte: &u8| [*byte as u64; 5]));
+    let wide = items::<u8>().map(widen.unary().unwrap());
+    with_order::<_, u16>(
+        compiles,
+        &Sort::by(device_fn!(|a: &[u64; 5], b: &[u64; 5]| a[4] % modulus < b[4])),
+        wide.clone().reversed(),
+    );
+    let by_pair = Sort::by_key(device_fn!(|key: &u32| (key % 10, *key as f64)));
+    with_operator(
+        compiles,
+        &by_pair,
+        wide.clone(),
+        [0; 5],
+        &device_fn!(|a: &[u64; 5], _: &[u64; 5]| *a),
+    );
+    let offsets = items::<i32>().as_indices::<i32>();
+    let (input, indices) = (wide.gathered_by(offsets.clone()), offsets.clone());
+    plan(
+        compiles,
+        elementwise::scatter,
+        Scatter { input, indices, destination: array::<[u64; 5]>() },
+    );
+    plan(
+        compiles,
+        ordered::expand,
+        Expand { offsets, output: array::<(i32, i32)>(), fields: [0, 4] },
+    );
+}

@@ -1,0 +1,69 @@
+//! The primitives that move each item by itself.
+
+use super::array::{Buffer, Few, chunks, for_each_block, for_each_chunk, item};
+use super::reading::{At, live_len, positions, read, view};
+use super::writing::{write, write_with};
+use crate::base::parallel::{self, GRAIN};
+use crate::base::primitives::{Checked, ForEach, Reverse, Scatter};
+use crate::host::moves::copy_rows;
+
+pub(super) fn for_each(request: &Checked<'_, ForEach<'_>>) {
+    let ForEach { input, output } = &**request;
+    // A loop that reads what it writes would not be vectorised, so that one goes through a buffer.
+    let is_in_place = input.is_in_place();
+    // SAFETY: the output has room for the input, and each chunk is written by one thread.
+    unsafe {
+        for_each_chunk(live_len(input), &|chunk| {
+            let at = At::Range(chunk.clone());
+            if is_in_place {
+                write(output, chunk, view(input, at, &mut Buffer::new()).pointer);
+            } else {
+                write_with(output, chunk, |to| read(input, at, to));
+            }
+        });
+    }
+}
+
+/// Each thread goes through all the indices, and writes a share of the destination. So the last of
+/// equal indices wins, and no two threads write one item.
+pub(super) fn scatter(request: &Checked<'_, Scatter<'_>>) {
+    let Scatter { input, indices, destination } = &**request;
+    let destination = destination.plain().expect("a destination is an array");
+    // SAFETY: both inputs have `len` items, and only indices in a thread's own share are written.
+    unsafe {
+        let len = live_len(input).min(live_len(&indices.input));
+        let owners = if len <= GRAIN { 1 } else { parallel::threads() };
+        parallel::for_each(0..owners, &|owner| {
+            let owned = parallel::share(&(0..destination.len), owner, owners);
+            let (mut listed, mut buffer) = (Few::new(), Buffer::new());
+            for chunk in chunks(0..len) {
+                positions(indices, At::Range(chunk.clone()), &mut listed);
+                let moves = chunk.zip(listed.iter().copied()).filter(|(_, to)| owned.contains(to));
+                let (from, to): (Few<_>, Few<_>) = moves.unzip();
+                let items = view(input, At::Listed(&from), &mut buffer);
+                copy_rows(items, item(destination, 0), to.into_iter().enumerate());
+            }
+        });
+    }
+}
+
+pub(super) fn reverse(request: &Checked<'_, Reverse<'_>>) {
+    let items = request.items();
+    for_each_block(items.len / 2, &|_, block| {
+        macro_rules! swap {
+            ($bytes:expr) => {
+                for front in block {
+                    let back = item(items, items.len - 1 - front);
+                    // SAFETY: both are items of the array, in different halves.
+                    unsafe { std::ptr::swap_nonoverlapping(item(items, front), back, $bytes) };
+                }
+            };
+        }
+        // With a constant size, a swap is a few instructions.
+        match items.item.size() {
+            4 => swap!(4),
+            8 => swap!(8),
+            bytes => swap!(bytes),
+        }
+    });
+}

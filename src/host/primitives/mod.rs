@@ -1,0 +1,117 @@
+//! The primitives, on rayon.
+//!
+//! Threads share out blocks of positions, and go through each in chunks. Every step of a lazy input
+//! is a typed loop over one chunk, so a chain is fused as far as memory can tell.
+//!
+//! Every `unsafe` function here takes inputs and outputs of a [`Checked`] request.
+
+mod array;
+mod elementwise;
+mod marks;
+mod merge;
+mod reading;
+mod scan;
+mod search;
+mod survey;
+#[cfg(feature = "algorithms")]
+mod top_k;
+mod totals;
+mod typed_fold;
+mod writing;
+
+pub(crate) use survey::precedes;
+#[cfg(feature = "algorithms")]
+pub(crate) use typed_fold::TypedFold;
+
+use super::Host;
+use crate::base::primitives::*;
+use crate::base::{Carver, Result};
+use marks::Marks;
+use reading::live_len;
+
+impl Primitives for Host {
+    fn for_each(&mut self, request: Checked<'_, ForEach<'_>>) -> Result<()> {
+        self.without_scratch(|| elementwise::for_each(&request))
+    }
+
+    fn scatter(&mut self, request: Checked<'_, Scatter<'_>>) -> Result<()> {
+        self.without_scratch(|| elementwise::scatter(&request))
+    }
+
+    fn reverse(&mut self, request: Checked<'_, Reverse<'_>>) -> Result<()> {
+        self.without_scratch(|| elementwise::reverse(&request))
+    }
+
+    fn survey(&mut self, request: Checked<'_, Survey<'_>>) -> Result<Option<usize>> {
+        self.without_scratch(|| survey::run(&request))
+    }
+
+    fn reduce(&mut self, request: Checked<'_, Reduce<'_>>) -> Result<()> {
+        if let Totals::Returned(..) = request.to {
+            return self.without_scratch(|| (totals::reduce(&request), 0usize).1).map(drop);
+        }
+        self.without_scratch(|| totals::reduce(&request))
+    }
+
+    fn scan(&mut self, request: Checked<'_, Scan<'_>>) -> Result<()> {
+        let take = |scratch: &mut Carver| scan::Workspace::new(&request, scratch);
+        self.with_pieces(take, |workspace| Ok(scan::run(&request, workspace)))
+    }
+
+    fn reduce_runs(&mut self, request: Checked<'_, ReduceRuns<'_>>) -> Result<usize> {
+        self.counting(&request.count, request.inputs.keys.len, |marks| {
+            totals::reduce_runs(&request, marks)
+        })
+    }
+
+    fn compact(&mut self, request: Checked<'_, Compact<'_>>) -> Result<usize> {
+        self.counting(&request.count, request.inputs.keys.len, |marks| marks.compact(&request))
+    }
+
+    fn merge(&mut self, request: Checked<'_, Merge<'_>>) -> Result<()> {
+        self.without_scratch(|| merge::run(&request))
+    }
+
+    fn search(&mut self, request: Checked<'_, Search<'_>>) -> Result<()> {
+        self.without_scratch(|| search::bounds(&request))
+    }
+
+    fn expand(&mut self, request: Checked<'_, Expand<'_>>) -> Result<()> {
+        self.without_scratch(|| search::expand(&request))
+    }
+
+    #[cfg(feature = "algorithms")]
+    fn top_k(&mut self, request: Checked<'_, TopK<'_>>) -> Result<()> {
+        let take = |scratch: &mut Carver| top_k::heaps(&request, scratch);
+        self.with_pieces(take, |heaps| Ok(top_k::run(&request, heaps)))
+    }
+}
+
+impl Host {
+    /// Runs `work` with a mark for each of `len` items, and delivers the count that it returns.
+    fn counting(
+        &mut self,
+        count: &Count<'_>,
+        len: usize,
+        work: impl FnOnce(Marks) -> usize,
+    ) -> Result<usize> {
+        let take = |scratch: &mut Carver| Marks::new(len, scratch);
+        let Count::Into(output) = count else {
+            return self.with_pieces(take, |marks| Ok(work(marks)));
+        };
+        // SAFETY: a checked count is one integer.
+        let deliver = |marks| unsafe { writing::write_positions(output, 0, &[work(marks)]) };
+        self.with_pieces(take, |marks| Ok(deliver(marks))).map(|()| 0)
+    }
+}
+
+/// How many pairs there are.
+unsafe fn pair_count(inputs: &Pairs<Input<'_>>) -> usize {
+    // SAFETY: both are checked.
+    unsafe { live_len(&inputs.keys).min(live_len(&inputs.values)) }
+}
+
+/// How many pairs fit.
+fn pair_room(outputs: &Pairs<Output<'_>>) -> usize {
+    outputs.keys.room().into_iter().chain(outputs.values.room()).min().unwrap_or(usize::MAX)
+}

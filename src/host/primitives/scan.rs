@@ -1,0 +1,146 @@
+//! Scans each run by itself. In one that spans blocks, a first pass finds the carries of each.
+
+use super::array::{BLOCK, Buffer, block_count, for_each_block, item, span_at};
+use super::marks::Marks;
+use super::reading::{At, live_len, view};
+use super::survey::Tester;
+use super::totals::{Folder, Slot, cut, in_groups, is_within};
+use super::writing::write_with;
+use crate::base::primitives::{CHUNK, Carry, Checked, Output, Scan, Test};
+use crate::base::{Carver, Span, parallel};
+use std::ops::Range;
+
+pub(super) struct Workspace {
+    heads: Option<Marks>,
+    /// For each block, the total of the left part of the range that is cut where it starts.
+    carries: Span,
+}
+
+impl Workspace {
+    pub(super) fn new(request: &Scan<'_>, scratch: &mut Carver) -> Self {
+        let (len, item) = (request.values.len, request.fold.item);
+        let carries = scratch.take_like(Span::unplaced(block_count(len), item));
+        Self { heads: request.keys.as_ref().map(|_| Marks::new(len, scratch)), carries }
+    }
+}
+
+pub(super) fn run(request: &Checked<'_, Scan<'_>>, Workspace { heads, carries }: Workspace) {
+    let Scan { keys, values, fold, output } = &**request;
+    let scanner = Scanner { folder: Folder { values, fold }, output, carries };
+    // SAFETY: the runs are apart, and lie within both the values and the output.
+    unsafe {
+        let len = live_len(values);
+        let Some(((keys, order), mut heads)) = keys.as_ref().zip(heads) else {
+            return scanner.scan_runs((len > 0).then_some(0..len).into_iter());
+        };
+        let len = len.min(live_len(keys));
+        heads.mark(&Tester::new(Test::StartsRun(order), keys), len);
+        for_each_block(len, &|_, block| scanner.scan_runs(heads.runs(block)));
+    }
+}
+
+/// Its methods take ranges that are not empty, and that no other thread has.
+struct Scanner<'a> {
+    folder: Folder<'a>,
+    output: &'a Output<'a>,
+    carries: Span,
+}
+
+impl Scanner<'_> {
+    unsafe fn scan_runs(&self, runs: impl Iterator<Item = Range<usize>>) {
+        // SAFETY: runs leave no gaps, so they fill the positions that cover them.
+        in_groups(runs, |runs, covered| unsafe {
+            let unused = Slot::new();
+            if let Some(covered) = covered {
+                return self.scan_chunk(runs, covered, None, unused.pointer());
+            }
+            self.find_carries(runs[0].clone(), None);
+            self.scan_blocks(runs[0].clone(), None);
+        });
+    }
+
+    /// Sets the carry of each block that starts inside `range`, and `total` if it is wanted.
+    unsafe fn find_carries(&self, range: Range<usize>, total: Option<&Slot>) {
+        // SAFETY: each cut is at the start of a different block, whose carry one thread writes.
+        unsafe {
+            if is_within(&range, BLOCK) {
+                total.inspect(|total| self.folder.total(range, total.pointer()));
+                return;
+            }
+            let (middle, [left, right]) = (cut(&range), [Slot::new(), Slot::new()]);
+            parallel::join(
+                range.len(),
+                || self.find_carries(range.start..middle, Some(&left)),
+                || self.find_carries(middle..range.end, total.and(Some(&right))),
+            );
+            item(self.carries, middle / BLOCK).copy_from(left.pointer(), self.carries.item.size());
+            let fold = self.folder.fold.on_host;
+            total.inspect(|total| fold.join(left.pointer(), right.pointer(), total.pointer()));
+        }
+    }
+
+    unsafe fn scan_blocks(&self, range: Range<usize>, earlier: Option<&Carry<'_>>) {
+        // SAFETY: `find_carries` has cut the range at the same places.
+        unsafe {
+            if is_within(&range, BLOCK) {
+                return self.scan_in_block(range, earlier, Slot::new().pointer());
+            }
+            let middle = cut(&range);
+            let carry = Carry { total: item(self.carries, middle / BLOCK), earlier };
+            parallel::join(
+                range.len(),
+                || self.scan_blocks(range.start..middle, earlier),
+                || self.scan_blocks(middle..range.end, Some(&carry)),
+            );
+        }
+    }
+
+    /// Also writes the range's total.
+    unsafe fn scan_in_block(
+        &self,
+        range: Range<usize>,
+        earlier: Option<&Carry<'_>>,
+        total: *mut u8,
+    ) {
+        // SAFETY: the left part's total is written before it is carried.
+        unsafe {
+            if is_within(&range, CHUNK) {
+                return self.scan_chunk(
+                    std::slice::from_ref(&range),
+                    range.clone(),
+                    earlier,
+                    total,
+                );
+            }
+            let (middle, left) = (cut(&range), Slot::new());
+            self.scan_in_block(range.start..middle, earlier, left.pointer());
+            let carry = Carry { total: left.pointer(), earlier };
+            self.scan_in_block(middle..range.end, Some(&carry), total);
+            self.folder.fold.on_host.join(left.pointer(), total, total);
+        }
+    }
+
+    /// Scans `runs`, which fill `covered`. The carries and the total are for a run that is alone.
+    #[inline(never)]
+    unsafe fn scan_chunk(
+        &self,
+        runs: &[Range<usize>],
+        covered: Range<usize>,
+        carries: Option<&Carry<'_>>,
+        total: *mut u8,
+    ) {
+        let (Folder { values, fold }, mut buffer) = (self.folder, Buffer::new());
+        // SAFETY: each run is scanned between its own parts of the view and of the room.
+        unsafe {
+            let items = view(values, At::Range(covered.clone()), &mut buffer);
+            write_with(self.output, covered.clone(), |outputs| {
+                let outputs = span_at(outputs, items.len, items.item);
+                for run in runs {
+                    let skipped = run.start - covered.start;
+                    let own = (item(items, skipped).cast_const(), item(outputs, skipped));
+                    fold.on_host.scan(own, run.clone(), carries, self.folder.initial(), total);
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Tests, and the questions about a whole input.
+
+use super::array::{Buffer, chunks, for_each_block, item};
+use super::reading::{At, live_len, view};
+use crate::base::primitives::{CHUNK, Checked, Input, Ordering, Question, Survey, Test};
+use crate::base::{Order, RawSegments};
+use crate::host::less::{Less, with_less};
+use crate::host::segments::Batch;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+/// A test, with the input that it looks at.
+pub(super) struct Tester<'a> {
+    test: Test<'a>,
+    /// The predicate's results, or the keys that are compared.
+    input: Input<'a>,
+}
+
+impl<'a> Tester<'a> {
+    pub(super) fn new(test: Test<'a>, items: &Input<'a>) -> Self {
+        let input = match test {
+            Test::Passes(predicate) => items.clone().map(predicate),
+            Test::StartsRun(order) | Test::Descends(order, _) => order.compared(items),
+        };
+        Self { test, input }
+    }
+
+    /// Whether it picks each item of a chunk. That leaves out segments, and the rest are false.
+    pub(super) unsafe fn flags(&self, chunk: Range<usize>) -> [bool; CHUNK] {
+        let (mut flags, first) = ([false; CHUNK], chunk.start);
+        // SAFETY: the chunk is in the input, as is the item before it, and a predicate gives bools.
+        unsafe {
+            let (Test::StartsRun(order) | Test::Descends(order, _)) = self.test else {
+                super::reading::read(&self.input, At::Range(chunk), flags.as_mut_ptr().cast());
+                return flags;
+            };
+            let starts_runs = matches!(self.test, Test::StartsRun(_));
+            let (mut buffer, mut buffer_of_previous) = (Buffer::new(), Buffer::new());
+            let keys = view(&self.input, At::Range(chunk), &mut buffer);
+            let before = first.saturating_sub(1);
+            let previous =
+                view(&self.input, At::Range(before..before + 1), &mut buffer_of_previous);
+            with_less!(order.order(), |by| {
+                let picks = |previous, key| {
+                    by.less(key, previous) | (starts_runs && by.less(previous, key))
+                };
+                flags[0] =
+                    if first == 0 { starts_runs } else { picks(previous.pointer, keys.pointer) };
+                for (at, flag) in flags[..keys.len].iter_mut().enumerate().skip(1) {
+                    *flag = picks(item(keys, at - 1), item(keys, at));
+                }
+            });
+        }
+        flags
+    }
+}
+
+pub(super) fn run(request: &Checked<'_, Survey<'_>>) -> Option<usize> {
+    let input = request.input;
+    // SAFETY: the request is checked, and each is given the input's own length.
+    unsafe {
+        let len = live_len(input);
+        match request.question {
+            Question::HowMany(test) => Some(count(&Tester::new(test, input), len)),
+            Question::First(test @ Test::Descends(_, segments @ Some(_))) => {
+                first_in_segments(&Tester::new(test, input), segments, input.len, len)
+            }
+            Question::First(test) => first(&Tester::new(test, input), 0..len),
+            Question::Extreme { order, wants_greatest } => (len > 0).then(|| {
+                let keys = order.compared(input);
+                with_less!(order.order(), |by| extreme(by, &keys, len, wants_greatest))
+            }),
+        }
+    }
+}
+
+unsafe fn count(tester: &Tester<'_>, len: usize) -> usize {
+    let total = AtomicUsize::new(0);
+    for_each_block(len, &|_, block| {
+        // SAFETY: the chunks are below `len`.
+        let of_chunk = |chunk| unsafe { tester.flags(chunk) }.map(u16::from).iter().sum::<u16>();
+        total.fetch_add(chunks(block).map(|chunk| usize::from(of_chunk(chunk))).sum(), Relaxed);
+    });
+    total.into_inner()
+}
+
+unsafe fn first(tester: &Tester<'_>, positions: Range<usize>) -> Option<usize> {
+    let found = AtomicUsize::new(usize::MAX);
+    for_each_block(positions.len(), &|_, block| {
+        let block = positions.start + block.start..positions.start + block.end;
+        for chunk in chunks(block).take_while(|chunk| chunk.start < found.load(Relaxed)) {
+            // SAFETY: the chunk is among the positions.
+            let flags = unsafe { tester.flags(chunk.clone()) };
+            if flags != [false; CHUNK] {
+                found.fetch_min(
+                    chunk.start + flags.iter().take_while(|flag| !**flag).count(),
+                    Relaxed,
+                );
+            }
+        }
+    });
+    Some(found.into_inner()).filter(|&position| position != usize::MAX)
+}
+
+/// The segments are of `capacity` items, of which only `len` exist.
+unsafe fn first_in_segments(
+    tester: &Tester<'_>,
+    segments: Option<RawSegments>,
+    capacity: usize,
+    len: usize,
+) -> Option<usize> {
+    let found = AtomicUsize::new(usize::MAX);
+    // SAFETY: the segments are checked, and are cut to the items that exist.
+    unsafe {
+        Batch::whole(segments, capacity).split(&|batch| {
+            let earlier =
+                batch.segments().take_while(|segment| segment.start < found.load(Relaxed));
+            for followers in earlier.map(|segment| segment.start + 1..segment.end.min(len)) {
+                found.fetch_min(first(tester, followers).unwrap_or(usize::MAX), Relaxed);
+            }
+        });
+    }
+    Some(found.into_inner()).filter(|&position| position != usize::MAX)
+}
+
+unsafe fn extreme(by: &impl Less, keys: &Input<'_>, len: usize, wants_greatest: bool) -> usize {
+    // SAFETY: both are keys in views.
+    let beats = |a, b| unsafe { if wants_greatest { by.less(b, a) } else { by.less(a, b) } };
+    let winner = Mutex::new(0);
+    // SAFETY: only positions below `len` are viewed.
+    for_each_block(len, &|_, block| unsafe {
+        let (mut best, mut buffer, mut buffer_of_best) =
+            (block.start, Buffer::new(), Buffer::new());
+        for chunk in chunks(block) {
+            let mut key = view(keys, At::Range(best..best + 1), &mut buffer_of_best).pointer;
+            let rivals = view(keys, At::Range(chunk.clone()), &mut buffer);
+            for (number, position) in chunk.enumerate() {
+                if beats(item(rivals, number), key) {
+                    (best, key) = (position, item(rivals, number));
+                }
+            }
+        }
+        let mut winner = winner.lock().unwrap_or_else(PoisonError::into_inner);
+        let rivals = [best.min(*winner), best.max(*winner)];
+        let pair = view(keys, At::Listed(&rivals), &mut buffer);
+        *winner = rivals[usize::from(beats(item(pair, 1), pair.pointer))];
+    });
+    winner.into_inner().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Gives a function that says whether the item at one position goes before that at another.
+///
+/// # Safety
+/// `items` must be on the host, as must the order's tables, and must have each position passed.
+pub(crate) unsafe fn precedes<'a>(
+    order: &'a Ordering<'a>,
+    items: &Input<'a>,
+) -> impl Fn(usize, usize) -> bool + 'a {
+    let (keys, by): (_, Order<'_>) = (order.compared(items), order.order());
+    move |first, second| {
+        let [mut buffer, mut other] = [Buffer::new(), Buffer::new()];
+        // SAFETY: this function's condition.
+        unsafe {
+            let first = view(&keys, At::Range(first..first + 1), &mut buffer);
+            by.less(first.pointer, view(&keys, At::Range(second..second + 1), &mut other).pointer)
+        }
+    }
+}

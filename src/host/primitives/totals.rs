@@ -1,0 +1,185 @@
+//! The totals of ranges: of a whole input, of segments, or of runs.
+
+use super::array::{BLOCK, Buffer, Few, for_each_block};
+use super::marks::Marks;
+use super::reading::{At, live_len, view};
+use super::survey::Tester;
+use super::writing::write_with;
+use super::{pair_count, pair_room};
+use crate::base::parallel;
+use crate::base::primitives::{
+    CHUNK, Checked, Fold, Input, LARGEST_OPERAND, Output, Reduce, ReduceRuns, Test, Totals,
+};
+use crate::host::segments::Batch;
+use std::cell::UnsafeCell;
+use std::mem::MaybeUninit;
+use std::ops::Range;
+
+/// Where a range of two or more is cut: at the position with the most trailing zeros.
+#[inline]
+pub(super) fn cut(range: &Range<usize>) -> usize {
+    let last = range.end - 1;
+    last & usize::MAX << (range.start ^ last).ilog2()
+}
+
+/// Whether a range, which is not empty, lies within one aligned piece of `size`.
+#[inline]
+pub(super) fn is_within(range: &Range<usize>, size: usize) -> bool {
+    range.start ^ (range.end - 1) < size
+}
+
+/// Room for one value of any fold, which one thread writes.
+pub(super) struct Slot(UnsafeCell<MaybeUninit<[u8; LARGEST_OPERAND]>>);
+
+// SAFETY: it is reached only through a raw pointer, whose users keep out of each other's way.
+unsafe impl Sync for Slot {}
+
+impl Slot {
+    pub(super) fn new() -> Self {
+        Self(UnsafeCell::new(MaybeUninit::uninit()))
+    }
+
+    pub(super) fn pointer(&self) -> *mut u8 {
+        self.0.get().cast()
+    }
+}
+
+/// Passes `ranges`, which ascend, to `visit` in groups: those that lie within one chunk together,
+/// with the positions that cover them, and any other alone, with `None`.
+pub(super) fn in_groups(
+    ranges: impl Iterator<Item = Range<usize>>,
+    mut visit: impl FnMut(&[Range<usize>], Option<Range<usize>>),
+) {
+    let (mut group, mut covered) = (Few::new(), 0..0);
+    for range in ranges {
+        let start = if covered.is_empty() { range.start } else { covered.start };
+        let fits = range.is_empty() || is_within(&(start..range.end), CHUNK);
+        if !group.is_empty() && (!fits || group.len() == CHUNK) {
+            visit(&group, Some(std::mem::take(&mut covered)));
+            group.clear();
+        }
+        if range.is_empty() || is_within(&range, CHUNK) {
+            if !range.is_empty() {
+                covered = if covered.is_empty() { range.clone() } else { covered.start..range.end };
+            }
+            group.push(range);
+        } else {
+            visit(&[range], None);
+        }
+    }
+    if !group.is_empty() {
+        visit(&group, Some(covered));
+    }
+}
+
+/// The values of a checked fold. The methods take positions that exist.
+#[derive(Clone, Copy)]
+pub(super) struct Folder<'a> {
+    pub(super) values: &'a Input<'a>,
+    pub(super) fold: &'a Fold<'a>,
+}
+
+impl Folder<'_> {
+    pub(super) fn initial(self) -> Option<*const u8> {
+        self.fold.initial.map(|initial| initial.0.pointer.cast_const())
+    }
+
+    /// Writes the total of `range`, which is not empty, without the initial value.
+    pub(super) unsafe fn total(self, range: Range<usize>, total: *mut u8) {
+        // SAFETY: each part writes a slot of its own, which is read once both are done.
+        unsafe {
+            if is_within(&range, CHUNK) {
+                return self.totals(std::slice::from_ref(&range), range.clone(), None, total);
+            }
+            let (middle, [left, right]) = (cut(&range), [Slot::new(), Slot::new()]);
+            parallel::join(
+                if is_within(&range, BLOCK) { 0 } else { range.len() },
+                || self.total(range.start..middle, left.pointer()),
+                || self.total(middle..range.end, right.pointer()),
+            );
+            self.fold.on_host.join(left.pointer(), right.pointer(), total);
+        }
+    }
+
+    /// Apart from `total`, whose recursion so has no buffer in each frame.
+    #[inline(never)]
+    unsafe fn totals(
+        self,
+        ranges: &[Range<usize>],
+        covered: Range<usize>,
+        initial: Option<*const u8>,
+        totals: *mut u8,
+    ) {
+        let mut buffer = Buffer::new();
+        // SAFETY: the view covers the ranges, which lie within one chunk.
+        unsafe {
+            let items = view(self.values, At::Range(covered.clone()), &mut buffer);
+            self.fold.on_host.totals((items.pointer, covered.start), ranges, initial, totals);
+        }
+    }
+
+    /// Writes the result for each of `ranges`, from position `first` of `output`.
+    unsafe fn write_totals(
+        self,
+        ranges: impl Iterator<Item = Range<usize>>,
+        output: &Output<'_>,
+        mut first: usize,
+    ) {
+        // SAFETY: there is room for each result, and a range that is alone is not empty.
+        in_groups(ranges, |ranges, covered| unsafe {
+            write_with(output, first..first + ranges.len(), |totals| match covered {
+                Some(covered) => self.totals(ranges, covered, self.initial(), totals),
+                None => {
+                    self.total(ranges[0].clone(), totals);
+                    self.initial()
+                        .inspect(|&initial| self.fold.on_host.join(initial, totals, totals));
+                }
+            });
+            first += ranges.len();
+        });
+    }
+}
+
+pub(super) fn reduce(request: &Checked<'_, Reduce<'_>>) {
+    let Reduce { values, fold, to } = &**request;
+    let folder = Folder { values, fold };
+    // SAFETY: segments are checked, and are cut to the values that exist. Each has its own result,
+    // and a result for the host is borrowed exclusively.
+    unsafe {
+        let len = live_len(values);
+        let all = || std::iter::once(0..len);
+        match to {
+            &Totals::Returned(total, _) => folder.write_totals(all(), &Output::items("", total), 0),
+            Totals::Into(output, None) => folder.write_totals(all(), output, 0),
+            Totals::Into(output, segments) => {
+                let whole = Batch::whole(*segments, values.len);
+                if whole.is_gap() {
+                    // Only an empty prefix has a result and no segment.
+                    return folder.write_totals(std::iter::once(0..0), output, 0);
+                }
+                whole.split(&|batch| {
+                    let segments = batch.segments().map(|it| it.start.min(len)..it.end.min(len));
+                    folder.write_totals(segments, output, batch.numbers.start);
+                });
+            }
+        }
+    }
+}
+
+/// `heads` must have room for a mark for each key.
+pub(super) fn reduce_runs(request: &Checked<'_, ReduceRuns<'_>>, mut heads: Marks) -> usize {
+    let ReduceRuns { inputs, order, fold, outputs, .. } = &**request;
+    let (folder, room) = (Folder { values: &inputs.values, fold }, pair_room(outputs));
+    // SAFETY: each block writes the runs that start in it, as far as there is room.
+    unsafe {
+        let len = pair_count(inputs);
+        let count = heads.mark(&Tester::new(Test::StartsRun(order), &inputs.keys), len);
+        heads.copy(true, &[(&inputs.keys, &outputs.keys)], room);
+        for_each_block(len, &|block, positions| {
+            let first = heads.before(block);
+            let runs = heads.runs(positions).take(room.saturating_sub(first));
+            folder.write_totals(runs, &outputs.values, first);
+        });
+        count
+    }
+}

@@ -1,0 +1,330 @@
+//! The loops of a fold within one chunk. They are all that is compiled for each operator.
+#![cfg_attr(not(feature = "algorithms"), allow(dead_code))]
+
+use super::totals::cut;
+use crate::base::Result;
+use crate::base::primitives::{CHUNK, Carry, Combine, Fold, HostFold, Literal, scan_group};
+use crate::base::processor::vectorised;
+use std::alloc::Layout;
+use std::hint::select_unpredictable;
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::ops::Range;
+
+/// The items that are scanned in registers, where any number would give the same bits.
+const FLOAT_GROUP: usize = 32;
+
+pub(crate) struct TypedFold<T, O>(O, PhantomData<fn(T) -> T>);
+
+impl<T: Copy, O: Combine<T>> TypedFold<T, O> {
+    pub(crate) fn new(operator: O) -> Self {
+        Self(operator, PhantomData)
+    }
+
+    pub(crate) fn erase<'a>(&'a self, initial: Option<&'a T>) -> Result<Fold<'a>> {
+        let (item, operation) = (Layout::new::<T>(), O::operation(&self.0)?);
+        Ok(Fold { item, operation, on_host: self, initial: initial.map(Literal::new) })
+    }
+
+    #[inline(always)]
+    fn combine(&self, left: T, right: T) -> T {
+        // SAFETY: only the methods of `HostFold` come here, and their fold is checked.
+        unsafe { O::combine(&self.0, &left, &right) }
+    }
+
+    #[inline(always)]
+    fn after(&self, left: Option<T>, right: T) -> T {
+        left.map_or(right, |left| self.combine(left, right))
+    }
+
+    /// Of the items from position `first`, at least one.
+    fn total(&self, items: &[T], first: usize) -> T {
+        match *items {
+            [only] => only,
+            [a, b, c, d] if first.is_multiple_of(4) => {
+                self.combine(self.combine(a, b), self.combine(c, d))
+            }
+            _ => {
+                let middle = cut(&(first..first + items.len()));
+                let (left, right) = items.split_at(middle - first);
+                self.combine(self.total(left, first), self.total(right, middle))
+            }
+        }
+    }
+
+    /// The usual case of `total`, in loops whose operations do not wait for each other.
+    #[inline(always)]
+    fn total_of_chunk(&self, items: &[T; CHUNK]) -> T {
+        let pair = |items: &[T], at: usize| self.combine(items[at], items[at + 1]);
+        let four = |items: &[T], at: usize| self.combine(pair(items, at), pair(items, at + 2));
+        let mut totals = [MaybeUninit::<T>::uninit(); CHUNK / 8];
+        for (total, eight) in totals.iter_mut().zip(items.as_chunks::<8>().0) {
+            total.write(self.combine(four(eight, 0), four(eight, 4)));
+        }
+        // SAFETY: the loop has set each.
+        let totals = unsafe { totals.assume_init_mut() };
+        let mut len = totals.len();
+        while len > 1 {
+            len /= 2;
+            (0..len).for_each(|at| totals[at] = pair(totals, 2 * at));
+        }
+        totals[0]
+    }
+
+    /// Node `n` of `tree` gets the total of nodes `2n` and `2n + 1`, if both exist. The items, from
+    /// position `first` of their chunk, are the nodes from `CHUNK + first`.
+    #[inline(always)]
+    unsafe fn build(&self, items: &[T], first: usize, tree: *mut T) {
+        let (mut below, mut nodes) = (items.as_ptr(), CHUNK + first..CHUNK + first + items.len());
+        while nodes.len() > 1 {
+            let parents = nodes.start.div_ceil(2)..nodes.end / 2;
+            // SAFETY: the children exist, and the parents are below `CHUNK` and apart from them.
+            unsafe {
+                let children = below.add(nodes.start % 2).cast::<[T; 2]>();
+                below = tree.add(parents.start);
+                for parent in 0..parents.len() {
+                    let [left, right] = *children.add(parent);
+                    below.cast_mut().add(parent).write(self.combine(left, right));
+                }
+            }
+            nodes = parents;
+        }
+    }
+
+    /// The total of `leaves`, at least one, from the fewest nodes that cover them. Which of those
+    /// it takes is unpredictable, so it does not branch on that.
+    #[inline(always)]
+    unsafe fn query(&self, leaves: Range<usize>, leaf: impl Fn(usize) -> T, tree: *const T) -> T {
+        let (mut start, mut end) = (leaves.start, leaves.end);
+        let (mut left, mut right) = (leaf(start), leaf(end - 1));
+        let (mut has_left, mut has_right) = (start % 2 == 1, end % 2 == 1);
+        loop {
+            (start, end) = (start.div_ceil(2), end / 2);
+            if start >= end {
+                break;
+            }
+            // SAFETY: all the leaves of these nodes exist, so `build` has set them.
+            let (first, last) = unsafe { (*tree.add(start), *tree.add(end - 1)) };
+            let longer = select_unpredictable(has_left, self.combine(left, first), first);
+            left = select_unpredictable(start % 2 == 1, longer, left);
+            let longer = select_unpredictable(has_right, self.combine(last, right), last);
+            right = select_unpredictable(end % 2 == 1, longer, right);
+            (has_left, has_right) = (has_left | (start % 2 == 1), has_right | (end % 2 == 1));
+        }
+        let alone = select_unpredictable(has_left, left, right);
+        select_unpredictable(has_left & has_right, self.combine(left, right), alone)
+    }
+
+    /// The total of all the carries, each joined with those after it, and with `own` if it is some.
+    unsafe fn carried(&self, carries: Option<&Carry<'_>>, own: Option<T>) -> Option<T> {
+        // SAFETY: a carry is a value of this type.
+        unsafe { each::<T>(carries) }
+            .fold(own, |later, carry| Some(later.map_or(carry, |later| self.combine(carry, later))))
+    }
+
+    /// Returns the total of the positions.
+    unsafe fn scan_tree(
+        &self,
+        (items, outputs): (*const T, *mut T),
+        positions: Range<usize>,
+        carries: Option<&Carry<'_>>,
+        initial: Option<T>,
+    ) -> T {
+        let group = const {
+            match (O::IS_EXACT, O::NEVER_FALLS) {
+                (true, _) => CHUNK,
+                (_, true) => FLOAT_GROUP,
+                _ => scan_group(Layout::new::<T>()),
+            }
+        };
+        let Range { start, end } = positions;
+        // SAFETY: both parts are within the positions, and the left one's total outlives its carry.
+        unsafe {
+            if start / group == (end - 1) / group {
+                return if O::NEVER_FALLS {
+                    self.scan_pairwise((items, outputs), positions, carries, initial)
+                } else {
+                    self.scan_in_order((items, outputs), positions, carries, initial)
+                };
+            }
+            let (middle, skipped) = (cut(&positions), cut(&positions) - start);
+            let left = self.scan_tree((items, outputs), start..middle, carries, initial);
+            let carry = Carry { total: (&raw const left).cast(), earlier: carries };
+            let rest = (items.add(skipped), outputs.add(skipped));
+            self.combine(left, self.scan_tree(rest, middle..end, Some(&carry), initial))
+        }
+    }
+
+    #[inline]
+    unsafe fn scan_in_order(
+        &self,
+        (items, outputs): (*const T, *mut T),
+        positions: Range<usize>,
+        carries: Option<&Carry<'_>>,
+        initial: Option<T>,
+    ) -> T {
+        let len = positions.len();
+        // SAFETY: there are `len` items and outputs, and each item is read before its output is
+        // written.
+        unsafe {
+            let own = std::slice::from_raw_parts(items, len);
+            let total =
+                if O::IS_EXACT { self.in_order(own) } else { self.total(own, positions.start) };
+            let before = self.carried(carries, None);
+            if let Some(initial) = initial {
+                let mut running = before.map_or(initial, |before| self.combine(initial, before));
+                for at in 0..len {
+                    let next = self.combine(running, *items.add(at));
+                    outputs.add(at).write(std::mem::replace(&mut running, next));
+                }
+            } else {
+                let mut running = self.after(before, *items);
+                outputs.write(running);
+                for at in 1..len {
+                    running = self.combine(running, *items.add(at));
+                    outputs.add(at).write(running);
+                }
+            }
+            total
+        }
+    }
+
+    #[inline(always)]
+    fn in_order(&self, items: &[T]) -> T {
+        items[1..].iter().fold(items[0], |total, &item| self.combine(total, item))
+    }
+
+    /// Sklansky's scan, as in cpp/primitives/tree.cuh.
+    #[inline]
+    unsafe fn scan_pairwise(
+        &self,
+        (items, outputs): (*const T, *mut T),
+        positions: Range<usize>,
+        carries: Option<&Carry<'_>>,
+        initial: Option<T>,
+    ) -> T {
+        let (first, len) = (positions.start % FLOAT_GROUP, positions.len());
+        // SAFETY: there are `len` items and outputs, which fit the group from `first`. The items are
+        // copied before any output is written.
+        unsafe {
+            let mut group = [*items; FLOAT_GROUP];
+            group.as_mut_ptr().add(first).copy_from_nonoverlapping(items, len);
+            // With constant bounds, the loops unroll.
+            if len == FLOAT_GROUP {
+                self.sklansky(&mut group, 0..FLOAT_GROUP);
+            } else {
+                self.sklansky(&mut group, first..first + len);
+            }
+            let total = group[first + len - 1];
+            for carry in each::<T>(carries) {
+                group = group.map(|later| self.combine(carry, later));
+            }
+            let inclusive = group[first..first + len].iter().copied();
+            let write = |(at, output)| outputs.add(at).write(O::canonical(output));
+            if let Some(initial) = initial {
+                write((
+                    0,
+                    self.carried(carries, None).map_or(initial, |it| self.combine(initial, it)),
+                ));
+                (1..len).zip(inclusive.map(|total| self.combine(initial, total))).for_each(write);
+            } else {
+                inclusive.enumerate().for_each(write);
+            }
+            total
+        }
+    }
+
+    #[inline(always)]
+    fn sklansky(&self, group: &mut [T; FLOAT_GROUP], own: Range<usize>) {
+        for half in [1, 2, 4, 8, 16] {
+            let mut middle = (own.start + half) / (2 * half) * (2 * half) + half;
+            while middle < own.end {
+                let carry = group[middle - 1];
+                for item in &mut group[middle..own.end.min(middle + half)] {
+                    *item = self.combine(carry, *item);
+                }
+                middle += 2 * half;
+            }
+        }
+    }
+}
+
+/// The nearest first. They must be values of `T`.
+unsafe fn each<T>(carries: Option<&Carry<'_>>) -> impl Iterator<Item = T> {
+    // SAFETY: this function's condition.
+    let total = |carry: &Carry<'_>| unsafe { carry.total.cast::<T>().read_unaligned() };
+    std::iter::successors(carries, |carry| carry.earlier).map(total)
+}
+
+impl<T: Copy, O: Combine<T>> HostFold for TypedFold<T, O> {
+    unsafe fn join(&self, left: *const u8, right: *const u8, total: *mut u8) {
+        // SAFETY: all three are for values of this type.
+        unsafe {
+            let [left, right] = [left, right].map(|value| value.cast::<T>().read_unaligned());
+            total.cast::<T>().write_unaligned(O::canonical(self.combine(left, right)));
+        }
+    }
+
+    unsafe fn totals(
+        &self,
+        (items, first): (*const u8, usize),
+        ranges: &[Range<usize>],
+        initial: Option<*const u8>,
+        totals: *mut u8,
+    ) {
+        let end = ranges.iter().rfind(|range| !range.is_empty()).map_or(first, |range| range.end);
+        let mut tree = MaybeUninit::<[T; CHUNK]>::uninit();
+        let (tree, node) =
+            (tree.as_mut_ptr().cast::<T>(), |position| CHUNK + first % CHUNK + position - first);
+        // SAFETY: the items reach to the last range's end, and there is room for each total.
+        vectorised(
+            #[inline(always)]
+            move || unsafe {
+                let items = std::slice::from_raw_parts(items.cast::<T>(), end - first);
+                let initial = initial.map(|value| value.cast::<T>().read_unaligned());
+                if !O::IS_EXACT {
+                    if let ([only], Ok(whole)) = (ranges, items.try_into())
+                        && only.len() == CHUNK
+                    {
+                        let total = self.after(initial, self.total_of_chunk(whole));
+                        return totals.cast::<T>().write_unaligned(O::canonical(total));
+                    }
+                    self.build(items, first % CHUNK, tree);
+                }
+                for (number, range) in ranges.iter().enumerate() {
+                    let total = if range.is_empty() {
+                        initial.expect("only a fold with an initial value has empty ranges")
+                    } else if O::IS_EXACT {
+                        self.after(
+                            initial,
+                            self.in_order(&items[range.start - first..range.end - first]),
+                        )
+                    } else {
+                        let leaf = |leaf: usize| items[leaf - node(first)];
+                        self.after(
+                            initial,
+                            self.query(node(range.start)..node(range.end), leaf, tree),
+                        )
+                    };
+                    totals.cast::<T>().add(number).write_unaligned(O::canonical(total));
+                }
+            },
+        );
+    }
+
+    unsafe fn scan(
+        &self,
+        (items, outputs): (*const u8, *mut u8),
+        positions: Range<usize>,
+        carries: Option<&Carry<'_>>,
+        initial: Option<*const u8>,
+        total: *mut u8,
+    ) {
+        // SAFETY: all are for values of this type.
+        unsafe {
+            let initial = initial.map(|value| value.cast::<T>().read_unaligned());
+            let own = self.scan_tree((items.cast(), outputs.cast()), positions, carries, initial);
+            total.cast::<T>().write_unaligned(own);
+        }
+    }
+}

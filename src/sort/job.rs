@@ -1,0 +1,124 @@
+//! A sort of arrays: its checks, and the request that it hands to the executor.
+
+use super::Segments;
+use crate::base::{
+    Algorithm, Arguments, Backend, BoundOrder, Buffer, Buffers, Engine, Error, Flips, Plan, Result,
+    Scalar, SortRequest, Span, Target,
+};
+
+/// A sort with its types erased.
+pub(super) struct Job<'a> {
+    pub(super) len: usize,
+    pub(super) order: BoundOrder<'a>,
+    pub(super) segments: Option<Segments<'a>>,
+    pub(super) engine: Engine,
+}
+
+impl Job<'_> {
+    /// `None` if the items are in order whatever they are.
+    fn request<'a>(
+        &'a self,
+        executor: &dyn Backend,
+        target: Target<'a>,
+    ) -> Result<Option<SortRequest<'a>>> {
+        let segments = self.segments.map(|segments| segments.checked(executor, self.len));
+        let (len, segments, engine) = (self.len, segments.transpose()?, self.engine);
+        let order = self.order.get().filter(|_| len > 1);
+        Ok(order.map(|order| SortRequest { len, order, target, segments, engine }))
+    }
+
+    fn check_memory(&self, executor: &dyn Backend, arguments: &mut Arguments) -> Result<()> {
+        if let Some(segments) = self.segments {
+            segments.add_to(arguments);
+        }
+        self.order.add_to(arguments);
+        arguments.check(executor)
+    }
+
+    /// # Safety
+    /// The buffers must be live, and borrowed exclusively. The first holds the keys.
+    pub(super) unsafe fn reorder(
+        &self,
+        executor: &mut dyn Backend,
+        buffers: &[Buffer],
+    ) -> Result<Flips> {
+        let mut arguments = Arguments::default();
+        list_buffers(buffers, &mut arguments)?;
+        self.check_memory(executor, &mut arguments)?;
+
+        let moved: Buffers = buffers.iter().copied().filter(has_bytes).collect();
+        let mut flips = Flips::default();
+        if let Some(request) = self.request(executor, Target::Arrays(&moved))? {
+            // SAFETY: the caller borrows the buffers and `self` the offsets, and they are checked
+            // to be the executor's and apart from each other.
+            let moved_flips = unsafe { executor.run_sort(&request) }?;
+            let positions = (0..buffers.len()).filter(|&position| has_bytes(&buffers[position]));
+            for (_, position) in positions.enumerate().filter(|&(moved, _)| moved_flips.has(moved))
+            {
+                flips.set(position);
+            }
+        }
+        Ok(flips)
+    }
+
+    /// # Safety
+    /// `arguments` must hold the keys, which are borrowed. `permutation` must be borrowed
+    /// exclusively, and hold integers of `index`.
+    pub(super) unsafe fn rank(
+        &self,
+        executor: &mut dyn Backend,
+        arguments: &mut Arguments,
+        permutation: Span,
+        index: Scalar,
+    ) -> Result<()> {
+        Error::check_len("permutation", permutation.len, self.len)?;
+        index.check_holds_positions(self.len)?;
+        self.check_memory(executor, arguments.writes("permutation", permutation))?;
+        match self.request(executor, Target::Permutation(permutation))? {
+            // SAFETY: the job borrows what it reads, `permutation` is borrowed exclusively, and
+            // all are checked to be the executor's and apart from each other.
+            Some(request) => unsafe { executor.run_sort(&request) }.map(drop),
+            // SAFETY: as above.
+            None => unsafe { executor.run_sequence(permutation) },
+        }
+    }
+
+    pub(super) fn plan(
+        &self,
+        executor: &dyn Backend,
+        buffers: &[Buffer],
+        indices: Option<Scalar>,
+    ) -> Result<Plan> {
+        let buffers: Buffers = buffers.iter().copied().filter(has_bytes).collect();
+        let target = match indices {
+            Some(index) => {
+                index.check_holds_positions(self.len)?;
+                Target::Permutation(Span::unplaced(self.len, index.layout()))
+            }
+            None => Target::Arrays(&buffers),
+        };
+        if let Some(request) = self.request(executor, target)? {
+            return executor.plan_sort(&request);
+        }
+        let algorithm = match self.order {
+            BoundOrder::Columns(_) => Algorithm::Radix,
+            BoundOrder::Comparator(..) => Algorithm::Merge,
+        };
+        let route = "nothing to do, since no two keys can differ".to_owned();
+        Ok(Plan { algorithm, scratch_bytes: 0, route })
+    }
+}
+
+fn has_bytes(buffer: &Buffer) -> bool {
+    buffer.current.item.size() > 0
+}
+
+/// The keys, and then values, which must be as many.
+pub(super) fn list_buffers(buffers: &[Buffer], arguments: &mut Arguments) -> Result<()> {
+    arguments.reorders("keys", buffers[0]);
+    for &values in &buffers[1..] {
+        Error::check_len("values", values.current.len, buffers[0].current.len)?;
+        arguments.reorders("values", values);
+    }
+    Ok(())
+}
