@@ -79,7 +79,7 @@ for example in examples/*.rs; do
   cargo run --quiet --example "$(basename "$example" .rs)"
 done
 # The whole suite is compiled, but these are too slow unoptimised. Among `moves`, a gather into a
-# longer output is no longer refused.
-slow=(::huge ::survival ::large ::distributions:: host::moves::
+# longer output is no longer refused, and nor are the lengths of `too_many_keys`.
+slow=(::huge ::survival ::large ::distributions:: host::moves:: ::too_many_keys
   algorithms::{ordered,top_k} _tile_boundaries)
 THRUSTLE_TEST_CAP=17011 cargo test --quiet --test suite -- host:: "${slow[@]/#/--skip=}" --format terse

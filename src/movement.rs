@@ -155,10 +155,10 @@ fn check_indices<E: Executor>(
         (&source.has_each(indices.clone())?, device_fn!(|is_inside: &bool| !is_inside));
     let question = Question::First(Test::Passes(is_outside.unary()?));
     let Some(position) = (Survey { input, question }).run(executor)? else { return Ok(()) };
-    let at = Input::constant("indices", &position, 1).as_indices::<usize>();
+    let at = Input::constant("indices", &position, 1).into_indices::<usize>();
     let index =
         integer(executor, Indices { input: indices.input.clone().gathered_by(at), ..*indices })?;
-    let len = integer(executor, source.clone().length().as_indices::<usize>())? as usize;
+    let len = integer(executor, source.clone().length().into_indices::<usize>())? as usize;
     Err(Error::IndexOutOfRange { position, index, len })
 }
 

@@ -21,6 +21,13 @@ __device__ __forceinline__ bool is_negative(T value) {
   }
 }
 
+// Keeps a negation from becoming part of an `abs.s16`, whose result CUDA 13.0 does not wrap.
+template <class T>
+__device__ __forceinline__ T opaque_if_short(T value) {
+  if constexpr (sizeof(T) == 2) asm("" : "+h"(value));
+  return value;
+}
+
 // Operations on one value
 
 template <class T>
@@ -43,7 +50,7 @@ __device__ __forceinline__ T negate(T value) {
   if constexpr (kIsFloat<T>) {
     return from_bits<T>(to_bits(value) ^ kSignBit<T>);
   } else {
-    return T(Wrapping<T>(0) - Wrapping<T>(value));
+    return opaque_if_short(T(Wrapping<T>(0) - Wrapping<T>(value)));
   }
 }
 
@@ -175,7 +182,7 @@ __device__ __forceinline__ T subtract(T left, T right) {
   if constexpr (kIsFloat<T>) {
     return left - right;
   } else {
-    return T(Wrapping<T>(left) - Wrapping<T>(right));
+    return opaque_if_short(T(Wrapping<T>(left) - Wrapping<T>(right)));
   }
 }
 

@@ -28,7 +28,7 @@ pub fn expand<E: Executor, I: Index>(
     offsets: &(impl Source<E, Value = I> + ?Sized),
     output: &mut (impl Sink<E, Value = (I, I)> + ?Sized),
 ) -> Result<()> {
-    let offsets = generic::input("offsets", offsets)?.as_indices::<I>();
+    let offsets = generic::input("offsets", offsets)?.into_indices::<I>();
     let fields = [offset_of!((I, I), 0), offset_of!((I, I), 1)];
     Expand { offsets, output: generic::output("output", output)?, fields }.run(executor)
 }

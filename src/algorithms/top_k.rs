@@ -76,7 +76,7 @@ pub fn top_k<E: Executor, K: Copy, I: Index>(
                 output: values.clone(),
             }
             .run(executor)?;
-            let found = values.contents()?.as_indices::<usize>();
+            let found = values.contents()?.into_indices::<usize>();
             let top = Pairs { keys: temporaries.array(kept, compared.item), values };
             TopK::run(executor, (&compared, &ordering), (segments, k), &top)?;
             let numbers = Input::counting::<I>("positions", 0, keys.len);

@@ -46,7 +46,7 @@ pub(crate) fn indices<'a, E, S: Source<E, Value: Index> + ?Sized>(
     name: &'static str,
     source: &'a S,
 ) -> Result<Indices<'a>> {
-    input(name, source).map(Input::as_indices::<S::Value>)
+    input(name, source).map(Input::into_indices::<S::Value>)
 }
 
 pub(crate) fn inputs<'a, E>(

@@ -62,15 +62,16 @@ impl Host {
     fn with_pieces<P, R: Outcome>(
         &mut self,
         take: impl Fn(&mut Carver) -> P,
-        work: impl FnOnce(P) -> Result<R>,
+        work: impl FnOnce(P) -> R,
     ) -> Result<R> {
         let mut measured = Carver::measuring();
         take(&mut measured);
-        self.scratch.lend(measured.needed(), memory::zeros, |mut scratch| work(take(&mut scratch)))
+        self.scratch
+            .lend(measured.needed(), memory::zeros, |mut scratch| Ok(work(take(&mut scratch))))
     }
 
     fn without_scratch<R: Outcome>(&mut self, work: impl FnOnce() -> R) -> Result<R> {
-        self.with_pieces(|_| (), |()| Ok(work()))
+        self.with_pieces(|_| (), |()| work())
     }
 }
 
@@ -161,7 +162,7 @@ impl Backend for Host {
 
     unsafe fn run_move(&mut self, request: &Move) -> Result<()> {
         // SAFETY: the caller vouches for the request.
-        self.with_pieces(|_| (), |()| unsafe { moves::run(request) })
+        self.scratch.lend(0, memory::zeros, |_| unsafe { moves::run(request) })
     }
 
     unsafe fn run_transfer(&mut self, from: Span, to: Span) -> Result<()> {

@@ -266,7 +266,7 @@ impl<K: Copy> Sort<'_, K> {
             return Err(Error::invalid("segments", problem));
         }
         let count = temporaries.written_out(executor, keys.clone().length())?;
-        Ok(Some(Segments::prefix_of(&count.as_indices::<usize>())))
+        Ok(Some(Segments::prefix_of(&count.into_indices::<usize>())))
     }
 }
 

@@ -127,7 +127,7 @@ impl<'a> Input<'a> {
         if !other.is_counted() {
             return Ok(self);
         }
-        self.take(other.clone().length().as_indices::<usize>())
+        self.take(other.clone().length().into_indices::<usize>())
     }
 
     /// For each of `indices`, a `bool` that says whether it is in range.
@@ -135,7 +135,7 @@ impl<'a> Input<'a> {
         Ok(Self::constant(self.name, &true, self.len).cut_to(self)?.gathered_by(indices))
     }
 
-    pub(crate) fn as_indices<I: HasScalar>(self) -> Indices<'a> {
+    pub(crate) fn into_indices<I: HasScalar>(self) -> Indices<'a> {
         assert_eq!(self.item, I::SCALAR.layout());
         Indices { input: self, scalar: I::SCALAR }
     }

@@ -2,7 +2,7 @@
 //!
 //! An [`Input`] or an [`Output`] borrows its memory. A request's `run` checks the rest, and only it
 //! makes the [`Checked`] that a back end takes.
-#![cfg_attr(not(feature = "algorithms"), allow(dead_code))]
+#![cfg_attr(not(feature = "algorithms"), allow(dead_code, unreachable_pub))]
 
 mod fold;
 mod function;

@@ -133,11 +133,11 @@ fn erase_indices<'a, E, S: Source<E, Value: Index>>(
     indices: &'a S,
     argument: &mut super::Argument,
 ) -> crate::Result<Indices<'a>> {
-    S::erase_source(indices, argument).map(Input::as_indices::<S::Value>)
+    S::erase_source(indices, argument).map(Input::into_indices::<S::Value>)
 }
 
 /// Only the first item is a count, so the rest of its slice may be written meanwhile.
 fn first_of<I: Index>(count: &impl Slice<Item = I>) -> Indices<'_> {
     // SAFETY: the span is part of `count`, which the result borrows.
-    unsafe { Input::items("count", count.erased().slice(..count.len().min(1))) }.as_indices::<I>()
+    unsafe { Input::items("count", count.erased().slice(..count.len().min(1))) }.into_indices::<I>()
 }

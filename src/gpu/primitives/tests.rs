@@ -154,7 +154,7 @@ fn nvrtc_compiles_each_job_for_the_oldest_gpu() {
         [0; 5],
         &device_fn!(|a: &[u64; 5], _: &[u64; 5]| *a),
     );
-    let offsets = items::<i32>().as_indices::<i32>();
+    let offsets = items::<i32>().into_indices::<i32>();
     let (input, indices) = (wide.gathered_by(offsets.clone()), offsets.clone());
     plan(
         compiles,

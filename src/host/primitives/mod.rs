@@ -48,14 +48,18 @@ impl Primitives for Host {
 
     fn reduce(&mut self, request: Checked<'_, Reduce<'_>>) -> Result<()> {
         if let Totals::Returned(..) = request.to {
-            return self.without_scratch(|| (totals::reduce(&request), 0usize).1).map(drop);
+            let reduce = || {
+                totals::reduce(&request);
+                0usize
+            };
+            return self.without_scratch(reduce).map(drop);
         }
         self.without_scratch(|| totals::reduce(&request))
     }
 
     fn scan(&mut self, request: Checked<'_, Scan<'_>>) -> Result<()> {
         let take = |scratch: &mut Carver| scan::Workspace::new(&request, scratch);
-        self.with_pieces(take, |workspace| Ok(scan::run(&request, workspace)))
+        self.with_pieces(take, |workspace| scan::run(&request, workspace))
     }
 
     fn reduce_runs(&mut self, request: Checked<'_, ReduceRuns<'_>>) -> Result<usize> {
@@ -83,7 +87,7 @@ impl Primitives for Host {
     #[cfg(feature = "algorithms")]
     fn top_k(&mut self, request: Checked<'_, TopK<'_>>) -> Result<()> {
         let take = |scratch: &mut Carver| top_k::heaps(&request, scratch);
-        self.with_pieces(take, |heaps| Ok(top_k::run(&request, heaps)))
+        self.with_pieces(take, |heaps| top_k::run(&request, heaps))
     }
 }
 
@@ -97,11 +101,11 @@ impl Host {
     ) -> Result<usize> {
         let take = |scratch: &mut Carver| Marks::new(len, scratch);
         let Count::Into(output) = count else {
-            return self.with_pieces(take, |marks| Ok(work(marks)));
+            return self.with_pieces(take, work);
         };
         // SAFETY: a checked count is one integer.
         let deliver = |marks| unsafe { writing::write_positions(output, 0, &[work(marks)]) };
-        self.with_pieces(take, |marks| Ok(deliver(marks))).map(|()| 0)
+        self.with_pieces(take, deliver).map(|()| 0)
     }
 }
 

@@ -115,7 +115,10 @@ fn runs<E: Executor>(e: &mut E) {
         });
         assert_eq!(e.download(&count).unwrap(), [runs.len() as i32]);
         firsts.assert_starts(e, runs[..room].iter().map(|run| run[0]), "reduce_by_key_into");
-        let ends = lengths.iter().scan(0, |end, length| Some(*end += length).map(|()| *end - 1));
+        let ends = lengths.iter().scan(0, |end, length| {
+            *end += length;
+            Some(*end - 1)
+        });
         lasts.assert_holds(e, &Vec::from_iter(ends.take(room)), "reduce_by_key_into");
 
         let (ones, mut places) = (&lazy::constant(1u16, keys.capacity), output(e, keys.capacity));

@@ -28,7 +28,7 @@ impl<T: Copy + Add<Output = T>> Pairwise<'_, T> {
             return known;
         }
         let mut cuts =
-            (0..=range.end.ilog2()).rev().map(|zeros| (range.start >> zeros) + 1 << zeros);
+            (0..=range.end.ilog2()).rev().map(|zeros| ((range.start >> zeros) + 1) << zeros);
         let cut = cuts.find(|&cut| cut < range.end).unwrap();
         let total = self.total(range.start..cut) + self.total(cut..range.end);
         self.1.extend(is_subtree.then_some((range, total)));
