@@ -7,8 +7,12 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 /// Slowest first, so that the cores finish together.
-const SOURCES: [&str; 10] = [
+const SOURCES: [&str; 14] = [
     "algorithms.cu",
+    "queries.cu",
+    "rearrangements.cu",
+    "sets.cu",
+    "cub_algorithms.cu",
     "fused.cu",
     "jobs.cu",
     "segmented.cu",

@@ -19,6 +19,14 @@ __device__ __forceinline__ Count partition_point(Count low, Count high, Holds ho
   return low;
 }
 
+// `partition_point` from 0, in a time that grows with the result and not with `limit`.
+template <class Count, class Holds>
+__device__ __forceinline__ Count gallop(Count limit, Holds holds) {
+  Count low = 0;
+  while (2 * low < limit && holds(2 * low)) low = 2 * low + 1;
+  return partition_point(low, 2 * low < limit ? 2 * low : limit, holds);
+}
+
 // Of the first `diagonal` items of a stable merge, how many are from the first run (Odeh and
 // others, "Merge Path", 2012). `overtakes(b, a)` says whether item `b` of the second run goes
 // before item `a` of the first.

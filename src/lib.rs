@@ -28,6 +28,10 @@
 //! | Sort by a comparator, which is always a merge sort | [`Sort::by`], [`device_fn!`] |
 //! | Sort many ranges at once | [`Segments`] |
 //! | Apply a permutation | [`gather`], [`scatter`] |
+#![cfg_attr(
+    feature = "algorithms",
+    doc = "| Transform, reduce, scan, select, search and merge | [`algorithms`] |"
+)]
 //! | Fuse steps, with no temporary array | [`lazy`], [`Source`], [`Sink`] |
 //! | Sort more than one GPU holds | [`staged`] |
 //! | Allocate up front | [`Sort::plan`], [`scratch_bytes`], [`Scratch`], [`DoubleBuffer`] |
@@ -45,11 +49,11 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `cudarc` | `Gpu::from_cudarc`, and cudarc's slices and views as arguments |
-//! | `algorithms`, a default | `transform`, reductions, scans, selection, searches, merges and `top_k` |
+//! | `algorithms`, a default | The rest of Thrust's and CUB's algorithms |
 //! | `half` | `half::f16` and `half::bf16` as [`RadixKey`]s |
 
 #[cfg(feature = "algorithms")]
-mod algorithms;
+pub mod algorithms;
 mod base;
 mod device_fn;
 mod ffi;
@@ -61,7 +65,8 @@ mod sort;
 pub mod staged;
 
 #[cfg(feature = "algorithms")]
-pub use algorithms::*;
+#[doc(no_inline)]
+pub use algorithms::{queries::*, reductions::*, scans::*, selection::*, sorted::*, transforms::*};
 pub use base::{
     Algorithm, DoubleBuffer, Element, Engine, Error, Executor, Index, Plan, RadixKey, Result,
     Scratch, Slice, SliceMut, Unsigned, Value, Values, scratch_bytes,
@@ -101,4 +106,5 @@ pub use thrustle_macros::device;
 #[doc = include_str!("../docs/functions.md")]
 #[cfg_attr(feature = "algorithms", doc = include_str!("../docs/algorithms.md"))]
 #[cfg_attr(feature = "algorithms", doc = include_str!("../docs/fusion.md"))]
+#[cfg_attr(feature = "algorithms", doc = include_str!("../docs/equivalents.md"))]
 struct Manual;

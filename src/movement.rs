@@ -1,7 +1,7 @@
 //! Applying a permutation: [`gather`], [`scatter`] and [`sequence`].
 
 use crate::base::primitives::{
-    ForEach, Indices, Input, Output, Question, Scatter, Survey, Test, check_memory,
+    ForEach, Indices, Input, Output, Scatter, Survey, Test, check_memory,
 };
 use crate::base::{
     Arguments, Backend, Direction, Element, EraseMut, Error, Executor, Index, Move, Result, Slice,
@@ -37,7 +37,7 @@ pub fn gather<E: Executor, T>(
         return request.run(executor);
     }
     check_memory(executor, &[&indices.input, &source, &destination])?;
-    check_indices(executor, &indices, &source)?;
+    check_indices(executor, &indices, None, &source)?;
     let output = destination.only(source.has_each(indices.clone())?);
     ForEach { input: source.gathered_by(indices), output }.run(executor)
 }
@@ -88,10 +88,15 @@ pub fn scatter<E: Executor, T: Element>(
     if let Some(request) = Move::of_arrays(Direction::Scatter, &indices, &input, &destination) {
         return request.run(executor);
     }
-    check_memory(executor, &[&indices.input, &input, &destination])?;
-    let indices = Indices { input: indices.input.cut_to(&input)?, ..indices };
-    check_indices(executor, &indices, &destination.contents()?)?;
-    Scatter { input, indices, destination }.run(executor)
+    check_and_scatter(executor, Scatter { input, indices, flags: None, destination })
+}
+
+pub(crate) fn check_and_scatter<E: Executor>(executor: &mut E, request: Scatter<'_>) -> Result<()> {
+    let Scatter { input, indices, flags, destination } = &request;
+    check_memory(executor, &[&indices.input, input, flags, destination])?;
+    let indices = Indices { input: indices.input.clone().cut_to(input)?, ..*indices };
+    check_indices(executor, &indices, flags.clone(), &destination.contents()?)?;
+    request.run(executor)
 }
 
 /// [`scatter`] for rows of `width` items. The indices count rows.
@@ -142,19 +147,26 @@ pub fn sequence<E: Executor, I: Index>(
     unsafe { executor.run_sequence(array) }
 }
 
-/// Refuses an index that is not in `source`, unless the call cannot wait to learn of it.
+/// Refuses an index that is not in `source`, unless its flag is false or the call cannot wait to
+/// learn of it.
 fn check_indices<E: Executor>(
     executor: &mut E,
     indices: &Indices<'_>,
+    flags: Option<Input<'_>>,
     source: &Input<'_>,
 ) -> Result<()> {
     if executor.is_enqueuing() || executor.is_measuring() {
         return Ok(());
     }
-    let (input, is_outside) =
-        (&source.has_each(indices.clone())?, device_fn!(|is_inside: &bool| !is_inside));
-    let question = Question::First(Test::Passes(is_outside.unary()?));
-    let Some(position) = (Survey { input, question }).run(executor)? else { return Ok(()) };
+    let (is_bad, is_set) = (
+        device_fn!(|is_inside: &bool, is_used: &bool| is_used & !is_inside),
+        device_fn!(|flag: &bool| *flag),
+    );
+    let flags = flags.unwrap_or(Input::constant("indices", &true, indices.input.len));
+    let faults = source.has_each(indices.clone())?.map_with(flags, is_bad.binary()?)?;
+    let Some(position) = Survey::first(executor, &faults, Test::Passes(is_set.unary()?))? else {
+        return Ok(());
+    };
     let at = Input::constant("indices", &position, 1).into_indices::<usize>();
     let index =
         integer(executor, Indices { input: indices.input.clone().gathered_by(at), ..*indices })?;
@@ -173,7 +185,7 @@ fn integer<E: Executor>(executor: &mut E, one: Indices<'_>) -> Result<i128> {
 }
 
 impl Move {
-    fn of_arrays(
+    pub(crate) fn of_arrays(
         direction: Direction,
         indices: &Indices<'_>,
         source: &Input<'_>,
@@ -190,7 +202,7 @@ impl Move {
     }
 
     /// Its arrays are borrowed, and its destination exclusively.
-    fn run(&self, executor: &mut dyn Backend) -> Result<()> {
+    pub(crate) fn run(&self, executor: &mut dyn Backend) -> Result<()> {
         Arguments::default()
             .reads("indices", self.indices)
             .reads("source", self.source)

@@ -18,22 +18,14 @@
 
 namespace {
 
-struct IsOdd {
-  __device__ bool operator()(uint32_t item) const { return item % 2 == 1; }
-};
-
 struct Affine {
   __device__ uint32_t operator()(uint32_t item) const { return item * 3 + 1; }
 };
 
-size_t run(const AlgorithmCall& call) {
+size_t run(const Policy& on, std::string_view name, const uint32_t* a, const uint32_t* b,
+           uint32_t* x, uint32_t* y, size_t len) {
   using namespace thrust;
-  Allocator allocator{call.caches_temp};
-  const auto on = thrust::cuda::par(allocator).on(call.stream);
-  const std::string_view name(call.name, call.name_len);
-  const auto [a, b] = call.inputs;
-  const auto [x, y] = call.outputs;
-  const size_t len = call.len, half = len / 2;
+  const size_t half = len / 2;
 
   if (name == "reduce") return reduce(on, a, a + len, 0u);
   if (name == "min_element") return min_element(on, a, a + len) - a;

@@ -58,14 +58,9 @@ struct AddBoth {
   }
 };
 
-size_t run(const AlgorithmCall& call) {
+size_t run(const Policy& on, std::string_view name, const uint32_t* a, const uint32_t* b,
+           uint32_t* x, uint32_t* y, size_t len) {
   using namespace thrust;
-  Allocator allocator{call.caches_temp};
-  const auto on = thrust::cuda::par(allocator).on(call.stream);
-  const std::string_view name(call.name, call.name_len);
-  const auto [a, b] = call.inputs;
-  const auto [x, y] = call.outputs;
-  const size_t len = call.len;
   const auto *f = reinterpret_cast<const float*>(a), *g = reinterpret_cast<const float*>(b);
   const auto* const spans = reinterpret_cast<const Span*>(a);
   const auto* const maps = reinterpret_cast<const Affine*>(a);

@@ -43,10 +43,21 @@ struct Allocator {
   }
 };
 
-// Sets the call's answer to `run(call)`.
-inline cudaError_t answer(AlgorithmCall* call, size_t (*run)(const AlgorithmCall&)) {
+using Policy = decltype(thrust::cuda::par(std::declval<Allocator&>()).on(cudaStream_t{}));
+
+struct IsOdd {
+  __device__ bool operator()(uint32_t item) const { return item % 2 == 1; }
+};
+
+// Runs `body(on, name, a, b, x, y, len)`, where `on` is Thrust's policy, and sets the call's
+// answer.
+template <class Body>
+cudaError_t answer(AlgorithmCall* call, Body body) {
   try {
-    call->answer = run(*call);
+    Allocator allocator{call->caches_temp};
+    call->answer = body(thrust::cuda::par(allocator).on(call->stream),
+                        std::string_view(call->name, call->name_len), call->inputs[0],
+                        call->inputs[1], call->outputs[0], call->outputs[1], call->len);
     return cudaSuccess;
   } catch (const std::exception&) {
     return cudaErrorUnknown;

@@ -8,9 +8,10 @@
 
 #define ANY_RUNS RunsOfKeys<Handles, ByAnyParts>
 
-#define IN_PARTS(Word, Operator, entry_words, rows)                                         \
-  JOB(Scan<ANY_RUNS, ITEMS(Word), Operator, ITEMS(Word), LookBack<entry_words>, rows>)      \
-  JOB(ReduceRuns<ANY_RUNS, ITEMS(Word), Operator, Handles, ITEMS(Word), LookBack<4>, rows>) \
+#define IN_PARTS(Word, Operator, entry_words, rows)                                          \
+  JOB(Scan<ANY_RUNS, ITEMS(Word), Operator, ITEMS(Word), LookBack<entry_words>, rows>)       \
+  JOB(Scan<RunsOfSegments, ITEMS(Word), Operator, ITEMS(Word), LookBack<entry_words>, rows>) \
+  JOB(ReduceRuns<ANY_RUNS, ITEMS(Word), Operator, Handles, ITEMS(Word), LookBack<4>, rows>)  \
   JOB(ReduceSegments<ITEMS(Word), Operator, ITEMS(Word), LookBack<entry_words>, rows>)
 
 #define OF_WORDS(Word, Format, words, entry_words, rows)                                      \

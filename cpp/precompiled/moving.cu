@@ -18,6 +18,8 @@
   JOB(Compact<ITEMS(Key), ITEMS(Value), StartsRun<BY_WORD(Key, false)>, ITEMS(Key), ITEMS(Value), \
               NOWHERE, rows>)
 
+#define COUNT_RUNS(Key, is_float) JOB(Survey<ITEMS(Key), StartsRun<BY_WORD(Key, is_float)>, 16>)
+
 namespace thrustle {
 
 std::vector<ListedJob> moving_jobs() {
@@ -35,6 +37,7 @@ std::vector<ListedJob> moving_jobs() {
       UNIQUE_BY_KEY(u64, u32, 13)
       JOB(Compact<Handles, NO_VALUES, StartsRun<ByAnyParts>, Handles, NOWHERE, NOWHERE, 20>)
       JOB(Compact<Handles, Handles, StartsRun<ByAnyParts>, Handles, Handles, NOWHERE, 10>)
+      FOR_WORD_KEYS(COUNT_RUNS)
       JOB(Survey<Handles, StartsRun<ByAnyParts>, 16>)
   };
   // clang-format on

@@ -14,11 +14,12 @@
   JOB(MergeTiles<MergeInputs<Both<ONE Keys, ONE Values>, Both<ONE Keys, ONE Values>, ONE Order>,  \
                  Both<ONE Keys, ONE ValueSink>, 15>)
 
-#define IN_ORDER(Keys, Order)                         \
-  JOB(Survey<ONE Keys, Descends<ONE Order>, 16>)      \
-  JOB(FindExtreme<ONE Keys, ONE Order, 16>)           \
-  JOB(Search<ONE Keys, ONE Keys, ONE Order, Handles>) \
-  MERGE(Keys, Order, (NO_VALUES), (NOWHERE))          \
+#define IN_ORDER(Keys, Order)                                           \
+  JOB(Survey<ONE Keys, Descends<ONE Order>, 16>)                        \
+  JOB(FindExtremes<ONE Keys, ONE Order, 16>)                            \
+  JOB(Search<Haystack<ONE Keys, ONE Order>, ONE Keys, Handles, 8>)      \
+  JOB(SearchSegments<Haystack<ONE Keys, ONE Order>, ONE Keys, Handles>) \
+  MERGE(Keys, Order, (NO_VALUES), (NOWHERE))                            \
   MERGE(Keys, Order, (Handles), (Handles))
 
 #define OF_WORDS(Word, is_float) IN_ORDER((ITEMS(Word)), (BY_WORD(Word, is_float)))

@@ -79,16 +79,33 @@ THRUSTLE_INLINE T shuffle(const T& value, unsigned from_lane) {
   return all.get();
 }
 
+THRUSTLE_INLINE unsigned sum_up_to_lane(unsigned own) {
+  for (int distance = 1; distance < kLanes; distance *= 2) {
+    const unsigned earlier = __shfl_up_sync(kAllLanes, own, distance);
+    if (lane() >= distance) own += earlier;
+  }
+  return own;
+}
+
 // `partition_point`, for which the whole warp probes together.
 template <class Holds>
 THRUSTLE_INLINE Position warp_partition_point(Position low, Position high, Holds holds) {
   while (low < high) {
-    const Position step = (high - low + kLanes - 1) / kLanes, probe = low + (lane() + 1) * step - 1;
-    const unsigned failed = __ballot_sync(kAllLanes, probe >= high || !holds(probe));
+    const Position step = (high - low - 1) / kLanes + 1, offset = (lane() + 1) * step - 1;
+    const unsigned failed = __ballot_sync(kAllLanes, offset >= high - low || !holds(low + offset));
     low += (failed ? __ffs(failed) - 1 : kLanes) * step;
-    high = min(high, low + step - 1);
+    high = low + min(high - low, step - 1);
   }
   return low;
+}
+
+// The number of a segment, or their count. With `kInWarp`, the whole warp asks the same.
+template <bool kInWarp = false>
+THRUSTLE_INLINE Position first_ending_after(const SegmentTable& segments, Position position) {
+  if (!segments.begins) return position / segments.uniform_length;
+  const auto has_ended = [&](Position at) { return segment_end(segments, at) <= position; };
+  return kInWarp ? warp_partition_point(0, segments.count, has_ended)
+                 : partition_point(Position{0}, segments.count, has_ended);
 }
 
 // A negative index becomes one past every array.

@@ -44,7 +44,8 @@ struct Compact {
       kept += __popc(lanes);
     });
 
-    const Position before = tally.before(kept, is_in_place);
+    const Tally::Place place = tally.place(kept, is_in_place);
+    const Position before = place.before_block + place.before_warp;
     const Position room = sink.len();
     const unsigned fitting = min(Position{kept}, room - min(before, room));
 #pragma unroll 4

@@ -83,37 +83,48 @@ struct MergeTiles {
   };
 
   THRUSTLE_INLINE void operator()() const {
-    using Held = decltype(inputs.held(false, 0));
-    // A thread reads, and ignores, up to this far past the inputs.
-    __shared__ Held held[kTile + kItems + 1];
+    __shared__ Held held[kHeld];
     __shared__ u16 sources[kTile];
     const Position len = inputs.first.len() + inputs.second.len();
     Window window{Position{blockIdx.x} * kTile};
     if (window.output >= len) return;
-    const int count = window.count = min(len - window.output, Position{kTile});
+    window.count = min(len - window.output, Position{kTile});
     const Position split = splits[blockIdx.x];
     window.begins[0] = split, window.begins[1] = window.output - split;
     // Splits of unsorted keys need not ascend. Clamped so, both ranges stay within their inputs.
-    window.middle = min(max(splits[blockIdx.x + 1], split) - split, Position(count));
+    window.middle = min(max(splits[blockIdx.x + 1], split) - split, Position(window.count));
+    hold(window, held);
+    decide(held, window, sources);
+    __syncthreads();
+    write(held, window, sources);
+  }
 
+ protected:
+  using Held = decltype(instance<Inputs>().held(false, 0));
+  // A thread reads, and ignores, up to this far past the inputs.
+  static constexpr int kHeld = kTile + kItems + 1;
+
+  // The window must not be empty.
+  THRUSTLE_INLINE void hold(const Window& window, Held* held) const {
     Held loaded[kItems];
 #pragma unroll
     for (int item = 0; item < kItems; ++item) {
-      const int input = min(int(item * kThreads + threadIdx.x), count - 1);
+      const int input = min(int(item * kThreads + threadIdx.x), window.count - 1);
       loaded[item] = inputs.held(input >= window.middle, window.position(input));
     }
 #pragma unroll
     for (int item = 0; item < kItems; ++item) held[item * kThreads + threadIdx.x] = loaded[item];
     if (threadIdx.x <= kItems) held[kTile + threadIdx.x] = loaded[0];
     __syncthreads();
-    decide(held, window, sources);
-    __syncthreads();
+  }
 
+  // Copies the inputs that the first `window.count` of `sources` name.
+  THRUSTLE_INLINE void write(const Held* held, const Window& window, const u16* sources) const {
     if constexpr (Inputs::kHoldsKeys) {
 #pragma unroll
       for (int item = 0; item < kItems; ++item) {
         const int slot = item * kThreads + threadIdx.x;
-        if (slot < count) sink.first.store(window.output + slot, held[sources[slot]]);
+        if (slot < window.count) sink.first.store(window.output + slot, held[sources[slot]]);
       }
     } else {
       copy(inputs.first.first, inputs.second.first, sink.first, window, sources);
@@ -122,7 +133,6 @@ struct MergeTiles {
   }
 
  private:
-  template <class Held>
   THRUSTLE_INLINE void decide(const Held* held, const Window& window, u16* sources) const {
     const auto& order = inputs.order;
     const auto key = [&](int input) { return order.key(held[input]); };

@@ -36,6 +36,12 @@ struct Extreme : Exact {
     return bits ^ scalar::load<Word>(flip, 0) ^ of_sign;
   }
 
+  // `flip_negative` leaves the top bit, so the same steps in reverse undo a rank.
+  THRUSTLE_INLINE Word with_rank(Word wanted) const {
+    const Word always = scalar::load<Word>(flip, 0);
+    return rank(wanted ^ always) ^ always;
+  }
+
   template <class Value>
   THRUSTLE_INLINE Value operator()(const Value& left, const Value& right) const {
     return rank(scalar::load<Word>(right, 0)) < rank(scalar::load<Word>(left, 0)) ? right : left;

@@ -91,8 +91,8 @@ struct ByComparator {
     return function(dereference(a), dereference(b)).units[0];
   }
 
-  template <class K>
-  THRUSTLE_INLINE bool differ(const K& a, const K& b) const {
+  template <class A, class B>
+  THRUSTLE_INLINE bool differ(const A& a, const B& b) const {
     return less(a, b) | less(b, a);
   }
 };

@@ -28,11 +28,7 @@ struct ReduceRuns {
     auto staging = stage(values, items);
 
     const unsigned heads = runs.heads_of_rows(items);
-    unsigned up_to_row = __popc(heads);
-    for (int distance = 1; distance < kLanes; distance *= 2) {
-      const unsigned earlier = __shfl_up_sync(kAllLanes, up_to_row, distance);
-      if (lane() >= distance) up_to_row += earlier;
-    }
+    const unsigned up_to_row = sum_up_to_lane(__popc(heads));
     const unsigned in_warp = shuffle(up_to_row, kLanes - 1);
 
     // The place after the last item acts as a head, so that the last run's total is left before it.

@@ -28,7 +28,7 @@ struct ReduceSegments {
     const Position end = min(begin + kTile, len);
     if (threadIdx.x < kTile / kLanes) heads[threadIdx.x] = 0;
     if (warp() < 2) {
-      const Position segment = first_ending_after(warp() == 0 ? begin : end - 1);
+      const Position segment = first_ending_after<true>(segments, warp() == 0 ? begin : end - 1);
       if (lane() == 0) bounds[warp()] = min(segment + warp(), segments.count);
     }
     auto staging = stage(values, WarpItems<kRows>(len));
@@ -65,13 +65,6 @@ struct ReduceSegments {
   }
 
  private:
-  THRUSTLE_INLINE Position first_ending_after(Position position) const {
-    if (!segments.begins) return position / segments.uniform_length;
-    return warp_partition_point(0, segments.count, [&](Position segment) {
-      return segment_end(segments, segment) <= position;
-    });
-  }
-
   // Visits those of the segments `first..last` that have items in `begin..end`, once each. Among
   // very many empty ones, it is the thread with a segment's last item here that looks for it.
   template <class Visit>

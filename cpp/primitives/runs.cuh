@@ -32,7 +32,12 @@ struct RunTotal<Value, void> {
   THRUSTLE_INLINE RunTotal skipped() const { return *this; }
 };
 
-struct OneRun : Stateless {
+// The base of runs that leave no item out.
+struct Gapless {
+  THRUSTLE_INLINE static bool covers(int) { return true; }
+};
+
+struct OneRun : Gapless, Stateless {
   using Heads = void;
   static constexpr int kKeyBytes = 0;
 
@@ -45,7 +50,7 @@ struct OneRun : Stateless {
 };
 
 template <class Keys, class Order>
-struct RunsOfKeys {
+struct RunsOfKeys : Gapless {
   using Heads = bool;
   static constexpr int kKeyBytes = sizeof(typename Keys::Value);
   Keys keys;
@@ -68,6 +73,76 @@ struct RunsOfKeys {
   THRUSTLE_INLINE bool is_head(Position position) const {
     const Order& order = starts.order;
     return order.differ(order.key(load(keys, position - 1)), order.key(load(keys, position)));
+  }
+};
+
+struct RunsOfSegments {
+  using Heads = bool;
+  static constexpr int kKeyBytes = 0;
+  SegmentTable segments;
+
+  THRUSTLE_INLINE Position len() const { return kEndless; }
+
+  template <int kRows>
+  THRUSTLE_INLINE unsigned heads_of_rows(const WarpItems<kRows>& items) const {
+    if (segments.begins) return mark(items.begin, items.begin + items.count);
+    const Position length = segments.uniform_length, row = items.begin + lane() * kLanes;
+    unsigned heads = 0;
+    for (Position at = length - 1 - (row + length - 1) % length; at < kLanes; at += length) {
+      heads |= 1u << at;
+    }
+    return heads;
+  }
+
+  // Whether this lane's item of a row is in a segment. It follows `heads_of_rows`.
+  THRUSTLE_INLINE bool covers(int row) const {
+    return !segments.begins || marks().covered[row] >> lane() & 1;
+  }
+
+ private:
+  // A word for each row of a warp.
+  struct Marks {
+    unsigned heads[kLanes], covered[kLanes];
+  };
+
+  THRUSTLE_INLINE static Marks& marks() {
+    __shared__ Marks of_warps[kWarps];
+    return of_warps[warp()];
+  }
+
+  THRUSTLE_INLINE unsigned mark(Position begin, Position end) const {
+    unsigned *const heads = marks().heads, *const covered = marks().covered;
+    heads[lane()] = covered[lane()] = 0;
+    __syncwarp();
+    // At first, `covered` has a bit wherever that changes.
+    const auto toggle = [&](Position position) {
+      const unsigned slot = max(position, begin) - begin;
+      if (position < end) atomicXor(&covered[slot / kLanes], 1u << slot % kLanes);
+    };
+    Position first = first_ending_after<true>(segments, begin);
+    for (Position reached = begin; reached < end;) {
+      const bool exists = first + lane() < segments.count;
+      const Position from = exists ? segment_begin(segments, first + lane()) : kEndless;
+      const Position to = exists ? segment_end(segments, first + lane()) : kEndless;
+      if (begin <= from && from < min(to, end)) {
+        atomicOr(&heads[(from - begin) / kLanes], 1u << (from - begin) % kLanes);
+      }
+      // Where two segments meet, their edges cancel.
+      const unsigned meetings = __ballot_sync(kAllLanes, from == shuffle(to, lane() - 1)) & ~1u;
+      if (!(meetings >> lane() & 1)) toggle(from);
+      if (!(meetings >> lane() & 2)) toggle(to);
+      reached = shuffle(to, kLanes - 1);
+      const bool are_empty = __all_sync(kAllLanes, from == to);
+      first =
+          are_empty && reached < end ? first_ending_after<true>(segments, reached) : first + kLanes;
+    }
+    __syncwarp();
+    unsigned inside = covered[lane()];
+    for (int distance = 1; distance < kLanes; distance *= 2) inside ^= inside << distance;
+    const unsigned odd_rows = __ballot_sync(kAllLanes, inside >> (kLanes - 1));
+    covered[lane()] = __popc(odd_rows & lanes_below()) % 2 ? ~inside : inside;
+    __syncwarp();
+    return heads[lane()];
   }
 };
 

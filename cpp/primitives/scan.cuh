@@ -59,7 +59,7 @@ struct Scan {
 
 #pragma unroll 8
     for (int row = 0; row < kRows; ++row) {
-      if (items.has(row)) {
+      if (items.has(row) && runs.covers(row)) {
         sink.store(items.position(row), combine.canonical(staging.get(staging.in_row(row))));
       }
     }

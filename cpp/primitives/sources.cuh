@@ -96,6 +96,25 @@ struct Map {
   }
 };
 
+// The first item, and then the function of each and the one before it.
+template <class Source, class Function>
+struct Adjacent : Map<Source, Function> {
+  struct Neighbours {
+    Fetched<Source> own, before;
+    bool is_first;
+  };
+
+  THRUSTLE_INLINE Neighbours fetch(Position at) const {
+    return {this->source.fetch(at), at == 0 ? Fetched<Source>{} : this->source.fetch(at - 1),
+            at == 0};
+  }
+
+  THRUSTLE_INLINE typename Function::Value finish(const Neighbours& pair) const {
+    const auto& own = this->source.finish(pair.own);
+    return pair.is_first ? own : this->function(own, this->source.finish(pair.before));
+  }
+};
+
 // Two sources, or two sinks, side by side.
 template <class First, class Second>
 struct Both {

@@ -10,9 +10,14 @@ struct Tally {
   // One for each block: 0, until it publishes its own count, or that of all up to its end.
   volatile Position* states;
 
+  struct Place {
+    Position before_block;
+    unsigned before_warp, in_block;
+  };
+
   // The whole block calls this with the count of each warp. If `is_fenced`, the reads of all
   // earlier blocks come before this one's writes.
-  THRUSTLE_INLINE Position before(unsigned of_warp, bool is_fenced) const {
+  THRUSTLE_INLINE Place place(unsigned of_warp, bool is_fenced) const {
     __shared__ unsigned counts[kWarps];
     __shared__ Position before_block;
     if (lane() == 0) counts[warp()] = of_warp;
@@ -28,7 +33,7 @@ struct Tally {
       if (lane() == 0) before_block = before;
     }
     __syncthreads();
-    return before_block + before_warp;
+    return {before_block, before_warp, in_block};
   }
 
  private:

@@ -11,13 +11,26 @@ struct Certain {
   THRUSTLE_INLINE bool confirm(Position) const { return true; }
 };
 
-template <class Function>
-struct Passes : Certain {
+template <class Function, bool kWanted>
+struct Gives : Certain {
   Function function;
 
   template <class Source>
   THRUSTLE_INLINE auto start(const Source&, Position) const {
-    return [this](const auto& item) -> bool { return function(dereference(item)).units[0]; };
+    return [this](const auto& item) { return function(dereference(item)).units[0] == kWanted; };
+  }
+};
+
+// For pairs of keys.
+template <class Order, bool kWanted>
+struct Differs : Certain {
+  Order order;
+
+  template <class Source>
+  THRUSTLE_INLINE auto start(const Source&, Position) const {
+    return [this](const auto& pair) {
+      return order.differ(order.key(pair.first), order.key(pair.second)) == kWanted;
+    };
   }
 };
 

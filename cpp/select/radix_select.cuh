@@ -55,6 +55,46 @@ struct PartReader {
   }
 };
 
+struct Range {
+  Position begin, len;
+
+  // Piece `number`, of pieces that are each `piece_len` long.
+  __device__ Range piece(Position number, Position piece_len) const {
+    const Position skipped = min(number * piece_len, len);
+    return {begin + skipped, min(len - skipped, piece_len)};
+  }
+};
+
+__device__ inline Range range_of(const TopJob& job, Position segment) {
+  const Position begin = segment_begin(job.segments, segment);
+  return {begin, segment_end(job.segments, segment) - begin};
+}
+
+// Calls `visit(word, exists, position)` in every lane, for 32 keys of a range after another. Past
+// the end, the last key repeats.
+template <class Reader, class Visit>
+__device__ __forceinline__ void for_each_word(const WordEncoding& encoding, Position begin,
+                                              typename Reader::Count len, Visit visit) {
+  using Count = typename Reader::Count;
+  constexpr unsigned kBatch = Reader::kBatch;
+  Count done = 0;
+#pragma unroll 1
+  for (; len - done >= kBatch * kLanes; done += kBatch * kLanes) {
+    const Position first = begin + done + lane();
+    typename Reader::Word words[kBatch] = {};
+    Reader::read(encoding, first, words);
+#pragma unroll
+    for (unsigned i = 0; i < kBatch; ++i) visit(words[i], true, first + i * kLanes);
+  }
+#pragma unroll 2
+  for (; done < len; done += kLanes) {
+    const Position position = begin + min(Count{done + lane()}, len - 1);
+    typename Reader::Word word[1] = {};
+    Reader::read(encoding, position, word);
+    visit(word[0], done + lane() < len, position);
+  }
+}
+
 // Keys whose bits under `mask` are below `prefix` are taken, and the first `ties` that equal it.
 template <class Word, class Count>
 struct Cut {
@@ -81,6 +121,14 @@ __device__ Tally<Count> sum_of_lanes(Tally<Count> tally) {
   return tally;
 }
 
+// The sum of the first `count` tallies, in every lane.
+template <class Tally>
+__device__ Tally sum_of(const Tally* tallies, unsigned count) {
+  Tally sum{};
+  for (unsigned index = lane(); index < count; index += kLanes) sum = sum + tallies[index];
+  return sum_of_lanes(sum);
+}
+
 __device__ __noinline__ inline void take_key(const TopJob& job, Position position, Position slot) {
   if (job.position_bytes == 4) {
     reinterpret_cast<u32*>(job.positions)[slot] = position;
@@ -105,7 +153,7 @@ __device__ inline void count_one(Position& count) {
   if (atomicAdd(&halves[0], 1) == ~0u) atomicAdd(&halves[1], 1);
 }
 
-// One block's share of one segment. The whole block calls each method together.
+// One block's share of one range. The whole block calls each method together.
 template <class Reader>
 class Selection {
  public:
@@ -119,29 +167,36 @@ class Selection {
     Count histogram[kDigits + 1];
     typename Scan::TempStorage scan;
     Cut<Word, Count> cut;
+    Tally tallies[kSelectWarps];
   };
 
   Cut<Word, Count> cut;
   // No key of this warp's piece is below this. Most pieces so drop out after a pass or two.
   Word least = 0;
 
-  __device__ Selection(const TopJob& job, const RadixSelect& select, Shared& shared,
-                       Position segment, unsigned block)
-      : job_(job), select_(select), shared_(shared), row_(segment * job.k) {
-    const Position begin = segment_begin(job.segments, segment);
-    const Position len = segment_end(job.segments, segment) - begin;
-    const Position pieces = select.blocks_per_segment * kSelectWarps;
+  __device__ Selection(const RadixSelect& select, Shared& shared, Range range, Position k,
+                       unsigned block = 0, unsigned blocks = 1)
+      : select_(select), shared_(shared), taken_(min(range.len, k)) {
     constexpr Position kGrain = Reader::kBatch * kLanes;
-    const Position piece_len = (len + pieces * kGrain - 1) / (pieces * kGrain) * kGrain;
-    const Position skipped = min((block * kSelectWarps + threadIdx.x / kLanes) * piece_len, len);
-    begin_ = begin + skipped;
-    len_ = min(len - skipped, piece_len);
-    taken_ = min(len, Position{job.k});
-    cut = {0, 0, taken_, taken_ == len ? 0 : select.bits};
-    if (select.row_begins && block == 0 && threadIdx.x == 0) {
-      reinterpret_cast<unsigned*>(select.row_begins)[segment] = row_;
-      reinterpret_cast<unsigned*>(select.row_ends)[segment] = row_ + taken_;
+    const Position grains = Position{blocks} * kSelectWarps * kGrain;
+    const Range piece =
+        range.piece(block * kSelectWarps + warp(), (range.len + grains - 1) / grains * kGrain);
+    begin_ = piece.begin, len_ = piece.len;
+    cut = {0, 0, taken_, taken_ == range.len ? 0 : select.bits};
+  }
+
+  // All the steps, for a block that has the whole range.
+  template <class Emit>
+  __device__ void select_alone(Emit emit) {
+    while (cut.open_bits > 0) {
+      count_digits();
+      narrow(shared_.histogram);
     }
+    const Tally own = tally();
+    if (lane() == 0) shared_.tallies[warp()] = own;
+    __syncthreads();
+    take(own, sum_of(shared_.tallies, warp()), emit);
+    __syncthreads();
   }
 
   // Leaves the counts of the next digit in the shared histogram.
@@ -193,8 +248,10 @@ class Selection {
     return sum_of_lanes(own);
   }
 
-  // Writes out this warp's keys, given its tally and that of the pieces before it.
-  __device__ void take(Tally own, Tally before) const {
+  // Calls `emit(word, position, slot)` for this warp's keys, given its tally and that of the pieces
+  // before it.
+  template <class Emit>
+  __device__ void take(Tally own, Tally before, Emit emit) const {
     if (own.below == 0 && (own.ties == 0 || before.ties >= cut.ties)) return;
     for_each_word([&](Word word, bool exists, Position position) {
       if (!__any_sync(kAllLanes, (word & cut.mask) <= cut.prefix)) return;
@@ -204,42 +261,24 @@ class Selection {
       const Count rank = is_tie ? before.ties + __popc(ties & lanes_below())
                                 : before.below + __popc(below & lanes_below());
       if (is_tie ? rank < cut.ties : below >> lane() & 1) {
-        take_key(job_, position, row_ + (is_tie ? taken_ - cut.ties : 0) + rank);
+        emit(word, position, (is_tie ? taken_ - cut.ties : 0) + rank);
       }
       before = before + Tally{Count(__popc(below)), Count(__popc(ties))};
     });
   }
 
- private:
-  // Calls `visit(word, exists, position)` in every lane, for 32 keys of the piece after another,
-  // unless all are beyond the cut. Past the end, the last key repeats.
+  // Of this warp's piece, unless all of it is beyond the cut.
   template <class Visit>
   __device__ __forceinline__ void for_each_word(Visit visit) const {
-    constexpr unsigned kBatch = Reader::kBatch;
     if ((least & cut.mask) > cut.prefix) return;
-    Count done = 0;
-#pragma unroll 1
-    for (; done + kBatch * kLanes <= len_; done += kBatch * kLanes) {
-      const Position first = begin_ + done + lane();
-      Word words[kBatch] = {};
-      Reader::read(select_.word, first, words);
-#pragma unroll
-      for (unsigned i = 0; i < kBatch; ++i) visit(words[i], true, first + i * kLanes);
-    }
-#pragma unroll 2
-    for (; done < len_; done += kLanes) {
-      const Position position = begin_ + min(Count{done + lane()}, len_ - 1);
-      Word word[1] = {};
-      Reader::read(select_.word, position, word);
-      visit(word[0], done + lane() < len_, position);
-    }
+    thrustle::for_each_word<Reader>(select_.word, begin_, len_, visit);
   }
 
-  const TopJob& job_;
+ private:
   const RadixSelect& select_;
   Shared& shared_;
-  // Where the segment's output begins, and this warp's piece.
-  Position row_, begin_;
+  // This warp's piece.
+  Position begin_;
   Count len_, taken_;
 };
 

@@ -10,6 +10,7 @@ struct RadixSelect;
 struct TopJob;
 
 std::size_t top_k_module();
+std::uint32_t shortlist_top(const TopJob& job, const RadixSelect& select, std::size_t stream);
 std::uint32_t select_top(const TopJob& job, const RadixSelect& select, std::size_t stream);
 std::uint32_t take_top(const TopJob& job, std::size_t sorted, std::size_t bytes,
                        std::size_t stream);

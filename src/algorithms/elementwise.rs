@@ -1,8 +1,8 @@
-//! [`fill`], [`copy`], [`reverse`] and [`transform`].
+//! Writes each item by itself.
 
 use crate::DeviceFn;
 use crate::base::primitives::{ForEach, Input, Reverse};
-use crate::base::{Element, Executor, Result, SliceMut};
+use crate::base::{Element, Executor, Index, Result, SliceMut};
 use crate::generic::{self, Sink, Source};
 
 /// Sets every item of `output` to `value`.
@@ -25,6 +25,30 @@ pub fn fill<E: Executor, T>(
 ) -> Result<()> {
     let output = generic::output("output", output)?;
     ForEach { input: Input::constant("value", &value, output.len()?), output }.run(executor)
+}
+
+/// `output[i] = function(&i)`.
+///
+/// ```
+/// use thrustle::{Host, device_fn, tabulate};
+///
+/// let mut squares = [0; 4];
+/// tabulate(&mut Host::new(), &mut squares, &device_fn!(|i: &u32| i * i))?;
+/// assert_eq!(squares, [0, 1, 4, 9]);
+/// # thrustle::Result::Ok(())
+/// ```
+///
+/// # Errors
+/// If `output` has no length, or its last position does not fit the function's parameter.
+pub fn tabulate<E: Executor, I: Index, T>(
+    executor: &mut E,
+    output: &mut (impl Sink<E, Value = T> + ?Sized),
+    function: &DeviceFn<impl Fn(&I) -> T + Sync>,
+) -> Result<()> {
+    let output = generic::output("output", output)?;
+    let positions = Input::counting::<I>("output", 0, output.len()?);
+    I::SCALAR.check_holds_positions(positions.len)?;
+    ForEach { input: positions.map(function.unary()?), output }.run(executor)
 }
 
 /// Copies `input` to the start of `output`, within the executor's memory.
@@ -158,4 +182,27 @@ pub fn transform_binary_in_place<E: Executor, T, U>(
     let (output, second) = (generic::output("items", items)?, generic::input("second", second)?);
     ForEach { input: output.contents()?.map_with(second, function.binary()?)?, output }
         .run(executor)
+}
+
+/// `output[0] = input[0]`, and after that `output[i] = function(&input[i], &input[i - 1])`.
+///
+/// ```
+/// use thrustle::{Host, adjacent_difference, device_fn};
+///
+/// let (minus, mut steps) = (device_fn!(|item: &i32, before: &i32| item - before), [0; 4]);
+/// adjacent_difference(&mut Host::new(), &[3, 4, 8, 7], &mut steps, &minus)?;
+/// assert_eq!(steps, [3, 1, 4, -1]);
+/// # thrustle::Result::Ok(())
+/// ```
+///
+/// # Errors
+/// If `output` is shorter than `input`.
+pub fn adjacent_difference<E: Executor, T>(
+    executor: &mut E,
+    input: &(impl Source<E, Value = T> + ?Sized),
+    output: &mut (impl Sink<E, Value = T> + ?Sized),
+    function: &DeviceFn<impl Fn(&T, &T) -> T + Sync>,
+) -> Result<()> {
+    let input = generic::input("input", input)?.adjacent(function.binary()?);
+    ForEach { input, output: generic::output("output", output)? }.run(executor)
 }

@@ -1,7 +1,7 @@
 //! Stable merges of two sorted inputs.
 
 use crate::Sort;
-use crate::base::primitives::{Merge, Output, Pairs};
+use crate::base::primitives::{Input, Merge, Output, Pairs};
 use crate::base::{Executor, Result};
 use crate::generic::{self, Sink, Source, input};
 
@@ -57,16 +57,18 @@ pub fn merge_by_key<E: Executor, K: Copy, V>(
     output_values: &mut (impl Sink<E, Value = V> + ?Sized),
     order: &Sort<'_, K>,
 ) -> Result<()> {
-    let inputs = [
-        Pairs {
-            keys: input("first_keys", first_keys)?,
-            values: input("first_values", first_values)?,
-        },
-        Pairs {
-            keys: input("second_keys", second_keys)?,
-            values: input("second_values", second_values)?,
-        },
-    ];
+    let inputs = both_inputs((first_keys, first_values), (second_keys, second_values))?;
     let outputs = generic::outputs(output_keys, output_values)?;
     Merge { inputs, order: &order.unsegmented()?, outputs }.run(executor)
+}
+
+/// Each is an array of keys and its values.
+pub(super) fn both_inputs<'a, E>(
+    first: (&'a (impl Source<E> + ?Sized), &'a (impl Source<E> + ?Sized)),
+    second: (&'a (impl Source<E> + ?Sized), &'a (impl Source<E> + ?Sized)),
+) -> Result<[Pairs<Input<'a>>; 2]> {
+    Ok([
+        Pairs { keys: input("first_keys", first.0)?, values: input("first_values", first.1)? },
+        Pairs { keys: input("second_keys", second.0)?, values: input("second_values", second.1)? },
+    ])
 }

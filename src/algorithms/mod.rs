@@ -1,40 +1,95 @@
-//! The algorithms that surround a sort. Each is a few lines over the primitives.
+//! The algorithms that surround a sort, by family. Each is also at the crate's root.
+//!
+//! Arguments come in one order: the executor, the inputs, the outputs, the [`Sort`](crate::Sort) that
+//! says which keys are equal, and then any value, operator or [`device_fn!`](crate::device_fn).
 
 mod elementwise;
 mod expand;
+mod extremes;
+mod find;
+mod histogram;
+mod is_sorted;
 mod merge;
 mod operator;
 mod order;
+mod partition;
 mod reduce;
 mod runs;
 mod scan;
+mod scatter_if;
+mod scatter_reduce;
 mod search;
 mod select;
-mod survey;
+mod set_operations;
+mod shuffle;
 mod top_k;
 mod unique;
 
-pub use elementwise::{
-    copy, fill, reverse, transform, transform_binary, transform_binary_in_place, transform_in_place,
-};
-pub use expand::expand;
-pub use merge::{merge, merge_by_key};
-pub use operator::{Max, Min, Operator, Sum};
-pub use reduce::{reduce, reduce_into, reduce_segments};
-pub use runs::{reduce_by_key, reduce_by_key_into, run_length_encode};
-pub use scan::{
-    exclusive_scan, exclusive_scan_by_key, exclusive_scan_in_place, inclusive_scan,
-    inclusive_scan_by_key, inclusive_scan_in_place,
-};
-pub use search::{lower_bound, upper_bound};
-pub use select::{copy_if, copy_if_into, stable_partition};
-pub use survey::{count_if, is_sorted, max_element, min_element};
-pub use top_k::top_k;
-pub use unique::{unique, unique_by_key};
+pub mod transforms {
+    //! Fill, copy, compute and rearrange items.
+    pub use super::elementwise::*;
+    pub use super::expand::*;
+    pub use super::scatter_if::*;
+    pub use super::shuffle::*;
+}
 
-use crate::base::primitives::Count;
-use crate::base::{Index, Result, SliceMut};
+pub mod reductions {
+    //! Combine all values, or those of each segment, run, index or bin, with an operator.
+    pub use super::histogram::*;
+    pub use super::operator::*;
+    pub use super::reduce::*;
+    pub use super::runs::*;
+    pub use super::scatter_reduce::*;
+}
+
+pub mod scans {
+    //! Running totals: of all values, or within segments or runs.
+    pub use super::scan::*;
+}
+
+pub mod queries {
+    //! Find, count and compare items, and tell the host.
+    pub use super::extremes::*;
+    pub use super::find::*;
+    pub use super::is_sorted::*;
+}
+
+pub mod selection {
+    //! Keep, remove and partition items.
+    pub use super::partition::*;
+    pub use super::select::*;
+    pub use super::top_k::*;
+    pub use super::unique::*;
+}
+
+pub mod sorted {
+    //! Search, merge and take sets of sorted keys.
+    pub use super::merge::*;
+    pub use super::search::*;
+    pub use super::set_operations::*;
+}
+
+use crate::base::primitives::{Count, Input, Listed, Survey, Test};
+use crate::base::{Arguments, Backend, Index, Result, SliceMut};
+use crate::device_fn;
 use crate::generic::output;
+
+/// The memory of a call that takes several requests.
+fn arguments(parts: &[&dyn Listed]) -> Arguments {
+    let mut arguments = Arguments::default();
+    parts.iter().for_each(|part| part.list(&mut arguments));
+    arguments
+}
+
+/// How many items `input` has, which for a `take` only the executor knows.
+fn live_len(executor: &mut dyn Backend, input: &Input<'_>) -> Result<usize> {
+    if !input.is_counted() {
+        return Ok(input.len);
+    }
+    let is_set = device_fn!(|flag: &bool| *flag);
+    let flags = Input::constant(input.name, &true, input.len).cut_to(input)?;
+    Survey::count(executor, &flags, Test::Passes(is_set.unary()?))
+}
 
 /// The first item of `count`, which must be able to count `most` items.
 fn count_into<I: Index>(

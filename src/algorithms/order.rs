@@ -19,8 +19,8 @@ impl<K: Copy> Sort<'_, K> {
     /// For an algorithm in which segments have no meaning.
     pub(super) fn unsegmented(&self) -> Result<Ordering<'_>> {
         if self.segments.is_some() {
-            let problem = "it has segments, which only sorts, `is_sorted` and `top_k` take; pass an \
-                           order without them, and a slice for each";
+            let problem = "it has segments, which this call does not take; pass an order without \
+                           them, and a slice for each, or see the calls that end in `_segments`";
             return Err(Error::invalid("order", problem));
         }
         self.comparable()

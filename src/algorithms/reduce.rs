@@ -1,13 +1,14 @@
 //! Totals of a whole input, or of each segment.
 
-use super::Operator;
-use crate::Segments;
-use crate::base::primitives::{Reduce, Totals};
-use crate::base::{Executor, Result};
+use super::operator::{Operator, Sum};
+use crate::base::primitives::{Input, Reduce, Totals};
+use crate::base::{Backend, Executor, RadixKey, Result};
 use crate::generic::{self, Sink, Source};
 use crate::host::TypedFold;
+use crate::primitive::Number;
+use crate::{DeviceFn, Segments, device_fn};
 
-/// Combines `initial` and all of `input`. [`Sum`](crate::Sum) says how sums overflow and round.
+/// Combines `initial` and all of `input`. [`Sum`] says how sums overflow and round.
 ///
 /// ```
 /// use thrustle::{Host, Max, Sum, reduce};
@@ -23,8 +24,58 @@ pub fn reduce<E: Executor, T: Copy>(
     initial: T,
     operator: impl Operator<T>,
 ) -> Result<T> {
-    let (values, operator, mut total) =
-        (generic::input("input", input)?, TypedFold::new(operator), initial);
+    total(executor, generic::input("input", input)?, initial, operator)
+}
+
+/// [`reduce`] of `function(&input[i])`, in one pass.
+///
+/// ```
+/// use thrustle::{Host, Sum, device_fn, transform_reduce};
+///
+/// let square = device_fn!(|byte: &u8| *byte as u32 * *byte as u32);
+/// assert_eq!(transform_reduce(&mut Host::new(), &[30, 40], &square, 0, Sum)?, 2500);
+/// # thrustle::Result::Ok(())
+/// ```
+pub fn transform_reduce<E: Executor, T, R: Copy>(
+    executor: &mut E,
+    input: &(impl Source<E, Value = T> + ?Sized),
+    function: &DeviceFn<impl Fn(&T) -> R + Sync>,
+    initial: R,
+    operator: impl Operator<R>,
+) -> Result<R> {
+    total(executor, generic::input("input", input)?.map(function.unary()?), initial, operator)
+}
+
+/// `initial` plus the [`Sum`] of `first[i] * second[i]`. For other operations, pass a tuple of the two to
+/// [`transform_reduce`].
+///
+/// ```
+/// use thrustle::{Host, inner_product};
+///
+/// assert_eq!(inner_product(&mut Host::new(), &[1.0, 2.0], &[3.0, 4.0], 0.0)?, 11.0);
+/// # thrustle::Result::Ok(())
+/// ```
+///
+/// # Errors
+/// If the two differ in length.
+pub fn inner_product<E: Executor, T: Number + RadixKey>(
+    executor: &mut E,
+    first: &(impl Source<E, Value = T> + ?Sized),
+    second: &(impl Source<E, Value = T> + ?Sized),
+    initial: T,
+) -> Result<T> {
+    let (first, second) = (generic::input("first", first)?, generic::input("second", second)?);
+    let times = device_fn!(|a: &T, b: &T| a * b);
+    total(executor, first.map_with(second, times.binary()?)?, initial, Sum)
+}
+
+fn total<T: Copy>(
+    executor: &mut dyn Backend,
+    values: Input<'_>,
+    initial: T,
+    operator: impl Operator<T>,
+) -> Result<T> {
+    let (operator, mut total) = (TypedFold::new(operator), initial);
     let (fold, to) = (operator.erase(Some(&initial))?, Totals::returned(&mut total));
     Reduce { values, fold, to }.run(executor).map(|()| total)
 }

@@ -1,6 +1,7 @@
 //! Algorithms that give one item for each run of equal keys.
 
-use super::{Operator, Sum, count_into};
+use super::count_into;
+use super::operator::{Operator, Sum};
 use crate::Sort;
 use crate::base::primitives::{Count, Input, Pairs, ReduceRuns, Survey, Test};
 use crate::base::{Error, Executor, Index, Result, SliceMut, index_from};

@@ -1,11 +1,11 @@
-//! Running totals, of a whole input or within each run of equal keys.
+//! Running totals, of a whole input or within each segment or run of equal keys.
 
-use super::Operator;
-use crate::Sort;
-use crate::base::primitives::{Pairs, Scan};
+use super::operator::Operator;
+use crate::base::primitives::{Pairs, Runs, Scan};
 use crate::base::{Executor, Result};
 use crate::generic::{self, Sink, Source};
 use crate::host::TypedFold;
+use crate::{Segments, Sort};
 
 /// `output[i]` combines `input[..=i]`. [`Sum`](crate::Sum) says how sums overflow and round.
 ///
@@ -27,7 +27,8 @@ pub fn inclusive_scan<E: Executor, T: Copy>(
     operator: impl Operator<T>,
 ) -> Result<()> {
     let (values, output) = (generic::input("input", input)?, generic::output("output", output)?);
-    Scan { keys: None, values, fold: TypedFold::new(operator).erase(None)?, output }.run(executor)
+    Scan { runs: Runs::One, values, fold: TypedFold::new(operator).erase(None)?, output }
+        .run(executor)
 }
 
 /// `output[i]` combines `initial` and `input[..i]`.
@@ -51,7 +52,7 @@ pub fn exclusive_scan<E: Executor, T: Copy>(
     operator: impl Operator<T>,
 ) -> Result<()> {
     let (values, output) = (generic::input("input", input)?, generic::output("output", output)?);
-    Scan { keys: None, values, fold: TypedFold::new(operator).erase(Some(&initial))?, output }
+    Scan { runs: Runs::One, values, fold: TypedFold::new(operator).erase(Some(&initial))?, output }
         .run(executor)
 }
 
@@ -71,7 +72,7 @@ pub fn inclusive_scan_in_place<E: Executor, T: Copy>(
     operator: impl Operator<T>,
 ) -> Result<()> {
     let (output, operator) = (generic::output("items", items)?, TypedFold::new(operator));
-    Scan { keys: None, values: output.contents()?, fold: operator.erase(None)?, output }
+    Scan { runs: Runs::One, values: output.contents()?, fold: operator.erase(None)?, output }
         .run(executor)
 }
 
@@ -92,8 +93,13 @@ pub fn exclusive_scan_in_place<E: Executor, T: Copy>(
     operator: impl Operator<T>,
 ) -> Result<()> {
     let (output, operator) = (generic::output("items", items)?, TypedFold::new(operator));
-    Scan { keys: None, values: output.contents()?, fold: operator.erase(Some(&initial))?, output }
-        .run(executor)
+    Scan {
+        runs: Runs::One,
+        values: output.contents()?,
+        fold: operator.erase(Some(&initial))?,
+        output,
+    }
+    .run(executor)
 }
 
 /// [`inclusive_scan`] within each run of consecutive keys that are equal in `order`.
@@ -118,8 +124,8 @@ pub fn inclusive_scan_by_key<E: Executor, K: Copy, T: Copy>(
     operator: impl Operator<T>,
 ) -> Result<()> {
     let (Pairs { keys, values }, order) = (generic::inputs(keys, values)?, &order.unsegmented()?);
-    let (keys, output) = (Some((keys, order)), generic::output("output", output)?);
-    Scan { keys, values, fold: TypedFold::new(operator).erase(None)?, output }.run(executor)
+    let (runs, output) = (Runs::OfKeys(keys, order), generic::output("output", output)?);
+    Scan { runs, values, fold: TypedFold::new(operator).erase(None)?, output }.run(executor)
 }
 
 /// [`exclusive_scan`] within each run of consecutive keys that are equal in `order`.
@@ -145,7 +151,47 @@ pub fn exclusive_scan_by_key<E: Executor, K: Copy, T: Copy>(
     operator: impl Operator<T>,
 ) -> Result<()> {
     let (Pairs { keys, values }, order) = (generic::inputs(keys, values)?, &order.unsegmented()?);
-    let (keys, output) = (Some((keys, order)), generic::output("output", output)?);
-    Scan { keys, values, fold: TypedFold::new(operator).erase(Some(&initial))?, output }
+    let (runs, output) = (Runs::OfKeys(keys, order), generic::output("output", output)?);
+    Scan { runs, values, fold: TypedFold::new(operator).erase(Some(&initial))?, output }
+        .run(executor)
+}
+
+/// [`inclusive_scan`] within each segment. The outputs in a gap stay as they are.
+///
+/// ```
+/// use thrustle::{Host, Segments, Sum, inclusive_scan_segments};
+///
+/// let (rows, mut totals) = (Segments::uniform(2), [0; 4]);
+/// inclusive_scan_segments(&mut Host::new(), &[3, 1, 4, 1], &mut totals, rows, Sum)?;
+/// assert_eq!(totals, [3, 4, 4, 5]);
+/// # thrustle::Result::Ok(())
+/// ```
+///
+/// # Errors
+/// If the segments end past `input`, or `output` is shorter than it.
+pub fn inclusive_scan_segments<E: Executor, T: Copy>(
+    executor: &mut E,
+    input: &(impl Source<E, Value = T> + ?Sized),
+    output: &mut (impl Sink<E, Value = T> + ?Sized),
+    segments: Segments<'_>,
+    operator: impl Operator<T>,
+) -> Result<()> {
+    let (values, output) = (generic::input("input", input)?, generic::output("output", output)?);
+    let runs = Runs::OfSegments(segments.checked(executor, values.len)?);
+    Scan { runs, values, fold: TypedFold::new(operator).erase(None)?, output }.run(executor)
+}
+
+/// [`exclusive_scan`] within each segment. All else is as for [`inclusive_scan_segments`].
+pub fn exclusive_scan_segments<E: Executor, T: Copy>(
+    executor: &mut E,
+    input: &(impl Source<E, Value = T> + ?Sized),
+    output: &mut (impl Sink<E, Value = T> + ?Sized),
+    segments: Segments<'_>,
+    initial: T,
+    operator: impl Operator<T>,
+) -> Result<()> {
+    let (values, output) = (generic::input("input", input)?, generic::output("output", output)?);
+    let runs = Runs::OfSegments(segments.checked(executor, values.len)?);
+    Scan { runs, values, fold: TypedFold::new(operator).erase(Some(&initial))?, output }
         .run(executor)
 }

@@ -1,9 +1,9 @@
-//! Algorithms that move the items that satisfy a predicate.
+//! Keeps the items that a predicate picks.
 
-use super::count_into;
+use super::{arguments, count_into};
 use crate::DeviceFn;
-use crate::base::primitives::{Compact, Count, ForEach, Input, Listed, Output, Pairs, Test};
-use crate::base::{Arguments, Element, Executor, Index, Result, SliceMut, with_temporaries};
+use crate::base::primitives::{Compact, Count, ForEach, Input, Output, Pairs, Test};
+use crate::base::{Element, Executor, Index, Result, SliceMut, with_temporaries};
 use crate::generic::{self, Sink, Source};
 
 /// Copies the items that satisfy `predicate` to the start of `output`, in their order, and returns
@@ -58,42 +58,73 @@ pub fn copy_if_into<E: Executor, T>(
         .map(drop)
 }
 
-/// Moves the items that satisfy `predicate` before the others, and returns how many they are. Both
-/// groups keep their order.
+/// Moves the items that do not satisfy `predicate` to the front, in their order, and returns how many
+/// they are. The items behind them stay as they were.
 ///
 /// ```
-/// use thrustle::{Host, device_fn, stable_partition};
+/// use thrustle::{Host, device_fn, remove_if};
 ///
-/// let (is_odd, mut numbers) = (device_fn!(|n: &u32| n % 2 == 1), [4, 3, 2, 1]);
-/// assert_eq!(stable_partition(&mut Host::new(), &mut numbers, &is_odd)?, 2);
-/// assert_eq!(numbers, [3, 1, 4, 2]);
+/// let (is_odd, mut numbers) = (device_fn!(|n: &u32| n % 2 == 1), [3, 4, 5, 2]);
+/// let count = remove_if(&mut Host::new(), &mut numbers, &is_odd)?;
+/// assert_eq!(numbers[..count], [4, 2]);
 /// # thrustle::Result::Ok(())
 /// ```
-pub fn stable_partition<E: Executor, T: Element>(
+pub fn remove_if<E: Executor, T: Element>(
     executor: &mut E,
     items: &mut (impl SliceMut<Executor = E, Item = T> + ?Sized),
     predicate: &DeviceFn<impl Fn(&T) -> bool + Sync>,
 ) -> Result<usize> {
-    let (items, test) = (generic::output("items", items)?, Test::Passes(predicate.unary()?));
-    let (len, mut arguments) = (items.len()?, Arguments::default());
-    items.list(&mut arguments);
-    test.list(&mut arguments);
-    with_temporaries(executor, &mut arguments, &mut |executor, temporaries| {
-        // The two groups fill one array from its two ends.
-        let both = temporaries.array(len, items.item);
-        let rest = Some(both.clone().reversed());
-        let count =
-            Compact { rest, ..selection(items.contents()?, test, both.clone()) }.run(executor)?;
-        // This one may have to be compiled, so it goes before any other write to the items.
-        let rest = both.part(count..len).contents()?.reversed();
-        ForEach { input: rest, output: items.part(count..len) }.run(executor)?;
-        ForEach { input: both.part(0..count).contents()?, output: items.clone() }.run(executor)?;
-        Ok(count)
-    })
+    let keys = generic::output("items", items)?;
+    compact_in_place(
+        executor,
+        Pairs { keys, values: Output::nothing() },
+        Test::Fails(predicate.unary()?),
+    )
 }
 
-fn selection<'a>(input: Input<'a>, test: Test<'a>, output: Output<'a>) -> Compact<'a> {
+pub(super) fn selection<'a>(input: Input<'a>, test: Test<'a>, output: Output<'a>) -> Compact<'a> {
     let (inputs, outputs) =
         (Pairs::of_keys(input), Pairs { keys: output, values: Output::nothing() });
     Compact { inputs, test, outputs, rest: None, count: Count::Returned, is_in_place: false }
+}
+
+/// `arrays` are arrays, or have no values.
+pub(super) fn compact_in_place<E: Executor>(
+    executor: &mut E,
+    arrays: Pairs<Output<'_>>,
+    test: Test<'_>,
+) -> Result<usize> {
+    let keys = arrays.keys.contents()?;
+    let values = match arrays.values.room() {
+        Some(_) => arrays.values.contents()?,
+        None => Input::nothing(keys.len),
+    };
+    let inputs = Pairs { keys, values };
+    let compact = |outputs, is_in_place| Compact {
+        inputs: inputs.clone(),
+        test,
+        outputs,
+        rest: None,
+        count: Count::Returned,
+        is_in_place,
+    };
+    let in_place = compact(arrays.clone(), true);
+    if executor.compacts_in_place(&in_place) {
+        return in_place.run(executor);
+    }
+    with_temporaries(executor, &mut arguments(&[&arrays, &test]), &mut |executor, temporaries| {
+        let [keys, values] = [&arrays.keys, &arrays.values].map(|array| match array.room() {
+            Some(len) => temporaries.array(len, array.item),
+            None => array.clone(),
+        });
+        let kept = Pairs { keys, values };
+        let count = compact(kept.clone(), false).run(executor)?;
+        for (kept, array) in [(kept.keys, &arrays.keys), (kept.values, &arrays.values)] {
+            if !array.is_idle() {
+                ForEach { input: kept.fit(count)?.contents()?, output: array.clone() }
+                    .run(executor)?;
+            }
+        }
+        Ok(count)
+    })
 }

@@ -26,8 +26,8 @@ use std::alloc::Layout;
 /// # thrustle::Result::Ok(())
 /// ```
 ///
-/// A GPU selects by radix and sorts only what it keeps. With a comparator, more than 64 bits of
-/// fields, or only short segments, it sorts the positions of all the keys instead.
+/// A GPU sorts little more than what it keeps. With a comparator, more than 64 bits of
+/// fields, or a large `k` in short segments, it sorts the positions of all the keys instead.
 ///
 /// # Errors
 /// If an output is too short, or the type of `positions` cannot number the keys.

@@ -1,9 +1,10 @@
-//! Keeps the first of each run of equal keys, in place.
+//! Keeps the first of each run of equal keys.
 
+use super::select::{compact_in_place, selection};
 use crate::Sort;
-use crate::base::primitives::{Compact, Count, ForEach, Input, Output, Pairs, Test};
-use crate::base::{Element, Executor, Result, SliceMut, with_temporaries};
-use crate::generic::output;
+use crate::base::primitives::{Compact, Count, Output, Pairs, Survey, Test};
+use crate::base::{Element, Executor, Result, SliceMut};
+use crate::generic::{self, Sink, Source, input, output};
 
 /// Moves the first key of each run of consecutive keys that are equal in `order` to the front, and
 /// returns how many there are. The keys behind them stay as they were.
@@ -21,9 +22,8 @@ pub fn unique<E: Executor, K: Element>(
     keys: &mut (impl SliceMut<Executor = E, Item = K> + ?Sized),
     order: &Sort<'_, K>,
 ) -> Result<usize> {
-    let keys = output("keys", keys)?;
-    let inputs = Pairs::of_keys(keys.contents()?);
-    keep_firsts(executor, inputs, Pairs { keys, values: Output::nothing() }, order)
+    let arrays = Pairs { keys: output("keys", keys)?, values: Output::nothing() };
+    compact_in_place(executor, arrays, Test::StartsRun(&order.unsegmented()?))
 }
 
 /// [`unique`], which also moves the value of each key that it keeps.
@@ -46,43 +46,63 @@ pub fn unique_by_key<E: Executor, K: Element, V: Element>(
     order: &Sort<'_, K>,
 ) -> Result<usize> {
     let arrays = Pairs { keys: output("keys", keys)?, values: output("values", values)? };
-    let inputs = Pairs { keys: arrays.keys.contents()?, values: arrays.values.contents()? };
-    keep_firsts(executor, inputs, arrays, order)
+    compact_in_place(executor, arrays, Test::StartsRun(&order.unsegmented()?))
 }
 
-/// `inputs` are the contents of `arrays`.
-fn keep_firsts<E: Executor, K: Copy>(
+/// [`unique`], which writes the keys that it keeps to `output`.
+///
+/// ```
+/// use thrustle::{Host, Sort, unique_copy};
+///
+/// let mut firsts = [0; 3];
+/// assert_eq!(unique_copy(&mut Host::new(), b"aabaa", &mut firsts, &Sort::ascending())?, 3);
+/// assert_eq!(&firsts, b"aba");
+/// # thrustle::Result::Ok(())
+/// ```
+///
+/// # Errors
+/// If they do not fit `output`. One as long as `keys` saves it from counting them first.
+pub fn unique_copy<E: Executor, K: Copy>(
     executor: &mut E,
-    inputs: Pairs<Input<'_>>,
-    arrays: Pairs<Output<'_>>,
+    keys: &(impl Source<E, Value = K> + ?Sized),
+    output: &mut (impl Sink<E, Value = K> + ?Sized),
     order: &Sort<'_, K>,
 ) -> Result<usize> {
+    let (keys, output) = (input("keys", keys)?, generic::output("output", output)?);
+    selection(keys, Test::StartsRun(&order.unsegmented()?), output).run(executor)
+}
+
+/// [`unique_copy`], which also writes the value of each key that it keeps.
+///
+/// # Errors
+/// If `keys` and `values` differ in length, or an output has fewer items than there are runs.
+pub fn unique_by_key_copy<E: Executor, K: Copy, V>(
+    executor: &mut E,
+    keys: &(impl Source<E, Value = K> + ?Sized),
+    values: &(impl Source<E, Value = V> + ?Sized),
+    output_keys: &mut (impl Sink<E, Value = K> + ?Sized),
+    output_values: &mut (impl Sink<E, Value = V> + ?Sized),
+    order: &Sort<'_, K>,
+) -> Result<usize> {
+    let (inputs, outputs) =
+        (generic::inputs(keys, values)?, generic::outputs(output_keys, output_values)?);
     let test = Test::StartsRun(&order.unsegmented()?);
-    let compact = |outputs, is_in_place| Compact {
-        inputs: inputs.clone(),
-        test,
-        outputs,
-        rest: None,
-        count: Count::Returned,
-        is_in_place,
-    };
-    let in_place = compact(arrays.clone(), true);
-    if executor.compacts_in_place(&in_place) {
-        return in_place.run(executor);
-    }
-    with_temporaries(executor, &mut order.arguments(&[&arrays])?, &mut |executor, temporaries| {
-        let [keys, values] = [&arrays.keys, &arrays.values].map(|array| match array.room() {
-            Some(len) => temporaries.array(len, array.item),
-            None => array.clone(),
-        });
-        let kept = Pairs { keys, values };
-        let count = compact(kept.clone(), false).run(executor)?;
-        for (kept, array) in [(kept.keys, &arrays.keys), (kept.values, &arrays.values)] {
-            if !array.is_idle() {
-                ForEach { input: kept.fit(count)?.contents()?, output: array.clone() }
-                    .run(executor)?;
-            }
-        }
-        Ok(count)
-    })
+    Compact { inputs, test, outputs, rest: None, count: Count::Returned, is_in_place: false }
+        .run(executor)
+}
+
+/// The number of runs of consecutive keys that are equal in `order`.
+///
+/// ```
+/// use thrustle::{Host, Sort, unique_count};
+///
+/// assert_eq!(unique_count(&mut Host::new(), b"aabaa", &Sort::ascending())?, 3);
+/// # thrustle::Result::Ok(())
+/// ```
+pub fn unique_count<E: Executor, K: Copy>(
+    executor: &mut E,
+    keys: &(impl Source<E, Value = K> + ?Sized),
+    order: &Sort<'_, K>,
+) -> Result<usize> {
+    Survey::count(executor, &input("keys", keys)?, Test::StartsRun(&order.unsegmented()?))
 }

@@ -78,13 +78,13 @@ impl Scalar {
         Layout::from_size_align(self.bytes, self.bytes).expect("a scalar's size is a power of two")
     }
 
-    /// The value of an index whose bits are the low ones of `bits`.
+    /// The value of an integer whose bits are the low ones of `bits`.
     pub(crate) fn value_of(self, bits: u64) -> i128 {
         let unused = if self.kind == ScalarKind::Signed { i128::BITS - self.bits() } else { 0 };
         i128::from(bits) << unused >> unused
     }
 
-    /// The greatest value of an index type.
+    /// The greatest value of an integer type of up to 64 bits.
     pub(crate) fn largest(self) -> usize {
         let magnitude_bits = self.bits() - u32::from(self.kind == ScalarKind::Signed);
         usize::MAX >> usize::BITS.saturating_sub(magnitude_bits)
@@ -110,17 +110,17 @@ impl Scalar {
     }
 }
 
+/// The low 64 bits of a number.
+pub(crate) fn bits_of<T: RadixKey>(number: T) -> u64 {
+    let (mut bits, bytes) = (0u64, size_of::<T>().min(size_of::<u64>()));
+    // SAFETY: both have that many bytes, and a number has no padding.
+    unsafe { (&raw mut bits).cast::<u8>().copy_from((&raw const number).cast(), bytes) };
+    bits
+}
+
 /// The value of an index, whatever its type.
 pub(crate) fn index_value<I: Index>(index: I) -> i128 {
-    // SAFETY: an index is an integer of the size that it is read as.
-    let bits: u64 = unsafe {
-        if size_of::<I>() == size_of::<u32>() {
-            std::mem::transmute_copy::<I, u32>(&index).into()
-        } else {
-            std::mem::transmute_copy(&index)
-        }
-    };
-    I::SCALAR.value_of(bits)
+    I::SCALAR.value_of(bits_of(index))
 }
 
 /// `value`, which must fit, as an index.

@@ -98,6 +98,11 @@ pub trait Backend {
     /// Makes the scratch hold `bytes`, and returns those, unless calls are only measured.
     fn reserve(&mut self, bytes: usize) -> Result<Option<Span>>;
 
+    /// While this is on, a primitive may return before its work is done. Turning it off waits.
+    fn defer_waits(&mut self, _defers: bool) -> Result<()> {
+        Ok(())
+    }
+
     /// The scratch memory, if the caller supplied it.
     fn callers_scratch(&self) -> Option<Span>;
 

@@ -32,9 +32,9 @@ pub use value::Value;
 pub(crate) use arguments::{Arguments, room};
 pub(crate) use carver::Carver;
 pub(crate) use comparator::Comparator;
-#[cfg(feature = "algorithms")]
-pub(crate) use element::index_from;
 pub(crate) use element::{HasScalar, Scalar, ScalarKind, index_value};
+#[cfg(feature = "algorithms")]
+pub(crate) use element::{bits_of, index_from};
 pub(crate) use error::oldest_driver;
 pub(crate) use executor::Backend;
 pub(crate) use request::{

@@ -47,6 +47,7 @@ impl Outcome for Option<Span> {
     const UNRUN: Option<Self> = Some(None);
 }
 impl Outcome for Option<usize> {}
+impl Outcome for Option<[usize; 2]> {}
 impl Outcome for usize {}
 
 impl<E: Executor> Scratch<E> {

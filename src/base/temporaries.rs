@@ -77,5 +77,26 @@ pub(crate) fn with_temporaries<E: Executor, R: Outcome>(
     // SAFETY: the executor's own scratch is set aside, but kept, until the calls end. The
     // temporaries lie in the bytes before these.
     let rest = unsafe { Scratch::raw(bytes.slice(measured.bytes()..)) };
-    with_scratch(executor, rest, |executor| calls(executor, &mut temporaries)).0
+    with_scratch(executor, rest, |executor| {
+        with_one_wait(executor, |executor| calls(executor, &mut temporaries))
+    })
+    .0
+}
+
+/// A wait takes as long as a short kernel, so the calls share one.
+fn with_one_wait<E: Executor, R>(
+    executor: &mut E,
+    calls: impl FnOnce(&mut E) -> Result<R>,
+) -> Result<R> {
+    /// Waits after a panic too, which keeps borrows sound.
+    struct Deferring<'a, E: Executor>(&'a mut E);
+    impl<E: Executor> Drop for Deferring<'_, E> {
+        fn drop(&mut self) {
+            let _ = self.0.defer_waits(false);
+        }
+    }
+    executor.defer_waits(true)?;
+    let deferring = Deferring(executor);
+    let (outcome, waited) = (calls(deferring.0), deferring.0.defer_waits(false));
+    outcome.and_then(|result| waited.map(|()| result))
 }

@@ -33,6 +33,9 @@ mod bridge {
         /// Unless 0, where the filled part of each row begins and ends, as `u32`s.
         row_begins: usize,
         row_ends: usize,
+        /// For shortlists: `k` `u32`s each, for each block of a segment that has more than one.
+        listed_words: usize,
+        listed_positions: usize,
     }
 
     unsafe extern "C++" {
@@ -42,8 +45,13 @@ mod bridge {
         type WordEncoding = crate::ffi::kernels::WordEncoding;
         type SegmentTable = crate::ffi::SegmentTable;
 
-        /// A kernel in the module of the next two.
+        /// A kernel in the module of the others.
         fn top_k_module() -> usize;
+
+        /// Writes the rows in order. It takes words of up to 32 bits, fewer than 2^32 keys and
+        /// 2^31 segments, and a `k` of up to 4,096. With no blocks for a segment a warp takes each, which
+        /// must have up to 1,024 keys, and `k` must be at most 32.
+        unsafe fn shortlist_top(job: &TopJob, select: &RadixSelect, stream: usize) -> u32;
 
         /// Equal keys come out in the order of their positions, and the rest in any.
         unsafe fn select_top(job: &TopJob, select: &RadixSelect, stream: usize) -> u32;

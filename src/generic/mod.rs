@@ -71,7 +71,6 @@ impl<F> DeviceFn<F> {
         Ok(Function::unary(&self.closure, self.program.as_ref().map_err(Clone::clone)?))
     }
 
-    #[cfg_attr(not(feature = "algorithms"), expect(dead_code))]
     pub(crate) fn binary<T, U, R>(&self) -> Result<Function<'_>>
     where
         F: Fn(&T, &U) -> R + Sync,

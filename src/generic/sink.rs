@@ -23,7 +23,7 @@ use std::mem::offset_of;
     message = "`{Self}` cannot be an output of a call on `{E}`",
     note = "pass a mutable slice of plain data in that executor's memory, a `LazyMut`, or a tuple of \
             up to eight",
-    note = "no slice holds a `bool`: write `(..) as u8` to a slice of `u8`"
+    note = "no slice holds a `bool`: for a slice of `u8`, pass `lazy::bools(slice)`"
 )]
 pub trait Sink<E>: EraseSink<E> {
     /// The type of each item.

@@ -74,6 +74,11 @@ impl Backend for Gpu {
         queue.call("reserve", || scratch.launch(queue, bytes, lend))
     }
 
+    fn defer_waits(&mut self, defers: bool) -> Result<()> {
+        let was_deferring = std::mem::replace(&mut self.queue.defers_waits, defers);
+        if was_deferring && !defers { self.queue.call("wait", || Ok(())) } else { Ok(()) }
+    }
+
     fn is_enqueuing(&self) -> bool {
         self.queue.enqueuing
     }

@@ -18,6 +18,8 @@ pub(crate) struct Queue {
     pub(super) enqueuing: bool,
     /// In the first pass of `Gpu::capture`, which keeps the rules of `enqueue` but loads kernels.
     pub(super) rehearsing: bool,
+    /// Between the steps of one call, which waits at its end.
+    pub(super) defers_waits: bool,
     pub(crate) limits: Limits,
     /// Unless 0, where the partition kernels record their choices, for tests.
     pub(super) trace: usize,
@@ -58,6 +60,7 @@ impl Queue {
             owns_stream: false,
             enqueuing: false,
             rehearsing: false,
+            defers_waits: false,
             limits,
             trace: 0,
             #[cfg(test)]
@@ -93,6 +96,20 @@ impl Queue {
             let waited = self.wait();
             outcome.and_then(|result| waited.map(|()| result))
         })
+    }
+
+    /// Like [`call`](Self::call), for work whose results stay on the device, and so may be left to a
+    /// later wait.
+    pub(super) fn deferrable_call(
+        &self,
+        name: &str,
+        work: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        if !self.defers_waits {
+            return self.call(name, work);
+        }
+        let _range = ProfilerRange::open(name)?;
+        self.inspect(work)
     }
 
     /// Like [`call`](Self::call), for work that cannot be queued. `what` names it in the error.

@@ -56,7 +56,7 @@ impl Batch {
     }
 
     #[inline]
-    fn segment(&self, number: usize) -> Range<usize> {
+    pub(super) fn segment(&self, number: usize) -> Range<usize> {
         match self.all {
             RawSegments::Uniform(length) => {
                 let start = number * length;

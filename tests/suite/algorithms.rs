@@ -1,15 +1,20 @@
 //! The algorithms around a sort, each against a plain iterator version.
 
 mod elementwise;
+mod finding;
 mod folds;
 mod fused;
+mod grouping;
 mod huge;
+mod in_segments;
 mod operators;
 mod ordered;
 mod queued;
+mod rearranging;
 mod refusals;
 mod rounding;
 mod segments;
+mod sets;
 mod sources;
 mod top_k;
 
@@ -21,6 +26,11 @@ pub(crate) fn register(suite: &mut Suite) {
     huge::register(suite);
     ordered::register(suite);
     top_k::register(suite);
+    sets::register(suite);
+    finding::register(suite);
+    rearranging::register(suite);
+    grouping::register(suite);
+    in_segments::register(suite);
     folds::register(suite);
     rounding::register(suite);
     operators::register(suite);

@@ -5,16 +5,12 @@
 
 use super::beside_thrust::{AlgorithmCall, Keys, LEN, Rival, calls};
 use super::contest::Entry;
-use super::device;
-use super::input::Input;
-use crate::Result;
-use crate::report::{Measurement, Need};
+use crate::report::Need;
 use thrustle::{
-    Executor, Gpu, Segments, Slice, Sort, Sum, copy, copy_if, count_if, device_fn, exclusive_scan,
-    exclusive_scan_by_key, fill, inclusive_scan, inclusive_scan_by_key, is_sorted, lower_bound,
-    max_element, merge, merge_by_key, min_element, reduce, reduce_by_key, reverse,
-    run_length_encode, stable_partition, top_k, transform, transform_binary, unique, unique_by_key,
-    upper_bound,
+    Slice, Sum, copy, copy_if, count_if, device_fn, exclusive_scan, exclusive_scan_by_key, fill,
+    inclusive_scan, inclusive_scan_by_key, is_sorted, lower_bound, max_element, merge,
+    merge_by_key, min_element, reduce, reduce_by_key, reverse, run_length_encode, stable_partition,
+    transform, transform_binary, unique, unique_by_key, upper_bound,
 };
 
 const HALF: usize = LEN / 2;
@@ -50,6 +46,8 @@ pub(crate) fn rows() -> Vec<Entry> {
         "stable_partition", Uniform: stable_partition(gpu, x, &device_fn!(|a: &u32| a % 2 == 1));
         "lower_bound", Sorted: lower_bound(gpu, a, b, x, order).map(|()| 0);
         "upper_bound", Sorted: upper_bound(gpu, a, b, x, order).map(|()| 0);
+        "lower_bound of sorted needles", SortedBoth: lower_bound(gpu, a, b, x, order).map(|()| 0);
+        "lower_bound of skewed keys", SortedSkewed: lower_bound(gpu, a, b, x, order).map(|()| 0);
         "merge", SortedHalves: merge(gpu, &a.slice(..HALF), &a.slice(HALF..), x, order).map(|()| 0);
         "merge_by_key", SortedHalves: {
             let [[a, b], [c, d]] = [0..HALF, HALF..LEN].map(|half| [a.slice(half.clone()), b.slice(half)]);
@@ -61,44 +59,14 @@ pub(crate) fn rows() -> Vec<Entry> {
         rows.extend(calls.map(|(row, keys, ours)| {
             let name = row.split_once(' ').map_or(row, |(name, _)| name);
             let rival = Rival { run: thrust_algorithm, name, caches_temp, item_words: 1 };
-            let need = (!caches_temp).then_some(Need::Ratio(0.95));
+            let ratio = match row {
+                "lower_bound" | "upper_bound" => 2.0,
+                "lower_bound of sorted needles" => 1.5,
+                _ => 0.95,
+            };
+            let need = (!caches_temp).then_some(Need::Ratio(ratio));
             rival.row(format!("algorithms/{row}{mark}/2^26"), keys, ours, need)
         }));
     }
-    let top = |name, len, segments, need| Entry {
-        name: format!("algorithms/top_k of 1024 f32/{name}"),
-        measure: Box::new(move |rig| top_k_beside_a_sort(&mut rig.gpu, len, segments, need)),
-    };
-    rows.push(top("2^28", 1 << 28, None, Some(Need::Milliseconds(2.5))));
-    rows.push(top("64 x 128256", 64 * 128_256, Some(128_256), None));
     rows
-}
-
-/// Thrust has no such algorithm, so the baseline is our own sort of all the positions.
-fn top_k_beside_a_sort(
-    gpu: &mut Gpu,
-    len: usize,
-    row_len: Option<usize>,
-    need: Option<Need>,
-) -> Result<Measurement> {
-    const K: usize = 1024;
-    let order = row_len.map(Segments::uniform).into_iter().fold(Sort::descending(), Sort::segments);
-    let row_len = row_len.unwrap_or(len);
-    let mut keys = [gpu.zeros::<f32>(len)?, gpu.zeros(len)?];
-    device::generate(gpu, &mut keys[0], Input::Normal, 1)?;
-    let (mut top, mut positions) =
-        (gpu.zeros(len / row_len * K)?, gpu.zeros::<u32>(len / row_len * K)?);
-    let mut sorted = gpu.zeros::<u32>(len)?;
-    let ours = device::median_time(gpu, |gpu| {
-        Ok(top_k(gpu, &keys[0], &mut top, &mut positions, &order, K)?)
-    })?;
-    let sort = device::median_time(gpu, |gpu| Ok(order.indices(gpu, &keys[0], &mut sorted)?))?;
-    let copy = device::median_time(gpu, |gpu| device::copy(gpu, &mut keys))?;
-    for (row, found) in gpu.download(&positions)?.chunks(K).enumerate() {
-        if found != gpu.download(&sorted.slice(row * row_len..row * row_len + K))? {
-            return Err("the output differs from the start of the sort".into());
-        }
-    }
-    let baselines = vec![("Sort::indices", sort)];
-    Ok(Measurement { len, ours, baselines, copy, need, plan: String::new() })
 }

@@ -38,6 +38,14 @@ pub(super) enum Keys {
     /// Sorted, in runs of 8 on average.
     Runs,
     SortedHalves,
+    /// Each half is sorted, and about two thirds of its keys are in the other.
+    Sets,
+    /// `Sorted`, and so is the second.
+    SortedBoth,
+    /// Both hold the AND of three draws, and the first is sorted.
+    SortedSkewed,
+    /// Both hold hashes by Zipf's law.
+    Zipf,
     /// Both hold floats that are -1, 0 or 1, whose sums are exact in any order.
     Signs,
     /// `Runs`, and the second holds `Signs`.
@@ -70,12 +78,24 @@ pub(super) use calls;
 impl Arrays {
     fn new(gpu: &mut Gpu, keys: Keys, len: usize) -> Result<Self> {
         let [mut a, mut b] = [gpu.zeros(len)?, gpu.zeros(len)?];
-        device::generate(gpu, &mut a, Input::Uniform, 1)?;
-        device::generate(gpu, &mut b, Input::Uniform, 2)?;
+        let input = match keys {
+            Keys::SortedSkewed => Input::AndOfThree,
+            Keys::Zipf => Input::Zipf,
+            _ => Input::Uniform,
+        };
+        device::generate(gpu, &mut a, input, 1)?;
+        device::generate(gpu, &mut b, input, 2)?;
         let order = Sort::ascending();
         match keys {
-            Keys::Uniform | Keys::Signs => {}
-            Keys::Sorted => order.keys(gpu, &mut a)?,
+            Keys::Uniform | Keys::Signs | Keys::Zipf => {}
+            Keys::Sorted | Keys::SortedSkewed => order.keys(gpu, &mut a)?,
+            Keys::SortedBoth => {
+                [&mut a, &mut b].into_iter().try_for_each(|it| order.keys(gpu, it))?
+            }
+            Keys::Sets => {
+                transform_in_place(gpu, &mut a, &device_fn!(|a: &u32| a % (LEN / 2) as u32))?;
+                order.segments(Segments::uniform(len / 2)).keys(gpu, &mut a)?;
+            }
             Keys::Runs | Keys::RunsOfSigns => {
                 transform(gpu, &b, &mut a, &device_fn!(|b: &u32| b % (LEN / 8) as u32))?;
                 order.keys(gpu, &mut a)?;
@@ -92,10 +112,12 @@ impl Arrays {
         Ok(Self { inputs: [a, b], outputs: [gpu.zeros(len)?, gpu.zeros(len)?] })
     }
 
-    /// The median time of `run`, and its result with a checksum of the outputs.
+    /// The median time of `run`, and its result with a checksum of the outputs. If their order is
+    /// random, the first is sorted for that.
     fn time(
         &mut self,
         gpu: &mut Gpu,
+        is_random: bool,
         mut run: impl FnMut(&mut Gpu, &mut Self) -> Result<usize>,
     ) -> Result<(f64, (usize, Vec<u64>))> {
         let (mut times, mut answer, mut checksum) = (Vec::new(), 0, gpu.zeros(1)?);
@@ -107,6 +129,9 @@ impl Arrays {
             (milliseconds, answer) = device::time(gpu, |gpu| run(gpu, self))?;
             times.push(milliseconds);
         }
+        if is_random {
+            thrustle::sort(gpu, &mut self.outputs[0])?;
+        }
         self.outputs
             .iter()
             .try_for_each(|output| device::add_checksum(gpu, output, &mut checksum))?;
@@ -114,10 +139,12 @@ impl Arrays {
     }
 }
 
+pub(super) type Run = unsafe extern "C" fn(&mut AlgorithmCall) -> i32;
+
 /// Thrust's side of a row.
 #[derive(Clone, Copy)]
 pub(super) struct Rival {
-    pub(super) run: unsafe extern "C" fn(&mut AlgorithmCall) -> i32,
+    pub(super) run: Run,
     /// The call's, as `run` knows it.
     pub(super) name: &'static str,
     pub(super) caches_temp: bool,
@@ -138,29 +165,32 @@ fn measure(
     need: Option<Need>,
 ) -> Result<Measurement> {
     let Rival { run, name, caches_temp, item_words } = rival;
-    let mut arrays = Arrays::new(gpu, keys, LEN * item_words)?;
-    let (ours, our_result) = arrays.time(gpu, |gpu, arrays| Ok(ours(gpu, arrays)?))?;
-    let (theirs, their_result) = arrays.time(gpu, |gpu, Arrays { inputs, outputs }| {
-        let mut call = AlgorithmCall {
-            name: name.as_ptr(),
-            name_len: name.len(),
-            inputs: inputs.each_ref().map(DeviceVec::as_ptr),
-            outputs: outputs.each_mut().map(DeviceVec::as_mut_ptr),
-            len: LEN,
-            stream: gpu.as_raw_stream(),
-            caches_temp,
-            answer: 0,
-        };
-        // SAFETY: each array has `LEN` items, and Thrust waits for its work.
-        device::check(unsafe { run(&mut call) }).map(|()| call.answer)
-    })?;
+    let (mut arrays, is_random) =
+        (Arrays::new(gpu, keys, LEN * item_words)?, name.starts_with("shuffle"));
+    let (ours, our_result) = arrays.time(gpu, is_random, |gpu, arrays| Ok(ours(gpu, arrays)?))?;
+    let (theirs, their_result) =
+        arrays.time(gpu, is_random, |gpu, Arrays { inputs, outputs }| {
+            let mut call = AlgorithmCall {
+                name: name.as_ptr(),
+                name_len: name.len(),
+                inputs: inputs.each_ref().map(DeviceVec::as_ptr),
+                outputs: outputs.each_mut().map(DeviceVec::as_mut_ptr),
+                len: LEN,
+                stream: gpu.as_raw_stream(),
+                caches_temp,
+                answer: 0,
+            };
+            // SAFETY: each array has `LEN` items, and Thrust waits for its work.
+            device::check(unsafe { run(&mut call) }).map(|()| call.answer)
+        })?;
     // SAFETY: no call of Thrust's is under way.
     unsafe { thrust_free_cache() };
     if our_result != their_result {
         return Err("the output differs from Thrust's".into());
     }
-    let (copy, _) =
-        arrays.time(gpu, |gpu, arrays| device::copy(gpu, &mut arrays.outputs).map(|()| 0))?;
-    let baselines = vec![("Thrust", theirs)];
+    let (copy, _) = arrays
+        .time(gpu, false, |gpu, arrays| device::copy(gpu, &mut arrays.outputs).map(|()| 0))?;
+    let baselines =
+        vec![(if name.starts_with("histogram") { "DeviceHistogram" } else { "Thrust" }, theirs)];
     Ok(Measurement { len: LEN, ours, baselines, copy, need, plan: String::new() })
 }

@@ -8,6 +8,7 @@ mod contest;
 pub(crate) mod crossovers;
 mod device;
 mod direct;
+mod families;
 pub(crate) mod first_use;
 mod fused;
 mod input;
@@ -21,6 +22,7 @@ mod shapes;
 mod speed;
 mod staged;
 mod timing;
+mod top_k;
 mod transfers;
 mod workloads;
 
@@ -30,7 +32,7 @@ use contest::Entry;
 use rig::{Buffers, Rig};
 use std::path::Path;
 
-const GROUPS: [fn() -> Vec<Entry>; 11] = [
+const GROUPS: [fn() -> Vec<Entry>; 13] = [
     speed::rows,
     direct::rows,
     shapes::rows,
@@ -38,6 +40,8 @@ const GROUPS: [fn() -> Vec<Entry>; 11] = [
     prefix::rows,
     scaling::rows,
     algorithms::rows,
+    families::rows,
+    top_k::rows,
     fused::rows,
     segment_sums::rows,
     jobs::rows,

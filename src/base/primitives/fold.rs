@@ -4,7 +4,7 @@
 //! No tile size has a say in that, so both executors keep to it, and give the same bits.
 
 use super::{Function, Literal};
-use crate::base::{Arguments, Result, Scalar};
+use crate::base::{Arguments, Result, Scalar, ScalarKind};
 use std::alloc::Layout;
 use std::ops::Range;
 
@@ -50,6 +50,14 @@ impl Operation<'_> {
             Self::Fieldwise(fields) => fields.iter().for_each(|field| field.2.list(arguments)),
         }
     }
+}
+
+/// The bits that are flipped in every value, and those in a negative one, for the wanted extreme to
+/// become the least unsigned integer.
+pub(crate) fn flips(scalar: Scalar, is_max: bool) -> [u128; 2] {
+    let sign = 1 << (scalar.bits() - 1);
+    let of_sign = if scalar.kind == ScalarKind::Unsigned { 0 } else { sign };
+    [if is_max { !of_sign } else { of_sign }, scalar.infinity().map_or(0, |_| sign - 1)]
 }
 
 pub(crate) struct Fold<'a> {

@@ -31,6 +31,8 @@ pub(crate) enum Reads<'a> {
     Constant(Literal<'a>),
     /// One input for each parameter.
     Map(Vec<Input<'a>>, Function<'a>),
+    /// The first item, and then the function of each and the one before it.
+    Adjacent(Box<Input<'a>>, Function<'a>),
     /// Each field with its offset.
     Zip(Vec<(usize, Input<'a>)>, Join),
     Gather(Box<(Indices<'a>, Input<'a>)>),
@@ -41,7 +43,7 @@ pub(crate) enum Reads<'a> {
     Length(Box<Input<'a>>),
 }
 
-/// Integers of 4 or 8 bytes.
+/// Integers of 4 or 8 bytes or, for `ScatterReduce` alone, `u8`s.
 #[derive(Clone)]
 pub(crate) struct Indices<'a> {
     pub(crate) input: Input<'a>,
@@ -90,6 +92,12 @@ impl<'a> Input<'a> {
         assert!(inputs.iter().map(|input| &input.item).eq(function.program.parameters()));
         let Self { name, len, .. } = inputs[0];
         Self { name, len, item: function.result, reads: Reads::Map(inputs, function) }
+    }
+
+    pub(crate) fn adjacent(self, function: Function<'a>) -> Self {
+        let Self { name, len, item, .. } = self;
+        assert!(function.program.parameters() == [item; 2] && function.result == item);
+        Self { name, len, item, reads: Reads::Adjacent(Box::new(self), function) }
     }
 
     /// # Safety
@@ -154,7 +162,7 @@ impl<'a> Input<'a> {
             Reads::Map(inputs, _) => inputs.iter().any(Self::is_counted),
             Reads::Zip(fields, _) => fields.iter().any(|(_, field)| field.is_counted()),
             Reads::Gather(parts) => parts.0.input.is_counted(),
-            Reads::Reversed(input) => input.is_counted(),
+            Reads::Adjacent(input, _) | Reads::Reversed(input) => input.is_counted(),
             Reads::Take(_) => true,
         }
     }
@@ -175,6 +183,10 @@ impl<'a> Input<'a> {
             Reads::Items { .. } | Reads::Counting(_) | Reads::Constant(_) => {}
             Reads::Map(inputs, function) => {
                 inputs.iter().for_each(|input| input.list(arguments));
+                function.list(arguments);
+            }
+            Reads::Adjacent(input, function) => {
+                input.list(arguments);
                 function.list(arguments);
             }
             Reads::Zip(fields, _) => fields.iter().for_each(|(_, field)| field.list(arguments)),

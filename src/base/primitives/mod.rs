@@ -10,7 +10,9 @@ mod input;
 mod output;
 mod requests;
 
-pub(crate) use fold::{Carry, Combine, Fold, HostFold, LARGEST_OPERAND, Operation, scan_group};
+pub(crate) use fold::{
+    Carry, Combine, Fold, HostFold, LARGEST_OPERAND, Operation, flips, scan_group,
+};
 pub(crate) use function::Function;
 pub(crate) use function::write_each;
 pub(crate) use input::{Indices, Input, Join, Literal, Reads};
@@ -26,13 +28,16 @@ pub(crate) const CHUNK: usize = 256;
 pub trait Primitives {
     fn for_each(&mut self, request: Checked<'_, ForEach<'_>>) -> Result<()>;
     fn scatter(&mut self, request: Checked<'_, Scatter<'_>>) -> Result<()>;
+    fn scatter_reduce(&mut self, request: Checked<'_, ScatterReduce<'_>>) -> Result<()>;
     fn reverse(&mut self, request: Checked<'_, Reverse<'_>>) -> Result<()>;
     fn survey(&mut self, request: Checked<'_, Survey<'_>>) -> Result<Option<usize>>;
+    fn extremes(&mut self, request: Checked<'_, Extremes<'_>>) -> Result<Option<[usize; 2]>>;
     fn reduce(&mut self, request: Checked<'_, Reduce<'_>>) -> Result<()>;
     fn scan(&mut self, request: Checked<'_, Scan<'_>>) -> Result<()>;
     fn reduce_runs(&mut self, request: Checked<'_, ReduceRuns<'_>>) -> Result<usize>;
     fn compact(&mut self, request: Checked<'_, Compact<'_>>) -> Result<usize>;
     fn merge(&mut self, request: Checked<'_, Merge<'_>>) -> Result<()>;
+    fn set_operation(&mut self, request: Checked<'_, SetOperation<'_>>) -> Result<usize>;
     fn search(&mut self, request: Checked<'_, Search<'_>>) -> Result<()>;
     fn expand(&mut self, request: Checked<'_, Expand<'_>>) -> Result<()>;
     #[cfg(feature = "algorithms")]

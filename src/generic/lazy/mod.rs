@@ -129,6 +129,21 @@ pub fn map_into<'a, E, T, R, F: Fn(&T) -> R + Send + Sync + 'a>(
     })
 }
 
+/// Passes each `bool` to a sink of bytes, as 1 or 0. No slice holds a `bool` itself.
+///
+/// ```
+/// use thrustle::{Host, device_fn, lazy, transform};
+///
+/// let (is_odd, mut flags) = (device_fn!(|n: &u32| n % 2 == 1), [9u8; 3]);
+/// transform(&mut Host::new(), &[3, 4, 5], &mut lazy::bools(&mut flags), &is_odd)?;
+/// assert_eq!(flags, [1, 0, 1]);
+/// # thrustle::Result::Ok(())
+/// ```
+pub fn bools<'a, E>(bytes: impl Sink<E, Value = u8> + 'a) -> LazyMut<'a, E, bool> {
+    // A function may take a `bool` for a `u8`, and what is only written is never taken for a `bool`.
+    LazyMut::new(bytes, |bytes, argument| EraseSink::<E>::erase_sink(bytes, argument))
+}
+
 fn erase_indices<'a, E, S: Source<E, Value: Index>>(
     indices: &'a S,
     argument: &mut super::Argument,

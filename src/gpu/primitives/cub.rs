@@ -2,9 +2,8 @@
 //! combining, by keys that are equal just when their bits are.
 
 use super::plan::{Action, Plan};
-use super::terms::flips;
 use crate::base::primitives::{
-    Count, Fold, Input, Operation, Ordering, Output, Reads, ReduceRuns, Scan,
+    Count, Fold, Input, Operation, Ordering, Output, Reads, ReduceRuns, Runs, Scan, flips,
 };
 use crate::base::{Order, RawSegments, Result, Span};
 use crate::ffi::folds::{self, FoldCall, FoldFunction};
@@ -70,10 +69,13 @@ impl Cub {
         Ok(is_faster)
     }
 
-    pub(super) fn scan(Scan { keys, values, fold, output }: &Scan<'_>) -> Option<Self> {
-        let function = if keys.is_some() { FoldFunction::ScanByKey } else { FoldFunction::Scan };
-        let cub = Self::new(function, values.plain()?, fold, output)?;
-        keys.as_ref().map_or(Some(cub), |(keys, order)| cub.with_keys(keys, order))
+    pub(super) fn scan(Scan { runs, values, fold, output }: &Scan<'_>) -> Option<Self> {
+        let cub = |function| Self::new(function, values.plain()?, fold, output);
+        match runs {
+            Runs::One => cub(FoldFunction::Scan),
+            Runs::OfKeys(keys, order) => cub(FoldFunction::ScanByKey)?.with_keys(keys, order),
+            Runs::OfSegments(_) => None,
+        }
     }
 
     /// CUB writes every run, so it serves only where they are known to fit.

@@ -1,8 +1,9 @@
 //! Plans of reductions and scans.
 
 use super::plan::{LookBack, Plan};
+use super::terms::Holding;
 use crate::base::primitives::{
-    Fold, Input, Ordering, Output, Reduce, ReduceRuns, Scan, Totals, scan_group,
+    Fold, Input, Ordering, Output, Reduce, ReduceRuns, Runs, Scan, Totals, scan_group,
 };
 use crate::base::{Home, RawSegments, Result, Span};
 use crate::ffi::SegmentTable;
@@ -119,16 +120,21 @@ pub(super) fn scan<'a>(plan: &mut Plan<'a>, request: &'a Scan<'_>) -> Result<()>
     if let Some(cub) = super::cub::Cub::scan(request) {
         return cub.add_to(plan);
     }
-    let Scan { keys, values, fold, output } = request;
+    let Scan { runs, values, fold, output } = request;
     let rows = scan_group(fold.item);
-    let look_back = if keys.is_some() { look_back::<bool> } else { look_back::<()> };
+    let look_back = if matches!(runs, Runs::One) { look_back::<()> } else { look_back::<bool> };
     let (states, tiles) = look_back(plan, values.len, rows, fold.item);
-    let runs =
-        keys.as_ref().map(|(keys, order)| (keys, *order, plan.holding_keys(keys, Some(order))));
+    let holding = match runs {
+        Runs::OfKeys(keys, order) => plan.holding_keys(keys, Some(order)),
+        _ => Holding::Deferred,
+    };
     plan.launch(&SCAN, tiles, |code| {
         match runs {
-            Some((keys, order, holding)) => code.runs(keys, order, holding),
-            None => code.of("OneRun", |code| code),
+            Runs::One => code.of("OneRun", |code| code),
+            Runs::OfKeys(keys, order) => code.runs(keys, order, holding),
+            &Runs::OfSegments(segments) => code.of("RunsOfSegments", |code| {
+                code.shared(&SegmentTable::new(Some(segments), values.len))
+            }),
         };
         code.source(values).operator(&fold.operation).initial(fold.initial, fold.item);
         code.sink(output).look_back(states).argument(rows)
@@ -154,12 +160,7 @@ pub(super) fn reduce_runs<'a>(plan: &mut Plan<'a>, request: &'a ReduceRuns<'_>) 
 }
 
 impl<'a> Code<'a> {
-    fn runs(
-        &mut self,
-        keys: &Input<'a>,
-        order: &'a Ordering<'a>,
-        holding: super::terms::Holding,
-    ) -> &mut Self {
+    fn runs(&mut self, keys: &Input<'a>, order: &'a Ordering<'a>, holding: Holding) -> &mut Self {
         self.of("RunsOfKeys", |code| code.held(keys, holding).order(order, holding))
     }
 }

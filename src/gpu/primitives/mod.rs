@@ -31,14 +31,23 @@ impl Primitives for Gpu {
         self.queued("scatter", &request, elementwise::scatter)
     }
 
+    fn scatter_reduce(&mut self, request: Checked<'_, ScatterReduce<'_>>) -> Result<()> {
+        self.queued("scatter_reduce", &request, elementwise::scatter_reduce)
+    }
+
     fn reverse(&mut self, request: Checked<'_, Reverse<'_>>) -> Result<()> {
         self.queued("reverse", &request, elementwise::reverse)
     }
 
     fn survey(&mut self, request: Checked<'_, Survey<'_>>) -> Result<Option<usize>> {
-        let word = self.waited("survey", &request, selection::survey)?;
-        let answer = if matches!(request.question, Question::First(_)) { !word } else { word };
+        let [word, _] = self.waited("survey", &request, selection::survey)?;
+        let answer = if matches!(request.question, Question::HowMany(_)) { word } else { !word };
         Ok(Some(answer).filter(|&answer| answer != usize::MAX))
+    }
+
+    fn extremes(&mut self, request: Checked<'_, Extremes<'_>>) -> Result<Option<[usize; 2]>> {
+        let positions = self.waited("extremes", &request, selection::extremes)?;
+        Ok(Some(positions).filter(|positions| positions[0] != usize::MAX))
     }
 
     fn reduce(&mut self, request: Checked<'_, Reduce<'_>>) -> Result<()> {
@@ -66,6 +75,10 @@ impl Primitives for Gpu {
 
     fn merge(&mut self, request: Checked<'_, Merge<'_>>) -> Result<()> {
         self.queued("merge", &request, ordered::merge)
+    }
+
+    fn set_operation(&mut self, request: Checked<'_, SetOperation<'_>>) -> Result<usize> {
+        self.counting("set_operation", &Count::Returned, &request, ordered::set_operation)
     }
 
     fn search(&mut self, request: Checked<'_, Search<'_>>) -> Result<()> {
@@ -104,18 +117,18 @@ impl Gpu {
     ) -> Result<()> {
         let Self { queue, scratch, .. } = self;
         // SAFETY: the request is checked.
-        queue.call(name, || unsafe {
+        queue.deferrable_call(name, || unsafe {
             Plan::run(queue, scratch, Default::default(), &|plan| planner(plan, request), ())
         })
     }
 
-    /// Returns the first word of the mailbox.
+    /// Returns the first two words of the mailbox.
     fn waited<R>(
         &mut self,
         name: &str,
         request: &Checked<'_, R>,
         planner: Planner<R>,
-    ) -> Result<usize> {
+    ) -> Result<[usize; 2]> {
         let Self { queue, scratch, findings, mailbox, .. } = self;
         queue.refuse_if_enqueuing("return a result to the host", "make it outside")?;
         let mailbox = queue.call(name, || {
@@ -130,7 +143,7 @@ impl Gpu {
             Ok(mailbox)
         })?;
         // SAFETY: the mailbox is aligned and starts as zeros, and the call has been waited for.
-        Ok(unsafe { mailbox.pointer().cast::<usize>().read() })
+        Ok(unsafe { mailbox.pointer().cast::<[usize; 2]>().read() })
     }
 
     fn counting<R>(
@@ -141,7 +154,7 @@ impl Gpu {
         planner: Planner<R>,
     ) -> Result<usize> {
         match count {
-            Count::Returned => self.waited(name, request, planner),
+            Count::Returned => self.waited(name, request, planner).map(|[count, _]| count),
             Count::Into(_) => self.queued(name, request, planner).map(|()| 0),
         }
     }

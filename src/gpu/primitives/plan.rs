@@ -17,7 +17,7 @@ pub(super) enum Typing {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Places {
     pub(super) mailbox: usize,
-    /// A word on the device, for atomics.
+    /// Two words on the device, for atomics.
     pub(super) tally: usize,
 }
 

@@ -2,64 +2,72 @@
 
 use super::plan::{Action, Plan};
 use super::terms::{Holding, is_heavy};
-use crate::base::primitives::{Compact, Input, Ordering, Question, Survey, Test};
+use crate::base::primitives::{Compact, Extremes, Input, Question, Survey, Test};
 use crate::base::{Home, Result, Span};
 use crate::gpu::Limits;
 use crate::gpu::jit::{THREADS, Template};
 
 static SURVEY: Template = Template { name: "Survey", header: "survey.cuh" };
-static FIND_EXTREME: Template = Template { name: "FindExtreme", header: "extreme.cuh" };
+static FIND_EXTREMES: Template = Template { name: "FindExtremes", header: "extreme.cuh" };
 static COMPACT: Template = Template { name: "Compact", header: "compact.cuh" };
 
 const SURVEYED_ROWS: usize = 16;
 /// The blocks that fill a multiprocessor.
-const EXTREME_BLOCKS: usize = 8;
+const FILLING_BLOCKS: usize = 8;
+/// So few that they run at once, and go through the items together until one is found.
+const SURVEYING_BLOCKS: usize = 4;
 /// The words of shared memory for each thread of a compaction.
 const COMPACTED_WORDS: usize = 40;
 
 fn is_heavy_on(test: Test<'_>, input: &Input<'_>) -> bool {
-    input.is_heavy() || matches!(test, Test::Passes(predicate) if is_heavy(predicate.program))
+    input.is_heavy()
+        || matches!(test, Test::Passes(predicate) | Test::Fails(predicate) if is_heavy(predicate.program))
 }
 
 pub(super) fn survey<'a>(plan: &mut Plan<'a>, request: &'a Survey<'_>) -> Result<()> {
-    let input = request.input;
-    let (test, wants_first) = match request.question {
-        Question::HowMany(test) => (test, false),
-        Question::First(test) => (test, true),
-        Question::Extreme { order, wants_greatest } => {
-            find_extreme(plan, input, order, wants_greatest);
-            return Ok(());
+    let &Survey { input, question } = request;
+    let (order, is_heavy) = match question {
+        Question::HowMany(test) | Question::First(test) => (test.order(), is_heavy_on(test, input)),
+        Question::FirstPair { other, order, .. } => {
+            (Some(order), input.is_heavy() || other.is_heavy())
         }
     };
-    let rows = if is_heavy_on(test, input) { 1 } else { SURVEYED_ROWS };
-    let holding = plan.holding_keys(input, test.order());
-    let tally = Span::new(plan.places.tally as *const usize, 1, Home::AnyDevice);
+    let (rows, holding) =
+        (if is_heavy { 1 } else { SURVEYED_ROWS }, plan.holding_keys(input, order));
+    let wants_first = !matches!(question, Question::HowMany(_));
+    let most_blocks =
+        plan.multiprocessors * if is_heavy { FILLING_BLOCKS } else { SURVEYING_BLOCKS };
+    let tally = Span::new(plan.places.tally as *const usize, 2, Home::AnyDevice);
+    let mailbox = plan.places.mailbox;
     plan.actions.push(Action::Zero(tally));
-    plan.launch(&SURVEY, input.len.div_ceil(THREADS * rows), |code| {
-        code.held(input, holding).test(test, holding, input.len);
-        code.word(wants_first.into()).word(tally.address()).argument(rows)
+    plan.launch(&SURVEY, input.len.div_ceil(THREADS * rows).min(most_blocks), |code| {
+        match question {
+            Question::HowMany(test) | Question::First(test) => {
+                code.held(input, holding).test(test, holding, input.len)
+            }
+            Question::FirstPair { other, order, differs } => code
+                .of("Both", |code| code.held(input, holding).held(other, holding))
+                .of("Differs", |code| code.order(order, holding).argument(differs)),
+        };
+        code.word(wants_first.into()).word(tally.address()).word(mailbox).argument(rows)
     });
-    plan.actions.push(Action::Copy { from: tally, to: plan.places.mailbox });
     Ok(())
 }
 
-fn find_extreme<'a>(
-    plan: &mut Plan<'a>,
-    keys: &Input<'a>,
-    order: &'a Ordering<'a>,
-    wants_greatest: bool,
-) {
+/// It finds both, since the keys take longer to read than to compare.
+pub(super) fn extremes<'a>(plan: &mut Plan<'a>, request: &'a Extremes<'_>) -> Result<()> {
+    let Extremes { keys, order, .. } = request;
     let rows = if keys.is_heavy() { 1 } else { SURVEYED_ROWS };
-    let blocks = keys.len.div_ceil(THREADS * rows).min(plan.multiprocessors * EXTREME_BLOCKS);
-    let (winners, holding) = (plan.words(blocks), plan.holding_keys(keys, Some(order)));
-    let rounds =
-        [(blocks, winners.slice(..0), winners.address()), (1, winners, plan.places.mailbox)];
-    for (blocks, candidates, winners) in rounds {
-        plan.launch(&FIND_EXTREME, blocks, |code| {
-            code.held(keys, holding).order(order, holding).word(wants_greatest.into());
-            code.span(candidates).word(winners).argument(rows)
+    let blocks = keys.len.div_ceil(THREADS * rows).min(plan.multiprocessors * FILLING_BLOCKS);
+    let (winners, holding) =
+        (plan.words(2 * blocks).address(), plan.holding_keys(keys, Some(order)));
+    for (blocks, candidates, output) in [(blocks, 0, winners), (1, blocks, plan.places.mailbox)] {
+        plan.launch(&FIND_EXTREMES, blocks, |code| {
+            code.held(keys, holding).order(order, holding);
+            code.word(winners).word(candidates).word(output).argument(rows)
         });
     }
+    Ok(())
 }
 
 fn holdings(plan: &Plan<'_>, request: &Compact<'_>) -> [Holding; 2] {

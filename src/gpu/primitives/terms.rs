@@ -3,7 +3,7 @@
 use super::plan::{Plan, Typing};
 use crate::base::primitives::{
     Count, Function, Indices, Input, Literal, MOST_KEY_PARTS, Operation, Ordering, Output, Reads,
-    Test, Writes,
+    Test, Writes, flips,
 };
 use crate::base::program::Program;
 use crate::base::{Order, Scalar, ScalarKind, Span};
@@ -73,11 +73,12 @@ impl Plan<'_> {
         }
     }
 
-    /// For positions that are written.
-    pub(super) fn holding_positions(&self, positions: &Output<'_>) -> Holding {
-        match self.typing {
-            Typing::Exact => Holding::exact(positions.item),
-            _ => Holding::handles(positions.item, true),
+    /// For positions or flags that are written.
+    pub(super) fn holding_answers(&self, answers: &Output<'_>) -> Holding {
+        if self.typing == Typing::Exact || answers.item.size() == 1 {
+            Holding::exact(answers.item)
+        } else {
+            Holding::handles(answers.item, true)
         }
     }
 }
@@ -91,7 +92,7 @@ fn parts(order: &Ordering<'_>) -> SmallVec<[KeyPart; 4]> {
 impl<'a> Test<'a> {
     pub(super) fn order(self) -> Option<&'a Ordering<'a>> {
         match self {
-            Test::Passes(_) => None,
+            Test::Passes(_) | Test::Fails(_) => None,
             Test::StartsRun(order) | Test::Descends(order, _) => Some(order),
         }
     }
@@ -115,6 +116,7 @@ impl Input<'_> {
             }
             Reads::Zip(fields, _) => fields.iter().any(|(_, field)| field.is_heavy()),
             Reads::Gather(parts) => parts.0.input.is_heavy() || parts.1.is_heavy(),
+            Reads::Adjacent(source, function) => is_heavy(function.program) || source.is_heavy(),
             Reads::Reversed(source) => source.is_heavy(),
             Reads::Take(parts) => parts.0.is_heavy(),
         }
@@ -132,6 +134,16 @@ impl Output<'_> {
     }
 }
 
+impl Ordering<'_> {
+    pub(super) fn is_heavy(&self) -> bool {
+        let comparator = match self.order() {
+            Order::Comparator { less, .. } => less.program().ok(),
+            Order::Columns(_) => None,
+        };
+        comparator.or(self.key.map(|key| key.program)).is_some_and(is_heavy)
+    }
+}
+
 impl Literal<'_> {
     pub(super) fn bytes(&self) -> &[MaybeUninit<u8>] {
         // SAFETY: the value is borrowed, and any value can be seen as bytes that may not be set.
@@ -141,13 +153,6 @@ impl Literal<'_> {
 
 pub(super) fn is_signed(indices: &Indices<'_>) -> bool {
     indices.scalar.kind == ScalarKind::Signed
-}
-
-/// The bits that `Extreme` in cpp/primitives/operators.cuh flips: always, and in a negative value.
-pub(super) fn flips(scalar: Scalar, is_max: bool) -> [u128; 2] {
-    let sign = 1 << (scalar.bits() - 1);
-    let of_sign = if scalar.kind == ScalarKind::Unsigned { 0 } else { sign };
-    [if is_max { !of_sign } else { of_sign }, scalar.infinity().map_or(0, |_| sign - 1)]
 }
 
 impl<'a> Code<'a> {
@@ -173,6 +178,9 @@ impl<'a> Code<'a> {
                 .of(if inputs.len() == 1 { "Map" } else { "MapBoth" }, |code| {
                     inputs.iter().fold(code, Self::source).apply(function)
                 }),
+            Reads::Adjacent(source, function) => {
+                self.of("Adjacent", |code| code.source(source).apply(function))
+            }
             Reads::Zip(fields, _) => self.zip(fields, input.item),
             Reads::Gather(parts) => self.of("Gather", |code| {
                 code.source(&parts.0.input).source(&parts.1).argument(is_signed(&parts.0))
@@ -327,7 +335,9 @@ impl<'a> Code<'a> {
     /// For `len` items, at least one.
     pub(super) fn test(&mut self, test: Test<'a>, items: Holding, len: usize) -> &mut Self {
         match test {
-            Test::Passes(predicate) => self.of("Passes", |code| code.apply(&predicate)),
+            Test::Passes(predicate) | Test::Fails(predicate) => self.of("Gives", |code| {
+                code.apply(&predicate).argument(matches!(test, Test::Passes(_)))
+            }),
             Test::StartsRun(order) => self.of("StartsRun", |code| code.order(order, items)),
             Test::Descends(order, segments) => self.of("Descends", |code| {
                 code.order(order, items).shared(&SegmentTable::new(segments, len))

@@ -3,7 +3,7 @@
 use super::plan::Plan;
 use super::{Planner, elementwise, folds, ordered, selection};
 use crate::base::primitives::*;
-use crate::base::{RawSegments, Span};
+use crate::base::{HasScalar, RawSegments, Span};
 use crate::gpu::Limits;
 use crate::host::TypedFold;
 use crate::{Element, Max, Operator, RadixKey, Sort, Sum, device_fn, field};
@@ -32,12 +32,18 @@ fn plan<R>(check: Check, planner: Planner<R>, request: R) {
 fn with_order<K: Copy, V>(check: Check, sort: &Sort<'_, K>, keys: Input<'_>) {
     let (order, input) = (&sort.ordering().unwrap(), &keys);
     let (starts, descends) = (Test::StartsRun(order), Test::Descends(order, None));
-    let extreme = Question::Extreme { order, wants_greatest: true };
-    for question in [Question::HowMany(starts), Question::First(descends), extreme] {
+    for question in [Question::HowMany(starts), Question::First(descends)] {
         plan(check, selection::survey, Survey { input, question });
     }
-    let (sorted, needles, positions) = (keys.clone(), keys.clone(), array::<u32>());
-    plan(check, ordered::search, Search { sorted, needles, order, is_upper: false, positions });
+    plan(check, selection::extremes, Extremes { keys: keys.clone(), order, are_wanted: [true; 2] });
+    for segments in [None, Some([RawSegments::Uniform(9); 2])] {
+        let (sorted, needles, answers) = (keys.clone(), keys.clone(), array::<u32>());
+        plan(
+            check,
+            ordered::search,
+            Search { sorted, needles, segments, order, wanted: Wanted::LowerBound, answers },
+        );
+    }
     for (values, output) in [(Input::nothing(LEN), Output::nothing()), (items::<V>(), array::<V>())]
     {
         let inputs = Pairs { keys: keys.clone(), values };
@@ -73,17 +79,18 @@ fn with_operator<K: Copy, T: Copy>(
     if matches!(values.reads, Reads::Constant(_)) {
         return;
     }
-    let scan = |keys| Scan { keys, values: values.clone(), fold: fold(), output: array::<T>() };
+    let scan = |runs| Scan { runs, values: values.clone(), fold: fold(), output: array::<T>() };
     let reduce = |segments| Reduce {
         values: values.clone(),
         fold: fold(),
         to: Totals::Into(array::<T>(), segments),
     };
-    plan(check, folds::scan, scan(Some((items::<K>(), order))));
+    plan(check, folds::scan, scan(Runs::OfKeys(items::<K>(), order)));
+    plan(check, folds::scan, scan(Runs::OfSegments(RawSegments::Uniform(9))));
     plan(check, folds::reduce, reduce(Some(RawSegments::Uniform(usize::MAX))));
     // CUB sizes its storage by asking a GPU.
-    if super::cub::Cub::scan(&scan(None)).is_none() {
-        plan(check, folds::scan, scan(None));
+    if super::cub::Cub::scan(&scan(Runs::One)).is_none() {
+        plan(check, folds::scan, scan(Runs::One));
         plan(check, folds::reduce, reduce(None));
     }
 }
@@ -141,11 +148,8 @@ fn nvrtc_compiles_each_job_for_the_oldest_gpu() {
     };
     let (modulus, widen) = (10, device_fn!(|byte: &u8| [*byte as u64; 5]));
     let wide = items::<u8>().map(widen.unary().unwrap());
-    with_order::<_, u16>(
-        compiles,
-        &Sort::by(device_fn!(|a: &[u64; 5], b: &[u64; 5]| a[4] % modulus < b[4])),
-        wide.clone().reversed(),
-    );
+    let by_last = Sort::by(device_fn!(|a: &[u64; 5], b: &[u64; 5]| a[4] % modulus < b[4]));
+    with_order::<_, u16>(compiles, &by_last, wide.clone().reversed());
     let by_pair = Sort::by_key(device_fn!(|key: &u32| (key % 10, *key as f64)));
     with_operator(
         compiles,
@@ -155,11 +159,32 @@ fn nvrtc_compiles_each_job_for_the_oldest_gpu() {
         &device_fn!(|a: &[u64; 5], _: &[u64; 5]| *a),
     );
     let offsets = items::<i32>().into_indices::<i32>();
-    let (input, indices) = (wide.gathered_by(offsets.clone()), offsets.clone());
+    let (input, indices) = (wide.clone().gathered_by(offsets.clone()), offsets.clone());
     plan(
         compiles,
         elementwise::scatter,
-        Scatter { input, indices, destination: array::<[u64; 5]>() },
+        Scatter { input, indices, flags: Some(items::<bool>()), destination: array::<[u64; 5]>() },
+    );
+    for operation in
+        [Operation::Sum(u64::SCALAR), Operation::Extreme { scalar: f64::SCALAR, is_max: true }]
+    {
+        let (values, indices, destination) = (items::<u64>(), offsets.clone(), array::<u64>());
+        plan(
+            compiles,
+            elementwise::scatter_reduce,
+            ScatterReduce { values, indices, operation, destination },
+        );
+    }
+    let (order, other) = (&by_last.ordering().unwrap(), &items::<[u64; 5]>());
+    let question = Question::FirstPair { other, order, differs: true };
+    plan(compiles, selection::survey, Survey { input: &wide, question });
+    let inputs = [wide.clone(), other.clone()].map(Pairs::of_keys);
+    let outputs = Pairs { keys: array::<[u64; 5]>(), values: Output::nothing() };
+    let keeps = Keeps { first: true, second: true, matched: true };
+    plan(
+        compiles,
+        ordered::set_operation,
+        SetOperation { merge: Merge { inputs, order, outputs }, keeps },
     );
     plan(
         compiles,

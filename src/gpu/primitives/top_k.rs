@@ -1,4 +1,4 @@
-//! `top_k`: a radix select and a sort of what it keeps or, where that cannot be, a sort of all.
+//! `top_k`: a shortlist, a radix select and a sort of what it keeps, or else a sort of all.
 
 use crate::base::primitives::{Checked, TopK};
 use crate::base::{
@@ -23,6 +23,44 @@ const LEAST_KEYS_FOR_A_BLOCK: usize = 1 << 14;
 const MOST_SHARED_SEGMENTS: usize = 128;
 /// Four waves of the two blocks that fit. The shorter a warp's piece, the likelier it drops out.
 const BLOCKS_PER_MULTIPROCESSOR: usize = 8;
+/// The most keys, and the greatest `k`, of a warp's shortlist.
+const IN_WARP: (usize, usize) = (1024, 32);
+/// A block's shortlist has room for 4,096 keys, and aims for nearly twice `k`.
+const MOST_SHORTLISTED: usize = 1536;
+/// Up to this length, the sample and the sort of a shortlist cost more than the passes that they save.
+const LONGEST_SELECTED: usize = 8192;
+/// A piece has so many times the keys that its block lists.
+const LEAST_PIECE_PER_LISTED: usize = 16;
+/// The blocks of a shortlist that run at once.
+const LISTING_BLOCKS: usize = 2;
+
+#[derive(Clone, Copy)]
+enum Method {
+    ShortlistInWarps,
+    Shortlist,
+    Select,
+    SortAll,
+}
+
+impl Method {
+    /// For segments of up to `longest` keys. Below 2^32, the length of the array
+    /// has no say, so that scratch for one length holds for a shorter one.
+    fn choose(request: &TopK<'_>, word: &KeyWord, longest: usize) -> Self {
+        let can_list = word.bits <= u32::BITS
+            && request.k <= MOST_SHORTLISTED
+            && !is_wide(request)
+            && i32::try_from(request.positions.len).is_ok();
+        if can_list && longest <= IN_WARP.0 && request.k <= IN_WARP.1 {
+            Self::ShortlistInWarps
+        } else if can_list && longest > LONGEST_SELECTED {
+            Self::Shortlist
+        } else if longest <= LONGEST_SORTED && !is_wide(request) {
+            Self::SortAll
+        } else {
+            Self::Select
+        }
+    }
+}
 
 /// A piece of scratch for `len` items of `T`.
 fn take<T>(scratch: &mut Carver, len: usize) -> Span {
@@ -44,11 +82,21 @@ fn only_word(columns: &[Column]) -> Option<KeyWord> {
     (words.len() <= 1).then(|| words.pop().unwrap_or_default())
 }
 
-/// Up to the limit of a segmented sort, the length of the array has no say, so that scratch for one
-/// length holds for a shorter one.
-fn is_faster_sorted(request: &TopK<'_>) -> bool {
-    !is_wide(request)
-        && request.segments.is_some_and(|each| each.longest(usize::MAX) <= LONGEST_SORTED)
+/// For a block to each segment, and with no scratch.
+fn radix_select(request: &TopK<'_>, word: &KeyWord) -> RadixSelect {
+    RadixSelect {
+        word: word.encoding(Indices::SEQUENCE, request.keys.len),
+        bits: word.bits,
+        is_wide: is_wide(request),
+        blocks_per_segment: 1,
+        histograms: 0,
+        tallies: 0,
+        leasts: 0,
+        row_begins: 0,
+        row_ends: 0,
+        listed_words: 0,
+        listed_positions: 0,
+    }
 }
 
 fn job(request: &TopK<'_>) -> TopJob {
@@ -103,15 +151,11 @@ fn lay_out_select(
     let counts = (word.bits.div_ceil(DIGIT_BITS) as usize) << DIGIT_BITS;
     let histograms = take_counts(request, scratch, count.min(MOST_SHARED_SEGMENTS) * counts);
     let select = RadixSelect {
-        word: word.encoding(Indices::SEQUENCE, len),
-        bits: word.bits,
-        is_wide: is_wide(request),
         blocks_per_segment,
         histograms: histograms.address(),
         tallies: take::<[u64; 2]>(scratch, most_blocks * WARPS).address(),
         leasts: take::<u64>(scratch, most_blocks * WARPS).address(),
-        row_begins: 0,
-        row_ends: 0,
+        ..radix_select(request, word)
     };
     (select, if blocks_per_segment == 1 { histograms.slice(..0) } else { histograms })
 }
@@ -149,18 +193,52 @@ pub(super) fn run(
     queue.load(linked!(kernels::top_k_module())?)?;
     let Order::Columns(columns) = request.order else { return sort_all(queue, scratch, request) };
     let Some(word) = only_word(columns) else { return sort_all(queue, scratch, request) };
+    let run = |scratch: &mut Scratch<Gpu>, longest| match Method::choose(request, &word, longest) {
+        Method::ShortlistInWarps => shortlist(queue, scratch, request, &word, true),
+        Method::Shortlist => shortlist(queue, scratch, request, &word, false),
+        Method::Select => select(queue, scratch, request, (columns, &word)),
+        Method::SortAll => sort_all(queue, scratch, request),
+    };
     // Listed segments may be short in one call and long in the next, with the same scratch.
-    if matches!(request.segments, Some(RawSegments::Listed { .. })) && !is_wide(request) {
+    if matches!(request.segments, Some(RawSegments::Listed { .. })) {
         let mut measuring = Scratch::measuring();
-        select(queue, &mut measuring, request, (columns, &word))?;
-        sort_all(queue, &mut measuring, request)?;
+        [0, LONGEST_SORTED, LONGEST_SELECTED, usize::MAX]
+            .into_iter()
+            .try_for_each(|longest| run(&mut measuring, longest))?;
         scratch.launch(queue, measuring.measured().unwrap_or(0), |_| Ok(()))?;
     }
-    if is_faster_sorted(request) {
-        sort_all(queue, scratch, request)
-    } else {
-        select(queue, scratch, request, (columns, &word))
-    }
+    run(scratch, request.segments.map_or(usize::MAX, |each| each.longest(usize::MAX)))
+}
+
+fn shortlist(
+    queue: &Queue,
+    scratch: &mut Scratch<Gpu>,
+    request: Request<'_, '_>,
+    word: &KeyWord,
+    is_in_warps: bool,
+) -> Result<()> {
+    let (job, k) = (job(request), request.k);
+    let longest = request.segments.map_or(job.segments.len, |each| each.longest(job.segments.len));
+    let most_blocks = if is_in_warps { 0 } else { queue.limits.multiprocessors * LISTING_BLOCKS };
+    let room = (most_blocks * k).min(request.keys.len / LEAST_PIECE_PER_LISTED);
+    let useful = longest / LEAST_KEYS_FOR_A_BLOCK.max(k * LEAST_PIECE_PER_LISTED);
+    let pieces = useful.min(room / request.positions.len).max((!is_in_warps).into());
+    let take = |scratch: &mut Carver| {
+        let [listed_words, listed_positions] =
+            [(); 2].map(|()| take::<u32>(scratch, room).address());
+        let blocks_per_segment = pieces as u32;
+        Ok(RadixSelect {
+            blocks_per_segment,
+            listed_words,
+            listed_positions,
+            ..radix_select(request, word)
+        })
+    };
+    // SAFETY: the outputs have a row for each segment, the lists have room for each piece's, and
+    // `Method::choose` has kept to the kernels' limits.
+    with_pieces((queue, scratch), take, |select| unsafe {
+        checked!(kernels::shortlist_top(&job, &select, queue.stream()))
+    })
 }
 
 /// Runs `launch` on the pieces of scratch that `take` takes.

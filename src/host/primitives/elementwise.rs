@@ -27,17 +27,26 @@ pub(super) fn for_each(request: &Checked<'_, ForEach<'_>>) {
 /// Each thread goes through all the indices, and writes a share of the destination. So the last of
 /// equal indices wins, and no two threads write one item.
 pub(super) fn scatter(request: &Checked<'_, Scatter<'_>>) {
-    let Scatter { input, indices, destination } = &**request;
+    let Scatter { input, indices, flags, destination } = &**request;
     let destination = destination.plain().expect("a destination is an array");
-    // SAFETY: both inputs have `len` items, and only indices in a thread's own share are written.
+    // SAFETY: all the inputs have `len` items, and only indices in a thread's own share are written.
     unsafe {
-        let len = live_len(input).min(live_len(&indices.input));
+        let len = flags
+            .iter()
+            .fold(live_len(input), |len, it| len.min(live_len(it)))
+            .min(live_len(&indices.input));
         let owners = if len <= GRAIN { 1 } else { parallel::threads() };
         parallel::for_each(0..owners, &|owner| {
             let owned = parallel::share(&(0..destination.len), owner, owners);
             let (mut listed, mut buffer) = (Few::new(), Buffer::new());
             for chunk in chunks(0..len) {
                 positions(indices, At::Range(chunk.clone()), &mut listed);
+                if let Some(flags) = flags {
+                    let flags = view(flags, At::Range(chunk.clone()), &mut buffer);
+                    for (number, index) in listed.iter_mut().enumerate() {
+                        *index = if *item(flags, number) == 0 { usize::MAX } else { *index };
+                    }
+                }
                 let moves = chunk.zip(listed.iter().copied()).filter(|(_, to)| owned.contains(to));
                 let (from, to): (Few<_>, Few<_>) = moves.unzip();
                 let items = view(input, At::Listed(&from), &mut buffer);

@@ -5,7 +5,7 @@ use super::pair_count;
 use super::reading::{At, view};
 use super::writing::write_with;
 use crate::base::parallel::partition_point;
-use crate::base::primitives::{CHUNK, Checked, Input, Merge, Output, Writes};
+use crate::base::primitives::{CHUNK, Checked, Input, Merge};
 use crate::host::less::{Less, with_less};
 use crate::host::moves::copy_rows;
 use std::ops::Range;
@@ -23,7 +23,7 @@ pub(super) fn run(request: &Checked<'_, Merge<'_>>) {
 
 unsafe fn merge_block(
     by: &impl Less,
-    Merge { inputs: [first, second], outputs, .. }: &Merge<'_>,
+    request: &Merge<'_>,
     keys: &[Input<'_>; 2],
     lens: [usize; 2],
     block: Range<usize>,
@@ -31,13 +31,7 @@ unsafe fn merge_block(
     let [mut a_buffer, mut b_buffer] = [Buffer::new(), Buffer::new()];
     // SAFETY: `a + b` stays within the outputs, and so each within its input. The views end there.
     unsafe {
-        let splits = block.start.saturating_sub(lens[1])..block.start.min(lens[0]);
-        let mut a = partition_point(splits, |a| {
-            let [mut a_buffer, mut b_buffer] = [Buffer::new(), Buffer::new()];
-            let b = block.start - 1 - a;
-            let b_key = view(&keys[1], At::Range(b..b + 1), &mut b_buffer).pointer;
-            !by.less(b_key, view(&keys[0], At::Range(a..a + 1), &mut a_buffer).pointer)
-        });
+        let mut a = merge_path(by, keys, lens, block.start);
         let mut b = block.start - a;
         for chunk in chunks(block) {
             let a_keys = view(&keys[0], At::Range(a..lens[0].min(a + CHUNK)), &mut a_buffer);
@@ -52,32 +46,61 @@ unsafe fn merge_block(
                 (places[0][a], places[1][b]) = (place, place);
                 taken = [a + usize::from(!takes_second), b + usize::from(takes_second)];
             }
-            let sides = [(a, &places[0][..taken[0]]), (b, &places[1][..taken[1]])];
-            interleave([&first.keys, &second.keys], sides, &outputs.keys, chunk.clone());
-            interleave([&first.values, &second.values], sides, &outputs.values, chunk);
+            let side = |side: usize, next| {
+                (At::Range(next..next + taken[side]), &places[side][..taken[side]])
+            };
+            interleave(request, &[side(0, a), side(1, b)], chunk);
             (a, b) = (a + taken[0], b + taken[1]);
         }
     }
 }
 
-/// Each side is the position of its input's next item, and the places of those that are taken.
-unsafe fn interleave(
-    inputs: [&Input<'_>; 2],
-    sides: [(usize, &[usize]); 2],
-    output: &Output<'_>,
+/// Whether one key goes before another, each given by its input and its position there.
+pub(super) unsafe fn less_at(by: &impl Less, keys: [(&Input<'_>, usize); 2]) -> bool {
+    let (mut first, mut second) = (Buffer::new(), Buffer::new());
+    // SAFETY: the positions exist, and both inputs hold what the order compares.
+    unsafe {
+        let key =
+            |(input, at): (_, usize), buffer| view(input, At::Range(at..at + 1), buffer).pointer;
+        by.less(key(keys[0], &mut first), key(keys[1], &mut second))
+    }
+}
+
+/// How many of the first `diagonal` outputs are from the first input.
+pub(super) unsafe fn merge_path(
+    by: &impl Less,
+    [first, second]: &[Input<'_>; 2],
+    lens: [usize; 2],
+    diagonal: usize,
+) -> usize {
+    let splits = diagonal.saturating_sub(lens[1])..diagonal.min(lens[0]);
+    // SAFETY: with such a split, both positions exist.
+    partition_point(splits, |a| unsafe { !less_at(by, [(second, diagonal - 1 - a), (first, a)]) })
+}
+
+/// Each side has the positions that are taken from its input, and their places in `chunk`.
+pub(super) unsafe fn interleave(
+    Merge { inputs: [first, second], outputs, .. }: &Merge<'_>,
+    sides: &[(At<'_>, &[usize]); 2],
     chunk: Range<usize>,
 ) {
-    if matches!(output.writes, Writes::Discard) {
-        return;
-    }
     let mut buffer = Buffer::new();
-    // SAFETY: the items exist, and the places of the two sides fill the chunk.
-    unsafe {
-        write_with(output, chunk, |to| {
-            for (input, (next, places)) in inputs.into_iter().zip(sides) {
-                let items = view(input, At::Range(next..next + places.len()), &mut buffer);
-                copy_rows(items, to, places.iter().copied().enumerate());
-            }
-        });
+    let moves = [
+        ([&first.keys, &second.keys], &outputs.keys),
+        ([&first.values, &second.values], &outputs.values),
+    ];
+    for (inputs, output) in moves.into_iter().filter(|(_, output)| output.room().is_some()) {
+        // SAFETY: the items exist, and the places of the two sides fill the chunk.
+        unsafe {
+            write_with(output, chunk.clone(), |to| {
+                for (input, (at, places)) in inputs.into_iter().zip(sides) {
+                    copy_rows(
+                        view(input, at.clone(), &mut buffer),
+                        to,
+                        places.iter().copied().enumerate(),
+                    );
+                }
+            });
+        }
     }
 }

@@ -11,7 +11,9 @@ mod marks;
 mod merge;
 mod reading;
 mod scan;
+mod scatter_reduce;
 mod search;
+mod sets;
 mod survey;
 #[cfg(feature = "algorithms")]
 mod top_k;
@@ -26,6 +28,7 @@ pub(crate) use typed_fold::TypedFold;
 use super::Host;
 use crate::base::primitives::*;
 use crate::base::{Carver, Result};
+use array::{Array, block_count};
 use marks::Marks;
 use reading::live_len;
 
@@ -38,12 +41,20 @@ impl Primitives for Host {
         self.without_scratch(|| elementwise::scatter(&request))
     }
 
+    fn scatter_reduce(&mut self, request: Checked<'_, ScatterReduce<'_>>) -> Result<()> {
+        self.without_scratch(|| scatter_reduce::run(&request))
+    }
+
     fn reverse(&mut self, request: Checked<'_, Reverse<'_>>) -> Result<()> {
         self.without_scratch(|| elementwise::reverse(&request))
     }
 
     fn survey(&mut self, request: Checked<'_, Survey<'_>>) -> Result<Option<usize>> {
         self.without_scratch(|| survey::run(&request))
+    }
+
+    fn extremes(&mut self, request: Checked<'_, Extremes<'_>>) -> Result<Option<[usize; 2]>> {
+        self.without_scratch(|| survey::extremes(&request))
     }
 
     fn reduce(&mut self, request: Checked<'_, Reduce<'_>>) -> Result<()> {
@@ -74,6 +85,11 @@ impl Primitives for Host {
 
     fn merge(&mut self, request: Checked<'_, Merge<'_>>) -> Result<()> {
         self.without_scratch(|| merge::run(&request))
+    }
+
+    fn set_operation(&mut self, request: Checked<'_, SetOperation<'_>>) -> Result<usize> {
+        let take = |scratch: &mut Carver| Array::take(block_count(request.merge.len()), scratch);
+        self.with_pieces(take, |counts| sets::run(&request, counts))
     }
 
     fn search(&mut self, request: Checked<'_, Search<'_>>) -> Result<()> {

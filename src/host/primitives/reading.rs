@@ -51,7 +51,7 @@ pub(super) unsafe fn live_len(input: &Input<'_>) -> usize {
                 fields.iter().fold(input.len, |len, it| len.min(live_len(&it.1)))
             }
             Reads::Gather(parts) => live_len(&parts.0.input),
-            Reads::Reversed(source) => live_len(source),
+            Reads::Adjacent(source, _) | Reads::Reversed(source) => live_len(source),
             Reads::Take(parts) => live_len(&parts.0).min(count_at(&parts.1, 0)),
         }
     }
@@ -127,6 +127,21 @@ pub(super) unsafe fn read(input: &Input<'_>, at: At<'_>, to: *mut u8) {
             Reads::Zip(fields, join) => {
                 let fields = fields.iter().map(|field| &field.1);
                 with_views(fields, &at, &mut SmallVec::new(), &|views| join(views, len, to));
+            }
+            Reads::Adjacent(source, function) => {
+                let At::Range(mut rest) = at else { unreachable!("only `ForEach` reads it") };
+                let mut to = to;
+                if rest.contains(&0) {
+                    read(source, At::Range(0..1), to);
+                    (rest.start, to) = (1, to.add(input.item.size()));
+                }
+                let [mut own, mut before] = [Buffer::new(), Buffer::new()];
+                let before = view(source, At::Range(rest.start - 1..rest.end - 1), &mut before);
+                function.apply(
+                    &[view(source, At::Range(rest), &mut own).pointer, before.pointer],
+                    before.len,
+                    to,
+                );
             }
             Reads::Gather(parts) => gather(&parts.0, &parts.1, at, to),
             Reads::Reversed(source) => {

@@ -6,12 +6,13 @@ use super::reading::{At, live_len, view};
 use super::survey::Tester;
 use super::totals::{Folder, Slot, cut, in_groups, is_within};
 use super::writing::write_with;
-use crate::base::primitives::{CHUNK, Carry, Checked, Output, Scan, Test};
+use crate::base::primitives::{CHUNK, Carry, Checked, Output, Runs, Scan, Test};
 use crate::base::{Carver, Span, parallel};
+use crate::host::segments::Batch;
 use std::ops::Range;
 
 pub(super) struct Workspace {
-    heads: Option<Marks>,
+    heads: Marks,
     /// For each block, the total of the left part of the range that is cut where it starts.
     carries: Span,
 }
@@ -20,26 +21,34 @@ impl Workspace {
     pub(super) fn new(request: &Scan<'_>, scratch: &mut Carver) -> Self {
         let (len, item) = (request.values.len, request.fold.item);
         let carries = scratch.take_like(Span::unplaced(block_count(len), item));
-        Self { heads: request.keys.as_ref().map(|_| Marks::new(len, scratch)), carries }
+        let marked = if matches!(request.runs, Runs::OfKeys(..)) { len } else { 0 };
+        Self { heads: Marks::new(marked, scratch), carries }
     }
 }
 
-pub(super) fn run(request: &Checked<'_, Scan<'_>>, Workspace { heads, carries }: Workspace) {
-    let Scan { keys, values, fold, output } = &**request;
+pub(super) fn run(request: &Checked<'_, Scan<'_>>, Workspace { mut heads, carries }: Workspace) {
+    let Scan { runs, values, fold, output } = &**request;
     let scanner = Scanner { folder: Folder { values, fold }, output, carries };
     // SAFETY: the runs are apart, and lie within both the values and the output.
     unsafe {
         let len = live_len(values);
-        let Some(((keys, order), mut heads)) = keys.as_ref().zip(heads) else {
-            return scanner.scan_runs((len > 0).then_some(0..len).into_iter());
-        };
-        let len = len.min(live_len(keys));
-        heads.mark(&Tester::new(Test::StartsRun(order), keys), len);
-        for_each_block(len, &|_, block| scanner.scan_runs(heads.runs(block)));
+        match runs {
+            Runs::One => scanner.scan_runs(std::iter::once(0..len)),
+            Runs::OfKeys(keys, order) => {
+                let len = len.min(live_len(keys));
+                heads.mark(&Tester::new(Test::StartsRun(order), keys), len);
+                for_each_block(len, &|_, block| scanner.scan_runs(heads.runs(block)));
+            }
+            Runs::OfSegments(segments) => {
+                Batch::whole(Some(*segments), values.len).split(&|batch| {
+                    scanner.scan_runs(batch.segments().map(|it| it.start..it.end.min(len)));
+                })
+            }
+        }
     }
 }
 
-/// Its methods take ranges that are not empty, and that no other thread has.
+/// Its methods take ranges that no other thread has. Only `scan_runs` takes empty ones.
 struct Scanner<'a> {
     folder: Folder<'a>,
     output: &'a Output<'a>,
@@ -48,11 +57,13 @@ struct Scanner<'a> {
 
 impl Scanner<'_> {
     unsafe fn scan_runs(&self, runs: impl Iterator<Item = Range<usize>>) {
-        // SAFETY: runs leave no gaps, so they fill the positions that cover them.
-        in_groups(runs, |runs, covered| unsafe {
-            let unused = Slot::new();
-            if let Some(covered) = covered {
-                return self.scan_chunk(runs, covered, None, unused.pointer());
+        // SAFETY: runs that follow each other with no gap fill the positions that cover them.
+        in_groups(runs.filter(|run| !run.is_empty()), |runs, covered| unsafe {
+            if covered.is_some() {
+                return runs.chunk_by(|run, next| run.end == next.start).for_each(|runs| {
+                    let covered = runs[0].start..runs[runs.len() - 1].end;
+                    self.scan_chunk(runs, covered, None, Slot::new().pointer());
+                });
             }
             self.find_carries(runs[0].clone(), None);
             self.scan_blocks(runs[0].clone(), None);

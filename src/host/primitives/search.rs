@@ -4,42 +4,82 @@ use super::array::{Buffer, Few, chunks, for_each_block, for_each_chunk, item, sp
 use super::reading::{At, count_at, live_len, positions, view};
 use super::writing::{write_positions, write_with};
 use crate::base::parallel::partition_point;
-use crate::base::primitives::{CHUNK, Checked, Expand, Indices, Input, Search};
+use crate::base::primitives::{CHUNK, Checked, Expand, Indices, Input, Search, Wanted};
 use crate::host::integers::Integers;
 use crate::host::less::{Less, with_less};
+use crate::host::segments::Batch;
 use std::ops::Range;
 
 pub(super) fn bounds(request: &Checked<'_, Search<'_>>) {
-    let Search { sorted, needles, order, is_upper, positions } = &**request;
-    let (sorted, needles) = (order.compared(sorted), order.compared(needles));
-    // SAFETY: each chunk of needles has its own positions, and both sides are keys of the order.
+    let Search { sorted, needles, segments, order, .. } = &**request;
+    let inputs = [sorted, needles].map(|input| order.compared(input));
+    // SAFETY: the ranges are cut to the items that exist, and each chunk of needles has its own
+    // answers.
     unsafe {
-        let len = live_len(&sorted);
-        for_each_chunk(live_len(&needles), &|chunk| {
-            let mut buffer = Buffer::new();
-            let needles = view(&needles, At::Range(chunk.clone()), &mut buffer);
-            let found = with_less!(order.order(), |by| {
-                search_in_step(&sorted, len, needles.len, |number, key| {
-                    let needle = item(needles, number);
-                    if *is_upper { !by.less(needle, key) } else { by.less(key, needle) }
-                })
+        let lens = inputs.each_ref().map(|input| live_len(input));
+        let search = |ranges: [Range<usize>; 2]| {
+            let [keys, sought] =
+                [0, 1].map(|at| ranges[at].start.min(lens[at])..ranges[at].end.min(lens[at]));
+            for_each_chunk(sought.len(), &|chunk| {
+                let chunk = sought.start + chunk.start..sought.start + chunk.end;
+                search_chunk(request, &inputs, keys.clone(), chunk);
             });
-            write_positions(positions, chunk.start, &found);
+        };
+        let Some([of_keys, of_needles]) = *segments else { return search(lens.map(|len| 0..len)) };
+        let of_keys = Batch::whole(Some(of_keys), sorted.len);
+        Batch::whole(Some(of_needles), needles.len).split(&|batch| {
+            for (number, sought) in batch.numbers.clone().zip(batch.segments()) {
+                // An empty prefix is no segment.
+                search([if of_keys.is_gap() { 0..0 } else { of_keys.segment(number) }, sought]);
+            }
         });
     }
 }
 
-/// For each of `count` searches, the first of `len` keys for which `holds(search, key)` fails. They
+/// The two inputs are what the order compares.
+unsafe fn search_chunk(
+    Search { order, wanted, answers, .. }: &Search<'_>,
+    [sorted, needles]: &[Input<'_>; 2],
+    keys: Range<usize>,
+    chunk: Range<usize>,
+) {
+    let (mut buffer, is_upper) = (Buffer::new(), *wanted == Wanted::UpperBound);
+    // SAFETY: the needles and the keys exist, and flags are bytes.
+    unsafe {
+        let sought = view(needles, At::Range(chunk.clone()), &mut buffer);
+        let bounds = with_less!(order.order(), |by| {
+            search_in_step(sorted, keys.clone(), sought.len, |number, key| {
+                let needle = item(sought, number);
+                if is_upper { !by.less(needle, key) } else { by.less(key, needle) }
+            })
+        });
+        if *wanted != Wanted::Presence {
+            return write_positions(answers, chunk.start, &bounds);
+        }
+        let mut buffer = Buffer::new();
+        write_with(answers, chunk, |flags| {
+            for (number, &at) in bounds.iter().enumerate() {
+                let key = (at < keys.end).then(|| view(sorted, At::Range(at..at + 1), &mut buffer));
+                let is_found =
+                    key.is_some_and(|key| !order.order().less(item(sought, number), key.pointer));
+                flags.add(number).write(is_found.into());
+            }
+        });
+    }
+}
+
+/// For each of `count` searches, the first key in `range` for which `holds(search, key)` fails. They
 /// take each step together, so that their cache misses overlap.
 unsafe fn search_in_step(
     keys: &Input<'_>,
-    len: usize,
+    range: Range<usize>,
     count: usize,
     holds: impl Fn(usize, *const u8) -> bool,
 ) -> Few<usize> {
-    let (mut lows, mut probes, mut buffer) = (Few::from_elem(0, count), Few::new(), Buffer::new());
+    let (mut lows, mut probes, mut buffer) =
+        (Few::from_elem(range.start, count), Few::new(), Buffer::new());
     // Each answer is one of the `choices` positions from its low.
-    let mut choices = len as u128 + 1;
+    let mut choices = range.len() as u128 + 1;
     while choices > 1 {
         let step = (choices / 2) as usize;
         if let Some(array) = keys.plain() {
@@ -49,7 +89,7 @@ unsafe fn search_in_step(
         } else {
             probes.clear();
             probes.extend(lows.iter().map(|low| low + step - 1));
-            // SAFETY: a probe is below the last choice, which is at most `len`.
+            // SAFETY: a probe is below the last choice, which is the end of the range.
             let probed = unsafe { view(keys, At::Listed(&probes), &mut buffer) };
             for (search, low) in lows.iter_mut().enumerate() {
                 *low += step * usize::from(holds(search, item(probed, search)));

@@ -1,8 +1,9 @@
 //! Tests, and the questions about a whole input.
 
 use super::array::{Buffer, chunks, for_each_block, item};
+use super::merge::less_at;
 use super::reading::{At, live_len, view};
-use crate::base::primitives::{CHUNK, Checked, Input, Ordering, Question, Survey, Test};
+use crate::base::primitives::{CHUNK, Checked, Extremes, Input, Ordering, Question, Survey, Test};
 use crate::base::{Order, RawSegments};
 use crate::host::less::{Less, with_less};
 use crate::host::segments::Batch;
@@ -20,7 +21,7 @@ pub(super) struct Tester<'a> {
 impl<'a> Tester<'a> {
     pub(super) fn new(test: Test<'a>, items: &Input<'a>) -> Self {
         let input = match test {
-            Test::Passes(predicate) => items.clone().map(predicate),
+            Test::Passes(predicate) | Test::Fails(predicate) => items.clone().map(predicate),
             Test::StartsRun(order) | Test::Descends(order, _) => order.compared(items),
         };
         Self { test, input }
@@ -32,7 +33,9 @@ impl<'a> Tester<'a> {
         // SAFETY: the chunk is in the input, as is the item before it, and a predicate gives bools.
         unsafe {
             let (Test::StartsRun(order) | Test::Descends(order, _)) = self.test else {
+                let (len, is_negated) = (chunk.len(), matches!(self.test, Test::Fails(_)));
                 super::reading::read(&self.input, At::Range(chunk), flags.as_mut_ptr().cast());
+                flags[..len].iter_mut().for_each(|flag| *flag ^= is_negated);
                 return flags;
             };
             let starts_runs = matches!(self.test, Test::StartsRun(_));
@@ -66,12 +69,50 @@ pub(super) fn run(request: &Checked<'_, Survey<'_>>) -> Option<usize> {
             Question::First(test @ Test::Descends(_, segments @ Some(_))) => {
                 first_in_segments(&Tester::new(test, input), segments, input.len, len)
             }
-            Question::First(test) => first(&Tester::new(test, input), 0..len),
-            Question::Extreme { order, wants_greatest } => (len > 0).then(|| {
-                let keys = order.compared(input);
-                with_less!(order.order(), |by| extreme(by, &keys, len, wants_greatest))
-            }),
+            Question::First(test) => {
+                let tester = Tester::new(test, input);
+                first(&|chunk| tester.flags(chunk), 0..len)
+            }
+            Question::FirstPair { other, order, differs } => {
+                let keys = [input, other].map(|input| order.compared(input));
+                let flags =
+                    |chunk| with_less!(order.order(), |by| compare(by, &keys, chunk, differs));
+                first(&flags, 0..len.min(live_len(other)))
+            }
         }
+    }
+}
+
+/// Whether each pair of keys in a chunk differs as is `wanted`. The other flags are false.
+unsafe fn compare(
+    by: &impl Less,
+    keys: &[Input<'_>; 2],
+    chunk: Range<usize>,
+    wanted: bool,
+) -> [bool; CHUNK] {
+    let (mut flags, [mut first, mut second]) = ([false; CHUNK], [Buffer::new(), Buffer::new()]);
+    // SAFETY: both inputs have the chunk, and hold what the order compares.
+    unsafe {
+        let at = At::Range(chunk);
+        let (first, second) =
+            (view(&keys[0], at.clone(), &mut first), view(&keys[1], at, &mut second));
+        for (number, flag) in flags[..first.len].iter_mut().enumerate() {
+            let (a, b) = (item(first, number), item(second, number));
+            *flag = (by.less(a, b) | by.less(b, a)) == wanted;
+        }
+    }
+    flags
+}
+
+pub(super) fn extremes(request: &Checked<'_, Extremes<'_>>) -> Option<[usize; 2]> {
+    let (order, keys) = (request.order.order(), request.order.compared(&request.keys));
+    // SAFETY: the request is checked, and that is the input's own length.
+    unsafe {
+        let len = Some(live_len(&keys)).filter(|&len| len > 0)?;
+        Some([false, true].map(|is_greatest| match request.are_wanted[usize::from(is_greatest)] {
+            true => with_less!(order, |by| extreme(by, &keys, len, is_greatest)),
+            false => 0,
+        }))
     }
 }
 
@@ -85,13 +126,16 @@ unsafe fn count(tester: &Tester<'_>, len: usize) -> usize {
     total.into_inner()
 }
 
-unsafe fn first(tester: &Tester<'_>, positions: Range<usize>) -> Option<usize> {
+/// It asks `flags` about chunks of `positions`, until one is set.
+fn first(
+    flags: &(dyn Fn(Range<usize>) -> [bool; CHUNK] + Sync),
+    positions: Range<usize>,
+) -> Option<usize> {
     let found = AtomicUsize::new(usize::MAX);
     for_each_block(positions.len(), &|_, block| {
         let block = positions.start + block.start..positions.start + block.end;
         for chunk in chunks(block).take_while(|chunk| chunk.start < found.load(Relaxed)) {
-            // SAFETY: the chunk is among the positions.
-            let flags = unsafe { tester.flags(chunk.clone()) };
+            let flags = flags(chunk.clone());
             if flags != [false; CHUNK] {
                 found.fetch_min(
                     chunk.start + flags.iter().take_while(|flag| !**flag).count(),
@@ -117,7 +161,10 @@ unsafe fn first_in_segments(
             let earlier =
                 batch.segments().take_while(|segment| segment.start < found.load(Relaxed));
             for followers in earlier.map(|segment| segment.start + 1..segment.end.min(len)) {
-                found.fetch_min(first(tester, followers).unwrap_or(usize::MAX), Relaxed);
+                found.fetch_min(
+                    first(&|chunk| tester.flags(chunk), followers).unwrap_or(usize::MAX),
+                    Relaxed,
+                );
             }
         });
     }
@@ -159,11 +206,7 @@ pub(crate) unsafe fn precedes<'a>(
 ) -> impl Fn(usize, usize) -> bool + 'a {
     let (keys, by): (_, Order<'_>) = (order.compared(items), order.order());
     move |first, second| {
-        let [mut buffer, mut other] = [Buffer::new(), Buffer::new()];
         // SAFETY: this function's condition.
-        unsafe {
-            let first = view(&keys, At::Range(first..first + 1), &mut buffer);
-            by.less(first.pointer, view(&keys, At::Range(second..second + 1), &mut other).pointer)
-        }
+        unsafe { less_at(&by, [(&keys, first), (&keys, second)]) }
     }
 }

@@ -56,11 +56,11 @@ impl<E: Executor> Keys<E> {
 }
 
 /// Outputs for keys.
-struct Written<E: Executor>(Guarded<E, u8>, Guarded<E, f32>, usize);
+struct Written<E: Executor>(Guarded<E, u8>, Guarded<E, f32>);
 
 impl<E: Executor> Written<E> {
     fn new(e: &mut E, len: usize) -> Self {
-        Self(output(e, len), output(e, len), len)
+        Self(output(e, len), output(e, len))
     }
 
     fn sink(&mut self) -> impl Sink<E, Value = Key> {
@@ -70,8 +70,8 @@ impl<E: Executor> Written<E> {
     #[track_caller]
     fn assert_starts(&self, e: &mut E, keys: impl IntoIterator<Item = Key>, what: &str) {
         let (classes, scores): (Vec<_>, Vec<_>) = keys.into_iter().unzip();
-        self.0.assert_holds(e, &padded::<E, _>(&classes, self.2), what);
-        self.1.assert_holds(e, &padded::<E, _>(&scores, self.2), what);
+        self.0.assert_starts(e, classes, what);
+        self.1.assert_starts(e, scores, what);
     }
 }
 

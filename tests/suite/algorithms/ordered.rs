@@ -18,7 +18,7 @@ use thrustle::{
 pub(super) fn register(suite: &mut Suite) {
     on_both!(suite:
         words_32, words_64, floats, other_widths, fields, comparators, large, segments_are_sorted,
-        unsorted_input_stays_in_bounds,
+        unsorted_input_stays_in_bounds, searches_of_uneven_keys,
     );
     #[cfg(feature = "half")]
     on_both!(suite: half_floats);
@@ -73,11 +73,27 @@ fn comparators(executor: &mut impl Executor) {
     lengths().for_each(|len| check(executor, &order, &rows(len)));
 }
 
+/// Long enough to be interpolated. Sorted needles narrow the range that a block searches.
+fn searches_of_uneven_keys(executor: &mut impl Executor) {
+    for distribution in [Uniform, LogUniform, OneHeavy, Clustered, OneOutlier, Extremes] {
+        let (order, keys) = (Order::<u64>::ascending(), distribution.keys(capped(300_007)));
+        let (needles, keys) =
+            (keys[..keys.len() / 5].to_vec(), sorted(&order, &keys[keys.len() / 10..]));
+        for needles in [
+            &needles[..],
+            &sorted(&order, &needles),
+            &sorted(&order, &needles[..5000.min(needles.len())]),
+        ] {
+            check_searches(executor, &order, &keys, needles);
+        }
+    }
+}
+
 fn large(executor: &mut impl Executor) {
     check(executor, &Order::<u32>::ascending(), &Tied.keys(capped(3 * MILLION)));
 }
 
-fn sorted<K: Item>(order: &Order<K>, keys: &[K]) -> Vec<K> {
+pub(super) fn sorted<K: Item>(order: &Order<K>, keys: &[K]) -> Vec<K> {
     permuted(keys, &order.apply(keys, &Partition::Whole))
 }
 

@@ -80,7 +80,7 @@ fn scratch_holds_for_shorter_arrays(e: &mut impl Executor) {
     let positions = &mut e.zeros::<u32>(3_000_000).unwrap();
     let order = &Sort::descending();
     let in_rows = |length| Sort::descending().segments(Segments::uniform(length));
-    let mut longer = [usize::MAX; 6];
+    let mut longer = [usize::MAX; 7];
     for len in [3_000_000, 1_000_000, 70_000, 9000, 2000, 300, 1] {
         let input = &input.slice(..len);
         let needed = [
@@ -88,6 +88,7 @@ fn scratch_holds_for_shorter_arrays(e: &mut impl Executor) {
             scratch_bytes(e, |e| reduce_by_key(e, input, input, x, y, order, Max)),
             scratch_bytes(e, |e| merge(e, input, &input.slice(..0), x, order)),
             scratch_bytes(e, |e| top_k(e, input, x, positions, order, 20_000)),
+            scratch_bytes(e, |e| top_k(e, input, x, positions, order, 100)),
             scratch_bytes(e, |e| top_k(e, input, x, positions, &in_rows(40_000), 9000)),
             scratch_bytes(e, |e| top_k(e, input, x, positions, &in_rows(100), 5)),
         ]

@@ -88,6 +88,10 @@ fn wide_keys(executor: &mut impl Executor) {
 
 fn narrow_keys(executor: &mut impl Executor) {
     drawn(executor, Order::<i8>::ascending(), &[Uniform]);
+    check(executor, &Order::<i16>::ascending(), &Partition::Uniform(300), &Tied.keys(9001), &[8]);
+    // The greatest word is also what pads a short list.
+    let in_rows = Partition::Uniform(70_000);
+    check(executor, &Order::ascending(), &in_rows, &vec![u32::MAX; 140_100], &[1000]);
 }
 
 fn records(executor: &mut impl Executor) {
@@ -105,8 +109,8 @@ fn comparator(executor: &mut impl Executor) {
 
 fn uniform_segments(executor: &mut impl Executor) {
     let (order, keys) = (Order::<f32>::whole(Rule::DOWN), Tied.keys(400_009));
-    for length in [1, 100, 2049, 40_000, 128_256, usize::MAX] {
-        check(executor, &order, &Partition::Uniform(length), &keys, &[1, 50, 3000]);
+    for length in [1, 100, 1024, 1025, 2049, 8193, 40_000, 128_256, usize::MAX] {
+        check(executor, &order, &Partition::Uniform(length), &keys, &[1, 32, 50, 1536, 3000]);
     }
 }
 

@@ -82,4 +82,18 @@ impl<E: Executor, T: Item> Guarded<E, T> {
     pub(crate) fn assert_holds(&self, executor: &mut E, expected: &[T], what: &str) {
         assert_same(&self.read(executor, what), expected, what);
     }
+
+    /// For an [`output`](Self::output) of which only the start was written.
+    #[cfg(feature = "algorithms")]
+    #[track_caller]
+    pub(crate) fn assert_starts(
+        &self,
+        executor: &mut E,
+        start: impl IntoIterator<Item = T>,
+        what: &str,
+    ) {
+        let mut expected = Vec::from_iter(start);
+        expected.resize(expected.len().max(self.items.len()), Self::poison());
+        self.assert_holds(executor, &expected, what);
+    }
 }

@@ -1,0 +1,51 @@
+//! Whether, and how far, keys are in order.
+
+use super::live_len;
+use crate::Sort;
+use crate::base::primitives::{Input, Survey, Test};
+use crate::base::{Backend, Executor, Result};
+use crate::generic::{Source, input};
+
+/// Whether sorting by `order` would leave `keys` as they are. With segments, it looks inside each.
+///
+/// ```
+/// use thrustle::{Host, Segments, Sort, is_sorted};
+///
+/// let (mut host, keys) = (Host::new(), [2, 5, 1, 3]);
+/// assert!(!is_sorted(&mut host, &keys, &Sort::ascending())?);
+/// assert!(is_sorted(&mut host, &keys, &Sort::ascending().segments(Segments::uniform(2)))?);
+/// # thrustle::Result::Ok(())
+/// ```
+pub fn is_sorted<E: Executor, K: Copy>(
+    executor: &mut E,
+    keys: &(impl Source<E, Value = K> + ?Sized),
+    order: &Sort<'_, K>,
+) -> Result<bool> {
+    Ok(first_descent(executor, &input("keys", keys)?, order)?.is_none())
+}
+
+/// The length of the longest start of `keys` that [`is_sorted`].
+///
+/// ```
+/// use thrustle::{Host, Sort, is_sorted_until};
+///
+/// assert_eq!(is_sorted_until(&mut Host::new(), &[2, 5, 5, 3, 9], &Sort::ascending())?, 3);
+/// # thrustle::Result::Ok(())
+/// ```
+pub fn is_sorted_until<E: Executor, K: Copy>(
+    executor: &mut E,
+    keys: &(impl Source<E, Value = K> + ?Sized),
+    order: &Sort<'_, K>,
+) -> Result<usize> {
+    let keys = &input("keys", keys)?;
+    first_descent(executor, keys, order)?.map_or_else(|| live_len(executor, keys), Ok)
+}
+
+fn first_descent<K: Copy>(
+    executor: &mut dyn Backend,
+    keys: &Input<'_>,
+    order: &Sort<'_, K>,
+) -> Result<Option<usize>> {
+    let segments = order.segments.map(|it| it.checked(executor, keys.len)).transpose()?;
+    Survey::first(executor, keys, Test::Descends(&order.comparable()?, segments))
+}

@@ -1,0 +1,98 @@
+//! Requests that move each item by itself.
+
+use super::{assert_fits, check_items, check_memory};
+use crate::base::primitives::{Checked, Indices, Input, Operation, Output};
+use crate::base::{Backend, Result, Span};
+use std::alloc::Layout;
+
+/// `output[i] = input[i]`. The input may be the output's contents.
+pub struct ForEach<'a> {
+    pub(crate) input: Input<'a>,
+    pub(crate) output: Output<'a>,
+}
+
+impl ForEach<'_> {
+    pub(crate) fn run(mut self, executor: &mut dyn Backend) -> Result<()> {
+        assert_fits(&self.input, &self.output);
+        self.output = self.output.fit(self.input.len)?;
+        check_memory(executor, &[&self.input, &self.output])?;
+        if self.input.len == 0 || self.output.is_idle() {
+            return Ok(());
+        }
+        check_items(&self.input)?;
+        executor.primitives().for_each(Checked(&self))
+    }
+}
+
+/// `destination[indices[i]] = input[i]`, unless that index is out of range.
+pub struct Scatter<'a> {
+    pub(crate) input: Input<'a>,
+    pub(crate) indices: Indices<'a>,
+    /// A `bool` for each item, which says whether it moves.
+    pub(crate) flags: Option<Input<'a>>,
+    /// An array.
+    pub(crate) destination: Output<'a>,
+}
+
+impl Scatter<'_> {
+    pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<()> {
+        assert_fits(&self.input, &self.destination);
+        let Self { input, indices, flags, destination } = &self;
+        flags.iter().chain([input]).try_for_each(|it| it.check_len(indices.input.len))?;
+        assert!(flags.as_ref().is_none_or(|flags| flags.item == Layout::new::<bool>()));
+        check_memory(executor, &[&indices.input, input, flags, destination])?;
+        check_items(&self.input)?;
+        executor.primitives().scatter(Checked(&self))
+    }
+}
+
+/// Combines `values[i]` into `destination[indices[i]]`, unless that index is out of range.
+pub struct ScatterReduce<'a> {
+    pub(crate) values: Input<'a>,
+    pub(crate) indices: Indices<'a>,
+    /// One that commutes exactly, on numbers of 4 or 8 bytes.
+    pub(crate) operation: Operation<'a>,
+    /// An array.
+    pub(crate) destination: Output<'a>,
+}
+
+impl ScatterReduce<'_> {
+    pub(crate) fn items(&self) -> Span {
+        self.destination.plain().expect("a destination is an array")
+    }
+
+    pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<()> {
+        let Self { values, indices, operation, destination } = &self;
+        assert_fits(values, destination);
+        let scalar = match *operation {
+            Operation::Sum(scalar) if scalar.infinity().is_none() => scalar,
+            Operation::Extreme { scalar, .. } => scalar,
+            _ => unreachable!("the order of combining would have a say"),
+        };
+        assert!(matches!(scalar.bytes, 4 | 8) && values.item == scalar.layout());
+        values.check_len(indices.input.len)?;
+        check_memory(executor, &[&indices.input, values, destination])?;
+        check_items(values)?;
+        if values.len == 0 || self.items().len == 0 {
+            return Ok(());
+        }
+        executor.primitives().scatter_reduce(Checked(&self))
+    }
+}
+
+/// Reverses an array.
+pub struct Reverse<'a>(pub(crate) Output<'a>);
+
+impl Reverse<'_> {
+    pub(crate) fn items(&self) -> Span {
+        self.0.plain().expect("only an array is reversed in place")
+    }
+
+    pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<()> {
+        check_memory(executor, &[&self.0])?;
+        if self.items().bytes() == 0 {
+            return Ok(());
+        }
+        executor.primitives().reverse(Checked(&self))
+    }
+}
