@@ -7,7 +7,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 /// Slowest first, so that the cores finish together.
-const SOURCES: [&str; 14] = [
+const SOURCES: [&str; 15] = [
     "algorithms.cu",
     "queries.cu",
     "rearrangements.cu",
@@ -21,6 +21,7 @@ const SOURCES: [&str; 14] = [
     "fields.cu",
     "merge.cu",
     "thrust.cu",
+    "strings.cu",
     "device.cu",
 ];
 

@@ -41,8 +41,12 @@ for part in "${parts[@]}"; do
     tests)
       stage tests rustc --package thrustle --test suite -- -C incremental=target/suite-cache
       stage tests test --package thrustle --lib --no-run
+      stage tests test --package thrustle-arrow --test against_arrow --no-run
       ;;
-    examples) stage examples build --examples ;;
+    examples)
+      stage examples build --examples
+      stage examples build --package thrustle-arrow --examples
+      ;;
     benches) stage benches build --bench sorts ;;
   esac
 done

@@ -4,7 +4,7 @@ set -euo pipefail
 
 usage() {
   cat >&2 <<END
-usage: $0 tests [ARGUMENT...]     the suite, then the unit tests that need a GPU; libtest's
+usage: $0 tests [ARGUMENT...]     the suite, then the other tests that need a GPU; libtest's
                                   arguments, such as gpu::, run a part of the suite alone
        $0 tests-apart             the GPU tests, each module in a process of its own, so that
                                   a kernel fault fails no other module; prints only failures
@@ -28,6 +28,7 @@ fi
 export THRUSTLE_TEST_GPU=${THRUSTLE_TEST_GPU:-require}
 
 unit_tests() { "$programs/tests/thrustle" --ignored on_gpu; }
+arrow_tests() { "$programs/tests/against_arrow" gpu::; }
 
 # Some tests fill the device or measure it, so they run with no other process.
 tests_apart() {
@@ -41,6 +42,7 @@ tests_apart() {
       processes+=($!)
     fi
   done
+  arrow_tests >"$logs/arrow" 2>&1 || status=1
   for process in "${processes[@]}"; do wait "$process" || status=1; done
   for module in "${alone[@]}"; do run_module "$module" || status=1; done
   unit_tests >"$logs/unit" 2>&1 || status=1
@@ -59,7 +61,7 @@ shift
 case $command in
   tests)
     "$programs/tests/suite" "$@"
-    [[ $# != 0 ]] || unit_tests
+    [[ $# != 0 ]] || { unit_tests && arrow_tests; }
     ;;
   tests-apart) tests_apart ;;
   examples) for example in "$programs"/examples/*; do "$example"; done ;;

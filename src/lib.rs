@@ -24,7 +24,8 @@
 //! | Choose where calls run | [`Gpu`], [`Host`], [`Executor`] |
 //! | Hold or borrow device memory | [`DeviceVec`], [`DeviceSlice`], [`DeviceSliceMut`] |
 //! | Sort numbers | [`sort`], [`sort_by_key`], [`Sort::descending`], [`Sort::indices`] |
-//! | Sort records or columns | [`Sort::by_fields`], [`Sort::by_key`], [`lexsort`] |
+//! | Sort records | [`Sort::by_fields`], [`Sort::by_key`] |
+//! | Sort a table, with strings and nulls | [`lexsort`], [`Column`] |
 //! | Sort by a comparator, which is always a merge sort | [`Sort::by`], [`device_fn!`] |
 //! | Sort many ranges at once | [`Segments`] |
 //! | Apply a permutation | [`gather`], [`scatter`] |
@@ -49,7 +50,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `cudarc` | `Gpu::from_cudarc`, and cudarc's slices and views as arguments |
-//! | `algorithms`, a default | The rest of Thrust's and CUB's algorithms |
+//! | `algorithms`, a default | The rest of Thrust's and CUB's algorithms, and columns of strings, booleans and nulls |
 //! | `half` | `half::f16` and `half::bf16` as [`RadixKey`]s |
 
 #[cfg(feature = "algorithms")]
@@ -63,6 +64,7 @@ mod host;
 mod movement;
 mod sort;
 pub mod staged;
+mod tables;
 
 #[cfg(feature = "algorithms")]
 #[doc(no_inline)]
@@ -78,7 +80,10 @@ pub use generic::{Lazy, LazyMut, Sink, Source, lazy};
 pub use gpu::{DeviceSlice, DeviceSliceMut, DeviceVec, Gpu, Graph};
 pub use host::Host;
 pub use movement::{gather, gather_rows, scatter, scatter_rows, sequence};
-pub use sort::{Column, Field, Segments, Shape, Sort, SortKey, lexsort, sort, sort_by_key};
+pub use sort::{Field, Segments, Shape, Sort, SortKey, sort, sort_by_key};
+pub use tables::{Column, lexsort};
+#[cfg(feature = "algorithms")]
+pub use tables::{lexsort_groups, lexsort_top_k};
 /// Lets a [`device_fn!`] call a function, which is written in the same subset.
 ///
 /// ```
@@ -107,4 +112,5 @@ pub use thrustle_macros::device;
 #[cfg_attr(feature = "algorithms", doc = include_str!("../docs/algorithms.md"))]
 #[cfg_attr(feature = "algorithms", doc = include_str!("../docs/fusion.md"))]
 #[cfg_attr(feature = "algorithms", doc = include_str!("../docs/equivalents.md"))]
+#[cfg_attr(feature = "algorithms", doc = include_str!("../docs/tables.md"))]
 struct Manual;

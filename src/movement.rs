@@ -88,11 +88,14 @@ pub fn scatter<E: Executor, T: Element>(
     if let Some(request) = Move::of_arrays(Direction::Scatter, &indices, &input, &destination) {
         return request.run(executor);
     }
-    check_and_scatter(executor, Scatter { input, indices, flags: None, destination })
+    check_and_scatter(
+        executor,
+        Scatter { input, indices, flags: None, destination, are_distinct: false },
+    )
 }
 
 pub(crate) fn check_and_scatter<E: Executor>(executor: &mut E, request: Scatter<'_>) -> Result<()> {
-    let Scatter { input, indices, flags, destination } = &request;
+    let Scatter { input, indices, flags, destination, .. } = &request;
     check_memory(executor, &[&indices.input, input, flags, destination])?;
     let indices = Indices { input: indices.input.clone().cut_to(input)?, ..*indices };
     check_indices(executor, &indices, flags.clone(), &destination.contents()?)?;

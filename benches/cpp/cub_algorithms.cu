@@ -22,17 +22,6 @@ struct TopCall {
 
 namespace {
 
-template <class Call>
-cudaError_t with_storage(cudaStream_t stream, Call call) {
-  Allocator allocator{true};
-  size_t bytes = 0;
-  if (const cudaError_t status = call(nullptr, bytes)) return status;
-  char* const storage = allocator.allocate(bytes);
-  const cudaError_t status = call(storage, bytes);
-  allocator.deallocate(storage, bytes);
-  return status ? status : cudaStreamSynchronize(stream);
-}
-
 template <class Sample, class Level>
 cudaError_t even(const AlgorithmCall& call, int bins, Level low, Level high) {
   return with_storage(call.stream, [&](void* storage, size_t& bytes) {

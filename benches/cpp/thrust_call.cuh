@@ -43,6 +43,18 @@ struct Allocator {
   }
 };
 
+// Makes one of CUB's calls with storage that is kept, and waits for it.
+template <class Call>
+cudaError_t with_storage(cudaStream_t stream, Call call) {
+  Allocator allocator{true};
+  size_t bytes = 0;
+  if (const cudaError_t status = call(nullptr, bytes)) return status;
+  char* const storage = allocator.allocate(bytes);
+  const cudaError_t status = call(storage, bytes);
+  allocator.deallocate(storage, bytes);
+  return status ? status : cudaStreamSynchronize(stream);
+}
+
 using Policy = decltype(thrust::cuda::par(std::declval<Allocator&>()).on(cudaStream_t{}));
 
 struct IsOdd {

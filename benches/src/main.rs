@@ -5,6 +5,7 @@ mod gpu;
 mod host;
 mod report;
 mod summary;
+mod tables;
 
 use clap::Parser;
 use report::Report;
@@ -14,7 +15,7 @@ use std::process::ExitCode;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// The groups are speed/, direct/, shapes/, prefix/, scaling/, algorithms/, top_k/, fused/,
-/// reduce_segments/, jobs/, "first use/", transfers/, staged/ and host/.
+/// reduce_segments/, jobs/, tables/, "first use/", transfers/, staged/ and host/.
 /// The run fails if a row cannot run, or if an output differs from its baseline's. A missed
 /// target is marked.
 #[derive(Parser)]
@@ -97,6 +98,7 @@ fn run(options: &Options) -> Result<ExitCode> {
             gpu::run(options, &mut report)?;
             #[cfg(not(cuda))]
             eprintln!("The GPU groups are left out: {}", thrustle::Error::NoToolkit);
+            tables::run(options, &mut report)?;
             host::run(options, &mut report)?;
         }
     }

@@ -44,11 +44,13 @@ impl Arguments {
 
     /// Refuses memory of another executor, and written memory that overlaps any other, the
     /// executor's scratch included.
-    pub(crate) fn check(&mut self, executor: &dyn Backend) -> Result<()> {
-        if let Some(scratch) = executor.callers_scratch() {
-            self.writes("scratch", scratch);
-        }
-        for (position, first) in self.0.iter().enumerate() {
+    pub(crate) fn check(&self, executor: &dyn Backend) -> Result<()> {
+        let scratch = executor.callers_scratch().map(|span| Argument {
+            name: "scratch",
+            span,
+            written: true,
+        });
+        for (position, first) in self.0.iter().chain(&scratch).enumerate() {
             executor.home().admit(first.name, first.span.home)?;
             for second in &self.0[..position] {
                 if (first.written || second.written) && first.span.overlaps(second.span) {

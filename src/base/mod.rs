@@ -42,7 +42,7 @@ pub(crate) use request::{
     SortRequest, Target, check_segment,
 };
 pub(crate) use scratch::{Outcome, with_scratch};
-pub(crate) use slice::{Buffers, Erase, EraseMut, View, flip_if};
+pub(crate) use slice::{Buffers, Erase, EraseMut, View, flip_if, scalar_of};
 pub(crate) use span::{Buffer, Flips, Home, Span};
 pub(crate) use temporaries::{Temporaries, with_temporaries};
 

@@ -195,6 +195,14 @@ pub struct Offsets {
     pub(crate) scalar: Scalar,
 }
 
+impl Offsets {
+    /// Each segment ends where the next begins.
+    pub(crate) fn consecutive(all: Span, scalar: Scalar) -> Self {
+        let count = all.len.saturating_sub(1);
+        Self { begins: all.slice(..count), ends: all.slice(all.len - count..), scalar }
+    }
+}
+
 /// A length that is read when the work runs: one integer of `scalar`. It may hold anything, so
 /// whoever reads it takes a negative one for 0, and cuts it to the array.
 #[derive(Clone, Copy, Debug)]

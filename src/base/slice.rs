@@ -206,3 +206,7 @@ impl<S: EraseMut + ?Sized> EraseMut for &mut S {
         (**self).flip_halves(flipped);
     }
 }
+
+pub(crate) fn scalar_of<K: super::RadixKey>(_: &(impl Slice<Item = K> + ?Sized)) -> super::Scalar {
+    K::SCALAR
+}

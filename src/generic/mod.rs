@@ -3,6 +3,8 @@
 pub mod lazy;
 mod sink;
 mod source;
+#[cfg(feature = "algorithms")]
+mod temporary;
 
 pub use lazy::types::{Lazy, LazyMut};
 pub use sink::Sink;
@@ -10,6 +12,8 @@ pub use source::Source;
 
 pub(crate) use sink::output;
 pub(crate) use source::input;
+#[cfg(feature = "algorithms")]
+pub(crate) use temporary::Temporary;
 
 use crate::base::primitives::{Function, Indices, Input, Output, Pairs};
 use crate::base::{Error, Index, Result};

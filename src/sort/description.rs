@@ -18,7 +18,7 @@ use std::sync::Arc;
 /// More than the widest table of any common database.
 const MAX_COLUMNS: usize = 4096;
 
-pub(super) fn check_column_count(argument: &'static str, count: usize) -> Result<()> {
+pub(crate) fn check_column_count(argument: &'static str, count: usize) -> Result<()> {
     let remedy = "sort by the less significant ones first, in calls of their own";
     Error::check_limit(argument, count, MAX_COLUMNS, remedy)
 }

@@ -7,11 +7,11 @@ use crate::base::{
 };
 
 /// A sort with its types erased.
-pub(super) struct Job<'a> {
-    pub(super) len: usize,
-    pub(super) order: BoundOrder<'a>,
-    pub(super) segments: Option<Segments<'a>>,
-    pub(super) engine: Engine,
+pub(crate) struct Job<'a> {
+    pub(crate) len: usize,
+    pub(crate) order: BoundOrder<'a>,
+    pub(crate) segments: Option<Segments<'a>>,
+    pub(crate) engine: Engine,
 }
 
 impl Job<'_> {
@@ -64,7 +64,7 @@ impl Job<'_> {
     /// # Safety
     /// `arguments` must hold the keys, which are borrowed. `permutation` must be borrowed
     /// exclusively, and hold integers of `index`.
-    pub(super) unsafe fn rank(
+    pub(crate) unsafe fn rank(
         &self,
         executor: &mut dyn Backend,
         arguments: &mut Arguments,

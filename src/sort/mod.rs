@@ -4,7 +4,6 @@ mod description;
 mod field;
 mod job;
 mod key;
-mod lexsort;
 mod run;
 mod segments;
 mod shape;
@@ -12,9 +11,11 @@ mod shape;
 pub use description::Sort;
 pub use field::Field;
 pub use key::SortKey;
-pub use lexsort::{Column, lexsort};
 pub use segments::Segments;
 pub use shape::Shape;
+
+pub(crate) use description::check_column_count;
+pub(crate) use job::Job;
 
 use crate::base::{Executor, RadixKey, Result, SliceMut, Values};
 

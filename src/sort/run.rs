@@ -278,7 +278,7 @@ fn span_of(array: &Input<'_>) -> Span {
     array.plain().expect("it has been written out")
 }
 
-pub(crate) fn index_of<E, S: Sink<E, Value: Index> + ?Sized>(_: &S) -> crate::base::Scalar {
+fn index_of<E, S: Sink<E, Value: Index> + ?Sized>(_: &S) -> crate::base::Scalar {
     <S::Value as crate::base::HasScalar>::SCALAR
 }
 

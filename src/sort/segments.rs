@@ -3,6 +3,7 @@
 use crate::base::primitives::{Indices, Input};
 use crate::base::{
     Arguments, Backend, Count, Error, Executor, Index, Offsets, RawSegments, Result, Slice,
+    scalar_of,
 };
 use std::marker::PhantomData;
 
@@ -65,9 +66,7 @@ impl<'a> Segments<'a> {
         executor: &mut E,
         offsets: &'a (impl Slice<Executor = E, Item: Index> + ?Sized),
     ) -> Result<Self> {
-        let count = offsets.len().saturating_sub(1);
-        let (begins, ends) = (offsets.slice(..count), offsets.slice(offsets.len() - count..));
-        Self::check(executor, erase(&begins, &ends)?)
+        Self::check(executor, Offsets::consecutive(offsets.erased(), scalar_of(offsets)))
     }
 
     /// Segment `i` is `begins[i]..ends[i]`.
@@ -124,6 +123,15 @@ impl<'a> Segments<'a> {
             end: 0,
             offsets: PhantomData,
         }
+    }
+
+    /// Like [`from_offsets`](Self::from_offsets), with no check.
+    ///
+    /// # Safety
+    /// As for [`from_ranges_unchecked`](Self::from_ranges_unchecked), and the offsets must live for `'a`.
+    #[cfg(feature = "algorithms")]
+    pub(crate) unsafe fn trusted(offsets: Offsets) -> Self {
+        Self { raw: RawSegments::Listed { offsets, longest: None }, end: 0, offsets: PhantomData }
     }
 
     /// That of a prefix.

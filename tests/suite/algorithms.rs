@@ -51,19 +51,24 @@ fn lengths() -> impl Iterator<Item = usize> {
 
 /// Makes `call` on poisoned scratch of just the size that it asks for.
 #[track_caller]
-fn measured<E: Executor, R>(executor: &mut E, call: &mut dyn FnMut(&mut E) -> Result<R>) -> R {
+pub(crate) fn measured<E: Executor, R>(
+    executor: &mut E,
+    call: &mut dyn FnMut(&mut E) -> Result<R>,
+) -> R {
     let needed = scratch_bytes(executor, &mut *call).unwrap();
     let bytes = executor.upload(&vec![POISON; needed]).unwrap();
-    executor.replace_scratch(Scratch::fixed(bytes));
-    call(executor).unwrap()
+    let own = executor.replace_scratch(Scratch::fixed(bytes));
+    let result = call(executor).unwrap();
+    executor.replace_scratch(own);
+    result
 }
 
 /// The items between guards, at an address that varies with their number.
-fn guarded<E: Executor, T: Item>(executor: &mut E, items: &[T]) -> Guarded<E, T> {
+pub(crate) fn guarded<E: Executor, T: Item>(executor: &mut E, items: &[T]) -> Guarded<E, T> {
     Guarded::new(executor, items, items.len() % 3, false)
 }
 
-fn output<E: Executor, T: Item>(executor: &mut E, len: usize) -> Guarded<E, T> {
+pub(crate) fn output<E: Executor, T: Item>(executor: &mut E, len: usize) -> Guarded<E, T> {
     Guarded::output(executor, len, len % 2)
 }
 

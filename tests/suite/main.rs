@@ -36,6 +36,8 @@ mod scratch;
 mod segments;
 mod staged;
 mod survival;
+#[cfg(feature = "algorithms")]
+mod tables;
 mod values;
 
 fn main() -> std::process::ExitCode {
@@ -62,6 +64,8 @@ fn main() -> std::process::ExitCode {
     staged::register(&mut suite);
     values::register(&mut suite);
     columns::register(&mut suite);
+    #[cfg(feature = "algorithms")]
+    tables::register(&mut suite);
     moves::register(&mut suite);
     few_tiles::register(&mut suite);
     enqueue::register(&mut suite);

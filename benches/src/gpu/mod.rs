@@ -21,6 +21,7 @@ mod segment_sums;
 mod shapes;
 mod speed;
 mod staged;
+mod strings;
 mod timing;
 mod top_k;
 mod transfers;
@@ -32,7 +33,7 @@ use contest::Entry;
 use rig::{Buffers, Rig};
 use std::path::Path;
 
-const GROUPS: [fn() -> Vec<Entry>; 13] = [
+const GROUPS: [fn() -> Vec<Entry>; 14] = [
     speed::rows,
     direct::rows,
     shapes::rows,
@@ -45,6 +46,7 @@ const GROUPS: [fn() -> Vec<Entry>; 13] = [
     fused::rows,
     segment_sums::rows,
     jobs::rows,
+    strings::rows,
     first_use::rows,
 ];
 

@@ -144,6 +144,18 @@ pub fn bools<'a, E>(bytes: impl Sink<E, Value = u8> + 'a) -> LazyMut<'a, E, bool
     LazyMut::new(bytes, |bytes, argument| EraseSink::<E>::erase_sink(bytes, argument))
 }
 
+/// Each of `numbers`, which must fit an `I`.
+#[cfg(feature = "algorithms")]
+pub(crate) fn as_indices<'a, E, I: Index>(
+    numbers: impl Source<E, Value = u32> + 'a,
+) -> Lazy<'a, E, I> {
+    let widen = crate::device_fn!(|number: &u32| u64::from(*number));
+    Lazy::new((numbers, widen), |(numbers, widen), argument| {
+        let numbers = EraseSource::<E>::erase_source(numbers, argument)?;
+        Ok(if size_of::<I>() == size_of::<u32>() { numbers } else { numbers.map(widen.unary()?) })
+    })
+}
+
 fn erase_indices<'a, E, S: Source<E, Value: Index>>(
     indices: &'a S,
     argument: &mut super::Argument,

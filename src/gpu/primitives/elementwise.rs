@@ -55,7 +55,7 @@ pub(super) fn for_each<'a>(
 }
 
 pub(super) fn scatter<'a>(plan: &mut Plan<'a>, request: &'a Scatter<'_>) -> Result<()> {
-    let Scatter { input, indices, flags, destination } = request;
+    let Scatter { input, indices, flags, destination, .. } = request;
     let scattered = |code: &mut Code<'a>| {
         code.of("Scatter", |code| {
             code.source(&indices.input).sink(destination).argument(is_signed(indices))

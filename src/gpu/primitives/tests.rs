@@ -163,7 +163,13 @@ fn nvrtc_compiles_each_job_for_the_oldest_gpu() {
     plan(
         compiles,
         elementwise::scatter,
-        Scatter { input, indices, flags: Some(items::<bool>()), destination: array::<[u64; 5]>() },
+        Scatter {
+            input,
+            indices,
+            flags: Some(items::<bool>()),
+            are_distinct: false,
+            destination: array::<[u64; 5]>(),
+        },
     );
     for operation in
         [Operation::Sum(u64::SCALAR), Operation::Extreme { scalar: f64::SCALAR, is_max: true }]

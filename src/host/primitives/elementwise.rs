@@ -6,6 +6,7 @@ use super::writing::{write, write_with};
 use crate::base::parallel::{self, GRAIN};
 use crate::base::primitives::{Checked, ForEach, Reverse, Scatter};
 use crate::host::moves::copy_rows;
+use std::ops::Range;
 
 pub(super) fn for_each(request: &Checked<'_, ForEach<'_>>) {
     let ForEach { input, output } = &**request;
@@ -24,10 +25,10 @@ pub(super) fn for_each(request: &Checked<'_, ForEach<'_>>) {
     }
 }
 
-/// Each thread goes through all the indices, and writes a share of the destination. So the last of
-/// equal indices wins, and no two threads write one item.
+/// Unless the indices are distinct, each thread goes through them all, and writes a share of the
+/// destination. So the last of equal indices wins, and no two threads write one item.
 pub(super) fn scatter(request: &Checked<'_, Scatter<'_>>) {
-    let Scatter { input, indices, flags, destination } = &**request;
+    let Scatter { input, indices, flags, destination, are_distinct } = &**request;
     let destination = destination.plain().expect("a destination is an array");
     // SAFETY: all the inputs have `len` items, and only indices in a thread's own share are written.
     unsafe {
@@ -35,11 +36,9 @@ pub(super) fn scatter(request: &Checked<'_, Scatter<'_>>) {
             .iter()
             .fold(live_len(input), |len, it| len.min(live_len(it)))
             .min(live_len(&indices.input));
-        let owners = if len <= GRAIN { 1 } else { parallel::threads() };
-        parallel::for_each(0..owners, &|owner| {
-            let owned = parallel::share(&(0..destination.len), owner, owners);
+        let scatter = |items: Range<usize>, owned: Range<usize>| {
             let (mut listed, mut buffer) = (Few::new(), Buffer::new());
-            for chunk in chunks(0..len) {
+            for chunk in chunks(items) {
                 positions(indices, At::Range(chunk.clone()), &mut listed);
                 if let Some(flags) = flags {
                     let flags = view(flags, At::Range(chunk.clone()), &mut buffer);
@@ -52,6 +51,14 @@ pub(super) fn scatter(request: &Checked<'_, Scatter<'_>>) {
                 let items = view(input, At::Listed(&from), &mut buffer);
                 copy_rows(items, item(destination, 0), to.into_iter().enumerate());
             }
+        };
+        let all = 0..destination.len;
+        if *are_distinct {
+            return for_each_block(len, &|_, block| scatter(block, all.clone()));
+        }
+        let owners = if len <= GRAIN { 1 } else { parallel::threads() };
+        parallel::for_each(0..owners, &|owner| {
+            scatter(0..len, parallel::share(&all, owner, owners))
         });
     }
 }

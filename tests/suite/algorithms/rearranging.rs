@@ -100,7 +100,6 @@ fn named_transforms(e: &mut impl Executor) {
 
         tabulate(e, &mut results.view_mut(), &device_fn!(|i: &i32| (i * 3) as u32)).unwrap();
         results.assert_starts(e, (0..=len as u32).map(|i| i * 3), "tabulate");
-        e.replace_scratch(Scratch::growing());
         let dot =
             items.iter().zip(1..).map(|(item, i)| item.wrapping_mul(i)).fold(5, u32::wrapping_add);
         assert_eq!(

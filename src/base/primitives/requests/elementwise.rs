@@ -32,12 +32,14 @@ pub struct Scatter<'a> {
     pub(crate) flags: Option<Input<'a>>,
     /// An array.
     pub(crate) destination: Output<'a>,
+    /// Whether no index repeats. The host's threads then share out the items, so a false claim is a race.
+    pub(crate) are_distinct: bool,
 }
 
 impl Scatter<'_> {
     pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<()> {
         assert_fits(&self.input, &self.destination);
-        let Self { input, indices, flags, destination } = &self;
+        let Self { input, indices, flags, destination, .. } = &self;
         flags.iter().chain([input]).try_for_each(|it| it.check_len(indices.input.len))?;
         assert!(flags.as_ref().is_none_or(|flags| flags.item == Layout::new::<bool>()));
         check_memory(executor, &[&indices.input, input, flags, destination])?;

@@ -1,0 +1,121 @@
+//! Sorts [Arrow](https://docs.rs/arrow) arrays and record batches with [`thrustle`], on a GPU or on all
+//! cores. The calls are those of `arrow_ord::sort`, with an executor first, and are also stable.
+//!
+//! ```
+//! use arrow_array::StringArray;
+//! use thrustle::Host; // or `Gpu`
+//!
+//! let names = StringArray::from(vec![Some("pear"), None, Some("fig")]);
+//! let rows = thrustle_arrow::sort_to_indices(&mut Host::new(), &names, None, None)?;
+//! assert_eq!(rows.values(), &[1, 2, 0]);
+//! # Ok::<(), arrow_schema::ArrowError>(())
+//! ```
+//!
+//! They take numbers, decimals, times, intervals, booleans, strings and binaries in each of their forms,
+//! nulls, and dictionaries of those. Floats are in Arrow's order, that of [`f64::total_cmp`].
+//!
+//! A nested type is an [`ArrowError::ComputeError`] that names it. A [`thrustle::Error`] comes inside
+//! [`ArrowError::ExternalError`].
+
+mod key;
+
+pub use arrow_ord::sort::SortColumn;
+pub use arrow_schema::SortOptions;
+
+use arrow_array::{Array, RecordBatch, UInt32Array};
+use arrow_schema::ArrowError;
+use key::Key;
+use thrustle::{Executor, lexsort_top_k};
+
+/// The positions of the values of `array` in sorted order, or the first `limit` of those.
+///
+/// # Errors
+/// If its type is nested, or the executor fails.
+pub fn sort_to_indices(
+    executor: &mut impl Executor,
+    array: &dyn Array,
+    options: Option<SortOptions>,
+    limit: Option<usize>,
+) -> Result<UInt32Array, ArrowError> {
+    sort_rows(executor, &[(array, options.unwrap_or_default())], limit)
+}
+
+/// The row numbers that sort a table by `columns`, the most significant first, or the first `limit` of
+/// those.
+///
+/// # Errors
+/// As for [`sort_to_indices`], and if there are no columns, or they differ in length.
+pub fn lexsort_to_indices(
+    executor: &mut impl Executor,
+    columns: &[SortColumn],
+    limit: Option<usize>,
+) -> Result<UInt32Array, ArrowError> {
+    let columns =
+        columns.iter().map(|column| (column.values.as_ref(), column.options.unwrap_or_default()));
+    sort_rows(executor, &Vec::from_iter(columns), limit)
+}
+
+/// The rows of `batch`, or the first `limit`, sorted by the columns that `by` names. Only those go to the
+/// executor; the others may have any type.
+///
+/// ```
+/// use arrow_array::record_batch;
+/// use thrustle_arrow::{SortOptions, sort_batch};
+///
+/// let sales = record_batch!(("city", Utf8, ["Oslo", "Lima", "Oslo"]), ("cents", Int64, [5, 7, 9]))?;
+/// let by = [("city", SortOptions::default()), ("cents", SortOptions::default().desc())];
+/// let first = sort_batch(&mut thrustle::Host::new(), &sales, &by, Some(2))?;
+/// assert_eq!(first, record_batch!(("city", Utf8, ["Lima", "Oslo"]), ("cents", Int64, [7, 9]))?);
+/// # Ok::<(), arrow_schema::ArrowError>(())
+/// ```
+///
+/// # Errors
+/// As for [`lexsort_to_indices`], and if the batch has no column of such a name.
+pub fn sort_batch(
+    executor: &mut impl Executor,
+    batch: &RecordBatch,
+    by: &[(&str, SortOptions)],
+    limit: Option<usize>,
+) -> Result<RecordBatch, ArrowError> {
+    let column =
+        |&(name, options)| Ok((batch.column(batch.schema_ref().index_of(name)?).as_ref(), options));
+    let columns: Vec<_> = by.iter().map(column).collect::<Result<_, ArrowError>>()?;
+    arrow_select::take::take_record_batch(batch, &sort_rows(executor, &columns, limit)?)
+}
+
+fn sort_rows<E: Executor>(
+    executor: &mut E,
+    columns: &[(&dyn Array, SortOptions)],
+    limit: Option<usize>,
+) -> Result<UInt32Array, ArrowError> {
+    let Some(len) = columns.first().map(|(array, _)| array.len()) else {
+        return Err(ArrowError::InvalidArgumentError("there is no column to sort by".into()));
+    };
+    for (number, (array, _)) in columns.iter().enumerate() {
+        key::check_type(array.data_type())?;
+        if array.len() != len {
+            let problem =
+                format!("sort column {number} has {} rows, and the first has {len}", array.len());
+            return Err(ArrowError::ComputeError(problem));
+        }
+    }
+    let wanted = limit.map_or(len, |limit| limit.min(len));
+    let mut sort = || {
+        let keys = columns.iter().map(|&(array, options)| Key::upload(executor, array, options));
+        let keys: Vec<_> = keys.collect::<thrustle::Result<_>>()?;
+        let mut rows = executor.zeros::<u32>(wanted)?;
+        lexsort_top_k(
+            executor,
+            &Vec::from_iter(keys.iter().flat_map(Key::columns)),
+            &mut rows,
+            wanted,
+        )?;
+        executor.download(&rows)
+    };
+    sort().map(UInt32Array::from).map_err(|error| ArrowError::ExternalError(Box::new(error)))
+}
+
+/// Compiles and runs the manual's code.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/arrow.md")]
+struct Manual;

@@ -1,0 +1,254 @@
+//! Turns columns into words that ascend as unsigned integers.
+
+use super::column::{Bitmap, Erased, Values};
+use crate::base::{
+    Element, Error, Executor, Home, Offsets, Result, Scalar, ScalarKind, Span, View,
+};
+use crate::generic::Temporary;
+use crate::{Lazy, Source, device_fn, fill, lazy, transform_binary_in_place};
+
+/// The bytes of a string in one word. The last byte says how many are left.
+pub(super) const WORD_BYTES: u64 = 7;
+
+/// Some columns of a table, or a part of one. It borrows from them.
+pub(super) enum Key<'a, E: Executor> {
+    Fixed(Word),
+    Strings(Strings<'a, E>),
+}
+
+/// The keys that order the rows, the most significant first. It checks the offsets of strings.
+///
+/// # Safety
+/// The columns' memory must be the executor's, and be borrowed for `'a`.
+pub(super) unsafe fn keys_of<'a, E: Executor>(
+    executor: &mut E,
+    columns: impl Iterator<Item = &'a Erased>,
+) -> Result<Vec<Key<'a, E>>> {
+    let mut keys = Vec::new();
+    for column in columns {
+        if let Values::Strings { offsets, scalar, bytes } = column.values {
+            // SAFETY: this function's condition.
+            keys.push(Key::Strings(unsafe {
+                Strings::new(executor, column, offsets, scalar, bytes)
+            }?));
+        }
+        for part in parts_of(column) {
+            match keys.last_mut() {
+                Some(Key::Fixed(word)) if word.bits() + part.bits <= u64::BITS => word.0.push(part),
+                _ => keys.push(Key::Fixed(Word(vec![part]))),
+            }
+        }
+    }
+    Ok(keys)
+}
+
+/// `memory` as a table of `T`s, or an empty one.
+///
+/// # Safety
+/// The memory must be borrowed for `'a`, and be aligned for a `T`.
+unsafe fn table<'a, E: Executor, T: Element>(memory: Option<Span>, home: Home) -> E::Slice<'a, T> {
+    let (pointer, bytes) = memory
+        .map_or((std::ptr::dangling(), 0), |it| (it.pointer.cast::<T>().cast_const(), it.bytes()));
+    // SAFETY: this function's condition, and any bits are a `T`.
+    unsafe { View::from_span(Span::new(pointer, bytes / size_of::<T>(), home)) }
+}
+
+/// Up to 64 bits of numbers and booleans, the most significant first.
+pub(super) struct Word(Vec<Part>);
+
+/// In `items`, taken as integers of `bits`, row `i` is number `first + i * pitch`.
+#[derive(Clone, Copy)]
+struct Part {
+    items: Span,
+    bits: u32,
+    first: usize,
+    pitch: usize,
+    is_signed: bool,
+    /// That of a float.
+    infinity: Option<u64>,
+    descending: bool,
+    nans_last: bool,
+    /// A null is 0.
+    validity: Option<Bitmap>,
+}
+
+/// None for strings. Validity is a boolean that goes first.
+fn parts_of(column: &Erased) -> impl Iterator<Item = Part> {
+    let &Erased { descending, nans_last, validity, .. } = column;
+    let of_bits = |Bitmap { bytes, first_bit }, descending, validity| Part {
+        items: bytes,
+        bits: 1,
+        first: first_bit,
+        pitch: 1,
+        is_signed: false,
+        infinity: None,
+        descending,
+        nans_last,
+        validity,
+    };
+    let presence = validity.map(|bitmap| of_bits(bitmap, !column.nulls_first, None));
+    let parts = match column.values {
+        Values::Strings { .. } => [None; 3],
+        Values::Bools(bitmap) => [presence, Some(of_bits(bitmap, descending, validity)), None],
+        Values::Numbers { items, scalar, pitch } => {
+            let halves = scalar.bytes.div_ceil(size_of::<u64>());
+            let high = Part {
+                items,
+                bits: scalar.bits().min(u64::BITS),
+                first: halves - 1,
+                pitch: pitch * halves,
+                is_signed: scalar.kind != ScalarKind::Unsigned,
+                infinity: scalar.infinity(),
+                descending,
+                nans_last,
+                validity,
+            };
+            [
+                presence,
+                Some(high),
+                (halves == 2).then_some(Part { first: 0, is_signed: false, ..high }),
+            ]
+        }
+    };
+    parts.into_iter().flatten()
+}
+
+impl Word {
+    pub(super) fn bits(&self) -> u32 {
+        self.0.iter().map(|part| part.bits).sum()
+    }
+
+    /// Writes the word of each of `rows`.
+    pub(super) fn write<E: Executor>(
+        &self,
+        executor: &mut E,
+        rows: &impl Source<E, Value = u32>,
+        mut words: Temporary<E, u64>,
+    ) -> Result<()> {
+        fill(executor, &mut words, 0)?;
+        self.0.iter().try_for_each(|part| part.append(executor, rows, words))
+    }
+}
+
+impl Part {
+    /// One function serves every type, so that a GPU compiles only one.
+    fn append<E: Executor>(
+        self,
+        executor: &mut E,
+        rows: &impl Source<E, Value = u32>,
+        mut words: Temporary<E, u64>,
+    ) -> Result<()> {
+        let Self { items, bits, first, pitch, .. } = self;
+        let of = |size| (bits.next_multiple_of(8) == size).then_some(items);
+        // SAFETY: a key borrows its columns, and the one table with items is of their alignment.
+        let (bytes, shorts, ints, longs, validity) = unsafe {
+            (
+                table::<E, u8>(of(8), items.home),
+                table::<E, u16>(of(16), items.home),
+                table::<E, u32>(of(32), items.home),
+                table::<E, u64>(of(64), items.home),
+                table::<E, u8>(self.validity.map(|it| it.bytes), items.home),
+            )
+        };
+        let (all, sign) = (u64::MAX >> (u64::BITS - bits), u64::from(self.is_signed) << (bits - 1));
+        let (is_float, flip) = (self.infinity.is_some(), if self.descending { all } else { 0 });
+        let greatest_placed = self.infinity.filter(|_| self.nans_last).unwrap_or(u64::MAX);
+        let (has_nulls, first_bit) =
+            (self.validity.is_some(), self.validity.map_or(0, |it| it.first_bit));
+        let append = device_fn!([bytes, shorts, ints, longs, validity] |word: &u64, row: &u32| {
+            let (at, bit) = (first + *row as usize * pitch, first_bit + *row as usize);
+            let raw = match bits {
+                1 => ((bytes[at / 8] >> (at % 8)) & 1) as u64,
+                8 => bytes[at] as u64,
+                16 => shorts[at] as u64,
+                32 => ints[at] as u64,
+                _ => longs[at],
+            };
+            // A negative float goes below the sign bit by its magnitude, so that -0.0 equals +0.0.
+            let magnitude = raw & !sign;
+            let ascending = if is_float && raw & sign != 0 { sign - magnitude } else { raw ^ sign };
+            let ordered = if magnitude > greatest_placed { all } else { ascending ^ flip };
+            let is_null = has_nulls && (validity[bit / 8] >> (bit % 8)) & 1 == 0;
+            word << bits | if is_null { 0 } else { ordered }
+        });
+        transform_binary_in_place(executor, &mut words, rows, &append)
+    }
+}
+
+pub(super) struct Strings<'a, E: Executor> {
+    /// The offsets are in one of these.
+    narrow: E::Slice<'a, u32>,
+    wide: E::Slice<'a, u64>,
+    bytes: E::Slice<'a, u8>,
+    validity: E::Slice<'a, u8>,
+    column: &'a Erased,
+}
+
+impl<'a, E: Executor> Strings<'a, E> {
+    /// # Safety
+    /// As for [`keys_of`].
+    unsafe fn new(
+        executor: &mut E,
+        column: &'a Erased,
+        offsets: Span,
+        scalar: Scalar,
+        bytes: Span,
+    ) -> Result<Self> {
+        // SAFETY: this function's condition.
+        let summary = unsafe { executor.summarize_segments(Offsets::consecutive(offsets, scalar)) };
+        let end = summary.map(|summary| summary.end).map_err(|error| match error {
+            Error::InvalidArgument { argument: "segments", problem } => {
+                Error::invalid("offsets", problem.replacen("segment", "row", 1))
+            }
+            other => other,
+        })?;
+        if end > bytes.len {
+            let problem =
+                format!("they end at {end}, past the {} bytes; pass all the bytes", bytes.len);
+            return Err(Error::invalid("offsets", problem));
+        }
+        let (of, home) = (|size| (scalar.bytes == size).then_some(offsets), offsets.home);
+        // SAFETY: as above, and the one table with offsets is of their size.
+        unsafe {
+            let (narrow, wide) = (table::<E, _>(of(4), home), table::<E, _>(of(8), home));
+            let validity = table::<E, _>(column.validity.map(|it| it.bytes), home);
+            Ok(Self { narrow, wide, bytes: table::<E, _>(Some(bytes), home), validity, column })
+        }
+    }
+
+    fn flip(&self) -> u64 {
+        if self.column.descending { u64::MAX } else { 0 }
+    }
+
+    /// The low byte of a word whose string goes on past it.
+    pub(super) fn continuing(&self) -> u8 {
+        ((WORD_BYTES + 2) ^ self.flip()) as u8
+    }
+
+    /// The word of each row that starts `depth` and its own `skipped` bytes in. Its low byte is one more
+    /// than the bytes that are left, up to 8, which leaves the least word and the greatest for nulls.
+    pub(super) fn words<'s>(
+        &'s self,
+        rows: impl Source<E, Value = u32> + 's,
+        depth: u64,
+        skipped: impl Source<E, Value = u64> + 's,
+    ) -> Lazy<'s, E, u64> {
+        let Self { narrow, wide, bytes, validity, column } = self;
+        let (flip, null) = (self.flip(), if column.nulls_first { 0 } else { u64::MAX });
+        // A null is never tied at a greater depth.
+        let bitmap = column.validity.filter(|_| depth == 0);
+        let (has_nulls, first_bit) = (bitmap.is_some(), bitmap.map_or(0, |it| it.first_bit));
+        let word_of = device_fn!([narrow, wide, bytes, validity] |&(row, skipped): &(u32, u64)| {
+            let (row, bit) = (row as usize, first_bit + row as usize);
+            let start = (narrow[row] as u64 | wide[row]) + depth + skipped;
+            let left = (narrow[row + 1] as u64 | wide[row + 1]).saturating_sub(start).min(WORD_BYTES + 1);
+            let mut word = 0u64;
+            for at in 0..7 {
+                word = (word | bytes[start as usize + at] as u64) << 8;
+            }
+            let word = word & !(u64::MAX >> (8 * left.min(WORD_BYTES))) | (left + 1);
+            if has_nulls && (validity[bit / 8] >> (bit % 8)) & 1 == 0 { null } else { word ^ flip }
+        });
+        lazy::map((rows, skipped), word_of)
+    }
+}

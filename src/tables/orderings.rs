@@ -1,0 +1,151 @@
+//! The calls that take any columns.
+
+use super::keys::{Key, keys_of};
+use super::ties::{NOWHERE, Ties, copy_positions, or_most};
+use super::{Column, checked, lexsort};
+use crate::base::{
+    self, BoundOrder, Engine, Error, Executor, HasScalar, Index, Outcome, Result, SliceMut, Span,
+    Temporaries, room, with_temporaries,
+};
+use crate::generic::Temporary;
+use crate::sort::Job;
+use crate::{copy, fill, lazy};
+
+/// Writes the first `k` row numbers of [`lexsort`], or all if there are fewer, without sorting the rest:
+/// `ORDER BY .. LIMIT k`.
+///
+/// ```
+/// use thrustle::{Column, Host, lexsort_top_k};
+///
+/// let (points, names) = ([7, 9, 3, 9], Column::strings(&[0, 2, 5, 7, 9], b"AlZoeCyBo"));
+/// let mut winners = [0u32; 2];
+/// lexsort_top_k(&mut Host::new(), &[Column::new(&points).descending(), names], &mut winners, 2)?;
+/// assert_eq!(winners, [3, 1]);
+/// # thrustle::Result::Ok(())
+/// ```
+///
+/// # Errors
+/// If `rows` is too short, or the columns differ in length. It must wait, so inside
+/// [`Gpu::enqueue`](crate::Gpu::enqueue) it is an error.
+pub fn lexsort_top_k<E: Executor, I: Index>(
+    executor: &mut E,
+    columns: &[Column<'_, E>],
+    rows: &mut (impl SliceMut<Executor = E, Item = I> + ?Sized),
+    k: usize,
+) -> Result<()> {
+    let (len, _) = checked(columns, k)?;
+    let (k, outputs) = (k.min(len), [("rows", room("rows", rows.erased(), k.min(len))?)]);
+    if k == len {
+        return lexsort(executor, columns, &mut rows.slice_mut(..k));
+    }
+    with_keys::<E, I, _>(executor, columns, len, &outputs, &mut |executor, temporaries, keys| {
+        if k == 0 {
+            return Ok(());
+        }
+        let ties = Ties::sorted(executor, temporaries, keys, len, k)?;
+        copy(executor, &lazy::as_indices(ties.order.part(..k)), rows)
+    })
+}
+
+/// [`lexsort`], which also finds the groups of equal rows: `GROUP BY`. It returns their number, and group
+/// `i` is `permutation[offsets[i]..offsets[i + 1]]`. Nulls are equal to each other.
+///
+/// ```
+/// use thrustle::{Column, Host, Segments, Sum, lazy, lexsort_groups, reduce_segments};
+///
+/// let (mut host, mut rows, mut offsets) = (Host::new(), [0u32; 3], [0; 4]);
+/// let (fruit, sold, mut totals) = (Column::strings(&[0, 3, 7, 10], b"figplumfig"), [5, 2, 1], [0; 2]);
+/// let count = lexsort_groups(&mut host, &[fruit], &mut rows, &mut offsets)?;
+/// let groups = Segments::from_offsets(&mut host, &offsets[..=count])?;
+/// reduce_segments(&mut host, &lazy::gather(&rows, &sold), &mut totals, groups, 0, Sum)?;
+/// assert_eq!(totals, [6, 2]);
+/// # thrustle::Result::Ok(())
+/// ```
+///
+/// # Errors
+/// As for [`lexsort`], and if `offsets` has no room for one more than the groups.
+pub fn lexsort_groups<E: Executor, I: Index>(
+    executor: &mut E,
+    columns: &[Column<'_, E>],
+    permutation: &mut (impl SliceMut<Executor = E, Item = I> + ?Sized),
+    offsets: &mut (impl SliceMut<Executor = E, Item = I> + ?Sized),
+) -> Result<usize> {
+    let (len, _) = checked(columns, permutation.len())?;
+    Error::check_len("permutation", permutation.len(), len)?;
+    I::SCALAR.check_holds_positions(len.saturating_add(1))?;
+    room("offsets", offsets.erased(), 1)?;
+    let outputs = [("permutation", permutation.erased()), ("offsets", offsets.erased())];
+    with_keys::<E, I, _>(executor, columns, len, &outputs, &mut |executor, temporaries, keys| {
+        if len == 0 {
+            return fill(executor, &mut offsets.slice_mut(..1), I::zeroed()).map(|()| 0);
+        }
+        let (ties, mut found) = (
+            Ties::sorted(executor, temporaries, keys, len, len)?,
+            Temporary::new(temporaries, len + 1),
+        );
+        let count =
+            or_most(copy_positions(executor, &ties.group_offsets(), &mut found), executor, 1)?;
+        room("offsets", offsets.erased(), count)?;
+        copy(executor, &lazy::as_indices(found.part(..count)), offsets)?;
+        copy(executor, &lazy::as_indices(ties.order), permutation).map(|()| count - 1)
+    })
+}
+
+/// [`lexsort`], by columns that a sort does not take as they are.
+pub(super) fn sort_all<E: Executor, I: Index>(
+    executor: &mut E,
+    columns: &[Column<'_, E>],
+    permutation: &mut (impl SliceMut<Executor = E, Item = I> + ?Sized),
+) -> Result<()> {
+    let (len, outputs) = (columns[0].erased.len, [("permutation", permutation.erased())]);
+    Error::check_len("permutation", permutation.len(), len)?;
+    with_keys::<E, I, _>(executor, columns, len, &outputs, &mut |executor, temporaries, keys| {
+        if len == 0 {
+            return Ok(());
+        }
+        let fixed =
+            keys.iter().map(|key| if let Key::Fixed(word) = key { Some(word) } else { None });
+        let Some(words) = fixed.collect::<Option<Vec<_>>>() else {
+            let ties = Ties::sorted(executor, temporaries, keys, len, len)?;
+            return copy(executor, &lazy::as_indices(ties.order), permutation);
+        };
+        // Without strings no step depends on the data, so the call can be queued.
+        let written = words.into_iter().map(|word| {
+            let array = Temporary::new(temporaries, len);
+            word.write(executor, &lazy::counting(0..len as u32), array)?;
+            Ok(base::Column {
+                bits: 0..word.bits(),
+                ..base::Column::new(array.span(), 0, u64::SCALAR)
+            })
+        });
+        let order = BoundOrder::Columns(written.collect::<Result<_>>()?);
+        let (job, permutation) = (
+            Job { len, order, segments: None, engine: Engine::Auto },
+            permutation.erased_mut().current,
+        );
+        // SAFETY: the words are temporaries, and the permutation is borrowed exclusively.
+        unsafe { job.rank(executor, &mut Default::default(), permutation, I::SCALAR) }
+    })
+}
+
+type Calls<'c, E, R> = &'c mut dyn FnMut(&mut E, &mut Temporaries, &[Key<'_, E>]) -> Result<R>;
+
+/// Checks `len` rows, which `I` must number, and the outputs. Then it runs `calls` as one.
+fn with_keys<E: Executor, I: Index, R: Outcome>(
+    executor: &mut E,
+    columns: &[Column<'_, E>],
+    len: usize,
+    outputs: &[(&'static str, Span)],
+    calls: Calls<'_, E, R>,
+) -> Result<R> {
+    let (_, mut arguments) = checked(columns, len)?;
+    Error::check_limit("the number of rows", len, NOWHERE as usize - 1, "sort fewer at a time")?;
+    I::SCALAR.check_holds_positions(len)?;
+    outputs.iter().for_each(|&(name, output)| _ = arguments.writes(name, output));
+    arguments.check(executor)?;
+    // SAFETY: the columns are borrowed, and checked to be the executor's.
+    let keys = unsafe { keys_of(executor, columns.iter().map(|column| &column.erased)) }?;
+    with_temporaries(executor, &mut arguments, &mut |executor, temporaries| {
+        calls(executor, temporaries, &keys)
+    })
+}
