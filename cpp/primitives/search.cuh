@@ -109,9 +109,13 @@ struct Search {
 #pragma unroll
     for (int row = 0; row < kRows; ++row) keys[row] = needle(row);
     const Position len = haystack.sorted.len();
-    auto [low, high] = span(keys, len);
-    // Blocks that start from the same range share their first probes.
-    if (high - low > len / 4) low = 0, high = len;
+    Position low = 0, high = len;
+    // A comparator need not order the needles among themselves.
+    if constexpr (Keys::kHasWordKeys) {
+      // Blocks that start from the same range share their first probes.
+      const auto [least, greatest] = span(keys, len);
+      if (greatest - least <= len / 4) low = least, high = greatest;
+    }
 
     if (high - low > Keys::kMostBisected) {
 #pragma unroll 1
@@ -148,8 +152,7 @@ struct Search {
     __shared__ Words<Ends> of_warps[kWarps];
     __shared__ Position bounds[2];
     const auto widen = [&](const Ends& a, const Ends& b) {
-      return Ends{haystack.order.less(b.first, a.first) ? b.first : a.first,
-                  haystack.order.less(a.second, b.second) ? b.second : a.second};
+      return Ends{min(a.first, b.first), max(a.second, b.second)};
     };
     Ends ends{keys[0], keys[0]};
 #pragma unroll

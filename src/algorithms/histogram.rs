@@ -38,7 +38,7 @@ const OUTSIDE: u32 = u32::MAX;
 ///
 /// # Errors
 /// If there are no `counts`, or their type cannot hold the number of samples. If `range` is empty, or is of
-/// floats and not finite. If the samples have 128 bits.
+/// floats and has no finite width. If the samples have 128 bits.
 pub fn histogram<E: Executor, T: RadixKey, I: Index>(
     executor: &mut E,
     samples: &(impl Source<E, Value = T> + ?Sized),
@@ -164,16 +164,15 @@ fn with_even_bins(
     macro_rules! of_floats {
         ($sample:ident, $float:ident) => {{
             let number = |bits| $float::from($sample::from_bits(bits as _));
-            let (low, top, has_top) = match ends {
-                [Bound::Included(low), Bound::Included(top)] => (number(low), number(top), true),
-                [Bound::Included(low), Bound::Excluded(top)] => (number(low), number(top), false),
-                _ => (0.0, 0.0, false),
+            let (low, top, high) = match ends {
+                [Bound::Included(low), Bound::Included(top)] => (number(low), number(top), number(top)),
+                [Bound::Included(low), Bound::Excluded(top)] => (number(low), number(top), number(top).next_down()),
+                _ => (0.0, $float::INFINITY, 0.0),
             };
-            let (scale, high) =
-                (bins as $float / (top - low), if has_top { top } else { top.next_down() });
-            if !(scale > 0.0 && scale.is_finite()) {
-                let problem =
-                    "its bins have no finite width above 0; pass `low..high` or `low..=high`";
+            // A range of one number has only the first bin.
+            let scale = if low == top { 0.0 } else { bins as $float / (top - low) };
+            if !(low <= high && (top - low).is_finite() && scale.is_finite()) {
+                let problem = "pass `low..high` or `low..=high`, not empty, with a width and a number of bins per unit that are finite";
                 return Err(Error::invalid("range", problem));
             }
             let bin_of = device_fn!(|sample: &$sample| {

@@ -14,6 +14,7 @@ pub struct Column<'a, E> {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "algorithms"), expect(dead_code))]
 pub(super) struct Erased {
     pub(super) len: usize,
     pub(super) values: Values,

@@ -2,7 +2,7 @@
 
 use super::keys::{Key, keys_of};
 use super::ties::{NOWHERE, Ties, copy_positions, or_most};
-use super::{Column, checked, lexsort};
+use super::{Column, checked};
 use crate::base::{
     self, BoundOrder, Engine, Error, Executor, HasScalar, Index, Outcome, Result, SliceMut, Span,
     Temporaries, room, with_temporaries,
@@ -11,7 +11,7 @@ use crate::generic::Temporary;
 use crate::sort::Job;
 use crate::{copy, fill, lazy};
 
-/// Writes the first `k` row numbers of [`lexsort`], or all if there are fewer, without sorting the rest:
+/// Writes the first `k` row numbers of [`lexsort`](crate::lexsort), or all if there are fewer, without sorting the rest:
 /// `ORDER BY .. LIMIT k`.
 ///
 /// ```
@@ -35,9 +35,6 @@ pub fn lexsort_top_k<E: Executor, I: Index>(
 ) -> Result<()> {
     let (len, _) = checked(columns, k)?;
     let (k, outputs) = (k.min(len), [("rows", room("rows", rows.erased(), k.min(len))?)]);
-    if k == len {
-        return lexsort(executor, columns, &mut rows.slice_mut(..k));
-    }
     with_keys::<E, I, _>(executor, columns, len, &outputs, &mut |executor, temporaries, keys| {
         if k == 0 {
             return Ok(());
@@ -47,7 +44,7 @@ pub fn lexsort_top_k<E: Executor, I: Index>(
     })
 }
 
-/// [`lexsort`], which also finds the groups of equal rows: `GROUP BY`. It returns their number, and group
+/// [`lexsort`](crate::lexsort), which also finds the groups of equal rows: `GROUP BY`. It returns their number, and group
 /// `i` is `permutation[offsets[i]..offsets[i + 1]]`. Nulls are equal to each other.
 ///
 /// ```
@@ -63,7 +60,7 @@ pub fn lexsort_top_k<E: Executor, I: Index>(
 /// ```
 ///
 /// # Errors
-/// As for [`lexsort`], and if `offsets` has no room for one more than the groups.
+/// As for [`lexsort`](crate::lexsort), and if `offsets` has no room for one more than the groups.
 pub fn lexsort_groups<E: Executor, I: Index>(
     executor: &mut E,
     columns: &[Column<'_, E>],
@@ -91,7 +88,7 @@ pub fn lexsort_groups<E: Executor, I: Index>(
     })
 }
 
-/// [`lexsort`], by columns that a sort does not take as they are.
+/// [`lexsort`](crate::lexsort), by columns that a sort does not take as they are.
 pub(super) fn sort_all<E: Executor, I: Index>(
     executor: &mut E,
     columns: &[Column<'_, E>],

@@ -212,7 +212,8 @@ impl<E: Executor> Table<E> {
 }
 
 fn random_schemas<E: Executor>(e: &mut E) {
-    let adders: [for<'t> fn(&'t mut Table<E>, &mut E, Rule) -> &'t mut Table<E>; 11] = [
+    type Adder<E> = for<'t> fn(&'t mut Table<E>, &mut E, Rule) -> &'t mut Table<E>;
+    let adders: [Adder<E>; 11] = [
         Table::numbers::<u8>,
         Table::numbers::<i16>,
         Table::numbers::<f32>,
@@ -372,8 +373,6 @@ fn only_strings_cannot_be_queued(gpu: &mut Gpu) {
 
     table.drawn_strings::<i32>(gpu, Rule::UP);
     // SAFETY: nothing is queued.
-    assert_refused!(
-        unsafe { gpu.enqueue(|gpu| lexsort(gpu, &table.columns(), &mut rows)) },
-        CannotEnqueue
-    );
+    let queued = unsafe { gpu.enqueue(|gpu| lexsort(gpu, &table.columns(), &mut rows)) };
+    assert_refused!(queued, CannotEnqueue);
 }

@@ -38,7 +38,7 @@ pub(super) enum Keys {
     /// Sorted, in runs of 8 on average.
     Runs,
     SortedHalves,
-    /// Each half is sorted, and about two thirds of its keys are in the other.
+    /// Each half is sorted, and about half of its keys have a match in the other.
     Sets,
     /// `Sorted`, and so is the second.
     SortedBoth,

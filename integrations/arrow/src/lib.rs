@@ -25,7 +25,7 @@ pub use arrow_schema::SortOptions;
 use arrow_array::{Array, RecordBatch, UInt32Array};
 use arrow_schema::ArrowError;
 use key::Key;
-use thrustle::{Executor, lexsort_top_k};
+use thrustle::{Executor, lexsort, lexsort_top_k};
 
 /// The positions of the values of `array` in sorted order, or the first `limit` of those.
 ///
@@ -104,12 +104,12 @@ fn sort_rows<E: Executor>(
         let keys = columns.iter().map(|&(array, options)| Key::upload(executor, array, options));
         let keys: Vec<_> = keys.collect::<thrustle::Result<_>>()?;
         let mut rows = executor.zeros::<u32>(wanted)?;
-        lexsort_top_k(
-            executor,
-            &Vec::from_iter(keys.iter().flat_map(Key::columns)),
-            &mut rows,
-            wanted,
-        )?;
+        let columns = Vec::from_iter(keys.iter().flat_map(Key::columns));
+        if wanted == len {
+            lexsort(executor, &columns, &mut rows)?;
+        } else {
+            lexsort_top_k(executor, &columns, &mut rows, wanted)?;
+        }
         executor.download(&rows)
     };
     sort().map(UInt32Array::from).map_err(|error| ArrowError::ExternalError(Box::new(error)))

@@ -184,6 +184,9 @@ fn even_bins_of_floats(e: &mut impl Executor) {
         histogram(e, &doubles, &mut counts.view_mut(), -4.0..=4.0).unwrap();
         counts.assert_holds(e, &expected, "with the top");
     }
+    let mut counts = output(e, 2);
+    histogram(e, &lazy::constant(1.5, 9), &mut counts.view_mut(), 1.5..=1.5).unwrap();
+    counts.assert_holds(e, &[9u32, 0], "a range of one number");
     #[cfg(feature = "half")]
     {
         let [low, middle, high] = [0.0, 0.75, 1.0].map(half::bf16::from_f32);

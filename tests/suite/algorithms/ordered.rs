@@ -18,7 +18,7 @@ use thrustle::{
 pub(super) fn register(suite: &mut Suite) {
     on_both!(suite:
         words_32, words_64, floats, other_widths, fields, comparators, large, segments_are_sorted,
-        unsorted_input_stays_in_bounds, searches_of_uneven_keys,
+        unsorted_input_stays_in_bounds, searches_of_uneven_keys, a_needle_has_no_say_in_the_others,
     );
     #[cfg(feature = "half")]
     on_both!(suite: half_floats);
@@ -87,6 +87,13 @@ fn searches_of_uneven_keys(executor: &mut impl Executor) {
             check_searches(executor, &order, &keys, needles);
         }
     }
+}
+
+fn a_needle_has_no_say_in_the_others(e: &mut impl Executor) {
+    let (keys, needles) = (guarded(e, &[1.0, 2.0, 3.0]), guarded(e, &[f32::NAN, 2.5, 9.0]));
+    let (order, mut found) = (Sort::by(device_fn!(|a: &f32, b: &f32| a < b)), output(e, 3));
+    lower_bound(e, &keys.view(), &needles.view(), &mut found.view_mut(), &order).unwrap();
+    found.assert_holds(e, &[0u32, 2, 3], "bounds");
 }
 
 fn large(executor: &mut impl Executor) {
