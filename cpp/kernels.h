@@ -16,7 +16,7 @@ struct WordEncoding;
 std::size_t utilities_module();
 std::uint32_t compiled_architecture(std::uint32_t& architecture);
 std::uint32_t move_rows(const RowMove& request, std::size_t stream);
-std::uint32_t copy_indices(const Indices& from, const Indices& to, std::size_t len,
+std::uint32_t copy_indices(const Indices& from, const Indices& to, std::size_t len, std::size_t row,
                            std::size_t stream);
 std::uint32_t encode_words(const WordEncoding& request, std::size_t stream);
 std::uint32_t find_varying_bits(std::size_t keys, std::size_t key_bytes, std::size_t len,

@@ -86,10 +86,11 @@ struct MoveUnit {
 
 struct CopyIndex {
   Indices from, to;
+  Count row;
 
   __device__ Count load(Count position) const { return read_index(from, position); }
   __device__ void store(Count position, Count index) const {
-    write_integer(to.address, to.bytes, position, index);
+    write_integer(to.address, to.bytes, position, row ? index % row : index);
   }
 };
 
@@ -188,9 +189,9 @@ std::uint32_t move_rows(const RowMove& request, std::size_t stream) {
   });
 }
 
-std::uint32_t copy_indices(const Indices& from, const Indices& to, std::size_t len,
+std::uint32_t copy_indices(const Indices& from, const Indices& to, std::size_t len, std::size_t row,
                            std::size_t stream) {
-  return launch(CopyIndex{from, to}, len, stream);
+  return launch(CopyIndex{from, to, row}, len, stream);
 }
 
 std::uint32_t encode_words(const WordEncoding& request, std::size_t stream) {

@@ -147,7 +147,7 @@ pub fn sequence<E: Executor, I: Index>(
     };
     check_memory(executor, &[&output])?;
     // SAFETY: the array is borrowed exclusively, and checked to be the executor's.
-    unsafe { executor.run_sequence(array) }
+    unsafe { executor.run_sequence(array, None) }
 }
 
 /// Refuses an index that is not in `source`, unless its flag is false or the call cannot wait to

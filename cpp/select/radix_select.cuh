@@ -130,10 +130,12 @@ __device__ Tally sum_of(const Tally* tallies, unsigned count) {
 }
 
 __device__ __noinline__ inline void take_key(const TopJob& job, Position position, Position slot) {
+  // A row has `k` slots.
+  const Position written = job.row ? position - slot / job.k * job.row : position;
   if (job.position_bytes == 4) {
-    reinterpret_cast<u32*>(job.positions)[slot] = position;
+    reinterpret_cast<u32*>(job.positions)[slot] = written;
   } else {
-    reinterpret_cast<u64*>(job.positions)[slot] = position;
+    reinterpret_cast<u64*>(job.positions)[slot] = written;
   }
   with_widest_unit(job.keys | job.output_keys | job.key_bytes, [&](auto unit) {
     using Unit = decltype(unit);

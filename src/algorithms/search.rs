@@ -170,6 +170,10 @@ fn bounds<E: Executor, K: Copy, I: Index>(
     let (sorted, needles) = (searched::<I>(input("sorted", sorted)?)?, input("needles", needles)?);
     let (order, segments) = match (order.segments, of_needles) {
         (_, None) => (&order.unsegmented()?, None),
+        _ if order.row.is_some() => {
+            let problem = "a search's positions are in the whole array; use `segments`, not `rows`";
+            return Err(Error::invalid("order", problem));
+        }
         (Some(of_keys), Some(of_needles)) => {
             let both = [
                 of_keys.checked(executor, sorted.len)?,

@@ -3,14 +3,14 @@
 use crate::base::primitives::{ForEach, Input, Pairs, TopK};
 use crate::base::{Error, Executor, Index, Result, with_temporaries};
 use crate::generic::{Sink, Source, input, output};
-use crate::{Segments, Sort};
+use crate::{Segments, Sort, device_fn};
 use std::alloc::Layout;
 
 /// Writes the first `k` keys of the stable sort by `order`, and their positions in `keys`. For the
 /// largest, pass [`Sort::descending`]. If there are fewer than `k` keys, it writes them all.
 ///
 /// With segments, the outputs have a row of `k` items for each. A segment that is shorter leaves
-/// the end of its row as it was.
+/// the end of its row as it was. With [`Sort::rows`], positions count from the start of their row.
 ///
 /// ```
 /// use thrustle::{Host, Segments, Sort, top_k};
@@ -59,9 +59,12 @@ pub fn top_k<E: Executor, K: Copy, I: Index>(
     };
     let are_arrays = keys.plain().and(outputs.keys.plain()).and(outputs.values.plain()).is_some();
     if are_arrays && ordering.key.is_none() {
-        return TopK::run(executor, (&keys, &ordering), (segments, k), &outputs);
+        return TopK::run(executor, (&keys, &ordering), (segments, order.row, k), &outputs);
     }
 
+    let row = order.row.unwrap_or(1);
+    let (narrow, wide) =
+        (device_fn!(move |at: &usize| (at % row) as u32), device_fn!(move |at: &usize| at % row));
     // It finds positions in a copy of what is compared, and then gathers by those that it wrote.
     with_temporaries(
         executor,
@@ -78,9 +81,14 @@ pub fn top_k<E: Executor, K: Copy, I: Index>(
             .run(executor)?;
             let found = values.contents()?.into_indices::<usize>();
             let top = Pairs { keys: temporaries.array(kept, compared.item), values };
-            TopK::run(executor, (&compared, &ordering), (segments, k), &top)?;
+            TopK::run(executor, (&compared, &ordering), (segments, None, k), &top)?;
             let numbers = Input::counting::<I>("positions", 0, keys.len);
-            for (all, output) in [(&keys, &outputs.keys), (&numbers, &outputs.values)] {
+            let written = match order.row {
+                None => numbers.clone(),
+                Some(_) => Input::counting::<usize>("positions", 0, keys.len)
+                    .map(if size_of::<I>() == 4 { narrow.unary()? } else { wide.unary()? }),
+            };
+            for (all, output) in [(&keys, &outputs.keys), (&written, &outputs.values)] {
                 let output = output.clone().only(numbers.has_each(found.clone())?);
                 ForEach { input: all.clone().gathered_by(found.clone()), output }.run(executor)?;
             }

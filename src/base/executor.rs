@@ -133,9 +133,10 @@ pub trait Backend {
     /// See the trait, but one of the two is on the host.
     unsafe fn run_transfer(&mut self, from: Span, to: Span) -> Result<()>;
 
-    /// Writes 0, 1, 2 and so on to `output`, whose items are integers of 4 or 8 bytes.
+    /// Writes 0, 1, 2 and so on to `output`, whose items are integers of 4 or 8 bytes. It starts
+    /// again after each `row`.
     ///
     /// # Safety
     /// See the trait.
-    unsafe fn run_sequence(&mut self, output: Span) -> Result<()>;
+    unsafe fn run_sequence(&mut self, output: Span, row: Option<usize>) -> Result<()>;
 }

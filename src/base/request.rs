@@ -19,7 +19,7 @@ impl<'a> SortRequest<'a> {
     pub(crate) fn arrays(&self) -> &'a [Buffer] {
         match self.target {
             Target::Arrays(arrays) => arrays,
-            Target::Permutation(_) => &[],
+            Target::Permutation(..) => &[],
         }
     }
 
@@ -108,7 +108,8 @@ pub(crate) enum Target<'a> {
     /// Reorder these arrays. The order reads the first, which is the keys.
     Arrays(&'a [Buffer]),
     /// Write each sorted item's position to these integers of 4 or 8 bytes, and move nothing.
-    Permutation(Span),
+    /// With the length of uniform segments, positions count from their starts.
+    Permutation(Span, Option<usize>),
 }
 
 /// A scalar in each item of an array: a plain key, a field, or a column of a pitched array.

@@ -219,8 +219,14 @@ mod bridge {
 
         unsafe fn move_rows(request: &RowMove, stream: usize) -> u32;
 
-        /// Copies `len` positions to integers of another width.
-        unsafe fn copy_indices(from: &Indices, to: &Indices, len: usize, stream: usize) -> u32;
+        /// Copies `len` positions to integers of another width, modulo `row` unless that is 0.
+        unsafe fn copy_indices(
+            from: &Indices,
+            to: &Indices,
+            len: usize,
+            row: usize,
+            stream: usize,
+        ) -> u32;
 
         unsafe fn encode_words(request: &WordEncoding, stream: usize) -> u32;
 

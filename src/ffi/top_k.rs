@@ -15,6 +15,8 @@ mod bridge {
         key_bytes: usize,
         positions: usize,
         position_bytes: usize,
+        /// Unless 0, the length of the segments, from whose starts the positions then count.
+        row: usize,
     }
 
     /// Finds the first `k` keys of each segment, by a word that ascends as an unsigned integer.

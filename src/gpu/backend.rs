@@ -135,10 +135,10 @@ impl Backend for Gpu {
         unsafe { self.transfer(from, to) }
     }
 
-    unsafe fn run_sequence(&mut self, output: Span) -> Result<()> {
+    unsafe fn run_sequence(&mut self, output: Span, row: Option<usize>) -> Result<()> {
         let Self { queue, scratch, .. } = self;
         // SAFETY: the caller's promise.
-        let launch = |_| unsafe { movement::copy_indices(queue, Indices::SEQUENCE, output) };
+        let launch = |_| unsafe { movement::copy_indices(queue, Indices::SEQUENCE, output, row) };
         queue.call("sequence", || scratch.launch(queue, 0, launch))
     }
 }

@@ -54,9 +54,13 @@ pub(super) unsafe fn gather(
 
 /// # Safety
 /// See the module.
-pub(super) unsafe fn copy_indices(queue: &Queue, from: Indices, to: Span) -> Result<()> {
+pub(super) unsafe fn copy_indices(
+    queue: &Queue,
+    from: Indices,
+    to: Span,
+    row: Option<usize>,
+) -> Result<()> {
+    let (len, to, row) = (to.len, Indices::unsigned(to), row.unwrap_or(0));
     // SAFETY: the caller's promise.
-    unsafe {
-        checked!(kernels::copy_indices(&from, &Indices::unsigned(to), to.len, queue.stream()))
-    }
+    unsafe { checked!(kernels::copy_indices(&from, &to, len, row, queue.stream())) }
 }

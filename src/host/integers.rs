@@ -63,4 +63,11 @@ impl Integers {
         // SAFETY: see the type.
         range.for_each(|position| unsafe { self.set(position, position) });
     }
+
+    /// Turns the positions in `range` into those within rows of this length.
+    pub(super) unsafe fn wrap(self, range: Range<usize>, row: Option<usize>) {
+        let Some(row) = row else { return };
+        // SAFETY: see the type.
+        range.for_each(|index| unsafe { self.set(index, self.get(index) % row) });
+    }
 }

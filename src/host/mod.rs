@@ -29,10 +29,11 @@ pub(crate) use primitives::precedes;
 use crate::base::primitives::{Compact, ForEach, Primitives};
 use crate::base::{
     Backend, Carver, Element, Executor, Flips, Home, Move, Offsets, Order, Outcome, Plan, Result,
-    Scratch, SegmentSummary, Slice, SortRequest, Span, View, parallel,
+    Scratch, SegmentSummary, Slice, SortRequest, Span, Target, View, parallel,
 };
 use integers::Integers;
 use route::Route;
+use std::ops::Range;
 
 /// Runs algorithms on the CPU, on ordinary slices, arrays and `Vec`s.
 ///
@@ -148,10 +149,14 @@ impl Backend for Host {
     unsafe fn run_sort(&mut self, request: &SortRequest<'_>) -> Result<Flips> {
         // SAFETY: the caller vouches for the request, and the scratch has the planned size.
         self.scratch.lend(Route::new(request).scratch_bytes(), memory::zeros, |scratch| unsafe {
-            Ok(match request.order {
+            let flips = match request.order {
                 Order::Columns(columns) => radix::run(request, columns, scratch),
                 Order::Comparator { less, .. } => less.sort_on_host(request, scratch),
-            })
+            };
+            if let Target::Permutation(output, row @ Some(_)) = request.target {
+                parallel::for_each_block(0..output.len, &|block| Integers(output).wrap(block, row));
+            }
+            Ok(flips)
         })
     }
 
@@ -170,9 +175,12 @@ impl Backend for Host {
         self.without_scratch(|| unsafe { copy(from, to) })
     }
 
-    unsafe fn run_sequence(&mut self, output: Span) -> Result<()> {
+    unsafe fn run_sequence(&mut self, output: Span, row: Option<usize>) -> Result<()> {
         // SAFETY: the caller lends `output`, and the blocks are disjoint parts of it.
-        let write = |block| unsafe { Integers(output).write_sequence(block) };
+        let write = |block: Range<usize>| unsafe {
+            Integers(output).write_sequence(block.clone());
+            Integers(output).wrap(block, row);
+        };
         self.without_scratch(|| parallel::for_each_block(0..output.len, &write))
     }
 }

@@ -106,7 +106,7 @@ impl<'a> Route<'a> {
     fn arrays(self) -> &'a [Buffer] {
         match self.request.target {
             Target::Arrays(arrays) => arrays,
-            Target::Permutation(_) => &[],
+            Target::Permutation(..) => &[],
         }
     }
 
@@ -183,7 +183,7 @@ impl<'a> Route<'a> {
                 let Buffer { current, alternate } = self.arrays_besides_keys()[0];
                 Some(sides(Some(current), alternate, current.item))
             }
-            (_, Target::Permutation(output)) => Some(sides(Some(output), None, output.item)),
+            (_, Target::Permutation(output, _)) => Some(sides(Some(output), None, output.item)),
             _ if u32::try_from(len - 1).is_ok() => Some(sides(None, None, Layout::new::<u32>())),
             _ => Some(sides(None, None, Layout::new::<u64>())),
         };

@@ -44,6 +44,8 @@ pub struct Sort<'a, K> {
     bits: Option<Range<u32>>,
     nans_last: bool,
     pub(crate) segments: Option<Segments<'a>>,
+    /// The length of the segments, if they are [`rows`](Self::rows).
+    pub(crate) row: Option<usize>,
     pub(crate) engine: Engine,
     key: PhantomData<fn(&K)>,
 }
@@ -59,7 +61,15 @@ enum Rule<'a> {
 impl<'a, K: Copy> Sort<'a, K> {
     fn new(rule: Rule<'a>) -> Self {
         let engine = Engine::Auto;
-        Self { rule, bits: None, nans_last: false, segments: None, engine, key: PhantomData }
+        Self {
+            rule,
+            bits: None,
+            nans_last: false,
+            segments: None,
+            row: None,
+            engine,
+            key: PhantomData,
+        }
     }
 
     /// Smallest first, by radix sort.
@@ -172,7 +182,23 @@ impl<'a, K: Copy> Sort<'a, K> {
 
     /// Sorts each segment by itself. Items in no segment stay where they are.
     pub fn segments(self, segments: Segments<'a>) -> Self {
-        Self { segments: Some(segments), ..self }
+        Self { segments: Some(segments), row: None, ..self }
+    }
+
+    /// Like [`segments`](Self::segments) with [`Segments::uniform`], but the positions that
+    /// [`indices`](Self::indices) and `top_k` write count from the start of their row, as a
+    /// tensor's do. Searches refuse it.
+    ///
+    /// ```
+    /// use thrustle::{Host, Sort};
+    ///
+    /// let mut columns = [0u32; 6];
+    /// Sort::ascending().rows(3).indices(&mut Host::new(), &[5, 4, 6, 3, 2, 1], &mut columns)?;
+    /// assert_eq!(columns, [1, 0, 2, 2, 1, 0]);
+    /// # thrustle::Result::Ok(())
+    /// ```
+    pub fn rows(self, length: usize) -> Self {
+        Self { row: Some(length), ..self.segments(Segments::uniform(length)) }
     }
 
     /// Not part of the API: `thrustle-mpi`, which pins this version, refuses segments with it.
@@ -293,6 +319,7 @@ impl<K> std::fmt::Debug for Sort<'_, K> {
             .field("bits", &self.bits)
             .field("nans_last", &self.nans_last)
             .field("segments", &self.segments)
+            .field("row", &self.row)
             .field("engine", &self.engine)
             .finish()
     }

@@ -11,6 +11,8 @@ pub(crate) struct Job<'a> {
     pub(crate) len: usize,
     pub(crate) order: BoundOrder<'a>,
     pub(crate) segments: Option<Segments<'a>>,
+    /// As in [`Target::Permutation`].
+    pub(crate) row: Option<usize>,
     pub(crate) engine: Engine,
 }
 
@@ -74,12 +76,12 @@ impl Job<'_> {
         Error::check_len("permutation", permutation.len, self.len)?;
         index.check_holds_positions(self.len)?;
         self.check_memory(executor, arguments.writes("permutation", permutation))?;
-        match self.request(executor, Target::Permutation(permutation))? {
+        match self.request(executor, Target::Permutation(permutation, self.row))? {
             // SAFETY: the job borrows what it reads, `permutation` is borrowed exclusively, and
             // all are checked to be the executor's and apart from each other.
             Some(request) => unsafe { executor.run_sort(&request) }.map(drop),
             // SAFETY: as above.
-            None => unsafe { executor.run_sequence(permutation) },
+            None => unsafe { executor.run_sequence(permutation, self.row) },
         }
     }
 
@@ -93,7 +95,7 @@ impl Job<'_> {
         let target = match indices {
             Some(index) => {
                 index.check_holds_positions(self.len)?;
-                Target::Permutation(Span::unplaced(self.len, index.layout()))
+                Target::Permutation(Span::unplaced(self.len, index.layout()), self.row)
             }
             None => Target::Arrays(&buffers),
         };

@@ -239,7 +239,8 @@ impl<K: Copy> Sort<'_, K> {
 
     /// `compared` holds the keys or, with a key function, its results.
     fn job<'a>(&'a self, compared: Span, segments: Option<Segments<'a>>) -> Result<Job<'a>> {
-        Ok(Job { len: compared.len, order: self.bind(compared)?, segments, engine: self.engine })
+        let Self { row, engine, .. } = *self;
+        Ok(Job { len: compared.len, order: self.bind(compared)?, segments, row, engine })
     }
 
     /// The memory of `parts`, and that of the order.

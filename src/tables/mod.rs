@@ -47,7 +47,13 @@ pub fn lexsort<E: Executor>(
         #[cfg(not(feature = "algorithms"))]
         unreachable!("no other column can be made");
     };
-    let job = Job { len, order: BoundOrder::Columns(plain), segments: None, engine: Engine::Auto };
+    let job = Job {
+        len,
+        order: BoundOrder::Columns(plain),
+        segments: None,
+        row: None,
+        engine: Engine::Auto,
+    };
     let index = scalar_of(permutation);
     // SAFETY: the columns are borrowed, and `permutation` exclusively.
     unsafe { job.rank(executor, &mut arguments, permutation.erased_mut().current, index) }

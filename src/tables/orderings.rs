@@ -117,7 +117,7 @@ pub(super) fn sort_all<E: Executor, I: Index>(
         });
         let order = BoundOrder::Columns(written.collect::<Result<_>>()?);
         let (job, permutation) = (
-            Job { len, order, segments: None, engine: Engine::Auto },
+            Job { len, order, segments: None, row: None, engine: Engine::Auto },
             permutation.erased_mut().current,
         );
         // SAFETY: the words are temporaries, and the permutation is borrowed exclusively.

@@ -108,6 +108,7 @@ fn job(request: &TopK<'_>) -> TopJob {
         key_bytes: request.keys.item.size(),
         positions: request.positions.address(),
         position_bytes: request.positions.item.size(),
+        row: request.row.unwrap_or(0),
     }
 }
 
@@ -286,7 +287,7 @@ fn sort_all(queue: &Queue, scratch: &mut Scratch<Gpu>, request: Request<'_, '_>)
     let TopK { keys: Span { len, .. }, order, segments, .. } = **request;
     let take = |scratch: &mut Carver| {
         let sorted = take_counts(request, scratch, len);
-        let target = Target::Permutation(sorted);
+        let target = Target::Permutation(sorted, None);
         let sort = SortRequest { len, order, target, segments, engine: Engine::Auto };
         Ok((sorted, InnerSort::new(queue, sort, scratch)?))
     };
@@ -294,7 +295,7 @@ fn sort_all(queue: &Queue, scratch: &mut Scratch<Gpu>, request: Request<'_, '_>)
     // is read.
     with_pieces((queue, scratch), take, |(sorted, sort)| unsafe {
         if !sort.run(queue)? {
-            movement::copy_indices(queue, Indices::SEQUENCE, sorted)?;
+            movement::copy_indices(queue, Indices::SEQUENCE, sorted, None)?;
         }
         checked!(kernels::take_top(
             &job(request),

@@ -134,7 +134,7 @@ impl Stage<'_> {
         // SAFETY: the caller's promise. All that is written here is in pieces of scratch.
         unsafe {
             if is_first {
-                movement::copy_indices(queue, order, positions)?;
+                movement::copy_indices(queue, order, positions, None)?;
             }
             match self.input {
                 Input::Nothing => {}
@@ -170,7 +170,7 @@ impl Sorter for Ranked {
             Target::Arrays(_) => {
                 ", then one gather of each array that is slow to move in each pass"
             }
-            Target::Permutation(_) => "",
+            Target::Permutation(..) => "",
         };
         format!("positions sorted{times} by [{last}]{after}")
     }
@@ -213,9 +213,9 @@ impl Sorter for Ranked {
             // SAFETY: the caller's promise.
             unsafe { stage.launch(queue, std::mem::take(&mut is_first)) }
         })?;
-        if let Target::Permutation(permutation) = request.target {
+        if let Target::Permutation(permutation, row) = request.target {
             // SAFETY: the caller's promise.
-            unsafe { movement::copy_indices(queue, Indices::unsigned(order), permutation) }?;
+            unsafe { movement::copy_indices(queue, Indices::unsigned(order), permutation, row) }?;
         }
 
         let mut flips = Flips::default();

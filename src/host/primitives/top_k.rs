@@ -43,7 +43,7 @@ struct Selector<'a, L> {
 
 impl<L: Less> Selector<'_, L> {
     unsafe fn write_row(&self, number: usize, segment: Range<usize>) {
-        let &TopK { keys, k, output_keys, positions, .. } = self.request;
+        let &TopK { keys, row, k, output_keys, positions, .. } = self.request;
         let mut heap = self.heap_of(&segment);
         // SAFETY: the heap holds positions in the segment, and at most `k`.
         unsafe {
@@ -51,7 +51,7 @@ impl<L: Less> Selector<'_, L> {
             while !heap.is_empty() {
                 heap.end -= 1;
                 let (last, slot) = (self.heaps.get(heap.start), number * k + heap.len());
-                Integers(positions).set(slot, last);
+                Integers(positions).set(slot, last - number * row.unwrap_or(0));
                 copy_rows(keys, output_keys.pointer, std::iter::once((last, slot)));
                 self.sift_down(&heap, 0, self.heaps.get(heap.end));
             }

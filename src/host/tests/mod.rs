@@ -131,8 +131,8 @@ fn check_sort(
     let buffers: Vec<_> = arrays.iter_mut().map(buffer).collect();
     let (mut narrow, mut wide) = (vec![0u32; len], vec![0u64; len]);
     let target = match rng.random_range(0..8) {
-        0 => Target::Permutation(span_of(&mut narrow)),
-        1 => Target::Permutation(span_of(&mut wide)),
+        0 => Target::Permutation(span_of(&mut narrow), None),
+        1 => Target::Permutation(span_of(&mut wide), None),
         _ => Target::Arrays(&buffers),
     };
 
@@ -141,7 +141,7 @@ fn check_sort(
         let request = SortRequest { len, order, target, segments, engine: Engine::Auto };
         flips = Some(run_on_planned_scratch(&request));
     });
-    if let Target::Permutation(_) = target {
+    if let Target::Permutation(..) = target {
         let found =
             narrow.iter().zip(&wide).map(|(&narrow, &wide)| narrow as usize + wide as usize);
         assert!(found.eq(expected), "indices of {len} keys");

@@ -9,11 +9,11 @@ use crate::support::Distribution::{self, *};
 use crate::support::{
     Count, Form, Item, Key, MILLION, Mix, Order, Partition, Rule, capped, permuted,
 };
-use thrustle::{Executor, Sort, field, top_k};
+use thrustle::{Executor, Segments, Sort, device_fn, field, lower_bound_segments, top_k};
 
 pub(super) fn register(suite: &mut Suite) {
     on_both!(suite: floats, wide_keys, narrow_keys, records, comparator, uniform_segments, large);
-    on_both!(suite: prefixes);
+    on_both!(suite: prefixes, positions_in_rows);
     on_both_for_each!(suite, Mix::ALL => listed_segments);
     #[cfg(feature = "half")]
     on_both!(suite: half_floats);
@@ -111,6 +111,39 @@ fn uniform_segments(executor: &mut impl Executor) {
     let (order, keys) = (Order::<f32>::whole(Rule::DOWN), Tied.keys(400_009));
     for length in [1, 100, 1024, 1025, 2049, 8193, 40_000, 128_256, usize::MAX] {
         check(executor, &order, &Partition::Uniform(length), &keys, &[1, 32, 50, 1536, 3000]);
+    }
+}
+
+fn positions_in_rows<E: Executor>(executor: &mut E) {
+    for (length, k) in [(1, 1), (100, 8), (1025, 50), (3000, 1536), (9001, 5000), (40_000, 50)] {
+        let keys: Vec<u32> = Tied.keys(3 * length);
+        let array = guarded(executor, &keys);
+        let by_key = Sort::by_key(device_fn!(|key: &u32| *key));
+        for (sort, mask) in
+            [(Sort::ascending(), !0), (by_key, !0), (Sort::ascending().bits(0..0), 0)]
+        {
+            let sort_row = |row: &[u32]| {
+                let mut positions = Vec::from_iter(0..length as u32);
+                positions.sort_by_key(|&at| row[at as usize] & mask);
+                positions
+            };
+            let (sort, expected) =
+                (sort.rows(length), Vec::from_iter(keys.chunks(length).map(sort_row)));
+            let mut all = output(executor, keys.len());
+            sort.indices(executor, &array.view(), &mut all.view_mut()).unwrap();
+            all.assert_holds(executor, &expected.concat(), &format!("rows of {length}"));
+
+            let (mut top, mut first) = (output(executor, 3 * k), output(executor, 3 * k));
+            top_k(executor, &array.view(), &mut top.view_mut(), &mut first.view_mut(), &sort, k)
+                .unwrap();
+            let expected = Vec::from_iter(expected.iter().flat_map(|row| row[..k].to_vec()));
+            first.assert_holds(executor, &expected, &format!("{k} of rows of {length}"));
+
+            let (keys, rows) = (&array.view(), Segments::uniform(length));
+            let refusal =
+                lower_bound_segments(executor, keys, keys, &mut all.view_mut(), rows, &sort);
+            assert!(refusal.unwrap_err().to_string().contains("not `rows`"));
+        }
     }
 }
 

@@ -150,6 +150,8 @@ pub struct TopK<'a> {
     pub(crate) keys: Span,
     pub(crate) order: Order<'a>,
     pub(crate) segments: Option<RawSegments>,
+    /// The length of the segments, if they are uniform and positions count from their starts.
+    pub(crate) row: Option<usize>,
     pub(crate) k: usize,
     pub(crate) output_keys: Span,
     pub(crate) positions: Span,
@@ -161,7 +163,7 @@ impl<'a> TopK<'a> {
     pub(crate) fn run(
         executor: &mut dyn Backend,
         (keys, order): (&Input<'a>, &'a Ordering<'a>),
-        (segments, k): (Option<RawSegments>, usize),
+        (segments, row, k): (Option<RawSegments>, Option<usize>, usize),
         outputs: &Pairs<Output<'a>>,
     ) -> Result<()> {
         assert_fits(keys, &outputs.keys);
@@ -175,7 +177,7 @@ impl<'a> TopK<'a> {
             return Ok(());
         }
         let order = Ordering { key: None, by: order.by.of(keys) };
-        let request = TopK { keys, order: order.order(), segments, k, output_keys, positions };
+        let request = TopK { keys, order: order.order(), segments, row, k, output_keys, positions };
         executor.primitives().top_k(Checked(&request))
     }
 }
