@@ -1,0 +1,34 @@
+//! Runs a job on `Host`.
+
+use crate::job::{Job, with_dtype};
+use candle_core::backend::BackendStorage;
+use candle_core::{CpuStorage, Error, Layout, Result, WithDType};
+use std::cell::Cell;
+use thrustle::{Host, RadixKey};
+
+thread_local! {
+    /// It keeps its scratch. A call takes it out, since rayon may run another on this thread meanwhile.
+    static HOST: Cell<Option<Host>> = const { Cell::new(None) };
+}
+
+/// The inputs are contiguous.
+pub(crate) fn run(job: Job, inputs: [(&CpuStorage, &Layout); 2]) -> Result<[CpuStorage; 3]> {
+    with_dtype!(inputs[0].0.dtype(), |T| run_on::<T>(job, inputs))
+}
+
+fn run_on<T: WithDType + RadixKey>(
+    job: Job,
+    inputs: [(&CpuStorage, &Layout); 2],
+) -> Result<[CpuStorage; 3]> {
+    let [keys, needles] = inputs.map(|(storage, layout)| {
+        T::cpu_storage_as_slice(storage)
+            .map(|all| &all[layout.start_offset()..][..layout.shape().elem_count()])
+    });
+    let ([values, positions, starts], mut host) = (job.lens(), HOST.take().unwrap_or_default());
+    let (mut values, mut positions, mut starts) =
+        (vec![T::zeroed(); values], vec![0; positions], vec![0; starts]);
+    let outcome = job.run(&mut host, [keys?, needles?], &mut values, [&mut positions, &mut starts]);
+    HOST.set(Some(host));
+    outcome.map_err(Error::wrap)?;
+    Ok([T::to_cpu_storage_owned(values), CpuStorage::U32(positions), CpuStorage::U32(starts)])
+}

@@ -1,0 +1,185 @@
+//! Seeded tensors, against std's stable sort and, where it has them, candle's own results.
+
+use candle_core::{D, DType, DType::*, Device, Result, Tensor, Var};
+use libtest_mimic::{Arguments, Trial};
+use rand::prelude::*;
+use thrustle_candle::TensorExt;
+
+type Test = Box<dyn Fn(&Device) -> Result<()> + Send + Sync>;
+
+fn main() -> std::process::ExitCode {
+    let requires_gpu =
+        std::env::var_os("THRUSTLE_TEST_GPU").is_some_and(|value| value == "require");
+    let skips_gpu = !requires_gpu && Device::new_cuda(0).is_err();
+    let mut tests: Vec<(String, Test)> = Vec::new();
+    macro_rules! add {
+        ($($test:ident),*) => { $(tests.push((stringify!($test).into(), Box::new($test)));)* };
+    }
+    add!(as_candles_own, logits, nans_are_last, gradients, refusals);
+    for dtype in [U8, U32, I16, I32, I64, F8E4M3, BF16, F16, F32, F64] {
+        tests.push((
+            format!("every_dimension::{dtype:?}"),
+            Box::new(move |device| every_dimension(device, dtype)),
+        ));
+    }
+    let trials = Vec::leak(tests).iter().flat_map(|(name, test)| {
+        let on_gpu = Trial::test(format!("gpu::{name}"), || Ok(test(&Device::new_cuda(0)?)?));
+        [
+            Trial::test(format!("cpu::{name}"), || Ok(test(&Device::Cpu)?)),
+            on_gpu.with_ignored_flag(skips_gpu),
+        ]
+    });
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+}
+
+/// Whole numbers below `limit`.
+fn drawn(shape: &[usize], limit: u32, dtype: DType, device: &Device) -> Result<Tensor> {
+    let mut rng = SmallRng::seed_from_u64(limit.into());
+    let numbers = (0..shape.iter().product()).map(|_| rng.random_range(0..limit)).collect();
+    Tensor::from_vec(numbers, shape, &Device::Cpu)?
+        .to_dtype(F32)?
+        .to_dtype(dtype)?
+        .to_device(device)
+}
+
+/// Each row along `dim`.
+fn rows(tensor: &Tensor, dim: usize) -> Result<Vec<Vec<f64>>> {
+    // candle overflows its stack going straight from F8E4M3 to F64.
+    let near = if tensor.dtype() == F8E4M3 { F32 } else { F64 };
+    let moved = tensor
+        .to_device(&Device::Cpu)?
+        .to_dtype(near)?
+        .to_dtype(F64)?
+        .transpose(dim, tensor.rank() - 1)?;
+    let (all, width) = (moved.flatten_all()?.to_vec1::<f64>()?, tensor.dim(dim)?);
+    Ok(all.chunks(width.max(1)).map(<[f64]>::to_vec).collect())
+}
+
+/// Checks the start of a sort.
+fn check(
+    tensor: &Tensor,
+    dim: usize,
+    descending: bool,
+    (values, positions): (Tensor, Tensor),
+) -> Result<()> {
+    assert_eq!(
+        (values.dtype(), positions.dtype(), values.shape()),
+        (tensor.dtype(), U32, positions.shape())
+    );
+    for ((row, values), positions) in
+        rows(tensor, dim)?.iter().zip(rows(&values, dim)?).zip(rows(&positions, dim)?)
+    {
+        let mut order = Vec::from_iter(0..row.len());
+        order.sort_by(|&a, &b| {
+            if descending { row[b].total_cmp(&row[a]) } else { row[a].total_cmp(&row[b]) }
+        });
+        order.truncate(values.len());
+        assert!(
+            order.iter().map(|&at| at as f64).eq(positions)
+                && order.iter().map(|&at| row[at]).eq(values)
+        );
+    }
+    Ok(())
+}
+
+fn every_dimension(device: &Device, dtype: DType) -> Result<()> {
+    let cube = drawn(&[4, 5, 60], 4, dtype, device)?;
+    let others = [drawn(&[9], 4, dtype, device)?, drawn(&[3, 0], 4, dtype, device)?];
+    for tensor in [cube.narrow(0, 1, 2)?, cube.permute((2, 0, 1))?, cube.narrow(2, 7, 20)?, cube]
+        .iter()
+        .chain(&others)
+    {
+        for (dim, &len) in tensor.dims().iter().enumerate() {
+            for descending in [false, true] {
+                let sorted = tensor.sort_along(dim, descending)?;
+                assert_eq!(sorted.0.shape(), tensor.shape());
+                assert_eq!(
+                    rows(&tensor.arg_sort_along(dim, descending)?, dim)?,
+                    rows(&sorted.1, dim)?
+                );
+                check(tensor, dim, descending, sorted)?;
+            }
+            assert_eq!(tensor.top_k(len / 2, dim)?.0.dim(dim)?, len / 2);
+            check(tensor, dim, true, tensor.top_k(len / 2, dim)?)?;
+            check(tensor, dim, false, tensor.bottom_k(len.min(3), dim)?)?;
+
+            let (items, sorted) = (rows(tensor, dim)?, tensor.sort_along(dim, false)?.0);
+            for is_right in [false, true] {
+                let bounds = |row: &Vec<f64>| {
+                    Vec::from_iter(row.iter().map(|own| {
+                        row.iter().filter(|&it| it < own || is_right && it == own).count() as f64
+                    }))
+                };
+                assert_eq!(
+                    rows(&sorted.search_sorted(tensor, dim, is_right)?, dim)?,
+                    Vec::from_iter(items.iter().map(bounds))
+                );
+            }
+            for (row, found) in items.iter().zip(rows(&tensor.cumulative_sum(dim)?, dim)?) {
+                let sums = Vec::from_iter((1..=len).map(|end| row[..end].iter().sum::<f64>()));
+                assert_eq!([found], *rows(&Tensor::new(sums, &Device::Cpu)?.to_dtype(dtype)?, 0)?);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn as_candles_own(device: &Device) -> Result<()> {
+    let tensor = drawn(&[7, 500], 1000, F32, device)?;
+    let own = tensor.sort_along(D::Minus1, true)?.0;
+    assert_eq!(own.to_vec2::<f32>()?, tensor.sort_last_dim(false)?.0.to_vec2::<f32>()?);
+    assert_eq!(tensor.cumulative_sum(0)?.to_vec2::<f32>()?, tensor.cumsum(0)?.to_vec2::<f32>()?);
+    Ok(())
+}
+
+/// A language model's. Unoptimised, a CPU takes long over as many rows.
+fn logits(device: &Device) -> Result<()> {
+    for dtype in [F32, BF16] {
+        let tensor =
+            drawn(&[if device.is_cpu() { 2 } else { 64 }, 128_256], 1 << 24, dtype, device)?;
+        check(&tensor, 1, true, tensor.sort_along(1, true)?)?;
+        check(&tensor, 1, true, tensor.top_k(50, 1)?)?;
+    }
+    Ok(())
+}
+
+fn nans_are_last(device: &Device) -> Result<()> {
+    let tensor = Tensor::new(&[-f32::NAN, 1.0, f32::NAN, -0.0, 0.0], device)?;
+    assert_eq!(tensor.arg_sort_along(0, false)?.to_vec1::<u32>()?, [3, 4, 1, 0, 2]);
+    assert_eq!(tensor.top_k(4, 0)?.1.to_vec1::<u32>()?, [1, 3, 4, 0]);
+    let needles = Tensor::new(&[[f32::NAN], [0.5]], device)?;
+    assert_eq!(
+        tensor.sort_along(0, false)?.0.search_sorted(&needles, 0, false)?.to_vec2::<u32>()?,
+        [[3], [2]]
+    );
+    Ok(())
+}
+
+fn gradients(device: &Device) -> Result<()> {
+    let x = Var::new(&[[3f32, 4.0], [1.0, 6.0], [2.0, 5.0]], device)?;
+    let weights = Tensor::new(&[[1f32], [10.0], [100.0]], device)?;
+    let gradient = |result: Tensor| {
+        let loss = result.broadcast_mul(&weights.narrow(0, 0, result.dim(0)?)?)?.sum_all()?;
+        loss.backward()?.get(&x).expect("it flows").to_vec2::<f32>()
+    };
+    assert_eq!(gradient(x.sort_along(0, false)?.0)?, [[100.0, 1.0], [1.0, 100.0], [10.0, 10.0]]);
+    assert_eq!(gradient(x.top_k(2, 0)?.0)?, [[1.0, 0.0], [0.0, 1.0], [10.0, 10.0]]);
+    for dim in [0, 1] {
+        assert_eq!(gradient(x.cumulative_sum(dim)?)?, gradient(x.cumsum(dim)?)?);
+    }
+    Ok(())
+}
+
+fn refusals(device: &Device) -> Result<()> {
+    let tensor = drawn(&[2, 3], 9, F32, device)?;
+    for (error, words) in [
+        (tensor.top_k(4, 1).unwrap_err(), "k is 4"),
+        (tensor.arg_sort_along(2, false).unwrap_err(), "dimension index 2"),
+        (tensor.search_sorted(&tensor.t()?, 1, false).unwrap_err(), "differ outside"),
+        (tensor.search_sorted(&drawn(&[2, 3], 9, F64, device)?, 1, false).unwrap_err(), "F64"),
+        (tensor.broadcast_left(1 << 30)?.top_k(1, 0).unwrap_err(), "2^32"),
+    ] {
+        assert!(error.to_string().contains(words), "{error}");
+    }
+    Ok(())
+}
