@@ -214,10 +214,11 @@ class TorchOnGpu(TorchOnCpu):
         torch, stream = self.torch, self.torch.cuda.Stream()
         with torch.cuda.stream(stream):
             x = torch.zeros(1 << 20, dtype=torch.int32, device="cuda")
-            thrustle.sort(x)
             numbers = torch.arange(1 << 20, dtype=torch.int32, device="cuda")
             backwards = numbers.flip(0)
-            torch.cuda._sleep(1 << 30)
+            # After this, PyTorch has cached the memory, so that it need not ask CUDA, which may wait.
+            thrustle.sort(x)
+            torch.cuda._sleep(1 << 33)
             found = thrustle.sort(x.copy_(backwards))
             self.assertFalse(stream.query(), "the call has waited")
             self.assertTrue(torch.equal(found, numbers))
