@@ -9,6 +9,9 @@ use quote::{quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, Expr, ExprClosure, Pat, PatType, Result, Token, Type};
 
+/// The compiler decides for a longer one, which a sort or a fold calls in many places.
+const MOST_INLINED_STEPS: usize = 40;
+
 pub(crate) fn expand(root: &TokenTree, tokens: TokenStream) -> Result<TokenStream> {
     limits::check_tokens(&tokens)?;
     let (tables, expression) = parse.parse2(tokens)?;
@@ -36,11 +39,13 @@ pub(crate) fn expand(root: &TokenTree, tokens: TokenStream) -> Result<TokenStrea
         let tables = (0..tables.len()).map(|number| variable("table", number, here));
         quote_spanned!(generated(here)=> #assemble(closure, draft, &[#(#tables.borrowed()),*]))
     };
+    // As a call, it would pass its records through memory, and miss a loop's wider instructions.
+    let inline = (function.steps.len() <= MOST_INLINED_STEPS).then(|| quote!(#[inline(always)]));
     let import = runtime::import(root);
     Ok(quote_spanned!(generated(here)=> {
         #import
         #setup
-        let closure = #host;
+        let (closure,) = (#inline #host,);
         let draft = #device;
         __thrustle::#assembly
     }))

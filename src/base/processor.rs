@@ -4,16 +4,40 @@
 /// compare unsigned or 64-bit lanes. All that `work` calls must be inlined to gain.
 #[inline(always)]
 pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
+    vectorised_apart(
+        &(),
+        &mut (),
+        #[inline(always)]
+        |_, _| work(),
+    )
+}
+
+/// Only as parameters do `read` and `written` tell the compiler that no store changes anything else.
+#[inline(always)]
+pub(crate) fn vectorised_apart<A, B: ?Sized, R>(
+    read: &A,
+    written: &mut B,
+    work: impl FnOnce(&A, &mut B) -> R,
+) -> R {
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") {
-        #[target_feature(enable = "avx2,bmi2")]
-        fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
-            work()
+    if is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("lzcnt")
+        && is_x86_feature_detected!("popcnt")
+    {
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+        fn with_avx2<A, B: ?Sized, R>(
+            read: &A,
+            written: &mut B,
+            work: impl FnOnce(&A, &mut B) -> R,
+        ) -> R {
+            work(read, written)
         }
-        // SAFETY: the processor has both features.
-        return unsafe { with_avx2(work) };
+        // SAFETY: the processor has these features.
+        return unsafe { with_avx2(read, written, work) };
     }
-    work()
+    work(read, written)
 }
 
 pub(crate) const CACHE_LINE: usize = 64;

@@ -285,22 +285,16 @@ macro_rules! floats {
                 div(x: Self, y: Self) -> Self = x / y;
                 rem(x: Self, y: Self) -> Self = x % y;
                 // std's may return either zero, and its treatment of signalling NaNs varies.
-                // Each inner choice is one instruction, and the two differ only for zeros.
-                min(x: Self, y: Self) -> Self = if x.is_nan() | y.is_nan() {
-                    std::hint::cold_path();
-                    if y.is_nan() { x } else { y }
-                } else {
-                    Self::from_bits(
-                        if y < x { y } else { x }.to_bits() | if x < y { x } else { y }.to_bits(),
-                    )
+                // These have no branch, so that those of several fields are one vector's.
+                min(x: Self, y: Self) -> Self = {
+                    let (lesser, tied) = (if y < x { y } else { x }, if x == y { y.to_bits() } else { 0 });
+                    let least = Self::from_bits(lesser.to_bits() | tied);
+                    if x.is_nan() { y } else { least }
                 };
-                max(x: Self, y: Self) -> Self = if x.is_nan() | y.is_nan() {
-                    std::hint::cold_path();
-                    if y.is_nan() { x } else { y }
-                } else {
-                    Self::from_bits(
-                        if y > x { y } else { x }.to_bits() & if x > y { x } else { y }.to_bits(),
-                    )
+                max(x: Self, y: Self) -> Self = {
+                    let (greater, tied) = (if y > x { y } else { x }, if x == y { y.to_bits() } else { !0 });
+                    let greatest = Self::from_bits(greater.to_bits() & tied);
+                    if x.is_nan() { y } else { greatest }
                 };
             }
         }

@@ -55,7 +55,7 @@ macro_rules! join {
             let fields = ($(fields[$position].cast::<$value>(),)+);
             // SAFETY: a join is given `len` items of each field, and room for as many tuples.
             unsafe {
-                $crate::base::primitives::write_each(tuples.cast(), len, move |at| ($(*fields.$position.add(at),)+));
+                $crate::base::primitives::write_each(tuples.cast(), len, &fields, |fields, at| ($(*fields.$position.add(at),)+));
             }
         }
     };

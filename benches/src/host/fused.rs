@@ -94,14 +94,18 @@ fn bounding_box() -> Result<Measurement> {
             })
         };
         (@ $make:ident $($closure:tt)*) => { $make!($($closure)*) };
-        (@ $closure:expr) => { $closure };
+        (@ $closure:expr) => { (#[inline(always)] $closure,).0 };
     }
     beside_rayon(
         EMPTY,
         |host, all| reduce(host, &boxes, EMPTY, &union!(device_fn)).map(|total| *all = total),
+        // Unless it is inlined, this chain takes ten times as long.
         |all| {
-            *all =
-                points.par_iter().map(|point| [*point; 2]).reduce(|| EMPTY, |a, b| union!()(&a, &b))
+            *all = points.par_iter().map(|point| [*point; 2]).reduce(
+                || EMPTY,
+                #[inline(always)]
+                |a, b| union!()(&a, &b),
+            )
         },
     )
 }

@@ -99,6 +99,10 @@ impl Writer<'_> {
                 Definition::Convert(..) => {
                     quote_spanned!(at=> __thrustle::Convertible::settled(#value))
                 }
+                // A branch would keep the minima of a box from being one vector's.
+                Definition::Apply(operator, _) if matches!(operator.method, "min" | "max") => {
+                    runtime::canonical(&value, value.span)
+                }
                 _ if self.is_operator => {
                     quote_spanned!(at=> __thrustle::Primitive::canonical_by_branch(#value))
                 }

@@ -86,8 +86,8 @@ unsafe impl Sync for Carry<'_> {}
 /// The loops that are compiled for an operator and its type, so that the operator inlines.
 ///
 /// The methods share one condition: the fold is checked, and each pointer is to values of its type.
-/// Single values need not be aligned. `items` holds the positions from `first`, and all the
-/// positions are in one aligned [`CHUNK`](super::CHUNK).
+/// Single values need not be aligned. `items` holds up to a [`CHUNK`](super::CHUNK) of positions, from
+/// `first`. Those of a scan are in one aligned chunk.
 pub(crate) trait HostFold: Sync {
     unsafe fn join(&self, left: *const u8, right: *const u8, total: *mut u8);
 

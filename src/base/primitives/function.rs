@@ -1,7 +1,7 @@
 //! A `device_fn!` that is applied to each item.
 
 use crate::base::Arguments;
-use crate::base::processor::vectorised;
+use crate::base::processor::vectorised_apart;
 use crate::base::program::Program;
 use std::alloc::Layout;
 use std::mem::MaybeUninit;
@@ -29,7 +29,13 @@ impl<'a> Function<'a> {
             // SAFETY: the conditions of `Function::apply`, and `closure` is the `F` given here.
             unsafe {
                 let closure = &*closure.cast::<F>();
-                write_each(results, len, move |at| closure(&*items.add(at)));
+                write_each(
+                    results,
+                    len,
+                    closure,
+                    #[inline(always)]
+                    move |closure, at| closure(&*items.add(at)),
+                );
             }
         };
         Self::new::<R>(closure, program, &[Layout::new::<T>()], apply)
@@ -44,9 +50,13 @@ impl<'a> Function<'a> {
             // SAFETY: as in `unary`.
             unsafe {
                 let closure = &*closure.cast::<F>();
-                write_each(results.cast(), len, move |at| {
-                    closure(&*firsts.add(at), &*seconds.add(at))
-                });
+                write_each(
+                    results.cast(),
+                    len,
+                    closure,
+                    #[inline(always)]
+                    move |closure, at| closure(&*firsts.add(at), &*seconds.add(at)),
+                );
             }
         };
         Self::new::<R>(closure, program, &[Layout::new::<T>(), Layout::new::<U>()], apply)
@@ -76,18 +86,46 @@ impl<'a> Function<'a> {
 /// # Safety
 /// `results` must have room for `len` items, which `result` does not read.
 #[inline(always)]
-pub(crate) unsafe fn write_each<R>(results: *mut R, len: usize, result: impl Fn(usize) -> R) {
-    /// Only a parameter tells the compiler that nothing else uses the results.
-    #[inline(always)]
-    fn fill<R>(results: &mut [MaybeUninit<R>], result: impl Fn(usize) -> R) {
-        for (at, slot) in results.iter_mut().enumerate() {
-            slot.write(result(at));
-        }
-    }
+pub(crate) unsafe fn write_each<C, R>(
+    results: *mut R,
+    len: usize,
+    captures: &C,
+    result: impl Fn(&C, usize) -> R,
+) {
     // SAFETY: this function's condition.
     let results = unsafe { std::slice::from_raw_parts_mut(results.cast(), len) };
-    vectorised(
+    vectorised_apart(
+        captures,
+        results,
         #[inline(always)]
-        move || fill(results, result),
+        move |captures, results| {
+            for (at, slot) in results.iter_mut().enumerate() {
+                put(slot, result(captures, at));
+            }
+        },
     );
+}
+
+/// Writes a small record word by word. Copied whole, one that was built in parts would go through the
+/// stack, where a wide load stalls until the narrow stores before it are done.
+#[inline(always)]
+pub(crate) fn put<T>(slot: &mut MaybeUninit<T>, value: T) {
+    type Word = MaybeUninit<u32>;
+    if const { align_of::<T>() != size_of::<Word>() || size_of::<T>() <= 8 || size_of::<T>() > 48 }
+    {
+        slot.write(value);
+        return;
+    }
+    let value = MaybeUninit::new(value);
+    let (from, to) = (value.as_ptr().cast::<Word>(), slot.as_mut_ptr().cast::<Word>());
+    // A loop would be recognised as a copy.
+    macro_rules! words {
+        ($($word:literal)*) => {$(
+            if const { $word < size_of::<T>() / size_of::<Word>() } {
+                // SAFETY: both have this word, aligned, and it may be padding.
+                unsafe { to.add($word).write(from.add($word).read()) };
+            }
+        )*};
+    }
+    words!(0 1 2 3 4 5 6 7 8 9 10 11);
 }

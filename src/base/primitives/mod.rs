@@ -13,8 +13,7 @@ mod requests;
 pub(crate) use fold::{
     Carry, Combine, Fold, HostFold, LARGEST_OPERAND, Operation, flips, scan_group,
 };
-pub(crate) use function::Function;
-pub(crate) use function::write_each;
+pub(crate) use function::{Function, put, write_each};
 pub(crate) use input::{Indices, Input, Join, Literal, Reads};
 pub(crate) use output::{Output, Writes};
 pub(crate) use requests::*;

@@ -14,6 +14,7 @@ mod scan;
 mod scatter_reduce;
 mod search;
 mod sets;
+mod subtrees;
 mod survey;
 #[cfg(feature = "algorithms")]
 mod top_k;

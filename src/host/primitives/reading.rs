@@ -92,7 +92,7 @@ fn prefetch_after(chunk: Span) {
     const CHUNKS_AHEAD: usize = 2;
     // Any more would push the chunk itself out of the first cache.
     const MOST_BYTES: usize = 8 << 10;
-    if chunk.len == CHUNK && chunk.bytes() <= MOST_BYTES {
+    if chunk.len > CHUNK / 2 && chunk.bytes() <= MOST_BYTES {
         let next = item(chunk, CHUNKS_AHEAD * CHUNK);
         (0..chunk.bytes()).step_by(CACHE_LINE).for_each(|at| prefetch(next.wrapping_add(at)));
     }

@@ -58,16 +58,20 @@ struct Scanner<'a> {
 impl Scanner<'_> {
     unsafe fn scan_runs(&self, runs: impl Iterator<Item = Range<usize>>) {
         // SAFETY: runs that follow each other with no gap fill the positions that cover them.
-        in_groups(runs.filter(|run| !run.is_empty()), |runs, covered| unsafe {
-            if covered.is_some() {
-                return runs.chunk_by(|run, next| run.end == next.start).for_each(|runs| {
-                    let covered = runs[0].start..runs[runs.len() - 1].end;
-                    self.scan_chunk(runs, covered, None, Slot::new().pointer());
-                });
-            }
-            self.find_carries(runs[0].clone(), None);
-            self.scan_blocks(runs[0].clone(), None);
-        });
+        in_groups(
+            runs.filter(|run| !run.is_empty()),
+            |covered| is_within(covered, CHUNK),
+            |runs, covered| unsafe {
+                if covered.is_some() {
+                    return runs.chunk_by(|run, next| run.end == next.start).for_each(|runs| {
+                        let covered = runs[0].start..runs[runs.len() - 1].end;
+                        self.scan_chunk(runs, covered, None, Slot::new().pointer());
+                    });
+                }
+                self.find_carries(runs[0].clone(), None);
+                self.scan_blocks(runs[0].clone(), None);
+            },
+        );
     }
 
     /// Sets the carry of each block that starts inside `range`, and `total` if it is wanted.

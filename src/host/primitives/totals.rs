@@ -1,6 +1,6 @@
 //! The totals of ranges: of a whole input, of segments, or of runs.
 
-use super::array::{BLOCK, Buffer, Few, for_each_block};
+use super::array::{BLOCK, Buffer, for_each_block};
 use super::marks::Marks;
 use super::reading::{At, live_len, view};
 use super::survey::Tester;
@@ -44,31 +44,31 @@ impl Slot {
     }
 }
 
-/// Passes `ranges`, which ascend, to `visit` in groups: those that lie within one chunk together,
-/// with the positions that cover them, and any other alone, with `None`.
+/// Passes `ranges`, which ascend, to `visit` in groups, with the positions that cover them. Those
+/// always `fit`, which no more than a chunk may. A range that does not comes alone, with `None`.
 pub(super) fn in_groups(
     ranges: impl Iterator<Item = Range<usize>>,
+    fit: impl Fn(&Range<usize>) -> bool,
     mut visit: impl FnMut(&[Range<usize>], Option<Range<usize>>),
 ) {
-    let (mut group, mut covered) = (Few::new(), 0..0);
-    for range in ranges {
-        let start = if covered.is_empty() { range.start } else { covered.start };
-        let fits = range.is_empty() || is_within(&(start..range.end), CHUNK);
-        if !group.is_empty() && (!fits || group.len() == CHUNK) {
-            visit(&group, Some(std::mem::take(&mut covered)));
-            group.clear();
+    let (mut ranges, mut room) = (ranges.peekable(), [const { MaybeUninit::uninit() }; CHUNK]);
+    while let Some(first) = ranges.next() {
+        if !first.is_empty() && !fit(&first) {
+            visit(&[first], None);
+            continue;
         }
-        if range.is_empty() || is_within(&range, CHUNK) {
-            if !range.is_empty() {
-                covered = if covered.is_empty() { range.clone() } else { covered.start..range.end };
-            }
-            group.push(range);
-        } else {
-            visit(&[range], None);
+        let (mut covered, mut len) = (first.clone(), 1);
+        room[0].write(first);
+        let joins = |start, next: &Range<usize>| next.end == start || fit(&(start..next.end));
+        while len < CHUNK
+            && let Some(next) = ranges.next_if(|next| joins(covered.start, next))
+        {
+            covered.end = next.end;
+            room[len].write(next);
+            len += 1;
         }
-    }
-    if !group.is_empty() {
-        visit(&group, Some(covered));
+        // SAFETY: that many are set.
+        visit(unsafe { room[..len].assume_init_ref() }, Some(covered));
     }
 }
 
@@ -111,7 +111,7 @@ impl Folder<'_> {
         totals: *mut u8,
     ) {
         let mut buffer = Buffer::new();
-        // SAFETY: the view covers the ranges, which lie within one chunk.
+        // SAFETY: the view covers the ranges, and has no more than a chunk of items.
         unsafe {
             let items = view(self.values, At::Range(covered.clone()), &mut buffer);
             self.fold.on_host.totals((items.pointer, covered.start), ranges, initial, totals);
@@ -126,17 +126,21 @@ impl Folder<'_> {
         mut first: usize,
     ) {
         // SAFETY: there is room for each result, and a range that is alone is not empty.
-        in_groups(ranges, |ranges, covered| unsafe {
-            write_with(output, first..first + ranges.len(), |totals| match covered {
-                Some(covered) => self.totals(ranges, covered, self.initial(), totals),
-                None => {
-                    self.total(ranges[0].clone(), totals);
-                    self.initial()
-                        .inspect(|&initial| self.fold.on_host.join(initial, totals, totals));
-                }
-            });
-            first += ranges.len();
-        });
+        in_groups(
+            ranges,
+            |covered| covered.len() <= CHUNK,
+            |ranges, covered| unsafe {
+                write_with(output, first..first + ranges.len(), |totals| match covered {
+                    Some(covered) => self.totals(ranges, covered, self.initial(), totals),
+                    None => {
+                        self.total(ranges[0].clone(), totals);
+                        self.initial()
+                            .inspect(|&initial| self.fold.on_host.join(initial, totals, totals));
+                    }
+                });
+                first += ranges.len();
+            },
+        );
     }
 }
 

@@ -1,12 +1,12 @@
 //! The loops of a fold within one chunk. They are all that is compiled for each operator.
 #![cfg_attr(not(feature = "algorithms"), allow(dead_code))]
 
+use super::subtrees::{LARGEST_LANE, Subtrees};
 use super::totals::cut;
 use crate::base::Result;
 use crate::base::primitives::{CHUNK, Carry, Combine, Fold, HostFold, Literal, scan_group};
 use crate::base::processor::vectorised;
 use std::alloc::Layout;
-use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
@@ -69,50 +69,6 @@ impl<T: Copy, O: Combine<T>> TypedFold<T, O> {
             (0..len).for_each(|at| totals[at] = pair(totals, 2 * at));
         }
         totals[0]
-    }
-
-    /// Node `n` of `tree` gets the total of nodes `2n` and `2n + 1`, if both exist. The items, from
-    /// position `first` of their chunk, are the nodes from `CHUNK + first`.
-    #[inline(always)]
-    unsafe fn build(&self, items: &[T], first: usize, tree: *mut T) {
-        let (mut below, mut nodes) = (items.as_ptr(), CHUNK + first..CHUNK + first + items.len());
-        while nodes.len() > 1 {
-            let parents = nodes.start.div_ceil(2)..nodes.end / 2;
-            // SAFETY: the children exist, and the parents are below `CHUNK` and apart from them.
-            unsafe {
-                let children = below.add(nodes.start % 2).cast::<[T; 2]>();
-                below = tree.add(parents.start);
-                for parent in 0..parents.len() {
-                    let [left, right] = *children.add(parent);
-                    below.cast_mut().add(parent).write(self.combine(left, right));
-                }
-            }
-            nodes = parents;
-        }
-    }
-
-    /// The total of `leaves`, at least one, from the fewest nodes that cover them. Which of those
-    /// it takes is unpredictable, so it does not branch on that.
-    #[inline(always)]
-    unsafe fn query(&self, leaves: Range<usize>, leaf: impl Fn(usize) -> T, tree: *const T) -> T {
-        let (mut start, mut end) = (leaves.start, leaves.end);
-        let (mut left, mut right) = (leaf(start), leaf(end - 1));
-        let (mut has_left, mut has_right) = (start % 2 == 1, end % 2 == 1);
-        loop {
-            (start, end) = (start.div_ceil(2), end / 2);
-            if start >= end {
-                break;
-            }
-            // SAFETY: all the leaves of these nodes exist, so `build` has set them.
-            let (first, last) = unsafe { (*tree.add(start), *tree.add(end - 1)) };
-            let longer = select_unpredictable(has_left, self.combine(left, first), first);
-            left = select_unpredictable(start % 2 == 1, longer, left);
-            let longer = select_unpredictable(has_right, self.combine(last, right), last);
-            right = select_unpredictable(end % 2 == 1, longer, right);
-            (has_left, has_right) = (has_left | (start % 2 == 1), has_right | (end % 2 == 1));
-        }
-        let alone = select_unpredictable(has_left, left, right);
-        select_unpredictable(has_left & has_right, self.combine(left, right), alone)
     }
 
     /// The total of all the carries, each joined with those after it, and with `own` if it is some.
@@ -273,38 +229,43 @@ impl<T: Copy, O: Combine<T>> HostFold for TypedFold<T, O> {
         totals: *mut u8,
     ) {
         let end = ranges.iter().rfind(|range| !range.is_empty()).map_or(first, |range| range.end);
-        let mut tree = MaybeUninit::<[T; CHUNK]>::uninit();
-        let (tree, node) =
-            (tree.as_mut_ptr().cast::<T>(), |position| CHUNK + first % CHUNK + position - first);
         // SAFETY: the items reach to the last range's end, and there is room for each total.
         vectorised(
             #[inline(always)]
             move || unsafe {
                 let items = std::slice::from_raw_parts(items.cast::<T>(), end - first);
                 let initial = initial.map(|value| value.cast::<T>().read_unaligned());
-                if !O::IS_EXACT {
-                    if let ([only], Ok(whole)) = (ranges, items.try_into())
-                        && only.len() == CHUNK
-                    {
-                        let total = self.after(initial, self.total_of_chunk(whole));
-                        return totals.cast::<T>().write_unaligned(O::canonical(total));
-                    }
-                    self.build(items, first % CHUNK, tree);
+                if const { !O::IS_EXACT && size_of::<T>() <= LARGEST_LANE }
+                    && let ([only], Ok(whole)) = (ranges, items.try_into())
+                    && *only == (first..end)
+                    && first.is_multiple_of(CHUNK)
+                {
+                    let total = self.after(initial, self.total_of_chunk(whole));
+                    return totals.cast::<T>().write_unaligned(O::canonical(total));
                 }
+                let mut room = [MaybeUninit::uninit(); CHUNK];
+                let subtrees = (!O::IS_EXACT).then(
+                    #[inline(always)]
+                    || {
+                        let longest =
+                            ranges.iter().map(|range| range.end - range.start).max().unwrap_or(0);
+                        Subtrees::new(
+                            (items, first),
+                            longest,
+                            &mut room,
+                            #[inline(always)]
+                            |a, b| self.combine(a, b),
+                        )
+                    },
+                );
                 for (number, range) in ranges.iter().enumerate() {
                     let total = if range.is_empty() {
                         initial.expect("only a fold with an initial value has empty ranges")
-                    } else if O::IS_EXACT {
-                        self.after(
-                            initial,
-                            self.in_order(&items[range.start - first..range.end - first]),
-                        )
+                    } else if let Some(subtrees) = &subtrees {
+                        self.after(initial, subtrees.total(range.clone()))
                     } else {
-                        let leaf = |leaf: usize| items[leaf - node(first)];
-                        self.after(
-                            initial,
-                            self.query(node(range.start)..node(range.end), leaf, tree),
-                        )
+                        let own = &items[range.start - first..range.end - first];
+                        self.after(initial, self.in_order(own))
                     };
                     totals.cast::<T>().add(number).write_unaligned(O::canonical(total));
                 }

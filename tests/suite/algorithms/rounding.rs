@@ -11,7 +11,7 @@ use thrustle::*;
 pub(super) fn register(suite: &mut Suite) {
     on_both!(suite:
         sums_are_pairwise::<f32>, sums_are_pairwise::<f64>, any_operator_gives_the_hosts_bits,
-        a_running_sum_never_falls, a_sum_is_within_its_bound, a_sum_that_is_no_number,
+        short_segments_are_pairwise, a_running_sum_never_falls, a_sum_is_within_its_bound, a_sum_that_is_no_number,
     );
 }
 
@@ -88,6 +88,20 @@ fn sums_are_pairwise<T: Key + Add<Output = T>>(e: &mut impl Executor) {
             &Vec::from_iter(totals.iter().map(|&total| initial + total)),
             "segments",
         );
+    }
+}
+
+/// An odd length meets every alignment.
+fn short_segments_are_pairwise(e: &mut impl Executor) {
+    const LEN: usize = 70_000;
+    let values = Distribution::Normal.keys::<f32>(LEN);
+    let (mut oracle, input) = (Pairwise(&values, HashMap::new()), e.upload(&values).unwrap());
+    for length in (1..=34).chain([63, 64, 65, 127, 128, 129, 255, 256, 257]) {
+        let ranges = (0..LEN).step_by(length).map(|start| start..LEN.min(start + length));
+        let expected = Vec::from_iter(ranges.map(|range| 0.3 + oracle.total(range)));
+        let (mut sums, segments) = (output(e, expected.len()), Segments::uniform(length));
+        reduce_segments(e, &input, &mut sums.view_mut(), segments, 0.3, Sum).unwrap();
+        sums.assert_holds(e, &expected, &format!("segments of {length}"));
     }
 }
 
