@@ -15,12 +15,17 @@ constexpr int kThreads = 256;
 template <class Job, class = void>
 constexpr int kResidentBlocksOf = 0;
 
+#if __CUDA_ARCH__ == 750
+constexpr int kMostResidentBlocks = 4;
+#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+constexpr int kMostResidentBlocks = 8;
+#else
+constexpr int kMostResidentBlocks = 6;
+#endif
+
 template <class Job>
 constexpr int kResidentBlocksOf<Job, decltype(void(Job::kResidentBlocks))> =
-#if __CUDA_ARCH__ == 750
-    Job::kResidentBlocks > 4 ? 4 :
-#endif
-                             Job::kResidentBlocks;
+    Job::kResidentBlocks < kMostResidentBlocks ? Job::kResidentBlocks : kMostResidentBlocks;
 
 }  // namespace thrustle
 

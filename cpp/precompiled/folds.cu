@@ -8,11 +8,15 @@
 
 #define ANY_RUNS RunsOfKeys<Handles, ByAnyParts>
 
-#define IN_PARTS(Word, Operator, entry_words, rows)                                          \
-  JOB(Scan<ANY_RUNS, ITEMS(Word), Operator, ITEMS(Word), LookBack<entry_words>, rows>)       \
-  JOB(Scan<RunsOfSegments, ITEMS(Word), Operator, ITEMS(Word), LookBack<entry_words>, rows>) \
-  JOB(ReduceRuns<ANY_RUNS, ITEMS(Word), Operator, Handles, ITEMS(Word), LookBack<4>, rows>)  \
-  JOB(ReduceSegments<ITEMS(Word), Operator, ITEMS(Word), LookBack<entry_words>, rows>)
+#define IN_PARTS(Word, Operator, entry_words, rows)                                         \
+  JOB(Scan<ANY_RUNS, ITEMS(Word), Operator, ITEMS(Word), LookBack<entry_words>, rows>)      \
+  JOB(ReduceRuns<ANY_RUNS, ITEMS(Word), Operator, Handles, ITEMS(Word), LookBack<4>, rows>) \
+  IN_SEGMENTS(UniformSegments, Word, Operator, entry_words, rows)                           \
+  IN_SEGMENTS(ListedSegments, Word, Operator, entry_words, rows)
+
+#define IN_SEGMENTS(Kind, Word, Operator, entry_words, rows)                                       \
+  JOB(Scan<RunsOfSegments<Kind>, ITEMS(Word), Operator, ITEMS(Word), LookBack<entry_words>, rows>) \
+  JOB(ReduceSegments<ITEMS(Word), Kind, Operator, ITEMS(Word), LookBack<entry_words>, rows>)
 
 #define OF_WORDS(Word, Format, words, entry_words, rows)                                      \
   IN_PARTS(Word, IntegerSum<Word>, entry_words, rows)                                         \

@@ -99,13 +99,11 @@ THRUSTLE_INLINE Position warp_partition_point(Position low, Position high, Holds
   return low;
 }
 
-// The number of a segment, or their count. With `kInWarp`, the whole warp asks the same.
-template <bool kInWarp = false>
+// The number of a segment, or their count.
 THRUSTLE_INLINE Position first_ending_after(const SegmentTable& segments, Position position) {
   if (!segments.begins) return position / segments.uniform_length;
   const auto has_ended = [&](Position at) { return segment_end(segments, at) <= position; };
-  return kInWarp ? warp_partition_point(0, segments.count, has_ended)
-                 : partition_point(Position{0}, segments.count, has_ended);
+  return partition_point(Position{0}, segments.count, has_ended);
 }
 
 // A negative index becomes one past every array.

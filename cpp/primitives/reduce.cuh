@@ -33,6 +33,8 @@ struct Reduce {
       kStagesFetched ? Words<Fetched<Source>>::kCount : Words<Value>::kCount;
   static constexpr int kRows = power_of_two_within(
       clamped(clamped(32 / kStagedWords, 1, 128 / Words<Value>::kCount), 1, kTile / kThreads));
+  // With no look-back to keep registers for, a whole round is loaded at once.
+  static constexpr int kBatchBytes = 128;
   static constexpr int kRounds = kTile / kThreads / kRows;
 
   THRUSTLE_INLINE void operator()() const {
@@ -79,12 +81,12 @@ struct Reduce {
     const int count = int(items.count) - int(lane()) * kRows;
     __syncwarp();
     if constexpr (kStagesFetched) {
-      const auto staging = stage(Unfinished<Source>{source}, items);
+      const auto staging = stage<kBatchBytes>(Unfinished<Source>{source}, items);
       return total_of(count, [&](int item) -> Value {
         return source.finish(staging.get(staging.consecutive(item)));
       });
     } else {
-      const auto staging = stage(source, items);
+      const auto staging = stage<kBatchBytes>(source, items);
       return total_of(count, [&](int item) { return staging.get(staging.consecutive(item)); });
     }
   }

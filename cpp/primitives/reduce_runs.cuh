@@ -9,7 +9,10 @@ namespace thrustle {
 template <class Runs, class Values, class Operator, class KeySink, class ValueSink, class States,
           int kRows>
 struct ReduceRuns {
-  static constexpr int kResidentBlocks = sizeof(typename Values::Value) <= 32 ? 4 : 0;
+  static constexpr int kValueBytes = sizeof(typename Values::Value);
+  static constexpr int kResidentBlocks = kValueBytes + Runs::kKeyBytes <= 12 && kRows <= 16 ? 5
+                                         : kValueBytes <= 32                                ? 4
+                                                                                            : 0;
   Runs runs;
   Values values;
   Operator combine;

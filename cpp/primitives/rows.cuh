@@ -22,21 +22,25 @@ struct WarpItems {
   THRUSTLE_INLINE Position position(int row) const { return begin + lane() + row * kLanes; }
 };
 
-// The most rows that divide `rows` and fit the registers that a thread can spare for loads.
-__host__ __device__ constexpr int rows_in_batch(int rows, int item_bytes) {
-  int batch = clamped(80 / clamped(item_bytes, 4, 80), 1, rows);
+// The registers that a thread can spare for loads, unless its kernel says otherwise.
+constexpr int kUsualBatchBytes = 80;
+
+// The most rows that divide `rows` and fit a batch.
+__host__ __device__ constexpr int rows_in_batch(int rows, int item_bytes,
+                                                int batch_bytes = kUsualBatchBytes) {
+  int batch = clamped(batch_bytes / clamped(item_bytes, 4, batch_bytes), 1, rows);
   while (rows % batch != 0) --batch;
   return batch;
 }
 
 // Calls `visit(row, item)` in every lane, for each row in turn. Lanes past the end get the last
 // item, so no load is behind a branch, and no function sees an item that does not exist.
-template <int kRows, class Source, class Visit>
+template <int kBatchBytes = kUsualBatchBytes, int kRows, class Source, class Visit>
 THRUSTLE_INLINE void for_each_row(const Source& source, const WarpItems<kRows>& items,
                                   Visit visit) {
   using Value = typename Source::Value;
-  constexpr int kBatch =
-      rows_in_batch(kRows, clamped(kHeldBytes<Value>, kHeldBytes<Fetched<Source>>, 1 << 30));
+  constexpr int kBatch = rows_in_batch(
+      kRows, clamped(kHeldBytes<Value>, kHeldBytes<Fetched<Source>>, 1 << 30), kBatchBytes);
 #pragma unroll 1
   for (int done = 0; done < kRows; done += kBatch) {
     Fetched<Source> fetched[kBatch];
@@ -113,11 +117,11 @@ struct Staging<Value, 1> {
   THRUSTLE_INLINE void set(unsigned, const Value& value) { own = value; }
 };
 
-template <class Source, int kRows>
+template <int kBatchBytes = kUsualBatchBytes, class Source, int kRows>
 THRUSTLE_INLINE auto stage(const Source& source, const WarpItems<kRows>& items) {
   Staging<typename Source::Value, kRows> staging;
-  for_each_row(source, items,
-               [&](int row, const auto& item) { staging.set(staging.in_row(row), item); });
+  for_each_row<kBatchBytes>(
+      source, items, [&](int row, const auto& item) { staging.set(staging.in_row(row), item); });
   __syncwarp();
   return staging;
 }

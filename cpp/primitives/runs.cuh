@@ -3,6 +3,7 @@
 #pragma once
 
 #include "look_back.cuh"
+#include "segment_kinds.cuh"
 #include "tests.cuh"
 
 namespace thrustle {
@@ -12,7 +13,10 @@ constexpr bool kIsOneRun = false;
 template <>
 constexpr bool kIsOneRun<void> = true;
 
-// The total of the last run of some items, and their heads: how many, or else only whether any.
+// It is 0 just if there are none. A `bool` needs fewer registers, but must be packed for a shuffle.
+using AnyHeads = u32;
+
+// The total of the last run of some items, and their heads: a `Position` counts them.
 template <class Value, class Heads>
 struct RunTotal {
   Value value;
@@ -76,28 +80,35 @@ struct RunsOfKeys : Gapless {
   }
 };
 
-struct RunsOfSegments {
-  using Heads = bool;
+template <class Segments>
+struct RunsOfSegments;
+
+template <>
+struct RunsOfSegments<UniformSegments> : Gapless, UniformSegments {
+  using Heads = AnyHeads;
   static constexpr int kKeyBytes = 0;
-  SegmentTable segments;
+
+  template <int kRows>
+  THRUSTLE_INLINE unsigned heads_of_rows(const WarpItems<kRows>& items) const {
+    return heads_from(items.begin + lane() * kLanes);
+  }
+};
+
+template <>
+struct RunsOfSegments<ListedSegments> {
+  using Heads = AnyHeads;
+  static constexpr int kKeyBytes = 0;
+  ListedSegments segments;
 
   THRUSTLE_INLINE Position len() const { return kEndless; }
 
   template <int kRows>
   THRUSTLE_INLINE unsigned heads_of_rows(const WarpItems<kRows>& items) const {
-    if (segments.begins) return mark(items.begin, items.begin + items.count);
-    const Position length = segments.uniform_length, row = items.begin + lane() * kLanes;
-    unsigned heads = 0;
-    for (Position at = length - 1 - (row + length - 1) % length; at < kLanes; at += length) {
-      heads |= 1u << at;
-    }
-    return heads;
+    return mark(items.begin, items.begin + items.count);
   }
 
   // Whether this lane's item of a row is in a segment. It follows `heads_of_rows`.
-  THRUSTLE_INLINE bool covers(int row) const {
-    return !segments.begins || marks().covered[row] >> lane() & 1;
-  }
+  THRUSTLE_INLINE bool covers(int row) const { return marks().covered[row] >> lane() & 1; }
 
  private:
   // A word for each row of a warp.
@@ -119,11 +130,12 @@ struct RunsOfSegments {
       const unsigned slot = max(position, begin) - begin;
       if (position < end) atomicXor(&covered[slot / kLanes], 1u << slot % kLanes);
     };
-    Position first = first_ending_after<true>(segments, begin);
-    for (Position reached = begin; reached < end;) {
-      const bool exists = first + lane() < segments.count;
-      const Position from = exists ? segment_begin(segments, first + lane()) : kEndless;
-      const Position to = exists ? segment_end(segments, first + lane()) : kEndless;
+    bool searches = true;
+    for (Position first, reached = begin; reached < end; first += kLanes) {
+      if (searches) first = segments.first_ending_after(reached);
+      const bool exists = first + lane() < segments.table.count;
+      const Position from = exists ? segments.begin(first + lane()) : kEndless;
+      const Position to = exists ? segments.end(first + lane()) : kEndless;
       if (begin <= from && from < min(to, end)) {
         atomicOr(&heads[(from - begin) / kLanes], 1u << (from - begin) % kLanes);
       }
@@ -132,9 +144,8 @@ struct RunsOfSegments {
       if (!(meetings >> lane() & 1)) toggle(from);
       if (!(meetings >> lane() & 2)) toggle(to);
       reached = shuffle(to, kLanes - 1);
-      const bool are_empty = __all_sync(kAllLanes, from == to);
-      first =
-          are_empty && reached < end ? first_ending_after<true>(segments, reached) : first + kLanes;
+      // Very many more may be empty.
+      searches = __all_sync(kAllLanes, from == to);
     }
     __syncwarp();
     unsigned inside = covered[lane()];
@@ -195,6 +206,7 @@ THRUSTLE_INLINE auto carry_runs(Value total, bool has_head, unsigned heads_in_wa
                                 const Operator& combine, const States& look_back, unsigned earliest,
                                 FromLanes from_lanes) {
   using Total = RunTotal<Value, Heads>;
+  constexpr bool kCounts = sizeof(Total::heads) == sizeof(Position);
   const unsigned headed = kIsOneRun<Heads> ? 0 : __ballot_sync(kAllLanes, has_head);
   for_each_level<kLanes, Value>([&](int level) {
     const unsigned bit = 1 << level, middle = (lane() & -bit) | bit;
@@ -207,9 +219,9 @@ THRUSTLE_INLINE auto carry_runs(Value total, bool has_head, unsigned heads_in_wa
   });
   const auto join = [&](const Total& left, const Total& right) {
     return Total::of(right.heads ? right.value : combine(left.value, right.value),
-                     left.heads + right.heads);
+                     kCounts ? left.heads + right.heads : left.heads | right.heads);
   };
-  const Total of_warp = Total::of(total, sizeof(Total::heads) == 1 ? headed != 0 : heads_in_warp);
+  const Total of_warp = Total::of(total, kCounts ? heads_in_warp : headed);
   return RunCarries<Total>{look_back.carries(of_warp, join, earliest), !(headed & lanes_below())};
 }
 

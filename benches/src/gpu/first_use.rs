@@ -7,8 +7,8 @@ use crate::report::{Measurement, Need, median};
 use std::process::Command;
 use std::time::Instant;
 use thrustle::{
-    DeviceVec, Executor, Gpu, Segments, Sort, Sum, copy_if, device_fn, inclusive_scan, lazy,
-    lower_bound, reduce, reduce_segments, transform,
+    DeviceVec, Executor, Gpu, Segments, Sort, Sum, copy_if, device_fn, inclusive_scan,
+    inclusive_scan_segments, lazy, lower_bound, reduce, reduce_segments, transform,
 };
 
 const LEN: usize = 1 << 20;
@@ -21,7 +21,7 @@ fn by_digit() -> Sort<'static, u32> {
 }
 
 /// Each with the milliseconds that it may take.
-const CALLS: [(&str, f64, Call); 7] = [
+const CALLS: [(&str, f64, Call); 9] = [
     ("transform", 350.0, |gpu, a, x| transform(gpu, a, x, &device_fn!(|a: &u32| a * 3 + 1))),
     ("copy_if", 350.0, |gpu, a, x| copy_if(gpu, a, x, &device_fn!(|a: &u32| a % 2 == 1)).map(drop)),
     ("reduce", 350.0, |gpu, a, _| {
@@ -29,6 +29,19 @@ const CALLS: [(&str, f64, Call); 7] = [
     }),
     ("reduce_segments", 350.0, |gpu, a, x| {
         reduce_segments(gpu, a, x, Segments::uniform(9), 0, &device_fn!(|a: &u32, b: &u32| a ^ b))
+    }),
+    ("reduce_segments by offsets", 350.0, |gpu, a, x| {
+        let segments = Segments::from_offsets(gpu, a)?;
+        reduce_segments(gpu, a, x, segments, 0, &device_fn!(|a: &u32, b: &u32| a ^ b))
+    }),
+    ("scan of segments", 350.0, |gpu, a, x| {
+        inclusive_scan_segments(
+            gpu,
+            a,
+            x,
+            Segments::uniform(9),
+            &device_fn!(|a: &u32, b: &u32| a ^ b),
+        )
     }),
     ("scan", 350.0, |gpu, a, x| inclusive_scan(gpu, a, x, &device_fn!(|a: &u32, b: &u32| a ^ b))),
     ("sort by a comparator", 600.0, |gpu, _, x| by_digit().keys(gpu, x)),

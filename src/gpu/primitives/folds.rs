@@ -19,6 +19,9 @@ static SCAN: Template = Template { name: "Scan", header: "scan.cuh" };
 /// The most that `Reduce` takes, so that there are few totals to combine afterwards.
 const REDUCED_TILE: usize = 32 * THREADS;
 
+/// Shared memory comes out of the first cache, which a gather or a table needs.
+const GATHERED_ROWS: usize = 16;
+
 /// The states for tiles of `rows` that pass on a total, followed by `heads`, as in `RunTotal`.
 fn look_back<Heads>(
     plan: &mut Plan<'_>,
@@ -92,11 +95,12 @@ fn reduce_segments<'a>(
     fold: &Fold<'a>,
     output: &Output<'a>,
 ) -> Result<()> {
-    let rows = if values.is_heavy() { 1 } else { scan_group(fold.item) };
-    let (states, tiles) = look_back::<bool>(plan, values.len, rows, fold.item);
-    let table = SegmentTable::new(Some(segments), values.len);
+    let most_rows = if values.reads_at_random() { GATHERED_ROWS } else { usize::MAX };
+    let rows = if values.is_heavy() { 1 } else { scan_group(fold.item).min(most_rows) };
+    let (states, tiles) = look_back::<u32>(plan, values.len, rows, fold.item);
     let may_be_empty = values.is_counted() || !matches!(segments, RawSegments::Uniform(_));
-    let fillers = if may_be_empty { table.count.div_ceil(THREADS * rows) } else { 0 };
+    let fillers =
+        if may_be_empty { segments.count(values.len).div_ceil(THREADS * rows) } else { 0 };
     let blocks = tiles + fillers;
     #[cfg(feature = "algorithms")]
     let blocks = if super::cub::Cub::try_segments(plan, (values, segments), fold, output)? {
@@ -107,7 +111,7 @@ fn reduce_segments<'a>(
     };
     plan.launch(&REDUCE_SEGMENTS, blocks, |code| {
         code.source(values)
-            .shared(&table)
+            .segments(segments, values.len)
             .operator(&fold.operation)
             .initial(fold.initial, fold.item);
         code.sink(output).look_back(states).argument(rows)
@@ -122,7 +126,7 @@ pub(super) fn scan<'a>(plan: &mut Plan<'a>, request: &'a Scan<'_>) -> Result<()>
     }
     let Scan { runs, values, fold, output } = request;
     let rows = scan_group(fold.item);
-    let look_back = if matches!(runs, Runs::One) { look_back::<()> } else { look_back::<bool> };
+    let look_back = if matches!(runs, Runs::One) { look_back::<()> } else { look_back::<u32> };
     let (states, tiles) = look_back(plan, values.len, rows, fold.item);
     let holding = match runs {
         Runs::OfKeys(keys, order) => plan.holding_keys(keys, Some(order)),
@@ -132,9 +136,9 @@ pub(super) fn scan<'a>(plan: &mut Plan<'a>, request: &'a Scan<'_>) -> Result<()>
         match runs {
             Runs::One => code.of("OneRun", |code| code),
             Runs::OfKeys(keys, order) => code.runs(keys, order, holding),
-            &Runs::OfSegments(segments) => code.of("RunsOfSegments", |code| {
-                code.shared(&SegmentTable::new(Some(segments), values.len))
-            }),
+            &Runs::OfSegments(segments) => {
+                code.of("RunsOfSegments", |code| code.segments(segments, values.len))
+            }
         };
         code.source(values).operator(&fold.operation).initial(fold.initial, fold.item);
         code.sink(output).look_back(states).argument(rows)
@@ -160,6 +164,16 @@ pub(super) fn reduce_runs<'a>(plan: &mut Plan<'a>, request: &'a ReduceRuns<'_>) 
 }
 
 impl<'a> Code<'a> {
+    fn segments(&mut self, segments: RawSegments, len: usize) -> &mut Self {
+        let table = SegmentTable::new(Some(segments), len);
+        if let RawSegments::Listed { .. } = segments {
+            return self.of("ListedSegments", |code| code.shared(&table));
+        }
+        let multiples = (0..u32::BITS).step_by(segments.longest(len).max(1));
+        let period = multiples.map(|multiple| 1 << multiple).sum();
+        self.of("UniformSegments", |code| code.shared(&table).bits(period))
+    }
+
     fn runs(&mut self, keys: &Input<'a>, order: &'a Ordering<'a>, holding: Holding) -> &mut Self {
         self.of("RunsOfKeys", |code| code.held(keys, holding).order(order, holding))
     }

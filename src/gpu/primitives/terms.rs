@@ -107,18 +107,39 @@ pub(super) fn is_heavy(program: &Program) -> bool {
 
 impl Input<'_> {
     pub(super) fn is_heavy(&self) -> bool {
-        match &self.reads {
-            Reads::Items { .. } | Reads::Counting(_) | Reads::Constant(_) | Reads::Length(_) => {
-                false
+        self.has_part(&|reads| reads.program().is_some_and(is_heavy))
+    }
+
+    pub(super) fn reads_at_random(&self) -> bool {
+        let has_tables = |program: &Program| !program.tables().is_empty();
+        self.has_part(&|reads| {
+            matches!(reads, Reads::Gather(_)) || reads.program().is_some_and(has_tables)
+        })
+    }
+
+    /// Among those that are read for each item.
+    fn has_part(&self, is_wanted: &dyn Fn(&Reads<'_>) -> bool) -> bool {
+        let has = |input: &Self| input.has_part(is_wanted);
+        is_wanted(&self.reads)
+            || match &self.reads {
+                Reads::Items { .. }
+                | Reads::Counting(_)
+                | Reads::Constant(_)
+                | Reads::Length(_) => false,
+                Reads::Map(inputs, _) => inputs.iter().any(has),
+                Reads::Zip(fields, _) => fields.iter().any(|(_, field)| has(field)),
+                Reads::Gather(parts) => has(&parts.0.input) || has(&parts.1),
+                Reads::Adjacent(source, _) | Reads::Reversed(source) => has(source),
+                Reads::Take(parts) => has(&parts.0),
             }
-            Reads::Map(inputs, function) => {
-                is_heavy(function.program) || inputs.iter().any(Self::is_heavy)
-            }
-            Reads::Zip(fields, _) => fields.iter().any(|(_, field)| field.is_heavy()),
-            Reads::Gather(parts) => parts.0.input.is_heavy() || parts.1.is_heavy(),
-            Reads::Adjacent(source, function) => is_heavy(function.program) || source.is_heavy(),
-            Reads::Reversed(source) => source.is_heavy(),
-            Reads::Take(parts) => parts.0.is_heavy(),
+    }
+}
+
+impl Reads<'_> {
+    fn program(&self) -> Option<&Program> {
+        match self {
+            Self::Map(_, function) | Self::Adjacent(_, function) => Some(function.program),
+            _ => None,
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::plan::Plan;
 use super::{Planner, elementwise, folds, ordered, selection};
 use crate::base::primitives::*;
-use crate::base::{HasScalar, RawSegments, Span};
+use crate::base::{HasScalar, Offsets, RawSegments, Span};
 use crate::gpu::Limits;
 use crate::host::TypedFold;
 use crate::{Element, Max, Operator, RadixKey, Sort, Sum, device_fn, field};
@@ -88,6 +88,11 @@ fn with_operator<K: Copy, T: Copy>(
     plan(check, folds::scan, scan(Runs::OfKeys(items::<K>(), order)));
     plan(check, folds::scan, scan(Runs::OfSegments(RawSegments::Uniform(9))));
     plan(check, folds::reduce, reduce(Some(RawSegments::Uniform(usize::MAX))));
+    let offsets = array::<u32>().plain().unwrap();
+    let offsets = Offsets { begins: offsets, ends: offsets, scalar: u32::SCALAR };
+    let listed = RawSegments::Listed { offsets, longest: None };
+    plan(check, folds::scan, scan(Runs::OfSegments(listed)));
+    plan(check, folds::reduce, reduce(Some(listed)));
     // CUB sizes its storage by asking a GPU.
     if super::cub::Cub::scan(&scan(Runs::One)).is_none() {
         plan(check, folds::scan, scan(Runs::One));

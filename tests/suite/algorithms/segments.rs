@@ -63,6 +63,25 @@ fn check<E: Executor>(e: &mut E, len: usize, segments: Segments<'_>, ranges: &[R
         reduce_segments(e, &input.view(), &mut totals.view_mut(), segments, 7, Sum)
     });
     totals.assert_holds(e, &sums(len), "an array");
+    // A GPU gives its threads fewer items of each of these.
+    let table = input.view();
+    let looked_up = lazy::map(lazy::counting(0..len), device_fn!([table] |at: &usize| table[*at]));
+    let mut others = output(e, ranges.len() + 1);
+    reduce_segments(e, &looked_up, &mut others.view_mut(), segments, 7, Sum).unwrap();
+    others.assert_holds(e, &sums(len), "a source with a table");
+    let looping = lazy::map(
+        input.view(),
+        device_fn!(|value: &u32| {
+            let mut rest = *value;
+            while rest > 1 << 31 {
+                rest -= 1 << 30;
+            }
+            rest + (value - rest)
+        }),
+    );
+    let mut others = output(e, ranges.len() + 1);
+    reduce_segments(e, &looping, &mut others.view_mut(), segments, 7, Sum).unwrap();
+    others.assert_holds(e, &sums(len), "a heavy source");
     for live in [0, len * 2 / 3] {
         let count = e.upload(&[live]).unwrap();
         let taken = lazy::take(input.view(), &count);
