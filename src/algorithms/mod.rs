@@ -69,17 +69,10 @@ pub mod sorted {
     pub use super::set_operations::*;
 }
 
-use crate::base::primitives::{Count, Input, Listed, Survey, Test};
-use crate::base::{Arguments, Backend, Index, Result, SliceMut};
+use crate::base::primitives::{Count, Input, Survey, Test, arguments};
+use crate::base::{Backend, Index, Result, SliceMut};
 use crate::device_fn;
 use crate::generic::output;
-
-/// The memory of a call that takes several requests.
-fn arguments(parts: &[&dyn Listed]) -> Arguments {
-    let mut arguments = Arguments::default();
-    parts.iter().for_each(|part| part.list(&mut arguments));
-    arguments
-}
 
 /// How many items `input` has, which for a `take` only the executor knows.
 fn live_len(executor: &mut dyn Backend, input: &Input<'_>) -> Result<usize> {

@@ -40,15 +40,15 @@ pub fn lexsort<E: Executor>(
     columns: &[Column<'_, E>],
     permutation: &mut (impl SliceMut<Executor = E, Item: Index> + ?Sized),
 ) -> Result<()> {
-    let (len, mut arguments) = checked(columns, permutation.len())?;
+    let mut table = Table::checked(columns, permutation.len())?;
     let Some(plain) = columns.iter().map(|column| column.erased.plain()).collect() else {
         #[cfg(feature = "algorithms")]
-        return orderings::sort_all(executor, columns, permutation);
+        return orderings::sort_all(executor, table, permutation);
         #[cfg(not(feature = "algorithms"))]
         unreachable!("no other column can be made");
     };
     let job = Job {
-        len,
+        len: table.len,
         order: BoundOrder::Columns(plain),
         segments: None,
         row: None,
@@ -56,17 +56,26 @@ pub fn lexsort<E: Executor>(
     };
     let index = scalar_of(permutation);
     // SAFETY: the columns are borrowed, and `permutation` exclusively.
-    unsafe { job.rank(executor, &mut arguments, permutation.erased_mut().current, index) }
+    unsafe { job.rank(executor, &mut table.arguments, permutation.erased_mut().current, index) }
 }
 
-/// The number of rows, which is `without_columns` if there are none, and the columns' memory.
-fn checked<E>(columns: &[Column<'_, E>], without_columns: usize) -> Result<(usize, Arguments)> {
-    check_column_count("the number of columns", columns.len())?;
-    let len = columns.first().map_or(without_columns, |first| first.erased.len);
-    let mut arguments = Arguments::default();
-    for erased in columns.iter().map(|column| &column.erased) {
-        Error::check_len("columns", erased.len, len)?;
-        erased.list(&mut arguments)?;
+/// Columns of one length, and their memory.
+struct Table<'a, E> {
+    #[cfg_attr(not(feature = "algorithms"), allow(dead_code))]
+    columns: &'a [Column<'a, E>],
+    len: usize,
+    arguments: Arguments,
+}
+
+impl<'a, E> Table<'a, E> {
+    fn checked(columns: &'a [Column<'a, E>], len_without_columns: usize) -> Result<Self> {
+        check_column_count("the number of columns", columns.len())?;
+        let len = columns.first().map_or(len_without_columns, |first| first.erased.len);
+        let mut arguments = Arguments::default();
+        for erased in columns.iter().map(|column| &column.erased) {
+            Error::check_len("columns", erased.len, len)?;
+            erased.list(&mut arguments)?;
+        }
+        Ok(Self { columns, len, arguments })
     }
-    Ok((len, arguments))
 }

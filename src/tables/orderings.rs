@@ -2,7 +2,7 @@
 
 use super::keys::{Key, keys_of};
 use super::ties::{NOWHERE, Ties, copy_positions, or_most};
-use super::{Column, checked};
+use super::{Column, Table};
 use crate::base::{
     self, BoundOrder, Engine, Error, Executor, HasScalar, Index, Outcome, Result, SliceMut, Span,
     Temporaries, room, with_temporaries,
@@ -33,9 +33,10 @@ pub fn lexsort_top_k<E: Executor, I: Index>(
     rows: &mut (impl SliceMut<Executor = E, Item = I> + ?Sized),
     k: usize,
 ) -> Result<()> {
-    let (len, _) = checked(columns, k)?;
+    let table = Table::checked(columns, k)?;
+    let len = table.len;
     let (k, outputs) = (k.min(len), [("rows", room("rows", rows.erased(), k.min(len))?)]);
-    with_keys::<E, I, _>(executor, columns, len, &outputs, &mut |executor, temporaries, keys| {
+    with_keys::<E, I, _>(executor, table, &outputs, &mut |executor, temporaries, keys| {
         if k == 0 {
             return Ok(());
         }
@@ -67,12 +68,13 @@ pub fn lexsort_groups<E: Executor, I: Index>(
     permutation: &mut (impl SliceMut<Executor = E, Item = I> + ?Sized),
     offsets: &mut (impl SliceMut<Executor = E, Item = I> + ?Sized),
 ) -> Result<usize> {
-    let (len, _) = checked(columns, permutation.len())?;
+    let table = Table::checked(columns, permutation.len())?;
+    let len = table.len;
     Error::check_len("permutation", permutation.len(), len)?;
     I::SCALAR.check_holds_positions(len.saturating_add(1))?;
     room("offsets", offsets.erased(), 1)?;
     let outputs = [("permutation", permutation.erased()), ("offsets", offsets.erased())];
-    with_keys::<E, I, _>(executor, columns, len, &outputs, &mut |executor, temporaries, keys| {
+    with_keys::<E, I, _>(executor, table, &outputs, &mut |executor, temporaries, keys| {
         if len == 0 {
             return fill(executor, &mut offsets.slice_mut(..1), I::zeroed()).map(|()| 0);
         }
@@ -91,12 +93,12 @@ pub fn lexsort_groups<E: Executor, I: Index>(
 /// [`lexsort`](crate::lexsort), by columns that a sort does not take as they are.
 pub(super) fn sort_all<E: Executor, I: Index>(
     executor: &mut E,
-    columns: &[Column<'_, E>],
+    table: Table<'_, E>,
     permutation: &mut (impl SliceMut<Executor = E, Item = I> + ?Sized),
 ) -> Result<()> {
-    let (len, outputs) = (columns[0].erased.len, [("permutation", permutation.erased())]);
+    let (len, outputs) = (table.len, [("permutation", permutation.erased())]);
     Error::check_len("permutation", permutation.len(), len)?;
-    with_keys::<E, I, _>(executor, columns, len, &outputs, &mut |executor, temporaries, keys| {
+    with_keys::<E, I, _>(executor, table, &outputs, &mut |executor, temporaries, keys| {
         if len == 0 {
             return Ok(());
         }
@@ -127,15 +129,13 @@ pub(super) fn sort_all<E: Executor, I: Index>(
 
 type Calls<'c, E, R> = &'c mut dyn FnMut(&mut E, &mut Temporaries, &[Key<'_, E>]) -> Result<R>;
 
-/// Checks `len` rows, which `I` must number, and the outputs. Then it runs `calls` as one.
+/// Checks the rows, which `I` must number, and the outputs. Then it runs `calls` as one.
 fn with_keys<E: Executor, I: Index, R: Outcome>(
     executor: &mut E,
-    columns: &[Column<'_, E>],
-    len: usize,
+    Table { columns, len, mut arguments }: Table<'_, E>,
     outputs: &[(&'static str, Span)],
     calls: Calls<'_, E, R>,
 ) -> Result<R> {
-    let (_, mut arguments) = checked(columns, len)?;
     Error::check_limit("the number of rows", len, NOWHERE as usize - 1, "sort fewer at a time")?;
     I::SCALAR.check_holds_positions(len)?;
     outputs.iter().for_each(|&(name, output)| _ = arguments.writes(name, output));

@@ -62,11 +62,16 @@ impl<T: Listed> Listed for Option<T> {
     }
 }
 
-/// Refuses memory of another executor, and an output that overlaps anything else.
-pub(crate) fn check_memory(executor: &dyn Backend, parts: &[&dyn Listed]) -> Result<()> {
+/// The memory of a call.
+pub(crate) fn arguments(parts: &[&dyn Listed]) -> Arguments {
     let mut arguments = Arguments::default();
     parts.iter().for_each(|part| part.list(&mut arguments));
-    arguments.check(executor)
+    arguments
+}
+
+/// Refuses memory of another executor, and an output that overlaps anything else.
+pub(crate) fn check_memory(executor: &dyn Backend, parts: &[&dyn Listed]) -> Result<()> {
+    arguments(parts).check(executor)
 }
 
 fn check_items(input: &Input<'_>) -> Result<()> {
