@@ -12,6 +12,8 @@ macro_rules! dtypes {
         #[derive(Clone, Copy)]
         pub(crate) enum Dtype { $($variant),* }
 
+        pub(crate) const DTYPE_NAMES: &[&str] = &[$($name),*];
+
         impl FromPyObject<'_, '_> for Dtype {
             type Error = PyErr;
 

@@ -11,6 +11,9 @@ mod _native {
     use crate::place::OnGpu;
     use pyo3::prelude::*;
 
+    #[pymodule_export]
+    const DTYPES: &[&str] = crate::call::DTYPE_NAMES;
+
     fn run(py: Python<'_>, place: Option<OnGpu<'_>>, call: Call) -> PyResult<usize> {
         // SAFETY: each function below keeps its imports until this returns, and the package does the rest.
         unsafe { crate::place::run(py, place, &call) }

@@ -19,6 +19,7 @@ os.environ.setdefault("JAX_ENABLE_X64", "true")
 BF16 = np.dtype(ml_dtypes.bfloat16)
 DTYPES = [
     *map(np.dtype, ["?", "u1", "u2", "u4", "u8", "i1", "i2", "i4", "i8", "f2", "f4", "f8"]),
+    *map(np.dtype, ["c8", "c16"]),
     BF16,
 ]
 SHAPES = [(0,), (1,), (777,), (3, 0), (0, 4), (5, 300), (2, 3, 40), (2, 20_001)]
@@ -44,6 +45,8 @@ def draw(rng, shape, dtype):
             rng.integers(limits.min, limits.max, 200, dtype),
             np.array([limits.min, limits.max], dtype),
         )
+    elif dtype.kind == "c":
+        pool = draw(rng, (800,), np.finfo(dtype).dtype).view(dtype)
     elif dtype.kind == "b":
         pool = np.array([False, True])
     else:
@@ -61,7 +64,7 @@ def plain(array):
 def order(array, axis, descending):
     array = plain(array)
     if descending:
-        array = -array if array.dtype.kind == "f" else ~array
+        array = -array if array.dtype.kind in "fc" else ~array
     return np.argsort(array, axis, kind="stable")
 
 
@@ -144,7 +147,6 @@ class Checks:
     def test_bad_arguments(self):
         x = self.to(np.zeros((2, 3), "f4"))
         for error, words, call in [
-            (TypeError, "complex64", lambda: thrustle.sort(self.to(np.zeros(2, "c8")))),
             (TypeError, "list", lambda: thrustle.sort([2, 1])),
             (TypeError, "float", lambda: thrustle.topk(x, 1.5)),
             (ValueError, "axis 2", lambda: thrustle.argsort(x, axis=2)),
@@ -165,6 +167,9 @@ class NumPy(Checks, unittest.TestCase):
         read_only = np.frombuffer(np.array([3, 1, 2]).tobytes(), int)
         for array in (unaligned, read_only, np.array([3, 1, 2], ">i4"), np.array([2, 1, 3])[::-1]):
             assert_array_equal(thrustle.sort(array), [1, 2, 3])
+
+    def test_other_dtypes_are_named(self):
+        self.assertRaisesRegex(TypeError, "not datetime64", thrustle.sort, np.zeros(2, "M8[s]"))
 
     def test_subclasses(self):
         assert_array_equal(

@@ -4,15 +4,14 @@ Each function returns arrays of the same library, on the same device. On a GPU i
 caller's current stream, and takes its outputs and its scratch from the caller's allocator.
 
 Every order is stable. NaNs are equal, and last in either direction; -0.0 equals +0.0. Positions are
-int64, or in JAX its default integers.
+int64, or in JAX its default integers. Complex numbers are ordered as in NumPy.
 """
 
-import math
 import operator
 from collections.abc import Sequence
 from typing import Any, Literal, TypeVar, cast
 
-from . import _native
+from . import _native, _rows
 from ._libraries import Library, library_of
 from ._rows import Rows
 
@@ -48,7 +47,7 @@ def sort(
     """
     with _Calling(x) as library:
         rows = Rows(library, x, axis)
-        if library.needs_gradient(x):
+        if not rows.is_native:
             return cast(Array, rows.take(rows.argsort(descending)))
         output = library.empty(rows.shape, rows.items.dtype)
         _native.sort(
@@ -90,19 +89,9 @@ def lexsort(keys: Sequence[Array] | Array, /, *, axis: int = -1) -> Array:
         raise ValueError("lexsort needs at least one array of keys")
     with _Calling(*arrays) as library:
         _check_shapes(arrays)
-        columns = [Rows(library, array, axis) for array in reversed(arrays)]
-        rows, count = columns[0], math.prod(columns[0].shape)
-        if count > rows.width:
-            columns.insert(0, Rows(library, library.row_numbers(count, rows.width), 0))
-        positions = library.positions(rows.shape)
-        _native.lexsort(
-            library.place(),
-            [(column.capsule(), column.dtype) for column in columns],
-            library.capsule(positions),
-        )
-        if count > rows.width:
-            positions %= rows.width
-        return cast(Array, rows.swapped(positions))
+        of_keys = [Rows(library, array, axis) for array in reversed(arrays)]
+        columns = [column for rows in of_keys for column in rows.columns()]
+        return cast(Array, of_keys[0].swapped(_rows.lexsort(columns, in_rows=True)))
 
 
 def topk(
@@ -116,6 +105,9 @@ def topk(
         rows, k = Rows(library, x, axis), operator.index(k)
         if not 0 <= k <= rows.width:
             raise ValueError(f"k is {k}, and the axis has {rows.width} items")
+        if rows.is_complex:
+            positions = rows.argsort(largest)[..., :k]
+            return rows.take(positions), rows.swapped(positions % max(rows.width, 1))
         shape = (*rows.shape[:-1], k)
         output, positions = library.empty(shape, rows.items.dtype), library.positions(shape)
         capsules = rows.capsule(), library.capsule(output), library.capsule(positions)
@@ -134,6 +126,10 @@ def unique(x: Array, /) -> Array:
         if library.needs_gradient(x):
             raise ValueError("unique has no gradient, and x requires one: pass x.detach()")
         rows = Rows(library, x, None)
+        if rows.is_complex:
+            items = sort(rows.items)
+            differs = (items[1:] != items[:-1]) & ~library.module.isnan(items[:-1])
+            return cast(Array, library.module.concatenate([items[:1], items[1:][differs]]))
         output = library.empty(rows.shape, rows.items.dtype)
         count = _native.unique(
             library.place(), rows.capsule(), library.capsule(output), rows.order()
@@ -158,10 +154,22 @@ def searchsorted(x1: Array, x2: Array, /, *, side: Literal["left", "right"] = "l
             else library.module.promote_types(keys.dtype, needles.dtype)
         )
         rows, sought = (Rows(library, library.converted(it, dtype), None) for it in (keys, needles))
+        if rows.is_complex:
+            return cast(
+                Array, _search_by_sorting(rows, sought, side == "right").reshape(needles.shape)
+            )
         positions = library.positions(sought.shape)
         capsules = rows.capsule(), sought.capsule(), library.capsule(positions)
         _native.search(library.place(), *capsules, rows.order(), side == "right")
         return cast(Array, positions.reshape(needles.shape))
+
+
+def _search_by_sorting(keys: Rows, needles: Rows, is_right: bool) -> Any:
+    """A needle's rank among both arrays, less that among the needles, counts the keys before it."""
+    both = [keys.items, needles.items] if is_right else [needles.items, keys.items]
+    ranks = argsort(argsort(keys.library.module.concatenate(both)))
+    of_needles = ranks[keys.width :] if is_right else ranks[: needles.width]
+    return of_needles - argsort(argsort(needles.items))
 
 
 def _check_shapes(arrays: list[Any]) -> None:

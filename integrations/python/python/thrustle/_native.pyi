@@ -1,6 +1,8 @@
 from ._libraries import OnGpu
 from ._rows import Order
 
+DTYPES: list[str]
+
 def sort(place: OnGpu | None, keys: object, output: object, order: Order) -> int: ...
 def argsort(place: OnGpu | None, keys: object, positions: object, order: Order) -> int: ...
 def top_k(
