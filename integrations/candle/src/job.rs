@@ -65,13 +65,19 @@ impl Job {
         !matches!(self.kind, Kind::Search { .. } | Kind::Sort { wants_values: false, .. })
     }
 
-    /// Of the three outputs: values, positions in the whole tensor, and the start of each row.
+    /// Whether its positions count from the start of the tensor, so that each row's start must be subtracted.
+    pub(crate) fn has_starts(self) -> bool {
+        self.rows > 1
+            && matches!(self.kind, Kind::Search { .. } | Kind::Sort { wants_values: true, .. })
+    }
+
+    /// Of the three outputs: values, positions, and the start of each row.
     pub(crate) fn lens(self) -> [usize; 3] {
         let has_positions = !matches!(self.kind, Kind::Sum | Kind::Reverse);
         let lens = [
             (self.has_values(), self.results),
             (has_positions, self.results),
-            (has_positions && self.rows > 1, 1),
+            (self.has_starts(), 1),
         ];
         lens.map(|(is_written, each)| if is_written { self.rows * each } else { 0 })
     }
@@ -87,7 +93,11 @@ impl Job {
         let (rows, of_needles) = (Segments::uniform(self.width), Segments::uniform(self.results));
         let order = |descending| {
             let order = if descending { Sort::descending() } else { Sort::ascending() }.nans_last();
-            if self.rows > 1 { order.segments(rows) } else { order }
+            match (self.rows, self.has_starts()) {
+                (1, _) => order,
+                (_, true) => order.segments(rows),
+                (_, false) => order.rows(self.width),
+            }
         };
         match self.kind {
             Kind::Sort { descending, wants_values } => {

@@ -206,10 +206,10 @@ impl Rows {
         shape[items.rank() - 1] = 1;
         Ok((
             values,
-            if job.rows == 1 {
-                positions
-            } else {
+            if job.has_starts() {
                 positions.broadcast_sub(&tensor(starts, &shape))?
+            } else {
+                positions
             },
         ))
     }
