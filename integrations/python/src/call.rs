@@ -67,13 +67,45 @@ impl Order {
 
 /// Positions have 4 or 8 bytes.
 pub(crate) enum Call {
-    Sort { keys: Array, output: Array, order: Order },
-    Argsort { keys: Array, positions: Array, order: Order },
-    TopK { keys: Array, output: Array, positions: Array, order: Order, k: usize },
-    Unique { keys: Array, output: Array, order: Order },
-    Search { keys: Array, needles: Array, positions: Array, order: Order, is_right: bool },
-    Lexsort { columns: Vec<(Array, Dtype)>, positions: Array },
-    Take { items: Array, positions: Array, output: Array },
+    Sort {
+        keys: Array,
+        output: Array,
+        order: Order,
+    },
+    Argsort {
+        keys: Array,
+        positions: Array,
+        order: Order,
+    },
+    TopK {
+        keys: Array,
+        output: Array,
+        positions: Array,
+        order: Order,
+        k: usize,
+    },
+    Unique {
+        keys: Array,
+        output: Array,
+        order: Order,
+    },
+    Search {
+        keys: Array,
+        needles: Array,
+        positions: Array,
+        order: Order,
+        is_right: bool,
+    },
+    /// Each column says whether it descends.
+    Lexsort {
+        columns: Vec<(Array, Dtype, bool)>,
+        positions: Array,
+    },
+    Take {
+        items: Array,
+        positions: Array,
+        output: Array,
+    },
 }
 
 impl Call {
@@ -144,7 +176,7 @@ impl Call {
                     })
                 }
                 Self::Lexsort { ref columns, positions } => {
-                    let view = |&(keys, dtype): &(Array, Dtype)| {
+                    let view = |&(keys, dtype, _): &(Array, Dtype, bool)| {
                         with_dtype!(
                             dtype,
                             |K| Ok(Box::new(E::view::<K>(keys)?) as Box<dyn Keys<E>>)
@@ -152,7 +184,10 @@ impl Call {
                     };
                     let views = columns.iter().map(view).collect::<Result<Vec<_>>>()?;
                     let columns =
-                        Vec::from_iter(views.iter().map(|keys| keys.column().nans_last()));
+                        Vec::from_iter(views.iter().zip(columns).map(|(keys, &(.., descends))| {
+                            if descends { keys.column().descending() } else { keys.column() }
+                                .nans_last()
+                        }));
                     thrustle::lexsort(e, &columns, &mut E::view_mut::<I>(positions)?)
                 }
                 Self::Take { items, positions, output } => {

@@ -102,10 +102,11 @@ mod _native {
     fn lexsort(
         py: Python<'_>,
         place: Option<OnGpu<'_>>,
-        columns: Vec<(Imported, Dtype)>,
+        columns: Vec<(Imported, Dtype, bool)>,
         positions: Imported,
     ) -> PyResult<usize> {
-        let arrays = columns.iter().map(|(keys, dtype)| (keys.array, *dtype)).collect();
+        let arrays =
+            columns.iter().map(|(keys, dtype, descends)| (keys.array, *dtype, *descends)).collect();
         run(py, place, Call::Lexsort { columns: arrays, positions: positions.array })
     }
 

@@ -38,7 +38,7 @@ def needed(module, has_gpu=None):
 
 
 def draw(rng, shape, dtype):
-    """With many ties, the type's limits, and for floats NaNs and zeros of both signs."""
+    """With many ties, the type's limits, and for floats subnormals, and NaNs and zeros of both signs."""
     if dtype.kind in "iu":
         limits = np.iinfo(dtype)
         pool = np.append(
@@ -50,9 +50,9 @@ def draw(rng, shape, dtype):
     elif dtype.kind == "b":
         pool = np.array([False, True])
     else:
-        pool = np.append(rng.normal(size=50), [np.nan, -np.nan, 0.0, -0.0, np.inf, -np.inf]).astype(
-            dtype
-        )
+        tiny = float(ml_dtypes.finfo(dtype).smallest_subnormal)
+        odd = [np.nan, -np.nan, 0.0, -0.0, np.inf, -np.inf, tiny, 2 * tiny, -tiny]
+        pool = np.append(rng.normal(size=20), odd).astype(dtype)
     return rng.choice(pool, shape)
 
 

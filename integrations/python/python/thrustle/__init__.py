@@ -11,7 +11,7 @@ import operator
 from collections.abc import Sequence
 from typing import Any, Literal, TypeVar, cast
 
-from . import _native, _rows
+from . import _native
 from ._libraries import Library, library_of
 from ._rows import Rows
 
@@ -91,7 +91,7 @@ def lexsort(keys: Sequence[Array] | Array, /, *, axis: int = -1) -> Array:
         _check_shapes(arrays)
         of_keys = [Rows(library, array, axis) for array in reversed(arrays)]
         columns = [column for rows in of_keys for column in rows.columns()]
-        return cast(Array, of_keys[0].swapped(_rows.lexsort(columns, in_rows=True)))
+        return cast(Array, of_keys[0].swapped(of_keys[0].lexsort(columns, in_rows=True)))
 
 
 def topk(
@@ -127,9 +127,7 @@ def unique(x: Array, /) -> Array:
             raise ValueError("unique has no gradient, and x requires one: pass x.detach()")
         rows = Rows(library, x, None)
         if rows.is_complex:
-            items = sort(rows.items)
-            differs = (items[1:] != items[:-1]) & ~library.module.isnan(items[:-1])
-            return cast(Array, library.module.concatenate([items[:1], items[1:][differs]]))
+            return cast(Array, _unique_complex(library, sort(rows.items)))
         output = library.empty(rows.shape, rows.items.dtype)
         count = _native.unique(
             library.place(), rows.capsule(), library.capsule(output), rows.order()
@@ -162,6 +160,14 @@ def searchsorted(x1: Array, x2: Array, /, *, side: Literal["left", "right"] = "l
         capsules = rows.capsule(), sought.capsule(), library.capsule(positions)
         _native.search(library.place(), *capsules, rows.order(), side == "right")
         return cast(Array, positions.reshape(needles.shape))
+
+
+def _unique_complex(library: Library, items: Any) -> Any:
+    """Of sorted items. It compares ranks, since to CuPy and JAX a subnormal number equals 0."""
+    real, imaginary = (searchsorted(sort(part), part) for part in (items.real, items.imag))
+    differs = (real[1:] != real[:-1]) | (imaginary[1:] != imaginary[:-1])
+    later = items[1:][differs & ~library.module.isnan(items[:-1])]
+    return library.module.concatenate([items[:1], later])
 
 
 def _search_by_sorting(keys: Rows, needles: Rows, is_right: bool) -> Any:

@@ -1,5 +1,6 @@
 """What differs between NumPy, CuPy, PyTorch and JAX. None is imported here."""
 
+import functools
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -36,8 +37,11 @@ class Library:
     def place(self) -> OnGpu | None:
         return None
 
-    def dtype_name(self, array: Any) -> str:
-        return str(array.dtype.name)
+    # Finding a name takes microseconds, which short calls would notice.
+    @staticmethod
+    @functools.lru_cache
+    def name_of(dtype: Any) -> str:
+        return str(dtype.name)
 
     def needs_gradient(self, array: Any) -> bool:
         return False
@@ -98,7 +102,8 @@ class CuPy(Library):
         return array if array.flags.c_contiguous else array.copy(order="C")
 
     def capsule(self, array: Any) -> object:
-        return array.view(f"u{array.itemsize}").__dlpack__(stream=-1)
+        exported = array if array.dtype.kind in "iuf" else array.view(f"u{array.itemsize}")
+        return exported.__dlpack__(stream=-1)
 
 
 class Torch(Library):
@@ -111,8 +116,10 @@ class Torch(Library):
         stream = self.module._C._cuda_getCurrentRawStream(self.device.index)
         return OnGpu(self.device.index, stream, False, self.scratch)
 
-    def dtype_name(self, array: Any) -> str:
-        return str(array.dtype).removeprefix("torch.")
+    @staticmethod
+    @functools.lru_cache
+    def name_of(dtype: Any) -> str:
+        return str(dtype).removeprefix("torch.")
 
     def needs_gradient(self, array: Any) -> bool:
         return bool(array.requires_grad and self.module.is_grad_enabled())

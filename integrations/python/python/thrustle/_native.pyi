@@ -1,5 +1,5 @@
 from ._libraries import OnGpu
-from ._rows import Order
+from ._rows import Column, Order
 
 DTYPES: list[str]
 
@@ -17,5 +17,5 @@ def search(
     order: Order,
     is_right: bool,
 ) -> int: ...
-def lexsort(place: OnGpu | None, columns: list[tuple[object, str]], positions: object) -> int: ...
+def lexsort(place: OnGpu | None, columns: list[Column], positions: object) -> int: ...
 def take(place: OnGpu | None, items: object, positions: object, output: object) -> int: ...

@@ -17,9 +17,15 @@ class Order(NamedTuple):
     in_rows: bool
 
 
+class Column(NamedTuple):
+    capsule: object
+    dtype: str
+    descending: bool
+
+
 class Rows:
     def __init__(self, library: Library, array: Any, axis: int | None) -> None:
-        self.dtype = library.dtype_name(array)
+        self.dtype = library.name_of(array.dtype)
         self.is_complex = self.dtype in _COMPLEX
         if self.dtype not in _native.DTYPES and not self.is_complex:
             raise TypeError(
@@ -49,19 +55,32 @@ class Rows:
     def order(self, descending: bool = False, *, in_rows: bool = False) -> Order:
         return Order(self.dtype, self.width, bool(descending), in_rows)
 
-    def columns(self, descending: bool = False) -> list["Rows"]:
-        """Real keys that have its order, the most significant first. Only complex ones can descend."""
+    def columns(self, descending: bool = False) -> list[Column]:
+        """Real keys that have its order, the most significant first."""
         if not self.is_complex:
-            return [self]
-        parts = [-part if descending else part for part in (self.items.real, self.items.imag)]
+            return [Column(self.capsule(), self.dtype, descending)]
+        library, parts = self.library, (self.items.real, self.items.imag)
+        keys = [(library.module.isnan(part), False) for part in parts]
+        keys += [(part, descending) for part in parts]
         return [
-            Rows(self.library, key, -1) for key in (*map(self.library.module.isnan, parts), *parts)
+            column for key, descends in keys for column in Rows(library, key, -1).columns(descends)
         ]
+
+    def lexsort(self, columns: list[Column], *, in_rows: bool) -> Any:
+        """As `argsort`, by keys of its shape."""
+        library, count = self.library, math.prod(self.shape)
+        if count > self.width:
+            columns = Rows(library, library.row_numbers(count, self.width), 0).columns() + columns
+        positions = library.positions(self.shape)
+        _native.lexsort(library.place(), columns, library.capsule(positions))
+        if in_rows and count > self.width:
+            positions %= self.width
+        return positions
 
     def argsort(self, descending: bool, *, in_rows: bool = False) -> Any:
         """Unless `in_rows`, its positions are in the whole array."""
         if self.is_complex:
-            return lexsort(self.columns(descending), in_rows=in_rows)
+            return self.lexsort(self.columns(bool(descending)), in_rows=in_rows)
         library, order = self.library, self.order(descending, in_rows=in_rows)
         positions = library.positions(self.shape)
         _native.argsort(library.place(), self.capsule(), library.capsule(positions), order)
@@ -77,17 +96,3 @@ class Rows:
             library.place(), self.capsule(), library.capsule(positions), library.capsule(output)
         )
         return self.swapped(output)
-
-
-def lexsort(columns: list[Rows], *, in_rows: bool) -> Any:
-    """As `Rows.argsort`, by real keys of one shape, the most significant first."""
-    library, shape, width = columns[0].library, columns[0].shape, columns[0].width
-    count = math.prod(shape)
-    if count > width:
-        columns = [Rows(library, library.row_numbers(count, width), 0), *columns]
-    positions = library.positions(shape)
-    keys = [(column.capsule(), column.dtype) for column in columns]
-    _native.lexsort(library.place(), keys, library.capsule(positions))
-    if in_rows and count > width:
-        positions %= width
-    return positions
