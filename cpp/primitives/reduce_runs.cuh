@@ -10,9 +10,8 @@ template <class Runs, class Values, class Operator, class KeySink, class ValueSi
           int kRows>
 struct ReduceRuns {
   static constexpr int kValueBytes = sizeof(typename Values::Value);
-  static constexpr int kResidentBlocks = kValueBytes + Runs::kKeyBytes <= 12 && kRows <= 16 ? 5
-                                         : kValueBytes <= 32                                ? 4
-                                                                                            : 0;
+  static constexpr bool kNeedsFewRegisters = kValueBytes + Runs::kKeyBytes <= 12 && kRows <= 16;
+  static constexpr int kResidentBlocks = kNeedsFewRegisters ? 5 : kValueBytes <= 32 ? 4 : 0;
   Runs runs;
   Values values;
   Operator combine;

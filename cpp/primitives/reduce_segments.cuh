@@ -11,10 +11,10 @@ template <class Values, class Segments, class Operator, class Sink, class States
 struct ReduceSegments {
   static constexpr unsigned kTile = kThreads * kRows;
   static constexpr int kValueBytes = sizeof(typename Values::Value);
-  static constexpr int kResidentBlocks = kRows == 1 ? 0
-                                         : kValueBytes <= 4 && kRows <= 16
-                                             ? 8
-                                             : resident_with_look_back(kValueBytes);
+  // Half a tile of words leaves room for as many blocks as a multiprocessor runs.
+  static constexpr int kBlocksThatFit =
+      kValueBytes <= 4 && kRows <= 16 ? 8 : resident_with_look_back(kValueBytes);
+  static constexpr int kResidentBlocks = kRows > 1 ? kBlocksThatFit : 0;
   Values values;
   Segments segments;
   Operator combine;

@@ -1,8 +1,8 @@
 // The segments that have items in a block's tile.
 //
-// The whole block makes one before it loads its items, so that a search overlaps those loads. It
-// then asks `heads()` for a bit at each item of this thread that follows the end of a segment, or
-// starts one. `earliest()` is the first tile with a part in any total that ends here.
+// The whole block makes a `TileSegments` before it loads its items, so that a search overlaps those
+// loads. It then asks `heads()` for a bit at each item of this thread that follows the end of a
+// segment, or starts one. `earliest()` is the first tile with a part in any total that ends here.
 #pragma once
 
 #include "runs.cuh"

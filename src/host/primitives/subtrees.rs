@@ -15,8 +15,8 @@ const LEVELS: usize = CHUNK.ilog2() as usize + 1;
 pub(super) struct Subtrees<T, F> {
     /// Where each level would have its total from position 0.
     levels: [*const T; LEVELS],
-    /// The most subtrees in a part.
-    most_parts: u32,
+    /// In either part of any range.
+    most_subtrees: u32,
     combine: F,
 }
 
@@ -29,16 +29,16 @@ impl<T: Copy, F: Fn(T, T) -> T + Copy> Subtrees<T, F> {
         mut room: &mut [MaybeUninit<T>],
         combine: F,
     ) -> Self {
-        let most_parts = longest.max(2).ilog2();
+        let most_subtrees = longest.max(2).ilog2();
         let mut levels = [items.as_ptr().wrapping_sub(first); LEVELS];
         let (mut below, mut first) = (items, first);
-        for level in &mut levels[1..=most_parts as usize] {
+        for level in &mut levels[1..=most_subtrees as usize] {
             let pairs = below[(first % 2).min(below.len())..].as_chunks().0;
             let totals = room.split_off_mut(..pairs.len()).expect("it has as many as the items");
             (below, first) = (combine_pairs(pairs, totals, combine), first.div_ceil(2));
             *level = below.as_ptr().wrapping_sub(first);
         }
-        Self { levels, most_parts, combine }
+        Self { levels, most_subtrees, combine }
     }
 
     /// # Safety
@@ -78,7 +78,7 @@ impl<T: Copy, F: Fn(T, T) -> T + Copy> Subtrees<T, F> {
         let (mut totals, mut rest) = ([MaybeUninit::uninit(); LEVELS], len);
         let (mut total, largest) = (farthest(len), 1 << len.ilog2());
         totals[0].write(total);
-        for slot in &mut totals[1..self.most_parts as usize] {
+        for slot in &mut totals[1..self.most_subtrees as usize] {
             rest = rest & (rest - 1) | largest;
             total = add(total, farthest(rest));
             put(slot, total);
