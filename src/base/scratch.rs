@@ -172,7 +172,7 @@ fn grow<B>(
 /// ```
 ///
 /// Calls that only read or make arrays do run: `zeros`, `upload`, `download`, and those that check
-/// offsets for [`Segments`](crate::Segments).
+/// offsets for [`Segments`](crate::Segments). Measuring a call that can be queued does not wait for the stream.
 ///
 /// # Errors
 /// Whatever a call would be refused for, short of what only its data can show.

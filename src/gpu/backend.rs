@@ -71,7 +71,7 @@ impl Backend for Gpu {
     fn reserve(&mut self, bytes: usize) -> Result<Option<Span>> {
         let (home, Self { queue, scratch, .. }) = (self.home(), self);
         let lend = |scratch: Carver| Ok(Some(scratch.bytes(bytes, home)));
-        queue.call("reserve", || scratch.launch(queue, bytes, lend))
+        scratch.call(queue, "reserve", |scratch| scratch.launch(queue, bytes, lend))
     }
 
     fn defer_waits(&mut self, defers: bool) -> Result<()> {
@@ -102,7 +102,7 @@ impl Backend for Gpu {
             Order::Comparator { .. } => "merge sort",
         };
         // SAFETY: the caller's promise.
-        queue.call(name, || unsafe { sort::run(queue, scratch, request) })
+        scratch.call(queue, name, |scratch| unsafe { sort::run(queue, scratch, request) })
     }
 
     unsafe fn summarize_segments(&mut self, offsets: Offsets) -> Result<SegmentSummary> {
@@ -124,7 +124,7 @@ impl Backend for Gpu {
             }
             movement::run(queue, request)
         };
-        queue.call(name, || scratch.launch(queue, 0, launch))
+        scratch.call(queue, name, |scratch| scratch.launch(queue, 0, launch))
     }
 
     unsafe fn run_transfer(&mut self, from: Span, to: Span) -> Result<()> {
@@ -139,11 +139,26 @@ impl Backend for Gpu {
         let Self { queue, scratch, .. } = self;
         // SAFETY: the caller's promise.
         let launch = |_| unsafe { movement::copy_indices(queue, Indices::SEQUENCE, output, row) };
-        queue.call("sequence", || scratch.launch(queue, 0, launch))
+        scratch.call(queue, "sequence", |scratch| scratch.launch(queue, 0, launch))
     }
 }
 
 impl Scratch<Gpu> {
+    /// [`Queue::call`], for `work` that queues nothing outside [`launch`](Self::launch). So when it
+    /// is only measured, there is nothing of its own to wait for.
+    pub(super) fn call<R>(
+        &mut self,
+        queue: &Queue,
+        name: &str,
+        work: impl FnOnce(&mut Self) -> Result<R>,
+    ) -> Result<R> {
+        if self.measured().is_some() {
+            queue.inspect(|| work(self))
+        } else {
+            queue.call(name, || work(self))
+        }
+    }
+
     /// [`lend`](Self::lend), by the rules of `Gpu::enqueue`.
     pub(super) fn launch<R: Outcome>(
         &mut self,

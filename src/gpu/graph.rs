@@ -105,7 +105,7 @@ impl Graph {
         // SAFETY: the graph is live, and whoever captured it vouches for its memory. CUDA orders
         // the launches of one graph, so they can share the scratch.
         let launch = |_| unsafe { checked!(cuda::cudaGraphLaunch(self.executable, queue.stream)) };
-        queue.call("graph", || scratch.launch(queue, 0, launch))
+        scratch.call(queue, "graph", |scratch| scratch.launch(queue, 0, launch))
     }
 }
 

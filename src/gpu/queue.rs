@@ -98,16 +98,12 @@ impl Queue {
         })
     }
 
-    /// Like [`call`](Self::call), for work whose results stay on the device, and so may be left to a
-    /// later wait.
-    pub(super) fn deferrable_call(
+    /// Like [`call`](Self::call), for work whose results stay on the device, while `defers_waits`.
+    pub(super) fn deferred_call(
         &self,
         name: &str,
         work: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        if !self.defers_waits {
-            return self.call(name, work);
-        }
         let _range = ProfilerRange::open(name)?;
         self.inspect(work)
     }

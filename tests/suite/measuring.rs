@@ -2,6 +2,7 @@
 
 use crate::comparators::by_remainder;
 use crate::harness::Suite;
+use crate::support::driver::waits_for_stream;
 use crate::support::{Distribution, POISON, Tested, assert_same, capped, numbered, permuted};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use thrustle::{
@@ -18,6 +19,7 @@ pub(crate) fn register(suite: &mut Suite) {
     #[cfg(feature = "algorithms")]
     on_both!(suite: a_result_for_the_host_ends_the_closure);
     on!(suite.gpu: a_staged_sort_is_not_run);
+    on!(suite.gpu_alone: it_does_not_wait_for_the_stream);
 }
 
 fn nothing_is_written_or_flipped(e: &mut impl Tested) {
@@ -92,4 +94,24 @@ fn a_staged_sort_is_not_run(gpu: &mut Gpu) {
     let stage = |gpu: &mut Gpu| staged::sort_keys(gpu, &Sort::ascending(), &mut keys, options);
     assert_eq!(scratch_bytes(gpu, stage).unwrap(), 0);
     assert_eq!(keys, [2, 1]);
+}
+
+fn it_does_not_wait_for_the_stream(gpu: &mut Gpu) {
+    let [input, mut keys, mut places] = [(); 3].map(|()| gpu.zeros::<u32>(100_000).unwrap());
+    let order = Sort::ascending();
+    let mut pipeline = |gpu: &mut Gpu| {
+        sequence(gpu, &mut places)?;
+        order.keys_into(gpu, &input, &mut keys)?;
+        #[cfg(feature = "algorithms")]
+        thrustle::top_k(gpu, &input, &mut keys, &mut places, &order, 9)?;
+        #[cfg(feature = "algorithms")]
+        thrustle::inclusive_scan(gpu, &input, &mut keys, thrustle::Sum)?;
+        gather(gpu, &places, &input, &mut keys)
+    };
+    // Loading kernels may wait.
+    let needed = scratch_bytes(gpu, &mut pipeline).unwrap();
+    assert!(!waits_for_stream(gpu, |gpu| assert_eq!(
+        scratch_bytes(gpu, &mut pipeline).unwrap(),
+        needed
+    )));
 }

@@ -29,7 +29,34 @@ fn main() -> std::process::ExitCode {
             on_gpu.with_ignored_flag(skips_gpu),
         ]
     });
+    #[cfg(feature = "cuda")]
+    let trials = trials
+        .chain([Trial::test("gpu::no_call_waits", no_call_waits).with_ignored_flag(skips_gpu)]);
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+}
+
+#[cfg(feature = "cuda")]
+fn no_call_waits() -> std::result::Result<(), libtest_mimic::Failed> {
+    use candle_core::cuda::cudarc::driver::result::stream::launch_host_function;
+    extern "C" fn nap(_: *mut std::ffi::c_void) {
+        std::thread::sleep(std::time::Duration::from_secs(2));
+    }
+    let device = Device::new_cuda(0)?;
+    let tensor = drawn(&[4, 20_000], 1000, F32, &device)?;
+    let each = || {
+        tensor.sort_along(1, false)?.0.search_sorted(&tensor, 1, false)?;
+        tensor.top_k(9, 1)?.0.cumulative_sum(1)
+    };
+    // Loading kernels may wait.
+    let expected = each()?.to_vec2::<f32>()?;
+    let stream = device.as_cuda_device()?.cuda_stream();
+    // SAFETY: the stream is live, and the function calls nothing of CUDA's.
+    unsafe { launch_host_function(stream.cu_stream(), nap, std::ptr::null_mut()) }?;
+    let woken = stream.record_event(None)?;
+    let found = each()?;
+    assert!(!woken.is_complete(), "a call has waited");
+    assert_eq!(found.to_vec2::<f32>()?, expected);
+    Ok(())
 }
 
 /// Whole numbers below `limit`.

@@ -18,8 +18,8 @@ pub(super) use mailbox::Mailbox;
 pub(super) use selection::compacts_in_place;
 
 use super::Gpu;
-use crate::base::Result;
 use crate::base::primitives::*;
+use crate::base::{Result, Scratch};
 use plan::Plan;
 
 impl Primitives for Gpu {
@@ -92,7 +92,7 @@ impl Primitives for Gpu {
     #[cfg(feature = "algorithms")]
     fn top_k(&mut self, request: Checked<'_, TopK<'_>>) -> Result<()> {
         let Self { queue, scratch, .. } = self;
-        queue.call("top_k", || top_k::run(queue, scratch, &request))
+        scratch.call(queue, "top_k", |scratch| top_k::run(queue, scratch, &request))
     }
 }
 
@@ -117,9 +117,14 @@ impl Gpu {
     ) -> Result<()> {
         let Self { queue, scratch, .. } = self;
         // SAFETY: the request is checked.
-        queue.deferrable_call(name, || unsafe {
+        let run = |scratch: &mut Scratch<Self>| unsafe {
             Plan::run(queue, scratch, Default::default(), &|plan| planner(plan, request), ())
-        })
+        };
+        if queue.defers_waits {
+            queue.deferred_call(name, || run(scratch))
+        } else {
+            scratch.call(queue, name, run)
+        }
     }
 
     /// Returns the first two words of the mailbox.

@@ -6,6 +6,8 @@ use libloading::Library;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::LazyLock;
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
 use thrustle::Gpu;
 
 type Handle = *mut c_void;
@@ -127,6 +129,26 @@ pub(crate) unsafe fn queue_copy<T>(stream: Handle, from: *const T, to: *mut T, l
             to => *mut T, from => *const T, bytes => usize, stream => Handle
         ));
     }
+}
+
+/// Whether `calls` wait for the earlier work on the stream, which ends only after them or a long while.
+pub(crate) fn waits_for_stream(gpu: &mut Gpu, calls: impl FnOnce(&mut Gpu)) -> bool {
+    extern "C" fn stall(receiver: *mut Receiver<()>) {
+        // SAFETY: the box is this function's alone.
+        let _ = unsafe { Box::from_raw(receiver) }.recv_timeout(Duration::from_secs(10));
+    }
+    select_device();
+    let (sender, receiver) = channel();
+    // SAFETY: the stream is live, and `stall` calls nothing of CUDA's.
+    unsafe {
+        driver!(cuLaunchHostFunc(
+            gpu.as_raw_stream() => Handle,
+            stall => extern "C" fn(*mut Receiver<()>),
+            Box::into_raw(Box::new(receiver)) => *mut Receiver<()>
+        ));
+    }
+    calls(gpu);
+    sender.send(()).is_err()
 }
 
 pub(crate) fn free_bytes() -> usize {
