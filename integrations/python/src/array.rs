@@ -21,6 +21,13 @@ pub(crate) struct Array {
     pub(crate) is_on_gpu: bool,
 }
 
+/// Of its size alone, which is what a call's scratch depends on.
+impl std::hash::Hash for Array {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (self.len, self.item_bytes).hash(state);
+    }
+}
+
 impl<'py> FromPyObject<'_, 'py> for Imported {
     type Error = PyErr;
 

@@ -9,7 +9,7 @@ use thrustle::{Column, Index, RadixKey, Result, Segments, Slice, Sort};
 /// Defines `Dtype`, and `with_dtype!`, which names its Rust type.
 macro_rules! dtypes {
     ($($name:literal: $variant:ident $type:ty,)*) => {
-        #[derive(Clone, Copy)]
+        #[derive(Clone, Copy, Hash)]
         pub(crate) enum Dtype { $($variant),* }
 
         pub(crate) const DTYPE_NAMES: &[&str] = &[$($name),*];
@@ -44,7 +44,7 @@ dtypes! {
 }
 
 /// An order within rows of `width` items.
-#[derive(Clone, Copy, FromPyObject)]
+#[derive(Clone, Copy, FromPyObject, Hash)]
 pub(crate) struct Order {
     dtype: Dtype,
     width: usize,
@@ -66,6 +66,7 @@ impl Order {
 }
 
 /// Positions have 4 or 8 bytes.
+#[derive(Hash)]
 pub(crate) enum Call {
     Sort {
         keys: Array,

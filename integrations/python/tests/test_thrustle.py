@@ -221,12 +221,42 @@ class TorchOnGpu(TorchOnCpu):
             x = torch.zeros(1 << 20, dtype=torch.int32, device="cuda")
             numbers = torch.arange(1 << 20, dtype=torch.int32, device="cuda")
             backwards = numbers.flip(0)
-            # After this, PyTorch has cached the memory, so that it need not ask CUDA, which may wait.
-            thrustle.sort(x)
-            torch.cuda._sleep(1 << 33)
-            found = thrustle.sort(x.copy_(backwards))
-            self.assertFalse(stream.query(), "the call has waited")
-            self.assertTrue(torch.equal(found, numbers))
+            # After this, the kernels are loaded and PyTorch has cached the memory, so CUDA need not wait.
+            self.queue_each(x)
+            torch.cuda._sleep(1 << 32)
+            slept = stream.record_event()
+            found = self.queue_each(x.copy_(backwards)[1:])
+            self.assertFalse(slept.query(), "a call has waited")
+            self.assertTrue(torch.equal(found, numbers[:-1]))
+
+    def queue_each(self, x):
+        thrustle.topk(x, 9)
+        thrustle.lexsort([x, x])
+        thrustle.sort_by_key(x, x)
+        thrustle.searchsorted(x, x)
+        return thrustle.sort(x)
+
+    def test_a_graph(self):
+        torch, graph, stream = self.torch, self.torch.cuda.CUDAGraph(), self.torch.cuda.Stream()
+        with torch.cuda.stream(stream):
+            x = torch.zeros(50_000, dtype=torch.int64, device="cuda")
+            self.queue_each(x)
+        with torch.cuda.graph(graph, stream=stream):
+            found = self.queue_each(x[1:])
+        for seed in range(2):
+            array = np.random.default_rng(seed).permutation(50_000)
+            x.copy_(self.to(array))
+            graph.replay()
+            assert_array_equal(self.back(found), np.sort(array[1:]))
+
+    def test_one_shape_at_any_address(self):
+        array = draw(np.random.default_rng(3), (300_008,), np.dtype("u1"))
+        for dtype in ("u1", "i2", "f4"):
+            x = self.to(array.astype(dtype))
+            for start in (0, 1, 4):
+                part, expected = x[start:][:300_000], array[start:][:300_000].astype(dtype)
+                assert_array_equal(self.back(self.queue_each(part)), np.sort(expected))
+                self.same(thrustle.unique(part), np.unique(expected), x)
 
     def test_a_full_gpu(self):
         endless = self.torch.zeros(1, device="cuda").expand(1 << 40)

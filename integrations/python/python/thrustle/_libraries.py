@@ -130,7 +130,7 @@ class Torch(Library):
         return array
 
     def contiguous(self, array: Any) -> Any:
-        return array.resolve_neg().contiguous()
+        return (array.resolve_neg() if array.is_neg() else array).contiguous()
 
     def converted(self, array: Any, dtype: Any) -> Any:
         return array.to(dtype)
