@@ -57,8 +57,8 @@ def draw(rng, shape, dtype):
 
 
 def plain(array):
-    """NumPy does not put a bfloat16's NaNs last."""
-    return array.astype("f4") if array.dtype == BF16 else array
+    """NumPy does not put a bfloat16's NaNs last, and with AVX-512 it missorts some float16s."""
+    return array.astype("f4") if array.dtype in (BF16, np.float16) else array
 
 
 def order(array, axis, descending):
