@@ -3,12 +3,11 @@
 //! The leading digit does for evenly spread keys. Where a sample shows that it would crowd a few
 //! buckets, as the exponents of floats do, a [`Table`] gives crowded ranges more buckets.
 
-use super::Radix;
 use super::digit::Digit;
+use super::encoded::EncodedKeys;
 use super::survey::VaryingBits;
 use crate::base::processor::vectorised;
 use crate::host::key::{Encoder, Word};
-use crate::host::lanes::{Lanes, Piece};
 
 /// With more buckets, the lines and pages being written no longer stay in cache.
 pub(super) const DIGIT_BITS: u32 = 10;
@@ -139,11 +138,14 @@ fn crowded(buckets: impl Iterator<Item = usize>, limit: usize) -> usize {
     counts.into_iter().map(usize::from).filter(|&count| count > limit).sum()
 }
 
-impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
-    /// `digit` is the leading one of the `varying` bits.
+impl<E: Encoder> EncodedKeys<E> {
+    /// For `len` keys. `digit` is the leading one of their `varying` bits, and a bucket of more
+    /// than `longest_cached` needs another partition.
+    #[inline(never)]
     pub(super) unsafe fn choose_buckets(
         self,
-        piece: Piece<E::Word, PAYLOAD>,
+        len: usize,
+        longest_cached: usize,
         varying: &VaryingBits<E::Word>,
         digit: Digit<E::Word>,
     ) -> Buckets<E::Word> {
@@ -151,16 +153,16 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
             return Buckets::Digit(digit);
         }
         let mut sample = [E::Word::ZERO; MOST_SAMPLED];
-        let sample = &mut sample[..MOST_SAMPLED.min(piece.len / ITEMS_PER_SAMPLE)];
-        let stride = piece.len / sample.len();
+        let sample = &mut sample[..MOST_SAMPLED.min(len / ITEMS_PER_SAMPLE)];
+        let stride = len / sample.len();
         for (index, key) in sample.iter_mut().enumerate() {
             // A fixed place in each stride would see one phase of periodic keys.
             let jitter = (index.wrapping_mul(0x9e37_79b9) >> 8) % stride;
-            // SAFETY: the place is in a whole stride of the piece.
-            *key = unsafe { self.key(piece.here, index * stride + jitter) };
+            // SAFETY: the place is in a whole stride of the keys.
+            *key = unsafe { self.at(index * stride + jitter) };
         }
         // A bucket is crowded if it needs another partition, and is far larger than the mean.
-        let limit = (Self::LONGEST_CACHED / stride).max(4 * sample.len() / MAX_BUCKETS);
+        let limit = (longest_cached / stride).max(4 * sample.len() / MAX_BUCKETS);
         // Looking each key up costs about this share of another partition.
         let price = sample.len() / 5;
         let by_digit = crowded(sample.iter().map(|&key| digit.of(key)), limit);
@@ -174,17 +176,12 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
         Buckets::Digit(digit)
     }
 
-    /// Writes the bucket of each of the first items of `input`, up to a [`STRIP`] of them.
+    /// Writes the bucket of each of the first keys, up to a [`STRIP`] of them.
     // A loop of its own, since unlike counting and moving it vectorises.
     #[inline(never)]
-    pub(super) unsafe fn classify(
-        self,
-        input: Lanes<E::Word, PAYLOAD>,
-        buckets: &Buckets<E::Word>,
-        output: &mut [Bucket],
-    ) {
+    pub(super) unsafe fn classify(self, buckets: &Buckets<E::Word>, output: &mut [Bucket]) {
         // SAFETY: the caller has an item for each of `output`.
-        let key = move |index| unsafe { self.key(input, index) };
+        let key = move |index| unsafe { self.at(index) };
         match buckets {
             &Buckets::Digit(digit) => fill(output, move |index| digit.of(key(index)) as Bucket),
             Buckets::Table(table) => {

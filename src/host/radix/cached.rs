@@ -5,6 +5,7 @@
 
 use super::Radix;
 use super::digit::Digit;
+use super::encoded::EncodedKeys;
 use super::survey::VaryingBits;
 use crate::host::key::{Encoder, Word};
 use crate::host::lanes::{Piece, Side};
@@ -21,6 +22,9 @@ const MAX_PASSES: usize = 6;
 
 const MAX_COUNTERS: usize = 1 << MAX_LONE_DIGIT_BITS;
 const _: () = assert!(MAX_PASSES << MAX_DIGIT_BITS <= MAX_COUNTERS, "a sort allocates nothing");
+
+type Digits<W> = SmallVec<[Digit<W>; MAX_PASSES]>;
+type Counters = SmallVec<[u32; MAX_COUNTERS]>;
 
 /// Once each item has fewer ties than this, another pass costs more than sorting them.
 const FEW_TIES: f32 = 1.0 / 16.0;
@@ -72,38 +76,11 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
         varying: &VaryingBits<E::Word>,
         finish: Side,
     ) -> u32 {
-        // More counters than items would take longer to clear and sum than the items to move.
-        let (len, bits) = (piece.len, varying.range.len() as u32);
-        let is_lone = bits <= MAX_LONE_DIGIT_BITS.min(len.ilog2() + 1);
-        let digit_bits = if is_lone { bits } else { len.ilog2().min(MAX_DIGIT_BITS) };
-        let mut digits = SmallVec::<[Digit<E::Word>; MAX_PASSES]>::new();
-        let mut counts = SmallVec::<[u32; MAX_COUNTERS]>::new();
-        let (mut left, mut ties) = (varying.range.clone(), len as f32);
-        while !left.is_empty() && digits.len() < MAX_PASSES {
-            let digits_left = (left.len() as u32).div_ceil(digit_bits);
-            // The search for ties costs about as much as one more pass.
-            if ties < FEW_TIES && digits_left > 1 {
-                break;
-            }
-            let width = if digits_left <= 3 { left.len() as u32 / digits_left } else { digit_bits };
-            let digit = Digit::new(varying.base, left.end - width..left.end);
-            left.end -= width;
-            let start = counts.len();
-            counts.resize(start + digit.radix(), 0);
-            // SAFETY: the caller owns the piece, which is not empty.
-            let first = unsafe {
-                self.count(piece.here, len, digit, &mut counts[start..]);
-                self.key(piece.here, 0)
-            };
-            if counts[start + digit.of(first)] as usize == len {
-                counts.truncate(start);
-                continue;
-            }
-            digits.push(digit);
-            if digits_left > 2 {
-                ties *= ties_left(&counts[start..], len);
-            }
-        }
+        let (keys, len) = (self.keys(piece.here), piece.len);
+        let mut digits = Digits::new();
+        let mut counts = Counters::new();
+        // SAFETY: the caller owns the piece, which is not empty.
+        let lowest = unsafe { keys.count_leading(len, varying, &mut digits, &mut counts) };
 
         // Where a copy is needed it comes first, since it also brings the other side into cache.
         let start = if digits.len().is_multiple_of(2) { finish } else { finish.other() };
@@ -119,6 +96,51 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
             // SAFETY: the caller owns the piece, and the places are the sums of its counts.
             unsafe { self.scatter(piece.here, len, digit, places, piece.there) };
             piece = piece.at(Side::There);
+        }
+        lowest
+    }
+}
+
+impl<E: Encoder> EncodedKeys<E> {
+    /// Appends the `digits` to sort `len` keys by, leading one first, and the `counts` of each.
+    /// Returns the lowest bit that they cover.
+    #[inline(never)]
+    unsafe fn count_leading(
+        self,
+        len: usize,
+        varying: &VaryingBits<E::Word>,
+        digits: &mut Digits<E::Word>,
+        counts: &mut Counters,
+    ) -> u32 {
+        // More counters than items would take longer to clear and sum than the items to move.
+        let bits = varying.range.len() as u32;
+        let is_lone = bits <= MAX_LONE_DIGIT_BITS.min(len.ilog2() + 1);
+        let digit_bits = if is_lone { bits } else { len.ilog2().min(MAX_DIGIT_BITS) };
+        let (mut left, mut ties) = (varying.range.clone(), len as f32);
+        while !left.is_empty() && digits.len() < MAX_PASSES {
+            let digits_left = (left.len() as u32).div_ceil(digit_bits);
+            // The search for ties costs about as much as one more pass.
+            if ties < FEW_TIES && digits_left > 1 {
+                break;
+            }
+            let width = if digits_left <= 3 { left.len() as u32 / digits_left } else { digit_bits };
+            let digit = Digit::new(varying.base, left.end - width..left.end);
+            left.end -= width;
+            let start = counts.len();
+            counts.resize(start + digit.radix(), 0);
+            // SAFETY: the caller has `len` keys, and at least one.
+            let first = unsafe {
+                self.count(len, digit, &mut counts[start..]);
+                self.at(0)
+            };
+            if counts[start + digit.of(first)] as usize == len {
+                counts.truncate(start);
+                continue;
+            }
+            digits.push(digit);
+            if digits_left > 2 {
+                ties *= ties_left(&counts[start..], len);
+            }
         }
         left.end
     }

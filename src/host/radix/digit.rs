@@ -1,6 +1,7 @@
 //! The two loops of a counting sort on one digit.
 
 use super::Radix;
+use super::encoded::EncodedKeys;
 use crate::host::key::{Encoder, Word};
 use crate::host::lanes::Lanes;
 use std::ops::Range;
@@ -33,26 +34,22 @@ impl<W: Word> Digit<W> {
 /// the address of a store.
 pub(super) const BATCH: usize = 4;
 
-impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
+impl<E: Encoder> EncodedKeys<E> {
     /// Adds how often each value of `digit` occurs in the first `len` items to `counts`.
     #[inline(never)]
-    pub(super) unsafe fn count(
-        self,
-        input: Lanes<E::Word, PAYLOAD>,
-        len: usize,
-        digit: Digit<E::Word>,
-        counts: &mut [u32],
-    ) {
+    pub(super) unsafe fn count(self, len: usize, digit: Digit<E::Word>, counts: &mut [u32]) {
         let counts = &mut counts[..=digit.mask];
         // SAFETY: the loops pass only indices below `len`, and the caller has that many items.
-        let value = |index| digit.of(unsafe { self.key(input, index) });
+        let value = |index| digit.of(unsafe { self.at(index) });
         for batch in 0..len / BATCH {
             let values: [_; BATCH] = std::array::from_fn(|index| value(batch * BATCH + index));
             values.into_iter().for_each(|value| counts[value] += 1);
         }
         (len - len % BATCH..len).for_each(|index| counts[value(index)] += 1);
     }
+}
 
+impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
     /// Moves the first `len` items to `output`, each to the next of its digit's `places`. Those
     /// must leave room for the items, as counted.
     // Not inlined, so that the loop has all the registers.

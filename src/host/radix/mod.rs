@@ -8,6 +8,7 @@ mod buckets;
 mod cached;
 mod combining;
 mod digit;
+mod encoded;
 mod partition;
 mod presorted;
 mod ranked;
@@ -22,6 +23,7 @@ use super::lanes::{LaneArrays, Lanes, Piece, Side, with_payload};
 use super::packed::PackedSorter;
 use super::route::{Keys, Route};
 use crate::base::{Carver, Column, Flips, SortRequest};
+use encoded::EncodedKeys;
 use ranked::LONGEST_RANKED;
 use std::ops::Range;
 use survey::VaryingBits;
@@ -106,7 +108,7 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
             if self.sort_if_monotonic(piece) {
                 return piece.copy_to(finish);
             }
-            let varying = self.survey(piece, possible);
+            let varying = self.keys(piece.here).survey(piece.len, possible);
             let bits = piece.here.key(0).read_unaligned();
             let key = self.encoder.encode(bits);
             match self.encoder.cheaper_within(varying.bounds_around(key)) {
@@ -142,8 +144,7 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
     }
 
     #[inline]
-    unsafe fn key(self, lanes: Lanes<E::Word, PAYLOAD>, index: usize) -> E::Word {
-        // SAFETY: the caller knows that there is such an item.
-        self.encoder.encode(unsafe { lanes.key(index).read_unaligned() })
+    fn keys(self, lanes: Lanes<E::Word, PAYLOAD>) -> EncodedKeys<E> {
+        EncodedKeys::new(self.encoder, lanes)
     }
 }

@@ -130,8 +130,10 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
         let Range { start: lowest, end } = varying.range;
         let digit_start = end.saturating_sub(DIGIT_BITS).max(lowest);
         let digit = Digit::new(varying.base, digit_start..end);
+        let keys = self.keys(piece.here);
         // SAFETY: the caller owns the piece.
-        let buckets = &unsafe { self.choose_buckets(piece, &varying, digit) };
+        let buckets =
+            &unsafe { keys.choose_buckets(piece.len, Self::LONGEST_CACHED, &varying, digit) };
 
         let combines = Self::combines(piece);
         let per_thread = if combines { COMBINED_CHUNKS_PER_THREAD } else { CHUNKS_PER_THREAD };
@@ -180,7 +182,7 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
                 prefetch(input.key(2 * STRIP).cast::<u8>().wrapping_add(offset));
             }
             // SAFETY: the strip ends within the part.
-            unsafe { self.classify(input, buckets, strip) };
+            unsafe { self.keys(input).classify(buckets, strip) };
             visit(input, strip);
         }
     }

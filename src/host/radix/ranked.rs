@@ -31,7 +31,7 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
         let mut keys = [!E::Word::ZERO; WIDTH];
         for (index, key) in keys[..piece.len].iter_mut().enumerate() {
             // SAFETY: the index is one of the piece's.
-            *key = unsafe { self.key(piece.here, index) };
+            *key = unsafe { self.keys(piece.here).at(index) };
         }
         let mut placed = [0u8; WIDTH];
         for (index, &key) in keys[..piece.len].iter().enumerate() {

@@ -1,10 +1,9 @@
 //! Finds which bits of a piece's keys need sorting.
 
-use super::Radix;
+use super::encoded::EncodedKeys;
 use crate::base::parallel;
 use crate::base::processor::vectorised;
 use crate::host::key::{Encoder, Word};
-use crate::host::lanes::{Lanes, Piece};
 use std::ops::{Range, RangeInclusive};
 use std::sync::Mutex;
 
@@ -57,15 +56,16 @@ impl<W: Word> Extent<W> {
     }
 }
 
-impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
-    /// Narrows down the `possible` bits of a piece of more than [`SAMPLED`] items, not all equal.
+impl<E: Encoder> EncodedKeys<E> {
+    /// Narrows down the `possible` bits of `len` keys: more than [`SAMPLED`], and not all equal.
+    #[inline(never)]
     pub(super) unsafe fn survey(
         self,
-        piece: Piece<E::Word, PAYLOAD>,
+        len: usize,
         possible: &VaryingBits<E::Word>,
     ) -> VaryingBits<E::Word> {
-        // SAFETY: the ranges are within the piece.
-        let scan = |range| unsafe { self.scan(piece.here, range) };
+        // SAFETY: the ranges end by `len`.
+        let scan = |range| unsafe { self.scan(range) };
         // If the first few keys leave next to nothing to narrow, the rest need not be read.
         if let Some(sample) = scan(1..SAMPLED).varying()
             && sample.range.start == possible.range.start
@@ -74,7 +74,7 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
             return possible.clone();
         }
         let found = Mutex::new(scan(1..1));
-        parallel::for_each_block(1..piece.len, &|block| {
+        parallel::for_each_block(1..len, &|block| {
             let extent = scan(block);
             let mut found = found.lock().expect("no block panics");
             *found = found.union(extent);
@@ -84,9 +84,9 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
 
     /// The extent of the first key and those in `range`, which starts after it.
     #[inline(never)]
-    unsafe fn scan(self, lanes: Lanes<E::Word, PAYLOAD>, range: Range<usize>) -> Extent<E::Word> {
+    unsafe fn scan(self, range: Range<usize>) -> Extent<E::Word> {
         // SAFETY: the caller has the items up to the end of the range.
-        let key = move |index| unsafe { self.key(lanes, index) };
+        let key = move |index| unsafe { self.at(index) };
         let first = key(0);
         let extent_of = move |key| Extent { least: key, greatest: key, differing: key ^ first };
         vectorised(move || range.map(key).map(extent_of).fold(extent_of(first), Extent::union))

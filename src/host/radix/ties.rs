@@ -17,7 +17,7 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
         visit: impl Fn(Range<usize>),
     ) {
         // SAFETY: the loops pass only indices of the piece.
-        let key = |index| unsafe { self.key(piece.here, index) };
+        let key = |index| unsafe { self.keys(piece.here).at(index) };
         let mut done = 0;
         // Looking for descents passes over repeated keys without a mispredicted branch.
         while let Some(descent) = (done + 1..piece.len).find(|&at| key(at) < key(at - 1)) {
@@ -39,7 +39,7 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
         // SAFETY: indices are within the piece, and its parts are disjoint. A part's keys change
         // only after its bounds are found.
         unsafe {
-            let key = |index| self.key(piece.here, index);
+            let key = |index| self.keys(piece.here).at(index);
             if piece.len <= GRAIN {
                 let mut end = 0;
                 while let Some(second) = (end + 1..piece.len).find(|&at| key(at) == key(at - 1)) {
