@@ -36,6 +36,11 @@ const FAMILIES: &[Family] = &[
     },
     Family { enabled: cfg!(feature = "half"), bridge: None, sources: &[HALF_KEYS] },
     Family {
+        enabled: cfg!(feature = "algorithms"),
+        bridge: Some("top_k.rs"),
+        sources: &["select/top_k.cu"],
+    },
+    Family {
         enabled: true,
         bridge: Some("kernels.rs"),
         sources: &[
@@ -45,11 +50,6 @@ const FAMILIES: &[Family] = &[
             "radix/two_pass/two_pass_32.cu",
             "utilities.cu",
         ],
-    },
-    Family {
-        enabled: cfg!(feature = "algorithms"),
-        bridge: Some("top_k.rs"),
-        sources: &["select/top_k.cu"],
     },
     Family { enabled: true, bridge: Some("profiler.rs"), sources: &["profiler.cc"] },
 ];
