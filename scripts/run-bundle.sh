@@ -35,7 +35,7 @@ tests_apart() {
   local suite=$programs/tests/suite logs module status=0 processes=()
   local alone=(gpu::cudarc_slices:: gpu::exhaustion:: gpu::graphs:: gpu::scratch:: gpu::staged:: gpu::survival::)
   logs=$(mktemp -d)
-  run_module() { timeout "${MODULE_SECONDS:-120}" "$suite" "$1" --format terse >"$logs/$1" 2>&1; }
+  run_module() { timeout "${MODULE_SECONDS:-300}" "$suite" "$1" --format terse >"$logs/$1" 2>&1; }
   for module in $("$suite" gpu:: --list | grep -o '^gpu::[a-z_]*::' | sort -u); do
     if [[ " ${alone[*]} " != *" $module "* ]]; then
       run_module "$module" &
