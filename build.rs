@@ -130,6 +130,10 @@ fn build(toolkit: &Toolkit) -> Result<(), String> {
         println!("cargo::rustc-link-lib={library}");
     }
     println!("cargo::rustc-cfg=cuda");
+    // Unit tests cannot decide at run time whether they are ignored.
+    if installed_gpus().is_some() {
+        println!("cargo::rustc-cfg=built_beside_gpu");
+    }
     println!("cargo::rustc-env=THRUSTLE_TOOLKIT_LIBRARIES={}", toolkit.libraries.display());
     println!("cargo::rustc-env=THRUSTLE_TOOLKIT_MAJOR={}", toolkit.major);
     println!("cargo::metadata=NVCC={}", toolkit.nvcc.display());
@@ -141,9 +145,13 @@ fn architecture_flags(toolkit: &Toolkit) -> Result<Vec<String>, String> {
     let mut named = ["CUDAARCHS", "CUDA_COMPUTE_CAP"].into_iter();
     let (name, list) = named.find_map(|name| Some((name, variable(name)?))).unwrap_or_default();
     let known = output_of(&toolkit.nvcc, &["--list-gpu-arch"]).unwrap_or_default();
-    let query = ["--query-gpu=compute_cap", "--format=csv,noheader"];
-    architectures::flags(&list, &known, || output_of(Path::new("nvidia-smi"), &query))
+    architectures::flags(&list, &known, installed_gpus)
         .map_err(|problem| format!("{name} is `{list}`: {problem}"))
+}
+
+/// The compute capability of each GPU of this machine.
+fn installed_gpus() -> Option<String> {
+    output_of(Path::new("nvidia-smi"), &["--query-gpu=compute_cap", "--format=csv,noheader"])
 }
 
 /// An environment variable that the build depends on. An empty one counts as unset.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/failure.cuh"
 #include "key_part.cuh"
 #include "module.cuh"
 #include "units.cuh"
@@ -79,8 +80,17 @@ struct MoveUnit {
             reinterpret_cast<Unit*>(move.destination) + to * units + unit};
   }
 
-  __device__ void store(Count, const Loaded& loaded) const {
-    if (loaded.destination) *loaded.destination = loaded.unit;
+  __device__ void store(Count step, const Loaded& loaded) const {
+    const Count row = step >> row_shift;
+    if (loaded.destination) {
+      *loaded.destination = loaded.unit;
+    } else if (move.failure_record && step == row << row_shift) {
+      const Count index = read_index(move.indices, row);
+      if (index < move.bound) return;
+      report_failure(reinterpret_cast<FailureRecord*>(move.failure_record),
+                     move.indices.is_signed ? Cause::kSignedIndex : Cause::kIndex, 0, index,
+                     move.bound);
+    }
   }
 };
 

@@ -35,6 +35,17 @@ echo 'int cuDriverGetVersion(int* version) { *version = 12020; return 0; }' |
   cc -x c - -shared -fPIC -o "$mock/libcuda.so.1"
 LD_LIBRARY_PATH=$mock says 0 'or later was found, but one for 12.2' "$program"
 
+echo "sm_120, where a kernel that calls into the driver takes gigabytes of stack for good"
+# Only these sources have instructions that ptxas could turn into such a call.
+bridges=$(dirname "$(find "${CARGO_TARGET_DIR:-target}/debug/build" -path '*/cxxbridge/include/thrustle' | head -n 1)")
+for source in cpp/radix/two_pass/two_pass_32.cu cpp/radix/words_32.cu; do
+  "$nvcc" -std=c++17 --expt-relaxed-constexpr -arch=sm_120 -I cpp -I "$bridges" -cubin "$source" -o "$mock/kernels.cubin"
+  if grep --quiet __cuda_syscall "$mock/kernels.cubin"; then
+    echo "$source calls __cuda_syscall on sm_120" >&2
+    exit 1
+  fi
+done
+
 check=(cargo check --locked --package thrustle)
 
 echo "glibc 2.42, whose math.h declares rsqrt"

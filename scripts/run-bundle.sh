@@ -27,7 +27,7 @@ if [[ ! $programs -nt $programs.tar.xz ]]; then
 fi
 export THRUSTLE_TEST_GPU=${THRUSTLE_TEST_GPU:-require}
 
-unit_tests() { "$programs/tests/thrustle" --ignored on_gpu; }
+unit_tests() { "$programs/tests/thrustle" --include-ignored on_gpu; }
 arrow_tests() { "$programs/tests/against_arrow" gpu::; }
 
 # Some tests fill the device or measure it, so they run with no other process.

@@ -39,7 +39,7 @@
 //! | Use your own stream, or a CUDA graph | [`Gpu::from_raw_stream`], [`Gpu::enqueue`], [`Gpu::capture`] |
 //!
 //! Every sort is stable. A call returns when its work is done, and one that is refused leaves the
-//! data as it was.
+//! data as it was. A bad index or a division by zero is [an error](Error::Failed), never a zero.
 //!
 //! # Building
 //!
@@ -70,8 +70,8 @@ mod tables;
 #[doc(no_inline)]
 pub use algorithms::{queries::*, reductions::*, scans::*, selection::*, sorted::*, transforms::*};
 pub use base::{
-    Algorithm, DoubleBuffer, Element, Engine, Error, Executor, Index, Plan, RadixKey, Result,
-    Scratch, Slice, SliceMut, Unsigned, Value, Values, scratch_bytes,
+    Algorithm, Cause, DoubleBuffer, Element, Engine, Error, Executor, Index, Plan, RadixKey,
+    Result, Scratch, Slice, SliceMut, Unsigned, Value, Values, scratch_bytes,
 };
 #[doc(hidden)]
 pub use device_fn::expansion as __device_fn;
@@ -100,7 +100,7 @@ pub use tables::{lexsort_groups, lexsort_top_k};
 ///
 /// It is a free function with no generics, which takes [`Value`]s or references to them and returns
 /// one. It may call other helpers, but not in a circle. Called on the CPU it gives the same bits,
-/// so integers wrap there too. The attribute also declares a hidden type of the function's name.
+/// so integers wrap there too, and it panics where a call would [fail](Error::Failed). The attribute also declares a hidden type of the function's name.
 pub use thrustle_macros::device;
 
 /// Compiles and runs the manual's code.

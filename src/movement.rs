@@ -24,7 +24,8 @@ use std::alloc::Layout;
 ///
 /// # Errors
 /// If `destination` is shorter than `indices`, or an index is out of range; nothing is written
-/// then. Inside [`Gpu::enqueue`](crate::Gpu::enqueue) such an index is skipped instead.
+/// then. Inside [`Gpu::enqueue`](crate::Gpu::enqueue) such an index cannot be checked first, so the work
+/// [fails](crate::Error::Failed) instead.
 pub fn gather<E: Executor, T>(
     executor: &mut E,
     indices: &(impl Source<E, Value: Index> + ?Sized),
@@ -38,8 +39,7 @@ pub fn gather<E: Executor, T>(
     }
     check_memory(executor, &[&indices.input, &source, &destination])?;
     check_indices(executor, &indices, None, &source)?;
-    let output = destination.only(source.has_each(indices.clone())?);
-    ForEach { input: source.gathered_by(indices), output }.run(executor)
+    ForEach { input: source.indexed_by(indices), output: destination }.run(executor)
 }
 
 /// [`gather`] for rows of `width` items. The indices count rows.
@@ -75,7 +75,8 @@ pub fn gather_rows<E: Executor, T: Element>(
 ///
 /// # Errors
 /// If `source` and `indices` differ in length, or an index is out of range; nothing is written
-/// then. Inside [`Gpu::enqueue`](crate::Gpu::enqueue) such an index is skipped instead.
+/// then. Inside [`Gpu::enqueue`](crate::Gpu::enqueue) such an index cannot be checked first, so the work
+/// [fails](crate::Error::Failed) instead.
 pub fn scatter<E: Executor, T: Element>(
     executor: &mut E,
     source: &(impl Source<E, Value = T> + ?Sized),
@@ -165,8 +166,16 @@ fn check_indices<E: Executor>(
         device_fn!(|is_inside: &bool, is_used: &bool| is_used & !is_inside),
         device_fn!(|flag: &bool| *flag),
     );
+    let if_used = device_fn!(|at: &usize, is_used: &bool| if *is_used { *at } else { usize::MAX });
+    let mut used = indices.clone();
+    if let Some(flags) = flags.clone().filter(|_| indices.input.can_fail()) {
+        // A gather reads nothing for a position that is out of range.
+        let all = Input::counting::<usize>("indices", 0, flags.len).cut_to(&indices.input)?;
+        let positions = all.map_with(flags, if_used.binary()?)?.into_indices::<usize>();
+        used.input = used.input.gathered_by(positions);
+    }
     let flags = flags.unwrap_or(Input::constant("indices", &true, indices.input.len));
-    let faults = source.has_each(indices.clone())?.map_with(flags, is_bad.binary()?)?;
+    let faults = source.has_each(used)?.map_with(flags, is_bad.binary()?)?;
     let Some(position) = Survey::first(executor, &faults, Test::Passes(is_set.unary()?))? else {
         return Ok(());
     };

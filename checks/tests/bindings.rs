@@ -6,12 +6,13 @@ const RUNTIME_FUNCTIONS: &str = "cuda(GetDriverEntryPointByVersion|GetDeviceCoun
     GetErrorString|DeviceGetAttribute|Malloc|Free|MemcpyAsync|MemsetAsync|GetFuncBySymbol|\
     MallocHost|FreeHost|MemGetInfo|DriverGetVersion|\
     Graph(InstantiateWithFlags|Launch|Destroy|ExecDestroy)|\
-    Stream(Create|Destroy|Synchronize|IsCapturing|BeginCapture|EndCapture))";
+    Stream(CreateWithFlags|Destroy|Synchronize|IsCapturing|BeginCapture|EndCapture))";
 const DRIVER_FUNCTIONS: &str = "PFN_cu(DevicePrimaryCtxRetain_v7000|CtxGetCurrent_v4000|\
     Ctx(Push|Pop)Current_v4000|CtxGetDevice_v2000|CtxGetId_v12000|StreamGetCtx_v9020|\
     PointerGetAttributes_v7000|FuncGetModule_v11000|FuncLoad_v12040|FuncSetAttribute_v9000|\
-    Module(GetFunctionCount|EnumerateFunctions)_v12040|Module(LoadData|GetFunction)_v2000|\
-    LaunchKernel_v4000)|CUmemorytype";
+    Module(GetFunctionCount|EnumerateFunctions)_v12040|Module(LoadData|Unload|GetFunction)_v2000|\
+    StreamGetCaptureInfo_v12030|(UserObjectCreate|GraphRetainUserObject)_v11030|\
+    LaunchKernel_v4000)|CUmemorytype|CUstream_flags|CUuserObject(Retain)?_flags";
 const NVRTC_FUNCTIONS: &str = "nvrtc((Create|Compile|Destroy)Program|GetErrorString|\
     Get(NumS|S)upportedArchs|Get(ProgramLog|CUBIN|PTX)(Size)?)";
 

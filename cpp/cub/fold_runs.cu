@@ -4,6 +4,7 @@
 #include <cub/device/device_run_length_encode.cuh>
 #include <cub/device/device_scan.cuh>
 
+#include "first_call.cuh"
 #include "fold_operators.cuh"
 #include "module.cuh"
 
@@ -13,6 +14,7 @@ namespace {
 template <class Key>
 cudaError_t fold_runs_of(FoldCall& call, std::size_t raw_stream) {
   const auto stream = reinterpret_cast<cudaStream_t>(raw_stream);
+  if (const cudaError_t status = prepare_cub()) return status;
   void* const temp = pointer<void>(call.temp);
   std::size_t& bytes = call.temp_bytes;
   Key* const keys = pointer<Key>(call.keys);

@@ -4,6 +4,7 @@
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
 
+#include "first_call.cuh"
 #include "fold_operators.cuh"
 #include "module.cuh"
 #include "segment_bounds.cuh"
@@ -18,6 +19,7 @@ bool reduces_by_length() { return REDUCES_BY_LENGTH; }
 
 std::uint32_t fold_values(FoldCall& call, std::size_t raw_stream) {
   const auto stream = reinterpret_cast<cudaStream_t>(raw_stream);
+  if (const cudaError_t status = prepare_cub()) return status;
   return with_operator(call, [&](auto initial, auto combine) {
     using Value = decltype(initial);
     void* const temp = pointer<void>(call.temp);

@@ -5,6 +5,7 @@
 #include <cub/device/device_segmented_radix_sort.cuh>
 #include <type_traits>
 
+#include "first_call.cuh"
 #include "module.cuh"
 #include "segment_bounds.cuh"
 #include "thrustle/src/ffi/cub.rs.h"
@@ -79,6 +80,7 @@ cudaError_t sort_segments(CubCall& call, cudaStream_t stream) {
 template <class Key, Directions kInSegments>
 std::uint32_t sort_with_cub(CubCall& call, std::size_t raw_stream) {
   const auto stream = reinterpret_cast<cudaStream_t>(raw_stream);
+  if (const cudaError_t status = prepare_cub()) return status;
   switch (call.value_bytes) {
     case 0:
       return call.segmented ? sort_segments<kInSegments, Key, void>(call, stream)

@@ -1,5 +1,5 @@
 // What each operation of a `device_fn!` means on the device; src/device_fn/primitive.rs is its
-// twin. It needs --fmad=false and --device-int128.
+// twin. Where an operation fails, its result is unused. It needs --fmad=false and --device-int128.
 #pragma once
 
 #include "places.cuh"
@@ -122,6 +122,11 @@ __device__ __forceinline__ u32 leading_zeros(T value) {
   } else {
     return sizeof(T) == 8 ? __clzll(i64(bits)) : __clz(i32(bits)) + kWidth<T> - 32;
   }
+}
+
+template <class T>
+__device__ __forceinline__ u32 floor_log2(T value) {
+  return kWidth<T> - 1 - leading_zeros(value);
 }
 
 template <class T>

@@ -1,9 +1,8 @@
 // What the primitives share.
 #pragma once
 
+#include "common/failure.cuh"
 #include "job.cuh"
-#include "searching.cuh"
-#include "segments.cuh"
 
 #define THRUSTLE_INLINE __device__ __forceinline__
 
@@ -13,6 +12,12 @@ constexpr int kLaneBits = 5, kLanes = 1 << kLaneBits;
 constexpr int kWarps = kThreads / kLanes;
 constexpr unsigned kAllLanes = ~0u;
 constexpr Position kEndless = ~Position{0};
+
+// Generated sources say whether an item of their job can fail, and whether a function calls
+// `Failure::gives_up`. Neither holds of a precompiled job.
+#ifndef __CUDACC_RTC__
+constexpr bool kJobCanFail = false, kJobGivesUp = false;
+#endif
 
 // The base of a member that needs no word. C++ would give it a byte, so Rust gives it a word.
 struct Stateless {
@@ -99,18 +104,14 @@ THRUSTLE_INLINE Position warp_partition_point(Position low, Position high, Holds
   return low;
 }
 
-// The number of a segment, or their count.
-THRUSTLE_INLINE Position first_ending_after(const SegmentTable& segments, Position position) {
-  if (!segments.begins) return position / segments.uniform_length;
-  const auto has_ended = [&](Position at) { return segment_end(segments, at) <= position; };
-  return partition_point(Position{0}, segments.count, has_ended);
-}
-
 // A negative index becomes one past every array.
 template <bool kIsSigned, class Unit>
 THRUSTLE_INLINE Position position_of(Record<Unit, 1> index) {
   return kIsSigned && sizeof(Unit) == 4 ? Position(int(index.units[0])) : index.units[0];
 }
+
+template <bool kIsSigned>
+constexpr Cause kIndexCause = kIsSigned ? Cause::kSignedIndex : Cause::kIndex;
 
 template <bool kIsSigned, class Unit>
 THRUSTLE_INLINE Position zero_if_negative(Record<Unit, 1> count) {

@@ -38,7 +38,7 @@ struct FindExtremes {
     };
     Ends ends{entrant(0), entrant(0)};
     for (Position index = threadIdx.x; index < candidates.count; index += kThreads) {
-      const auto pair = candidates.fetch(index);
+      const auto pair = load(candidates, index);
       ends = widen(ends, {entrant(pair.units[0]), entrant(pair.units[1])});
     }
     // Positions ascend in each thread, so here the first of equal keys wins without a test.

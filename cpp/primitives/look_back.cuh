@@ -88,7 +88,11 @@ struct LookBack {
         total.words[index] = word;
         is_ready &= word >> 32;
       }
-      if (is_ready) return total.get();
+      if (is_ready) {
+        // The total may come of an item that has failed, which `Failure::gives_up` must then see.
+        if constexpr (kJobGivesUp) __threadfence();
+        return total.get();
+      }
     }
   }
 

@@ -1,7 +1,8 @@
 // Arrays, which are both sources and sinks.
 //
 // A source has a `Value` and a `len()`. It makes an item in two steps, so that a thread can have
-// many loads under way: `fetch(position)` reads memory, and `finish(fetched)` computes.
+// many loads under way: `fetch(position, failure)` reads memory, and `finish(fetched, failure)`
+// computes. Either may note that the item fails, which is for the caller to report.
 // A sink has a `Value`, a `len()` and `store(position, value)`.
 #pragma once
 
@@ -11,11 +12,14 @@
 namespace thrustle {
 
 template <class Source>
-using Fetched = decltype(instance<Source>().fetch(0));
+using Fetched = decltype(instance<Source>().fetch(0, instance<Failure&>()));
 
 template <class Source>
 THRUSTLE_INLINE decltype(auto) load(const Source& source, Position at) {
-  return source.finish(source.fetch(at));
+  Failure failure;
+  decltype(auto) item = source.finish(source.fetch(at, failure), failure);
+  failure.report();
+  return item;
 }
 
 // Stands for an item that is too large to hold in registers or in shared memory.
@@ -63,7 +67,7 @@ struct Items {
 
   THRUSTLE_INLINE Position len() const { return count; }
 
-  THRUSTLE_INLINE auto fetch(Position at) const {
+  THRUSTLE_INLINE auto fetch(Position at, Failure&) const {
     if constexpr (!kIsSmall) {
       return items + at;
     } else if constexpr (Value::kBytes == 0) {
@@ -73,8 +77,8 @@ struct Items {
     }
   }
 
-  THRUSTLE_INLINE Value finish(const Value& item) const { return item; }
-  THRUSTLE_INLINE const Value& finish(const Value* item) const { return *item; }
+  THRUSTLE_INLINE Value finish(const Value& item, Failure&) const { return item; }
+  THRUSTLE_INLINE const Value& finish(const Value* item, Failure&) const { return *item; }
 
   THRUSTLE_INLINE void store(Position at, const Value& value) const {
     if (is_wide()) {
@@ -121,14 +125,14 @@ struct Handles {
 
   THRUSTLE_INLINE Position len() const { return count; }
 
-  THRUSTLE_INLINE Value fetch(Position at) const {
+  THRUSTLE_INLINE Value fetch(Position at, Failure&) const {
     u64 handle = u64(items + at * bytes);
     if (held_bytes == 4) handle = reinterpret_cast<const u32*>(items)[at];
     if (held_bytes == 8) handle = reinterpret_cast<const u64*>(items)[at];
     return {{handle}};
   }
 
-  THRUSTLE_INLINE Value finish(Value handle) const { return handle; }
+  THRUSTLE_INLINE Value finish(Value handle, Failure&) const { return handle; }
 
   template <class Word>
   THRUSTLE_INLINE Items<Record<Word, 1>> as_items() const {
@@ -164,7 +168,9 @@ struct MirroredRows : Items<Unit> {
     return at + (rows - 1 - 2 * (units == 1 ? at : at / units)) * units;
   }
 
-  THRUSTLE_INLINE Unit fetch(Position at) const { return Items<Unit>::fetch(mirrored(at)); }
+  THRUSTLE_INLINE Unit fetch(Position at, Failure& failure) const {
+    return Items<Unit>::fetch(mirrored(at), failure);
+  }
   THRUSTLE_INLINE void store(Position at, Unit unit) const {
     Items<Unit>::store(mirrored(at), unit);
   }

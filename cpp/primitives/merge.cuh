@@ -26,9 +26,9 @@ struct MergeInputs {
   Second second;
   Order order;
 
-  THRUSTLE_INLINE Position fetch(Position at) const { return at; }
+  THRUSTLE_INLINE Position fetch(Position at, Failure&) const { return at; }
 
-  THRUSTLE_INLINE decltype(auto) finish(Position at) const {
+  THRUSTLE_INLINE decltype(auto) finish(Position at, Failure&) const {
     return at & kInSecond ? load(second.first.source, at - kInSecond)
                           : load(first.first.source, at);
   }

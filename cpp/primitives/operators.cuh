@@ -1,6 +1,6 @@
 // How two values combine; src/algorithms/operator.rs is the twin. An operator's `canonical` is
 // applied to each result that is stored. With `kNeverFalls`, each output of a scan is the pairwise
-// total of its prefix.
+// total of its prefix. One that `kCanFail` gets only the totals of neighbouring ranges in one run.
 #pragma once
 
 #include "basics.cuh"
@@ -8,7 +8,7 @@
 namespace thrustle {
 
 struct Exact {
-  static constexpr bool kNeverFalls = false;
+  static constexpr bool kNeverFalls = false, kCanFail = false;
 
   template <class Value>
   THRUSTLE_INLINE Value canonical(const Value& value) const {
@@ -96,7 +96,7 @@ template <class Format>
 struct FloatSum : Stateless {
   using Bits = typename Format::Bits;
   using Value = Record<Bits, 1>;
-  static constexpr bool kNeverFalls = true;
+  static constexpr bool kNeverFalls = true, kCanFail = false;
 
   THRUSTLE_INLINE Value operator()(Value left, Value right) const {
     return {{Format::round(Format::widen(left.units[0]) + Format::widen(right.units[0]))}};
@@ -109,12 +109,15 @@ struct FloatSum : Stateless {
 };
 
 template <class Function>
-struct Custom : Exact, Function {};
+struct Custom : Exact, Function {
+  using Function::kCanFail;
+};
 
 // A tuple of operators is a list of these, which ends in `KeepLeft`.
 template <u64 kOffset, class Field, class Operator, class Rest>
 struct Fieldwise {
   static constexpr bool kNeverFalls = Operator::kNeverFalls || Rest::kNeverFalls;
+  static constexpr bool kCanFail = Operator::kCanFail || Rest::kCanFail;
   Operator combine;
   Rest rest;
 

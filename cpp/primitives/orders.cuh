@@ -97,4 +97,9 @@ struct ByComparator {
   }
 };
 
+template <class Order>
+constexpr bool kComparisonCanFail = false;
+template <class Function>
+constexpr bool kComparisonCanFail<ByComparator<Function>> = Function::kCanFail;
+
 }  // namespace thrustle

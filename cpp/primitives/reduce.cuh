@@ -13,8 +13,10 @@ struct Unfinished {
   using Value = Fetched<Source>;
   const Source& source;
 
-  THRUSTLE_INLINE Value fetch(Position at) const { return source.fetch(at); }
-  THRUSTLE_INLINE Value finish(const Value& fetched) const { return fetched; }
+  THRUSTLE_INLINE Value fetch(Position at, Failure& failure) const {
+    return source.fetch(at, failure);
+  }
+  THRUSTLE_INLINE Value finish(const Value& fetched, Failure&) const { return fetched; }
 };
 
 template <class Source, class Operator, class Sink, int kTile>
@@ -83,7 +85,10 @@ struct Reduce {
     if constexpr (kStagesFetched) {
       const auto staging = stage<kBatchBytes>(Unfinished<Source>{source}, items);
       return total_of(count, [&](int item) -> Value {
-        return source.finish(staging.get(staging.consecutive(item)));
+        Failure failure;
+        const Value value = source.finish(staging.get(staging.consecutive(item)), failure);
+        failure.report();
+        return value;
       });
     } else {
       const auto staging = stage<kBatchBytes>(source, items);

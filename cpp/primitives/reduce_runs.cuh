@@ -37,8 +37,11 @@ struct ReduceRuns {
     const unsigned after_last = unsigned{ends_a_run && items.count / kLanes == lane()}
                                 << items.count % kLanes;
     const unsigned own =
-        heads_of_thread<kRows>(shuffle(heads | after_last, lane() * kRows / kLanes));
-    const auto carries = total_runs<Position>(staging, own, in_warp, combine, look_back, 0);
+        heads_of_thread<kRows>(shuffle(heads | after_last, lane() * kRows / kLanes)) |
+        spared_items<Operator, kRows>(len, runs);
+    // Padding counts as a head too. Only warps that have no items come after it.
+    const unsigned passed_on = in_warp + (Operator::kCanFail && items.count < items.kFull);
+    const auto carries = total_runs<Position>(staging, own, passed_on, combine, look_back, 0);
     Position first = 0;
 #pragma unroll 1
     for (int index = 0; index < carries.count(); ++index) first += carries[index].heads;
@@ -55,9 +58,13 @@ struct ReduceRuns {
       const unsigned number = min(done + lane(), in_warp - 1),
                      slot = find_head(heads, up_to_row, number);
       const bool exists = done + lane() < in_warp;
-      const auto key = runs.keys.fetch(items.begin + slot);
+      // `heads_of_rows` has reported any failure of this key.
+      Failure ignored;
+      const auto key = runs.keys.fetch(items.begin + slot, ignored);
       write_total(exists && slot > 0, first + number - 1, max(slot, 1u) - 1);
-      if (exists && first + number < room) key_sink.store(first + number, runs.keys.finish(key));
+      if (exists && first + number < room) {
+        key_sink.store(first + number, runs.keys.finish(key, ignored));
+      }
     }
     write_total(ends_a_run && lane() == 0, first + in_warp - 1, max(items.count, 1u) - 1);
     if (end == len && items.count > 0 && lane() == 0) count.set(first + in_warp);

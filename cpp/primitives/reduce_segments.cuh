@@ -28,8 +28,11 @@ struct ReduceSegments {
     if (begin >= len) return;
     TileSegments<Segments, kRows> here{{begin, min(begin + kTile, len), len}, segments};
     auto staging = stage(values, WarpItems<kRows>(len));
-    const unsigned heads = here.heads();
-    total_runs<AnyHeads>(staging, heads, 0, combine, look_back, here.earliest());
+    const unsigned heads = here.heads() | spared_items<Operator, kRows>(len, segments);
+    // The look-back has stand-ins for the tiles that it skips, which must not reach such an
+    // operator.
+    const unsigned earliest = Operator::kCanFail ? 0 : here.earliest();
+    total_runs<AnyHeads>(staging, heads, 0, combine, look_back, earliest);
     __syncthreads();
     here.for_each_end([&](Position segment, unsigned slot) {
       sink.store(segment, combine.canonical(combine(initial.value, staging.get(staging.at(slot)))));

@@ -33,6 +33,25 @@ __host__ __device__ constexpr int rows_in_batch(int rows, int item_bytes,
   return batch;
 }
 
+// Reports the failures of a batch that starts at row `first`. One branch serves all its rows, so
+// that their loads overlap. The details take no registers, as the rows are loaded again for them.
+template <class Source, int kRows, int kBatch>
+THRUSTLE_INLINE void report_rows(const Source& source, const WarpItems<kRows>& items, int first,
+                                 const Failure (&failures)[kBatch]) {
+  if constexpr (kBatch == 1) {
+    if (items.has(first)) failures[0].report();
+  } else {
+    bool has_failed = false;
+#pragma unroll
+    for (int row = 0; row < kBatch; ++row) has_failed |= failures[row].has_failed;
+    if (!has_failed) return;
+#pragma unroll 1
+    for (int row = first; row < first + kBatch && items.has(row); ++row) {
+      load(source, items.position(row));
+    }
+  }
+}
+
 // Calls `visit(row, item)` in every lane, for each row in turn. Lanes past the end get the last
 // item, so no load is behind a branch, and no function sees an item that does not exist.
 template <int kBatchBytes = kUsualBatchBytes, int kRows, class Source, class Visit>
@@ -44,27 +63,32 @@ THRUSTLE_INLINE void for_each_row(const Source& source, const WarpItems<kRows>& 
 #pragma unroll 1
   for (int done = 0; done < kRows; done += kBatch) {
     Fetched<Source> fetched[kBatch];
+    Failure failures[kBatch];
     if (kBatch > 1 && items.count == items.kFull) {
       const Position first = items.position(done);
 #pragma unroll
-      for (int row = 0; row < kBatch; ++row) fetched[row] = source.fetch(first + row * kLanes);
-    } else {
-      const unsigned last = max(items.count, 1u) - 1;
-#pragma unroll
-      for (int row = 0; row < kBatch; ++row) {
-        fetched[row] = source.fetch(items.begin + min(items.slot(done + row), last));
-      }
-      // Or else the compiler shares the loads of both branches, at two registers for each address.
-      asm volatile("");
+      for (int row = 0; row < kBatch; ++row)
+        fetched[row] = { fetched[row] = source.fetch(first + row * kLanes, failures[row]);
     }
-    // A function may read tables, which it could not do ahead of a store in `visit`.
-    Value values[kBatch];
-#pragma unroll
-    for (int row = 0; row < kBatch; ++row) values[row] = source.finish(fetched[row]);
-#pragma unroll
-    for (int row = 0; row < kBatch; ++row) visit(done + row, values[row]);
   }
+  else {
+    const unsigned last = max(items.count, 1u) - 1;
+#pragma unroll
+    for (int row = 0; row < kBatch; ++row) {
+      fetched[row] = source.fetch(items.begin + min(items.slot(done + row), last), failures[row]);
+    }
+    // Or else the compiler shares the loads of both branches, at two registers for each address.
+    asm volatile("");
+  }
+  // A function may read tables, which it could not do ahead of a store in `visit`.
+  Value values[kBatch];
+#pragma unroll
+  for (int row = 0; row < kBatch; ++row) values[row] = source.finish(fetched[row], failures[row]);
+  if constexpr (kJobCanFail) report_rows(source, items, done, failures);
+#pragma unroll
+  for (int row = 0; row < kBatch; ++row) visit(done + row, values[row]);
 }
+}  // namespace thrustle
 
 // A block's items in shared memory, a word at a time. Threads meet in no bank, whether they take
 // a row or `kRows` consecutive slots each.

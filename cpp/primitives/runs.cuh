@@ -39,6 +39,7 @@ struct RunTotal<Value, void> {
 // The base of runs that leave no item out.
 struct Gapless {
   THRUSTLE_INLINE static bool covers(int) { return true; }
+  THRUSTLE_INLINE static bool has(Position) { return true; }
 };
 
 struct OneRun : Gapless, Stateless {
@@ -87,6 +88,7 @@ template <>
 struct RunsOfSegments<UniformSegments> : Gapless, UniformSegments {
   using Heads = AnyHeads;
   static constexpr int kKeyBytes = 0;
+  using Gapless::has;
 
   template <int kRows>
   THRUSTLE_INLINE unsigned heads_of_rows(const WarpItems<kRows>& items) const {
@@ -106,6 +108,8 @@ struct RunsOfSegments<ListedSegments> {
   THRUSTLE_INLINE unsigned heads_of_rows(const WarpItems<kRows>& items) const {
     return mark(items.begin, items.begin + items.count);
   }
+
+  THRUSTLE_INLINE bool has(Position position) const { return segments.has(position); }
 
   // Whether this lane's item of a row is in a segment. It follows `heads_of_rows`.
   THRUSTLE_INLINE bool covers(int row) const { return marks().covered[row] >> lane() & 1; }
@@ -161,6 +165,21 @@ struct RunsOfSegments<ListedSegments> {
 template <int kRows>
 THRUSTLE_INLINE unsigned heads_of_thread(unsigned of_row) {
   return of_row >> lane() * kRows % kLanes & ~0u >> (kLanes - kRows);
+}
+
+// A bit for each of this thread's items that must not reach the operator. If that can fail, those
+// are the padding past `len` and the items in gaps, and each of them is made a head.
+template <class Operator, int kRows, class Runs>
+THRUSTLE_INLINE unsigned spared_items(Position len, const Runs& runs) {
+  unsigned spared = 0;
+  if constexpr (Operator::kCanFail) {
+#pragma unroll 1
+    for (int item = 0; item < kRows; ++item) {
+      const Position position = thread_number() * kRows + item;
+      spared |= unsigned{position >= len || !runs.has(position)} << item;
+    }
+  }
+  return spared;
 }
 
 // How many of a thread's items continue a run from before it.

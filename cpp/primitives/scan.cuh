@@ -25,7 +25,10 @@ struct Scan {
     const WarpItems<kRows> items(len);
     auto staging = stage(values, items);
     const unsigned of_rows = runs.heads_of_rows(items);
+    static_assert(!kIsOneRun<Heads> || !Operator::kCanFail, "spared items must be heads");
+    const unsigned spared = spared_items<Operator, kRows>(len, runs);
     const unsigned heads =
+        spared |
         heads_of_thread<kRows>(kIsOneRun<Heads> ? 0 : shuffle(of_rows, lane() * kRows / kLanes));
 
     // `before` is the total of the run that enters this thread.
@@ -53,7 +56,7 @@ struct Scan {
         carries.for_each(add);
       });
     } else {
-      continue_from(staging, heads | !has_before, before);
+      continue_from(staging, heads | !has_before, spared, before);
     }
     __syncwarp();
 
@@ -100,11 +103,12 @@ struct Scan {
 
   // Adding each carry to each item would call a user's operator a dozen times an item.
   THRUSTLE_INLINE void continue_from(Staging<Value, kRows>& staging, unsigned heads,
-                                     Value total) const {
+                                     unsigned spared, Value total) const {
     const bool is_exclusive = initial.count;
     if (is_exclusive && !(heads & 1)) total = combine(initial.value, total);
 #pragma unroll 4
     for (int item = 0; item < kRows; ++item, heads >>= 1) {
+      if (spared >> item & 1) continue;
       const Value value = staging.get(staging.consecutive(item));
       const Value before = heads & 1 ? initial.value : total;
       total = heads & 1 && !is_exclusive ? value : combine(before, value);

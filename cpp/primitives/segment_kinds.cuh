@@ -15,6 +15,7 @@ struct UniformSegments {
   THRUSTLE_INLINE Position len() const { return table.is_prefix ? prefix_end(table) : kEndless; }
   THRUSTLE_INLINE Position begin(Position segment) const { return segment * table.uniform_length; }
   THRUSTLE_INLINE Position end(Position segment) const { return begin(segment + 1); }
+  THRUSTLE_INLINE static bool has(Position) { return true; }
 
   // A bit for each of the 32 positions from `first` at which a segment begins.
   THRUSTLE_INLINE unsigned heads_from(Position first) const {
@@ -29,6 +30,7 @@ struct ListedSegments {
   THRUSTLE_INLINE Position len() const { return kEndless; }
   THRUSTLE_INLINE Position begin(Position segment) const { return offset(table.begins, segment); }
   THRUSTLE_INLINE Position end(Position segment) const { return offset(table.ends, segment); }
+  THRUSTLE_INLINE bool has(Position position) const { return is_in_segment(table, position); }
 
   // Whether one may end before the next begins.
   THRUSTLE_INLINE bool has_gaps() const {

@@ -62,19 +62,24 @@ struct Only : Sink {
   }
 };
 
-// Skips an index that is out of range.
+// An index that is out of range fails its item.
 template <class Indices, class Sink, bool kIsSigned>
 struct Scatter {
   using Value = typename Sink::Value;
   Indices indices;
   Sink sink;
+  FailureRecord* record;
 
   THRUSTLE_INLINE Position len() const { return indices.len(); }
 
   template <class Item>
   THRUSTLE_INLINE void store(Position at, const Item& item) const {
     const Position index = position_of<kIsSigned>(load(indices, at));
-    if (index < sink.len()) sink.store(index, item);
+    if (index < sink.len()) {
+      sink.store(index, item);
+    } else {
+      report_failure(record, kIndexCause<kIsSigned>, 0, index, sink.len());
+    }
   }
 };
 

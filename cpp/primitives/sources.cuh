@@ -12,14 +12,16 @@ struct Computed {
   Position count;
 
   THRUSTLE_INLINE Position len() const { return count; }
-  THRUSTLE_INLINE Value finish(const Value& value) const { return value; }
+  THRUSTLE_INLINE Value finish(const Value& value, Failure&) const { return value; }
 };
 
 template <class Value>
 struct Counting : Computed<Value> {
   Position first;
 
-  THRUSTLE_INLINE Value fetch(Position at) const { return {{typename Value::Unit(first + at)}}; }
+  THRUSTLE_INLINE Value fetch(Position at, Failure&) const {
+    return {{typename Value::Unit(first + at)}};
+  }
 };
 
 template <class V>
@@ -29,8 +31,8 @@ struct Constant {
   Value value;
 
   THRUSTLE_INLINE Position len() const { return count; }
-  THRUSTLE_INLINE Nothing fetch(Position) const { return {}; }
-  THRUSTLE_INLINE const Value& finish(Nothing) const { return value; }
+  THRUSTLE_INLINE Nothing fetch(Position, Failure&) const { return {}; }
+  THRUSTLE_INLINE const Value& finish(Nothing, Failure&) const { return value; }
 };
 
 // The first `period` units, over and over.
@@ -39,7 +41,9 @@ struct Pattern : Computed<Unit> {
   Position period;
   Unit units[kBytes / sizeof(Unit)];
 
-  THRUSTLE_INLINE Unit fetch(Position at) const { return units[period == 1 ? 0 : at % period]; }
+  THRUSTLE_INLINE Unit fetch(Position at, Failure&) const {
+    return units[period == 1 ? 0 : at % period];
+  }
 };
 
 // One item, which is the length of a source.
@@ -49,8 +53,8 @@ struct Length {
   Source source;
 
   THRUSTLE_INLINE Position len() const { return 1; }
-  THRUSTLE_INLINE Value fetch(Position) const { return {{source.len()}}; }
-  THRUSTLE_INLINE Value finish(Value length) const { return length; }
+  THRUSTLE_INLINE Value fetch(Position, Failure&) const { return {{source.len()}}; }
+  THRUSTLE_INLINE Value finish(Value length, Failure&) const { return length; }
 };
 
 template <class Source, class Count, bool kIsSigned>
@@ -65,7 +69,9 @@ struct Take : Source {
 // It is a sink if `Inner` is one.
 template <class Inner>
 struct Reversed : Inner {
-  THRUSTLE_INLINE auto fetch(Position at) const { return Inner::fetch(Inner::len() - 1 - at); }
+  THRUSTLE_INLINE auto fetch(Position at, Failure& failure) const {
+    return Inner::fetch(Inner::len() - 1 - at, failure);
+  }
 
   template <class Value>
   THRUSTLE_INLINE void store(Position at, const Value& value) const {
@@ -79,8 +85,8 @@ struct Deferred {
   Source source;
 
   THRUSTLE_INLINE Position len() const { return source.len(); }
-  THRUSTLE_INLINE Position fetch(Position at) const { return at; }
-  THRUSTLE_INLINE Value finish(Position at) const { return {&source, at}; }
+  THRUSTLE_INLINE Position fetch(Position at, Failure&) const { return at; }
+  THRUSTLE_INLINE Value finish(Position at, Failure&) const { return {&source, at}; }
 };
 
 template <class Source, class Function>
@@ -90,9 +96,11 @@ struct Map {
   Function function;
 
   THRUSTLE_INLINE Position len() const { return source.len(); }
-  THRUSTLE_INLINE auto fetch(Position at) const { return source.fetch(at); }
-  THRUSTLE_INLINE Value finish(const Fetched<Source>& fetched) const {
-    return function(source.finish(fetched));
+  THRUSTLE_INLINE auto fetch(Position at, Failure& failure) const {
+    return source.fetch(at, failure);
+  }
+  THRUSTLE_INLINE Value finish(const Fetched<Source>& fetched, Failure& failure) const {
+    return function.attempt(failure, source.finish(fetched, failure));
   }
 };
 
@@ -104,14 +112,16 @@ struct Adjacent : Map<Source, Function> {
     bool is_first;
   };
 
-  THRUSTLE_INLINE Neighbours fetch(Position at) const {
-    return {this->source.fetch(at), at == 0 ? Fetched<Source>{} : this->source.fetch(at - 1),
-            at == 0};
+  THRUSTLE_INLINE Neighbours fetch(Position at, Failure& failure) const {
+    return {this->source.fetch(at, failure),
+            at == 0 ? Fetched<Source>{} : this->source.fetch(at - 1, failure), at == 0};
   }
 
-  THRUSTLE_INLINE typename Function::Value finish(const Neighbours& pair) const {
-    const auto& own = this->source.finish(pair.own);
-    return pair.is_first ? own : this->function(own, this->source.finish(pair.before));
+  THRUSTLE_INLINE typename Function::Value finish(const Neighbours& pair, Failure& failure) const {
+    const auto& own = this->source.finish(pair.own, failure);
+    return pair.is_first
+               ? own
+               : this->function.attempt(failure, own, this->source.finish(pair.before, failure));
   }
 };
 
@@ -124,13 +134,14 @@ struct Both {
 
   THRUSTLE_INLINE Position len() const { return min(first.len(), second.len()); }
 
-  THRUSTLE_INLINE auto fetch(Position at) const {
-    return Pair<Fetched<First>, Fetched<Second>>{first.fetch(at), second.fetch(at)};
+  THRUSTLE_INLINE auto fetch(Position at, Failure& failure) const {
+    return Pair<Fetched<First>, Fetched<Second>>{first.fetch(at, failure),
+                                                 second.fetch(at, failure)};
   }
 
   template <class FetchedPair>
-  THRUSTLE_INLINE Value finish(const FetchedPair& fetched) const {
-    return {first.finish(fetched.first), second.finish(fetched.second)};
+  THRUSTLE_INLINE Value finish(const FetchedPair& fetched, Failure& failure) const {
+    return {first.finish(fetched.first, failure), second.finish(fetched.second, failure)};
   }
 
   template <class A, class B>
@@ -146,8 +157,9 @@ struct MapBoth : Both<First, Second> {
   Function function;
 
   template <class FetchedPair>
-  THRUSTLE_INLINE Value finish(const FetchedPair& fetched) const {
-    return function(this->first.finish(fetched.first), this->second.finish(fetched.second));
+  THRUSTLE_INLINE Value finish(const FetchedPair& fetched, Failure& failure) const {
+    return function.attempt(failure, this->first.finish(fetched.first, failure),
+                            this->second.finish(fetched.second, failure));
   }
 };
 
@@ -157,9 +169,9 @@ struct Zip : Both<Field, Rest> {
   using Value = typename Rest::Value;
 
   template <class FetchedPair>
-  THRUSTLE_INLINE Value finish(const FetchedPair& fetched) const {
-    Value tuple = this->second.finish(fetched.second);
-    scalar::set_part(tuple, kOffset, this->first.finish(fetched.first));
+  THRUSTLE_INLINE Value finish(const FetchedPair& fetched, Failure& failure) const {
+    Value tuple = this->second.finish(fetched.second, failure);
+    scalar::set_part(tuple, kOffset, this->first.finish(fetched.first, failure));
     return tuple;
   }
 };
@@ -169,26 +181,77 @@ struct NoFields : Stateless {
   using Value = Tuple;
 
   THRUSTLE_INLINE Position len() const { return kEndless; }
-  THRUSTLE_INLINE Nothing fetch(Position) const { return {}; }
-  THRUSTLE_INLINE Value finish(Nothing) const { return {}; }
+  THRUSTLE_INLINE Nothing fetch(Position, Failure&) const { return {}; }
+  THRUSTLE_INLINE Value finish(Nothing, Failure&) const { return {}; }
 };
 
+// An index that is out of range yields zero bits.
 template <class Indices, class Source, bool kIsSigned>
 struct Gather {
   using Value = typename Source::Value;
+  using Found = Pair<bool, Fetched<Source>>;
   Indices indices;
   Source source;
 
   THRUSTLE_INLINE Position len() const { return indices.len(); }
 
-  THRUSTLE_INLINE Pair<bool, Fetched<Source>> fetch(Position at) const {
-    const Position index = position_of<kIsSigned>(load(indices, at));
-    const bool exists = index < source.len();
-    return {exists, exists ? source.fetch(index) : Fetched<Source>{}};
+  THRUSTLE_INLINE Found fetch(Position at, Failure& failure) const {
+    return fetch_at_index(index(at, failure), failure);
   }
 
-  THRUSTLE_INLINE Value finish(const Pair<bool, Fetched<Source>>& fetched) const {
-    return fetched.first ? source.finish(fetched.second) : Value{};
+  THRUSTLE_INLINE Value finish(const Found& found, Failure& failure) const {
+    return found.first ? source.finish(found.second, failure) : Value{};
+  }
+
+ protected:
+  THRUSTLE_INLINE Position index(Position at, Failure& failure) const {
+    return position_of<kIsSigned>(indices.finish(indices.fetch(at, failure), failure));
+  }
+
+  THRUSTLE_INLINE Found fetch_at_index(Position index, Failure& failure) const {
+    const bool exists = index < source.len();
+    return {exists, exists ? source.fetch(index, failure) : Fetched<Source>{}};
+  }
+};
+
+// An index that is out of range fails its item.
+template <class Indices, class Source, bool kIsSigned>
+struct CheckedGather : Gather<Indices, Source, kIsSigned> {
+  FailureRecord* record;
+
+  THRUSTLE_INLINE auto fetch(Position at, Failure& failure) const {
+    const Position index = this->index(at, failure), len = this->source.len();
+    failure.record = record;
+    failure.note_if(index >= len, kIndexCause<kIsSigned>, 0, index, len);
+    return this->fetch_at_index(index, failure);
+  }
+};
+
+// An item in a gap does not fail. Only an item that would fail pays for the search that finds out.
+template <class Source>
+struct InSegments : Source {
+  SegmentTable segments;
+
+  THRUSTLE_INLINE auto fetch(Position at, Failure& failure) const {
+    failure.segments = &segments, failure.position = at;
+    return Source::fetch(at, failure);
+  }
+};
+
+// The new value of each item of an array that is updated in place, or the old one if that fails.
+template <class Old, class New>
+struct Updated : Both<Old, New> {
+  using Value = typename New::Value;
+
+  THRUSTLE_INLINE auto fetch(Position at, Failure& failure) const {
+    failure.is_in_place = true;
+    return Both<Old, New>::fetch(at, failure);
+  }
+
+  template <class FetchedPair>
+  THRUSTLE_INLINE Value finish(const FetchedPair& fetched, Failure& failure) const {
+    const Value updated = this->second.finish(fetched.second, failure);
+    return failure.has_failed ? this->first.finish(fetched.first, failure) : updated;
   }
 };
 

@@ -34,17 +34,18 @@ struct Differs : Certain {
   }
 };
 
-// Gives `compare` the key before each item's, and its own. Position 0 gets `of_first`.
+// Gives `compare` the key before each item's, its own, and its position. Position 0 gets
+// `of_first`.
 template <class Source, class Order, class Compare>
 THRUSTLE_INLINE auto with_neighbours(const Source& source, const Order& order, Position begin,
                                      bool of_first, Compare compare) {
   return
-      [&order, of_first, compare, is_first = begin + lane() == 0,
+      [&order, of_first, compare, is_first = begin + lane() == 0, position = begin + lane(),
        carried = order.key(load(source, max(begin, Position{1}) - 1))](const auto& item) mutable {
         const auto key = order.key(item);
         const auto previous = shuffle(lane() == kLanes - 1 ? carried : key, lane() - 1);
-        const bool is_picked = is_first ? of_first : compare(previous, key);
-        carried = key, is_first = false;
+        const bool is_picked = is_first ? of_first : compare(previous, key, position);
+        carried = key, is_first = false, position += kLanes;
         return is_picked;
       };
 }
@@ -55,9 +56,10 @@ struct StartsRun : Certain {
 
   template <class Source>
   THRUSTLE_INLINE auto start(const Source& source, Position begin) const {
-    return with_neighbours(
-        source, order, begin, true,
-        [this](const auto& previous, const auto& key) { return order.differ(previous, key); });
+    return with_neighbours(source, order, begin, true,
+                           [this](const auto& previous, const auto& key, Position) {
+                             return order.differ(previous, key);
+                           });
   }
 };
 
@@ -69,9 +71,11 @@ struct Descends {
 
   template <class Source>
   THRUSTLE_INLINE auto start(const Source& source, Position begin) const {
-    return with_neighbours(
-        source, order, begin, false,
-        [this](const auto& previous, const auto& key) { return order.less(key, previous); });
+    return with_neighbours(source, order, begin, false,
+                           [this](const auto& previous, const auto& key, Position position) {
+                             const bool is_spared = kComparisonCanFail<Order> && !confirm(position);
+                             return !is_spared && order.less(key, previous);
+                           });
   }
 
   THRUSTLE_INLINE bool confirm(Position position) const {

@@ -5,7 +5,7 @@ use crate::lower::{self, Kind, Source, unwrapped, unwrapped_type};
 use crate::runtime::{self, generated, variable};
 use crate::{limits, nans};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, Expr, ExprClosure, Pat, PatType, Result, Token, Type};
 
@@ -28,7 +28,7 @@ pub(crate) fn expand(root: &TokenTree, tokens: TokenStream) -> Result<TokenStrea
     let source = Source { kind: Kind::Closure, tables: &tables, parameters: &parameters, body };
     let function = lower::function(&source)?;
     let Emitted { setup, host, device } =
-        emit::function(&function, nans::revealed(&function), output);
+        emit::function(&function, nans::revealed(&function), output.to_token_stream());
 
     let here = Span::call_site();
     let assembly = if tables.is_empty() {
@@ -40,7 +40,7 @@ pub(crate) fn expand(root: &TokenTree, tokens: TokenStream) -> Result<TokenStrea
         quote_spanned!(generated(here)=> #assemble(closure, draft, &[#(#tables.borrowed()),*]))
     };
     // As a call, it would pass its records through memory, and miss a loop's wider instructions.
-    let inline = (function.steps.len() <= MOST_INLINED_STEPS).then(|| quote!(#[inline(always)]));
+    let inline = (function.operations() <= MOST_INLINED_STEPS).then(|| quote!(#[inline(always)]));
     let import = runtime::import(root);
     Ok(quote_spanned!(generated(here)=> {
         #import

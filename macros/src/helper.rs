@@ -6,6 +6,7 @@
 use crate::emit::{self, Emitted};
 use crate::lower::{self, Kind, Source, unwrapped_type};
 use crate::runtime::{self, generated, variable};
+use crate::step::Step;
 use crate::{limits, nans};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -14,12 +15,13 @@ use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprBlock, FnArg, ItemFn, Pat, PatType, Path, Result, ReturnType};
 use syn::{Signature, Token, Type, parse_quote};
 
-syn::custom_keyword!(__any_nan);
+syn::custom_keyword!(__built_in);
 
 struct Options {
     root: Path,
-    /// Only for `thrustle`'s own `exp` and its kin, whose callers make the result canonical.
-    allows_any_nan: bool,
+    /// Only for `thrustle`'s own helpers, such as `exp`. They end and are in range for any
+    /// argument, so they test no requirement. Their callers make a NaN canonical.
+    is_built_in: bool,
 }
 
 struct Parameter {
@@ -33,7 +35,7 @@ struct Parameter {
 
 pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     limits::check_tokens(&item)?;
-    let Options { root, allows_any_nan } = syn::parse2(options)?;
+    let Options { root, is_built_in } = syn::parse2(options)?;
     let ItemFn { attrs, vis, sig, block } = syn::parse2(item)?;
     let result = result_type(&sig)?;
     let (parameters, patterns): (Vec<_>, Vec<_>) =
@@ -41,26 +43,26 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStr
     let body = &Expr::Block(ExprBlock { attrs: Vec::new(), label: None, block: *block });
     let Signature { fn_token, ident: name, output, .. } = &sig;
     let source = Source { kind: Kind::Helper(name), tables: &[], parameters: &patterns, body };
-    let function = lower::function(&source)?;
-    let revealed =
-        if allows_any_nan { vec![false; function.locals] } else { nans::revealed(&function) };
-    let Emitted { setup, host, device } = emit::function(&function, revealed, output);
+    let mut function = lower::function(&source)?;
+    let mut revealed = nans::revealed(&function);
+    if is_built_in {
+        function.steps.retain(|step| !matches!(step, Step::Require(_)));
+        revealed.fill(false);
+    }
+    let optional = quote!(-> ::core::option::Option<#result>);
+    let Emitted { setup, host, device } = emit::function(&function, revealed, optional.clone());
 
     let names: Vec<_> = parameters.iter().map(|parameter| &parameter.name).collect();
     let values: Vec<_> = parameters.iter().map(|parameter| &parameter.value).collect();
     let written = parameters.iter().map(|parameter| &parameter.written);
-    let borrow_if = |wanted: bool| {
-        let borrows = move |parameter: &Parameter| parameter.is_reference == wanted;
-        parameters.iter().map(move |parameter| borrows(parameter).then(|| quote!(&)))
-    };
-    let (to_closure, to_function) = (borrow_if(false), borrow_if(true));
+    let borrows = parameters.iter().map(|parameter| (!parameter.is_reference).then(|| quote!(&)));
     let arguments: Vec<_> =
         (0..names.len()).map(|n| variable("argument", n, name.span())).collect();
     let callees = function.helpers.iter().map(runtime::callee);
     let has =
         |name: &'static str| attrs.iter().filter(move |attribute| attribute.path().is_ident(name));
-    let (allowed, inline) =
-        (has("allow"), has("inline").next().is_none().then(|| quote!(#[inline])));
+    let (allowed, own_inline) = (has("allow"), has("inline").next());
+    let inline = own_inline.is_none().then(|| quote!(#[inline]));
     let import = runtime::import(&root);
     // Not the name's own span, at which rustc would lint the type as the user's.
     let mut hidden = name.clone();
@@ -70,7 +72,7 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStr
         #(#attrs)*
         #inline
         #vis #fn_token #name(#(#names: #written),*) #output {
-            (#hidden::parts().0)(#(#to_closure #names),*)
+            #root::__device_fn::or_panic(#hidden::attempt(#(#borrows #names),*))
         }
 
         #[doc(hidden)]
@@ -83,9 +85,15 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStr
             impl #hidden {
                 #(#allowed)*
                 #[inline(always)]
-                fn parts() -> (impl Fn(#(&#values),*) #output, impl FnOnce() -> __thrustle::Draft) {
+                fn parts() -> (impl Fn(#(&#values),*) #optional, impl FnOnce() -> __thrustle::Draft) {
                     #setup
                     (#[inline(always)] #host, move || #device)
+                }
+
+                #inline
+                #own_inline
+                fn attempt(#(#arguments: &#values),*) #optional {
+                    (Self::parts().0)(#(#arguments),*)
                 }
             }
 
@@ -95,16 +103,18 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStr
                 const DEPTH: usize = __thrustle::depth_above(&[#(__thrustle::depth_of(#callees)),*]);
 
                 #[inline(always)]
-                fn call((#(#arguments,)*): Self::Arguments) -> Self::Output {
-                    #name(#(#to_function #arguments),*)
+                fn call((#(#arguments,)*): Self::Arguments) #optional {
+                    // A function that only a `device_fn!` calls is still in use.
+                    let _ = #name;
+                    Self::attempt(#(&#arguments),*)
                 }
 
                 fn routine() -> &'static __thrustle::Routine {
                     static ROUTINE: ::std::sync::OnceLock<__thrustle::Routine> =
                         ::std::sync::OnceLock::new();
                     ROUTINE.get_or_init(|| {
-                        let (closure, draft) = Self::parts();
-                        __thrustle::routine::<Self::Arguments, _, _>(closure, draft())
+                        let signature = |#(_: &#values),*| #output { ::core::unreachable!() };
+                        __thrustle::routine::<Self::Arguments, _, _>(signature, (Self::parts().1)())
                     })
                 }
             }
@@ -118,7 +128,7 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStr
 impl Parse for Options {
     fn parse(input: ParseStream) -> Result<Self> {
         if input.is_empty() {
-            return Ok(Self { root: parse_quote!(::thrustle), allows_any_nan: false });
+            return Ok(Self { root: parse_quote!(::thrustle), is_built_in: false });
         }
         if !input.peek(Token![crate]) {
             return Err(input.error("the only option is `crate = path`, for where `thrustle` is"));
@@ -127,7 +137,7 @@ impl Parse for Options {
         input.parse::<Token![=]>()?;
         let root = input.call(Path::parse_mod_style)?;
         input.parse::<Option<Token![,]>>()?;
-        Ok(Self { root, allows_any_nan: input.parse::<Option<__any_nan>>()?.is_some() })
+        Ok(Self { root, is_built_in: input.parse::<Option<__built_in>>()?.is_some() })
     }
 }
 

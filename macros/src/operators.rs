@@ -15,6 +15,13 @@ pub(crate) struct Operator {
     pub(crate) nans: Nans,
 }
 
+impl Operator {
+    /// Whether it fails on integers if its second operand is zero.
+    pub(crate) fn divides(self) -> bool {
+        matches!(self.variant, Some("Div" | "Rem" | "RemEuclid" | "DivCeil" | "SaturatingDiv"))
+    }
+}
+
 /// What an operation on floats does about the bits of a NaN.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Nans {
@@ -46,6 +53,7 @@ pub(crate) const NEGATE: Operator = on_sign("Signed", "neg", "Neg");
 pub(crate) const NOT: Operator = plain("Bitwise", "not", "Not");
 pub(crate) const AND: Operator = plain("Bitwise", "and", "And");
 pub(crate) const OR: Operator = plain("Bitwise", "or", "Or");
+pub(crate) const ILOG2: Operator = plain("Integer", "ilog2", "Log2");
 pub(crate) const EQUAL: Operator = plain("Primitive", "equal", "Eq");
 pub(crate) const NOT_EQUAL: Operator = plain("Primitive", "not_equal", "Ne");
 pub(crate) const LESS: Operator = plain("Primitive", "less", "Lt");
@@ -136,6 +144,7 @@ const METHODS: &[(Operator, usize)] = &[
     (plain("Integer", "leading_zeros", "LeadingZeros"), 0),
     (plain("Integer", "trailing_zeros", "TrailingZeros"), 0),
     (plain("Integer", "count_ones", "CountOnes"), 0),
+    (ILOG2, 0),
     (plain("Integer", "rotate_left", "RotateLeft"), 1),
     (plain("Integer", "rotate_right", "RotateRight"), 1),
     (plain("Integer", "saturating_add", "SaturatingAdd"), 1),
@@ -171,7 +180,7 @@ fn advice(method: &str) -> String {
              several fields"
         }
         "iter" | "into_iter" | "map" | "contains" => "loop over the indices, with `for i in 0..n`",
-        "get" => "index with `[i]`, which gives zero bits out of range",
+        "get" => "write `if i < x.len() { x[i] } else { .. }`",
         "is_empty" => "write `len() == 0`",
         "pow" | "powi" => "multiply, as in `x * x`",
         "clone" => "values are copied without it",

@@ -34,11 +34,7 @@ pub(crate) enum Root {
 pub(crate) enum Projection {
     Field(Member),
     LiteralIndex(LitInt),
-    /// Out of range, a captured index is an error of the call, and a computed one is not.
-    Index {
-        index: Local,
-        is_captured: bool,
-    },
+    Index { index: Local, is_captured: bool },
 }
 
 pub(crate) enum Definition {
@@ -84,6 +80,22 @@ pub(crate) struct Range {
     pub(crate) is_reversed: bool,
 }
 
+/// What must hold for the function to go on. Otherwise it records a failure, and returns.
+pub(crate) enum Requirement {
+    /// The index is within the array or the table.
+    InRange { array: Place, index: Local, is_captured: bool },
+    /// The divisor is a float, or is not zero.
+    Divisor(Local),
+    /// The integer is at least 1.
+    Logarithm(Local),
+    /// The flag is false. The prologue sets it if it divided by zero to make a capture.
+    CapturedQuotient(Local),
+    /// The condition of the assertion with this number.
+    Assertion(Local, usize),
+    /// No item has failed yet. A loop might never end on the zero bits that one yields.
+    NoEarlierFailure,
+}
+
 pub(crate) enum Step {
     Define(Local, Definition),
     Store(Place, Local),
@@ -96,11 +108,14 @@ pub(crate) enum Step {
     Break(usize),
     Continue(usize),
     Return(Local),
+    Require(Requirement),
     /// A statement that rustc checks and nothing runs.
     Check(TokenStream),
 }
 
 pub(crate) struct Function {
+    /// The name of a helper. A closure has none.
+    pub(crate) name: Option<Ident>,
     /// Each is a reference.
     pub(crate) parameters: Vec<Type>,
     pub(crate) tables: Vec<Ident>,
@@ -109,6 +124,15 @@ pub(crate) struct Function {
     pub(crate) prologue: TokenStream,
     pub(crate) steps: Vec<Step>,
     pub(crate) locals: usize,
+    /// What each assertion says if it fails.
+    pub(crate) assertions: Vec<TokenStream>,
+}
+
+impl Function {
+    /// The steps that compute something, without the requirements.
+    pub(crate) fn operations(&self) -> usize {
+        self.steps.iter().filter(|step| !matches!(step, Step::Require(_))).count()
+    }
 }
 
 impl Root {

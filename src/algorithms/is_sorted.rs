@@ -1,8 +1,8 @@
 //! Whether, and how far, keys are in order.
 
-use super::live_len;
+use super::found_or_len;
 use crate::Sort;
-use crate::base::primitives::{Input, Survey, Test};
+use crate::base::primitives::{Input, Ordering, Survey, Test};
 use crate::base::{Backend, Executor, Result};
 use crate::generic::{Source, input};
 
@@ -38,7 +38,8 @@ pub fn is_sorted_until<E: Executor, K: Copy>(
     order: &Sort<'_, K>,
 ) -> Result<usize> {
     let keys = &input("keys", keys)?;
-    first_descent(executor, keys, order)?.map_or_else(|| live_len(executor, keys), Ok)
+    let descent = first_descent(executor, keys, order)?;
+    found_or_len(executor, keys, descent)
 }
 
 fn first_descent<K: Copy>(
@@ -47,5 +48,11 @@ fn first_descent<K: Copy>(
     order: &Sort<'_, K>,
 ) -> Result<Option<usize>> {
     let segments = order.segments.map(|it| it.checked(executor, keys.len)).transpose()?;
-    Survey::first(executor, keys, Test::Descends(&order.comparable()?, segments))
+    let ordering = order.comparable()?;
+    let compared = ordering.compared(keys).failing_only_in(segments);
+    Survey::first(
+        executor,
+        &compared,
+        Test::Descends(&Ordering { key: None, ..ordering }, segments),
+    )
 }

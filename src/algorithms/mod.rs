@@ -74,8 +74,16 @@ use crate::base::{Backend, Index, Result, SliceMut};
 use crate::device_fn;
 use crate::generic::output;
 
-/// How many items `input` has, which for a `take` only the executor knows.
-fn live_len(executor: &mut dyn Backend, input: &Input<'_>) -> Result<usize> {
+/// `found` or else how many items `input` has, which for a `take` only the executor knows.
+fn found_or_len(
+    executor: &mut dyn Backend,
+    input: &Input<'_>,
+    found: Option<usize>,
+) -> Result<usize> {
+    // The stand-in for a length is the largest.
+    if let Some(position) = found.filter(|_| !executor.is_measuring()) {
+        return Ok(position);
+    }
     if !input.is_counted() {
         return Ok(input.len);
     }

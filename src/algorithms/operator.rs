@@ -30,6 +30,7 @@ use std::mem::{offset_of, transmute_copy};
     note = "pass `Sum`, `Min` or `Max` for numbers, a tuple of operators for tuples, or \
             `&device_fn!(|a: &T, b: &T| ..)`"
 )]
+#[expect(private_bounds, reason = "it seals the trait, and hides its own methods")]
 pub trait Operator<T>: Combine<T> {}
 
 /// Adds values in their own type.

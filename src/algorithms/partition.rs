@@ -1,7 +1,7 @@
 //! Puts the items that satisfy a predicate apart from the others.
 
 use super::select::selection;
-use super::{arguments, live_len};
+use super::{arguments, found_or_len};
 use crate::DeviceFn;
 use crate::base::primitives::{Compact, ForEach, Survey, Test};
 use crate::base::{Element, Executor, Result, SliceMut, with_temporaries};
@@ -81,5 +81,5 @@ pub fn partition_point<E: Executor, T>(
 ) -> Result<usize> {
     let input = &generic::input("input", input)?;
     let failure = Survey::first(executor, input, Test::Fails(predicate.unary()?))?;
-    failure.map_or_else(|| live_len(executor, input), Ok)
+    found_or_len(executor, input, failure)
 }

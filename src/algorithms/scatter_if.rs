@@ -21,7 +21,8 @@ use crate::movement::check_and_scatter;
 ///
 /// # Errors
 /// If the three inputs differ in length, or an index that is used is out of range; nothing is written
-/// then. Inside [`Gpu::enqueue`](crate::Gpu::enqueue) such an index is skipped instead.
+/// then. Inside [`Gpu::enqueue`](crate::Gpu::enqueue) such an index cannot be checked first, so the work
+/// [fails](crate::Error::Failed) instead.
 pub fn scatter_if<E: Executor, T: Element, S>(
     executor: &mut E,
     source: &(impl Source<E, Value = T> + ?Sized),

@@ -90,7 +90,7 @@ fn gather_shuffled<E: Executor>(
 /// A Feistel network on a grid that barely holds `len` positions, repeated until it gives one of
 /// those. The grid is at least 16 by 16, since few rounds would not mix a smaller one. Its rows are
 /// even in number, or else it would give only even permutations.
-#[device(crate = crate)]
+#[device(crate = crate, __built_in)]
 fn permuted(mut position: u64, len: u64, keys: [u32; 12]) -> u64 {
     let column_bits = ((64 - len.leading_zeros()) / 2).max(4);
     let rows = ((((len - 1) >> column_bits) as u32 + 2) & !1).max(16);

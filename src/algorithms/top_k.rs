@@ -71,7 +71,8 @@ pub fn top_k<E: Executor, K: Copy, I: Index>(
         &mut order.arguments(&[&keys, &outputs])?,
         &mut |executor, temporaries| {
             let segments = order.segments_for(executor, temporaries, &keys)?;
-            let (segments, compared) = (checked(executor, segments)?, ordering.compared(&keys));
+            let segments = checked(executor, segments)?;
+            let compared = ordering.compared(&keys).failing_only_in(order.segments.and(segments));
             let compared = temporaries.written_out(executor, compared)?;
             let values = temporaries.array(kept, Layout::new::<usize>());
             ForEach {

@@ -12,20 +12,25 @@ struct Argument {
 
 /// The memory that one call reads and writes. Borrows rule out overlap, but raw pointers do not.
 #[derive(Default)]
-pub(crate) struct Arguments(SmallVec<[Argument; 8]>);
+pub(crate) struct Arguments {
+    memory: SmallVec<[Argument; 8]>,
+    /// Whether some function or index among them can make an item fail.
+    pub(crate) can_fail: bool,
+}
 
 impl Arguments {
     pub(crate) fn reads(&mut self, name: &'static str, span: Span) -> &mut Self {
-        self.0.push(Argument { name, span, written: false });
+        self.memory.push(Argument { name, span, written: false });
         self
     }
 
     pub(crate) fn writes(&mut self, name: &'static str, span: Span) -> &mut Self {
-        self.0.push(Argument { name, span, written: true });
+        self.memory.push(Argument { name, span, written: true });
         self
     }
 
-    pub(crate) fn reads_tables(&mut self, program: &Program) {
+    pub(crate) fn calls(&mut self, program: &Program) {
+        self.can_fail |= program.can_fail();
         program.tables().iter().for_each(|&table| _ = self.reads("table", table));
     }
 
@@ -39,7 +44,7 @@ impl Arguments {
     /// An address past all of them.
     pub(crate) fn end(&self) -> usize {
         let end = |Argument { span, .. }: &Argument| span.address().saturating_add(span.bytes());
-        self.0.iter().map(end).max().unwrap_or(0)
+        self.memory.iter().map(end).max().unwrap_or(0)
     }
 
     /// Refuses memory of another executor, and written memory that overlaps any other, the
@@ -50,9 +55,9 @@ impl Arguments {
             span,
             written: true,
         });
-        for (position, first) in self.0.iter().chain(&scratch).enumerate() {
+        for (position, first) in self.memory.iter().chain(&scratch).enumerate() {
             executor.home().admit(first.name, first.span.home)?;
-            for second in &self.0[..position] {
+            for second in &self.memory[..position] {
                 if (first.written || second.written) && first.span.overlaps(second.span) {
                     return Err(Error::Overlap { first: second.name, second: first.name });
                 }

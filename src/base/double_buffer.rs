@@ -1,6 +1,6 @@
 //! Ping-pong buffers.
 
-use super::slice::{Erase, EraseMut, Flipped};
+use super::slice::{Erase, EraseMut};
 use super::{Buffer, Element, Error, Executor, Result, Slice, SliceMut, Span};
 use std::marker::PhantomData;
 
@@ -71,7 +71,7 @@ impl<E: Executor, T: Element> EraseMut for DoubleBuffer<'_, E, T> {
         Buffer { current: self.erased(), alternate: Some(self.halves[1 - self.selector]) }
     }
 
-    fn flip_halves(&mut self, _: Flipped) {
+    fn flip_halves(&mut self) {
         self.selector = 1 - self.selector;
     }
 }

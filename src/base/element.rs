@@ -20,6 +20,7 @@ impl<T: bytemuck::AnyBitPattern + Send + Sync> Element for T {}
     message = "`{Self}` is not an integer or a float, so it is not a radix key",
     note = "sort records with `Sort::by_fields` or `Sort::by`"
 )]
+#[expect(private_bounds, reason = "it seals the trait, and hides its own methods")]
 pub trait RadixKey: Element + HasScalar {}
 
 /// An unsigned key, which can be sorted by a range of its bits.
@@ -37,7 +38,7 @@ pub trait Unsigned: RadixKey {}
 pub trait Index: RadixKey {}
 
 /// Seals [`RadixKey`], and gives the tag under which a key crosses the bridge.
-pub trait HasScalar {
+pub(crate) trait HasScalar {
     const SCALAR: Scalar;
 }
 
@@ -82,6 +83,11 @@ impl Scalar {
     pub(crate) fn value_of(self, bits: u64) -> i128 {
         let unused = if self.kind == ScalarKind::Signed { i128::BITS - self.bits() } else { 0 };
         i128::from(bits) << unused >> unused
+    }
+
+    /// The value of an index that was converted to `position`.
+    pub(crate) fn value_of_position(self, position: usize) -> i128 {
+        if self.kind == ScalarKind::Signed { position as isize as i128 } else { position as i128 }
     }
 
     /// The greatest value of an integer type of up to 64 bits.

@@ -1,9 +1,13 @@
 //! The one error type.
 
+use super::Cause;
+use std::panic::Location;
+
 /// The result of any call that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Why a call failed. Except after [`Error::Cuda`], the data and the executor are as they were.
+/// Why a call failed. Except after [`Error::Failed`] and [`Error::Cuda`], the data and the executor
+/// are as they were.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -104,6 +108,24 @@ pub enum Error {
         remedy: &'static str,
     },
 
+    /// An item failed while the work ran: in a `device_fn!`, or by an index that could not be checked
+    /// beforehand.
+    ///
+    /// The inputs are untouched, and the executor stays usable. A sort or `stable_partition` leaves a
+    /// permutation with each pair intact, `transform_in_place` leaves a failed item as it was, and
+    /// `scatter_reduce` combines the values whose index is in range. Other outputs are unspecified.
+    #[error("{}", failure(cause, *function, *is_earlier))]
+    #[non_exhaustive]
+    Failed {
+        /// What went wrong. Of several items that fail, it may be that of any.
+        cause: Cause,
+        /// Where the `device_fn!` or the helper that failed is written. `None` for an index of a
+        /// gather or a scatter.
+        function: Option<&'static Location<'static>>,
+        /// Whether it was queued or captured work that failed. This call then did nothing.
+        is_earlier: bool,
+    },
+
     /// An index points outside its array.
     #[error("`indices[{position}]` is {index}: pass indices in 0..{len}")]
     #[non_exhaustive]
@@ -168,6 +190,16 @@ fn missing_driver(cuda_major: u32, found: Option<(u32, u32)>) -> String {
     let other = found.map(|(major, minor)| format!(", but one for {major}.{minor}"));
     let other = other.unwrap_or_default();
     format!("no NVIDIA driver for CUDA {major}.{minor} or later was found{other}")
+}
+
+fn failure(cause: &Cause, function: Option<&Location<'_>>, is_earlier: bool) -> String {
+    let place = match function {
+        Some(location) => format!("the function at {}:{}", location.file(), location.line()),
+        None => "a gather or a scatter".into(),
+    };
+    let whose =
+        if is_earlier { "this call did nothing, as an earlier, queued one failed: " } else { "" };
+    format!("{whose}in {place}, {cause}")
 }
 
 fn allocating(bytes: usize) -> String {

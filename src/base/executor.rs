@@ -9,6 +9,7 @@ use super::{
 
 /// A place to run algorithms, with memory of its own: [`Gpu`](crate::Gpu) or
 /// [`Host`](crate::Host). Code that is generic over it runs on both, with the same results.
+#[expect(private_bounds, reason = "it seals the trait, and hides its own methods")]
 pub trait Executor: Backend + Sized + 'static {
     /// An owned array.
     type Vec<T: Element>: SliceMut<Executor = Self, Item = T> + Send + Sync + 'static;
@@ -84,7 +85,7 @@ pub trait Executor: Backend + Sized + 'static {
 ///
 /// The `unsafe` methods share one condition: each span in the request is live memory at
 /// [`Backend::home`], and nothing else touches those that are written until the work is done.
-pub trait Backend {
+pub(crate) trait Backend {
     fn home(&self) -> Home;
 
     fn primitives(&mut self) -> &mut dyn Primitives;

@@ -8,6 +8,7 @@ mod double_buffer;
 mod element;
 mod error;
 mod executor;
+pub(crate) mod failure;
 pub(crate) mod parallel;
 mod plan;
 pub(crate) mod primitives;
@@ -24,6 +25,7 @@ pub use double_buffer::DoubleBuffer;
 pub use element::{Element, Index, RadixKey, Unsigned};
 pub use error::{Error, Result};
 pub use executor::Executor;
+pub use failure::Cause;
 pub use plan::{Algorithm, Engine, Plan};
 pub use scratch::{Scratch, scratch_bytes};
 pub use slice::{Slice, SliceMut, Values};
@@ -37,11 +39,12 @@ pub(crate) use element::{HasScalar, Scalar, ScalarKind, index_value};
 pub(crate) use element::{bits_of, index_from};
 pub(crate) use error::oldest_driver;
 pub(crate) use executor::Backend;
+pub(crate) use failure::{Failure, Site};
 pub(crate) use request::{
     BoundOrder, Column, Count, Direction, Move, Offsets, Order, RawSegments, SegmentSummary,
     SortRequest, Target, check_segment,
 };
-pub(crate) use scratch::{Outcome, with_scratch};
+pub(crate) use scratch::with_scratch;
 pub(crate) use slice::{Buffers, Erase, EraseMut, View, flip_if, scalar_of};
 pub(crate) use span::{Buffer, Flips, Home, Span};
 pub(crate) use temporaries::{Temporaries, with_temporaries};

@@ -1,6 +1,7 @@
 //! The only calls into rayon. They take `dyn` closures, so rayon is compiled once and not once for
 //! each key type.
 
+use super::failure;
 use std::error::Error;
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -35,7 +36,11 @@ pub(crate) fn join(items: usize, first: impl Fn() + Sync, second: impl Fn() + Sy
 
 fn fork(first: &(dyn Fn() + Sync), second: &(dyn Fn() + Sync)) {
     if has_pool() {
-        rayon::join(first, second);
+        // Taken, since this thread may run the tasks of other callers while it waits.
+        let earlier = failure::take();
+        let failure_of = |task| failure::apart(earlier, task).1;
+        let (of_first, of_second) = rayon::join(|| failure_of(first), || failure_of(second));
+        of_first.or(of_second).inspect(|failure| failure.record());
     } else {
         first();
         second();

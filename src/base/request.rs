@@ -1,12 +1,12 @@
 //! Plain descriptions of work, which the public API builds and a back end runs.
 
-use super::{Arguments, Buffer, Comparator, Engine, Error, Result, Scalar, Span};
+use super::{Arguments, Buffer, Comparator, Engine, Error, Flips, Result, Scalar, Span};
 use smallvec::SmallVec;
 use std::ops::Range;
 
 /// One stable sort of `len` items, at least two, none of them zero-sized.
 #[derive(Clone, Copy)]
-pub struct SortRequest<'a> {
+pub(crate) struct SortRequest<'a> {
     pub(crate) len: usize,
     pub(crate) order: Order<'a>,
     pub(crate) target: Target<'a>,
@@ -48,7 +48,14 @@ impl<'a> SortRequest<'a> {
 
     /// Whether some items may be in no segment.
     pub(crate) fn has_gaps(&self) -> bool {
-        matches!(self.segments, Some(RawSegments::Listed { .. } | RawSegments::Prefix(_)))
+        self.segments.is_some_and(RawSegments::has_gaps)
+    }
+
+    /// The copies, each from the first span to the second, that undo `flips`. A sort that fails
+    /// returns none, so it must leave the items in the current halves.
+    pub(crate) fn copies_back(&self, flips: Flips) -> impl Iterator<Item = (Span, Span)> {
+        let flipped = self.arrays().iter().enumerate().filter(move |&(at, _)| flips.has(at));
+        flipped.map(|(_, array)| (array.flipped().current, array.current))
     }
 }
 
@@ -98,7 +105,7 @@ impl BoundOrder<'_> {
     /// Lists the tables of a comparator.
     pub(crate) fn add_to(&self, arguments: &mut Arguments) {
         if let Self::Comparator(less, _) = self {
-            less.program().into_iter().for_each(|program| arguments.reads_tables(program));
+            less.program().into_iter().for_each(|program| arguments.calls(program));
         }
     }
 }
@@ -179,6 +186,11 @@ impl RawSegments {
         }
     }
 
+    /// Whether some items may be in no segment.
+    pub(crate) fn has_gaps(self) -> bool {
+        !matches!(self, Self::Uniform(_))
+    }
+
     pub(crate) fn count(self, len: usize) -> usize {
         match self {
             Self::Uniform(length) => len.div_ceil(length),
@@ -190,7 +202,7 @@ impl RawSegments {
 
 /// Segment `i` is `begins[i]..ends[i]`. The two have one length, and hold integers of `scalar`.
 #[derive(Clone, Copy, Debug)]
-pub struct Offsets {
+pub(crate) struct Offsets {
     pub(crate) begins: Span,
     pub(crate) ends: Span,
     pub(crate) scalar: Scalar,
@@ -214,7 +226,7 @@ pub(crate) struct Count {
 
 /// What is known of offsets that passed their check.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct SegmentSummary {
+pub(crate) struct SegmentSummary {
     pub(crate) end: usize,
     pub(crate) longest: usize,
 }
@@ -236,7 +248,7 @@ pub(crate) fn check_segment(index: usize, previous_end: i128, range: Range<i128>
 
 /// A gather or a scatter. The items of `source` and `destination` are the rows that move.
 #[derive(Clone, Copy, Debug)]
-pub struct Move {
+pub(crate) struct Move {
     pub(crate) direction: Direction,
     pub(crate) indices: Span,
     pub(crate) index: Scalar,

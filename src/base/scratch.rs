@@ -1,7 +1,7 @@
 //! Temporary memory, and the one path on which calls get it or are only measured.
 
 use super::slice::{Erase, EraseMut};
-use super::{Carver, Error, Executor, Flips, Home, Result, Span};
+use super::{Carver, Error, Executor, Home, Result, Span};
 use std::ptr::null_mut;
 
 /// The temporary memory that an executor's calls share. Install one with
@@ -23,32 +23,25 @@ enum Storage<E: Executor> {
     Growing(Option<E::Vec<u8>>),
     Fixed(E::Vec<u8>),
     Raw(Span),
-    /// No call runs. It keeps the most bytes that one has asked for.
-    Measuring(usize),
+    /// No call runs. It counts them, and keeps the most bytes that one has asked for.
+    Measuring {
+        calls: usize,
+        most: usize,
+    },
 }
 
 /// Scratch that must grow takes at least one part in this many more, so that a length that creeps
 /// up does not allocate in each call.
 const LEAST_GROWTH_SHARE: usize = 8;
 
-/// What a call returns.
-pub(crate) trait Outcome: Sized {
-    /// What it returns if it is only measured. Data for the host cannot be made up.
-    const UNRUN: Option<Self> = None;
-}
+/// A loop that waits for a count to fall never ends on stand-ins. This many calls take a second.
+const MOST_MEASURED_CALLS: usize = 100_000;
 
-impl Outcome for () {
-    const UNRUN: Option<Self> = Some(());
+fn check_measured_calls(calls: usize) -> Result<()> {
+    let remedy = "measured calls return stand-ins, so a loop on their results may never end; \
+                  measure one round of it";
+    Error::check_limit("the number of calls in `scratch_bytes`", calls, MOST_MEASURED_CALLS, remedy)
 }
-impl Outcome for Flips {
-    const UNRUN: Option<Self> = Some(Flips::NONE);
-}
-impl Outcome for Option<Span> {
-    const UNRUN: Option<Self> = Some(None);
-}
-impl Outcome for Option<usize> {}
-impl Outcome for Option<[usize; 2]> {}
-impl Outcome for usize {}
 
 impl<E: Executor> Scratch<E> {
     /// Scratch that starts empty, grows when a call needs more, and is kept. Every executor
@@ -69,18 +62,18 @@ impl<E: Executor> Scratch<E> {
     }
 
     pub(crate) fn measuring() -> Self {
-        Self(Storage::Measuring(0))
+        Self(Storage::Measuring { calls: 0, most: 0 })
     }
 
     /// The most bytes that a call has asked for, if this is [`measuring`](Self::measuring).
     pub(crate) fn measured(&self) -> Option<usize> {
-        if let Storage::Measuring(most) = self.0 { Some(most) } else { None }
+        if let Storage::Measuring { most, .. } = self.0 { Some(most) } else { None }
     }
 
     /// The memory, unless this scratch may replace it.
     pub(crate) fn callers(&self) -> Option<Span> {
         match &self.0 {
-            Storage::Growing(_) | Storage::Measuring(_) => None,
+            Storage::Growing(_) | Storage::Measuring { .. } => None,
             Storage::Fixed(bytes) => Some(bytes.erased()),
             Storage::Raw(bytes) => Some(*bytes),
         }
@@ -102,20 +95,19 @@ impl<E: Executor> Scratch<E> {
         }
     }
 
-    /// Runs `work` on `needed` bytes, as counted by a [`Carver`], unless calls are only measured.
-    /// Every call comes through here, and writes nothing outside `work`.
-    pub(crate) fn lend<R: Outcome>(
+    /// Runs `work` on `needed` bytes, as counted by a [`Carver`], unless calls are only measured:
+    /// it then returns the default. Every call comes through here, and writes nothing outside `work`.
+    pub(crate) fn lend<R: Default>(
         &mut self,
         needed: usize,
         allocate: impl Fn(usize) -> Result<E::Vec<u8>>,
         work: impl FnOnce(Carver) -> Result<R>,
     ) -> Result<R> {
         let available = self.capacity();
-        let too_small = Error::ScratchTooSmall { needed, available };
         let start = match &mut self.0 {
-            Storage::Measuring(most) => {
-                *most = needed.max(*most);
-                return R::UNRUN.ok_or(too_small);
+            Storage::Measuring { calls, most } => {
+                (*calls, *most) = (*calls + 1, needed.max(*most));
+                return check_measured_calls(*calls).map(|()| R::default());
             }
             Storage::Growing(bytes) => {
                 if available < needed {
@@ -123,7 +115,7 @@ impl<E: Executor> Scratch<E> {
                 }
                 bytes.as_mut().map_or(null_mut(), |bytes| bytes.erased_mut().current.pointer)
             }
-            _ if available < needed => return Err(too_small),
+            _ if available < needed => return Err(Error::ScratchTooSmall { needed, available }),
             Storage::Fixed(bytes) => bytes.erased_mut().current.pointer,
             Storage::Raw(bytes) => bytes.pointer,
         };
@@ -152,8 +144,17 @@ fn grow<B>(
 ///
 /// Each call is checked, and has its kernels compiled and loaded, which prepares it for
 /// [`Gpu::enqueue`](crate::Gpu::enqueue). But it **does not run**: it writes nothing, and flips no
-/// [`DoubleBuffer`](crate::DoubleBuffer). One that returns data to the host, such as `reduce`, has
-/// none to return, so it is measured and then ends `calls` with an error, which you pass on.
+/// [`DoubleBuffer`](crate::DoubleBuffer). One that returns data to the host returns a stand-in, so
+/// that `calls` goes on:
+///
+/// | A call that returns | Gives |
+/// |---|---|
+/// | A count or a length | The largest that it could be |
+/// | A position that it looks for | The last one |
+/// | A `bool` | The answer for that position: `any_of` holds, and `all_of` and `is_sorted` do not |
+/// | A total | Its initial value |
+///
+/// So only the calls that those values lead to are measured, at the lengths that they lead to.
 ///
 /// ```
 /// use thrustle::{Executor, Host, Scratch, scratch_bytes, sequence, sort_by_key};
@@ -175,17 +176,26 @@ fn grow<B>(
 /// offsets for [`Segments`](crate::Segments). Measuring a call that can be queued does not wait for the stream.
 ///
 /// # Errors
-/// Whatever a call would be refused for, short of what only its data can show.
+/// Whatever a call would be refused for, short of what only its data can show. Also more than
+/// 100,000 calls, which stops a loop that the stand-ins never end.
 pub fn scratch_bytes<E: Executor, R>(
     executor: &mut E,
     calls: impl FnOnce(&mut E) -> Result<R>,
 ) -> Result<usize> {
-    match with_scratch(executor, Scratch::measuring(), calls) {
-        (Ok(_) | Err(Error::ScratchTooSmall { .. }), scratch) => {
-            Ok(scratch.measured().unwrap_or(0))
-        }
-        (Err(error), _) => Err(error),
+    measure(executor, calls).map(|(_, bytes)| bytes)
+}
+
+/// [`scratch_bytes`], which also gives what `calls` returned.
+pub(crate) fn measure<E: Executor, R>(
+    executor: &mut E,
+    calls: impl FnOnce(&mut E) -> Result<R>,
+) -> Result<(R, usize)> {
+    let (stand_in, scratch) = with_scratch(executor, Scratch::measuring(), calls);
+    if let Storage::Measuring { calls, .. } = scratch.0 {
+        // The closure may have ignored this error.
+        check_measured_calls(calls)?;
     }
+    Ok((stand_in?, scratch.measured().unwrap_or(0)))
 }
 
 /// Runs `calls` with `scratch` in the place of the executor's own, and returns it.

@@ -11,6 +11,7 @@ use std::ops::RangeBounds;
     message = "`{Self}` is not a slice of host or device memory",
     note = "pass a slice, an array, a `Vec`, a `DeviceVec` or a view, of plain data"
 )]
+#[expect(private_bounds, reason = "it seals the trait, and hides its own methods")]
 pub trait Slice: Erase {
     /// The executor that can use this memory.
     type Executor: Executor;
@@ -68,6 +69,7 @@ pub trait Slice: Erase {
     message = "`{Self}` is not a mutable slice of host or device memory",
     note = "pass a slice, an array, a `Vec`, a `DeviceVec` or a mutable view, of plain data"
 )]
+#[expect(private_bounds, reason = "it seals the trait, and hides its own methods")]
 pub trait SliceMut: Slice + EraseMut {
     /// A mutable view of some of the items.
     ///
@@ -114,26 +116,24 @@ type ViewMut<'a, S> = <<S as Slice>::Executor as Executor>::SliceMut<'a, <S as S
     message = "`{Self}` cannot be the values of a sort on `{E}`",
     note = "pass one mutable slice in that executor's memory, or a tuple of up to eight"
 )]
+#[expect(private_bounds, reason = "it seals the trait, and hides its own methods")]
 pub trait Values<E>: EraseValues<E> {}
 
 /// Seals [`Slice`].
-pub trait Erase {
+pub(crate) trait Erase {
     fn erased(&self) -> Span;
 }
 
 /// Seals [`SliceMut`].
-pub trait EraseMut {
+pub(crate) trait EraseMut {
     fn erased_mut(&mut self) -> Buffer;
 
     /// Records that the items are now in the alternate half, where there is one.
-    fn flip_halves(&mut self, _: Flipped) {}
+    fn flip_halves(&mut self) {}
 }
 
-/// Only this crate can make one, and so flip a double buffer.
-pub struct Flipped(pub(crate) ());
-
 /// A borrowed view.
-pub trait View {
+pub(crate) trait View {
     /// # Safety
     /// `span` must hold items of the view's type, borrowed as the view says for its lifetime.
     unsafe fn from_span(span: Span) -> Self;
@@ -143,7 +143,7 @@ pub trait View {
 pub(crate) type Buffers = SmallVec<[Buffer; 4]>;
 
 /// Seals [`Values`]. Values are numbered from 1, after the keys.
-pub trait EraseValues<E> {
+pub(crate) trait EraseValues<E> {
     fn push_buffers(&mut self, buffers: &mut Buffers);
     fn flip_buffers(&mut self, flips: Flips);
 }
@@ -161,7 +161,7 @@ impl<S: SliceMut + ?Sized> EraseValues<S::Executor> for S {
 
 pub(crate) fn flip_if(slice: &mut (impl EraseMut + ?Sized), flipped: bool) {
     if flipped {
-        slice.flip_halves(Flipped(()));
+        slice.flip_halves();
     }
 }
 
@@ -202,8 +202,8 @@ impl<S: EraseMut + ?Sized> EraseMut for &mut S {
         (**self).erased_mut()
     }
 
-    fn flip_halves(&mut self, flipped: Flipped) {
-        (**self).flip_halves(flipped);
+    fn flip_halves(&mut self) {
+        (**self).flip_halves();
     }
 }
 

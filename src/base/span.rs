@@ -7,7 +7,7 @@ use std::ops::Range;
 
 /// Whose address space a pointer belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Home {
+pub(crate) enum Home {
     Host,
     Device(usize),
     /// Managed memory and empty views, which suit every GPU.
@@ -45,7 +45,7 @@ impl Home {
 
 /// `len` consecutive items.
 #[derive(Clone, Copy, Debug)]
-pub struct Span {
+pub(crate) struct Span {
     pub(crate) pointer: *mut u8,
     pub(crate) len: usize,
     pub(crate) item: Layout,
@@ -125,7 +125,7 @@ impl Span {
 
 /// An array to reorder, and the other half of it if the caller gave a double buffer.
 #[derive(Clone, Copy, Debug)]
-pub struct Buffer {
+pub(crate) struct Buffer {
     pub(crate) current: Span,
     pub(crate) alternate: Option<Span>,
 }
@@ -139,11 +139,9 @@ impl Buffer {
 
 /// Which buffers of a request ended up in their alternate half: bit `i` stands for buffer `i`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Flips(u16);
+pub(crate) struct Flips(u16);
 
 impl Flips {
-    pub(crate) const NONE: Self = Self(0);
-
     pub(crate) fn set(&mut self, buffer: usize) {
         self.0 |= 1 << buffer;
     }

@@ -1,10 +1,8 @@
 //! Several calls that act as one, with arrays of their own in the scratch.
 
 use super::primitives::{ForEach, Input, Output, Reads, Writes};
-use super::{
-    Arguments, Backend, Carver, Error, Executor, Home, Outcome, Result, Scratch, Span,
-    scratch_bytes, with_scratch,
-};
+use super::scratch::measure;
+use super::{Arguments, Backend, Carver, Executor, Home, Result, Scratch, Span, with_scratch};
 use std::alloc::Layout;
 
 /// Deals out the arrays. They live until the calls end, and start with any contents.
@@ -60,7 +58,7 @@ impl Temporaries {
 
 /// Measures `calls`, which refuses any of them before the first writes, and then runs them. They
 /// must not keep an array of the temporaries. `arguments` holds all the other memory that they use.
-pub(crate) fn with_temporaries<E: Executor, R: Outcome>(
+pub(crate) fn with_temporaries<E: Executor, R>(
     executor: &mut E,
     arguments: &mut Arguments,
     calls: &mut dyn FnMut(&mut E, &mut Temporaries) -> Result<R>,
@@ -68,10 +66,10 @@ pub(crate) fn with_temporaries<E: Executor, R: Outcome>(
     arguments.check(executor)?;
     let home = executor.home();
     let mut measured = Temporaries::unplaced(home, arguments);
-    let of_calls = scratch_bytes(executor, |executor| calls(executor, &mut measured))?;
+    let (stand_in, of_calls) = measure(executor, |executor| calls(executor, &mut measured))?;
     let needed = measured.bytes().saturating_add(of_calls);
     let Some(bytes) = executor.reserve(needed)? else {
-        return R::UNRUN.ok_or(Error::ScratchTooSmall { needed, available: 0 });
+        return Ok(stand_in);
     };
     let mut temporaries = Temporaries { carver: Carver::new(bytes.pointer), home };
     // SAFETY: the executor's own scratch is set aside, but kept, until the calls end. The

@@ -14,10 +14,11 @@ use std::mem::offset_of;
     note = "in a struct or an array, hold a `bool` or an enum as an integer",
     note = "a type parameter needs the bound `thrustle::Element`"
 )]
+#[expect(private_bounds, reason = "it seals the trait, and hides its own methods")]
 pub trait Value<Marker>: Copy + Send + Sync + 'static + HasBools<Marker> {}
 
 /// Seals [`Value`], and locates the only bytes of one that cannot hold any bits.
-pub trait HasBools<Marker> {
+pub(crate) trait HasBools<Marker> {
     /// Adds the offset of each `bool`, for a value that starts at `start`.
     fn push_bool_offsets(start: usize, offsets: &mut Vec<usize>);
 }

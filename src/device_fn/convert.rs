@@ -65,12 +65,12 @@ pub fn convert<To: Convertible + From<Source>, Source: Convertible>(value: Sourc
 
 #[inline(always)]
 pub fn to_bits<T: HasBits>(value: T) -> T::Bits {
-    T::bits_of(value)
+    bytemuck::must_cast(value)
 }
 
 #[inline(always)]
 pub fn from_bits<T: HasBits>(bits: T::Bits) -> T {
-    T::with_bits(bits)
+    bytemuck::must_cast(bits)
 }
 
 #[inline(always)]
@@ -87,16 +87,6 @@ macro_rules! has_bits {
     ($($float:ty: $bits:ty),*) => {$(
         impl HasBits for $float {
             type Bits = $bits;
-
-            #[inline(always)]
-            fn bits_of(value: Self) -> $bits {
-                value.to_bits()
-            }
-
-            #[inline(always)]
-            fn with_bits(bits: $bits) -> Self {
-                Self::from_bits(bits)
-            }
         }
     )*};
 }

@@ -2,14 +2,14 @@
 
 use super::opaque::push_words;
 use super::primitive::Primitive;
-use crate::base::Value;
-use crate::base::program::{Draft, Root, Step, Type};
+use crate::base::program::{Draft, Requirement, Root, Step, Type};
 use crate::base::value::zeroed;
+use crate::base::{Site, Value};
 use std::marker::PhantomData;
 
 impl Draft {
-    pub fn with_capacity(steps: usize) -> Self {
-        Self { steps: Vec::with_capacity(steps), literals: Vec::new(), captures: Vec::new() }
+    pub fn new(site: &'static Site, steps: usize) -> Self {
+        Self { site, steps: Vec::with_capacity(steps), literals: Vec::new(), captures: Vec::new() }
     }
 
     /// One opaque call for each step. LLVM takes quadratic time to optimise an array of them.
@@ -55,6 +55,12 @@ impl Step {
     }
 }
 
+impl Requirement {
+    pub fn in_array<A: Array>(_array: *const A, index: usize, is_captured: bool) -> Self {
+        Self::InArray { index, len: A::LEN, is_captured }
+    }
+}
+
 /// An array, whose items an index can choose between.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an array, so `device_fn!` can index it only with a literal"
@@ -89,11 +95,6 @@ impl Position for usize {
     fn get(self) -> usize {
         self
     }
-}
-
-#[inline(always)]
-pub fn has_index<A: Array>(_array: *const A, index: impl Position) -> bool {
-    index.get() < A::LEN
 }
 
 /// Carries a type that rustc infers inside the host closure to the code that makes the steps.

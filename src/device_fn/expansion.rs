@@ -11,11 +11,13 @@ pub use super::assemble::{
     assemble_borrowing8, routine,
 };
 pub use super::convert::{Convertible, Operand, convert, from_bits, from_f32, to_bits, to_f32};
-pub use super::draft::{Witness, array_len, has_index, sample, type_of};
+pub use super::draft::{Witness, array_len, sample, type_of};
 pub use super::helper::{Helper, PlainFunction, call, callee, depth_above, depth_of, routine_of};
 pub use super::primitive::{Bitwise, Float, Integer, Number, Primitive, Signed};
-pub use super::table::{Reborrow, has_item, table};
-pub use crate::base::program::{Binary, Draft, Root, Routine, Step, Ternary, Unary};
+pub use super::requirements::*;
+pub use super::table::{Reborrow, table};
+pub use crate::base::failure::{Site, has_failed};
+pub use crate::base::program::{Binary, Draft, Requirement, Root, Routine, Step, Ternary, Unary};
 pub use crate::base::value::zeroed;
 pub use thrustle_macros::expand_device_fn;
 

@@ -16,7 +16,8 @@ pub trait Helper {
     /// How many helpers its longest chain of calls has, with itself.
     const DEPTH: usize;
 
-    fn call(arguments: Self::Arguments) -> Self::Output;
+    /// `None` if it has failed, and recorded that.
+    fn call(arguments: Self::Arguments) -> Option<Self::Output>;
     fn routine() -> &'static Routine;
 }
 
@@ -39,7 +40,7 @@ pub const fn callee<H>() -> Callee<H> {
 }
 
 #[inline(always)]
-pub fn call<H: Helper>(_callee: Callee<H>, arguments: H::Arguments) -> H::Output {
+pub fn call<H: Helper>(_callee: Callee<H>, arguments: H::Arguments) -> Option<H::Output> {
     H::call(arguments)
 }
 

@@ -15,7 +15,8 @@ mod helper;
 mod opaque;
 mod philox;
 pub mod primitive;
-
+#[doc(hidden)]
+mod requirements;
 #[doc(hidden)]
 mod table;
 #[cfg(test)]
@@ -74,7 +75,7 @@ impl<F> std::fmt::Debug for DeviceFn<F> {
 ///   and tuples.
 /// - Arithmetic, bit and boolean operators, `as`, and comparisons of scalars or of tuples.
 /// - `let`, `let mut`, assignment, `if`, `match`, `for` over a range, `while`, `loop`, `break`,
-///   `continue` and `return`.
+///   `continue`, `return` and `assert!`.
 /// - Common methods of numbers, such as `min`, `clamp`, `sqrt`, `leading_zeros`, `exp` and `sin`.
 /// - Calls of functions that are marked [`#[device]`](crate::device), such as
 ///   [`random`](crate::random()).
@@ -86,18 +87,22 @@ impl<F> std::fmt::Debug for DeviceFn<F> {
 /// Anything else is a compile error. A function has no side effects, and an endless loop hangs the
 /// call.
 ///
+/// # Failures
+///
+/// Where Rust would panic on an index out of range, an integer division by zero, `ilog2` of a number
+/// below 1 or a failed assertion, the call returns [`Error::Failed`](crate::Error::Failed).
+///
 /// # Differences from plain Rust
 ///
-/// In every build profile, integers wrap, shift amounts are masked, `x / 0` is 0 and `x % 0` is
-/// `x`. At a computed index out of range, a read gives zero bits and a write does nothing. `min` and
+/// In every build profile, integers wrap and shift amounts are masked. `min` and
 /// `max` put -0.0 below +0.0. A NaN that arithmetic or a cast yields is the positive quiet NaN with
 /// no payload. `exp` and its kin are this crate's own, within 2 ulps of the exact result.
 ///
 /// # Limits
 ///
 /// Past 8 parameters, 128 levels of nesting, 4,096 operations or 32 scalars in a tuple, the
-/// closure does not compile. With captures of more than 256 words of 64 bits, a copy of more than
-/// 4,096 bytes, or a captured index out of bounds, the call that uses it returns an error.
+/// closure does not compile. With captures of more than 256 words of 64 bits, or a copy of more than
+/// 4,096 bytes, the call that uses it returns an error.
 #[macro_export]
 macro_rules! device_fn {
     ($($closure:tt)*) => { $crate::__device_fn::expand_device_fn!($crate $($closure)*) };

@@ -18,7 +18,8 @@
 //! capture such constants.
 
 // The hidden items say what each operation means on the host; `cpp/jit/scalar_ops.cuh` is their
-// twin. None panics or depends on the build profile. All are inlined even without optimisation, so
+// twin. None panics or depends on the build profile: where an operation fails, its result is unused.
+// All are inlined even without optimisation, so
 // that a comparator stays one function. None takes `self`, so a bound adds no method to a type.
 
 use super::elementary::{Elementary, double, single};
@@ -33,10 +34,8 @@ mod sealed {
     pub trait Sealed {}
 
     #[diagnostic::on_unimplemented(message = "this needs a float, not `{Self}`")]
-    pub trait HasBits {
-        type Bits: super::Integer;
-        fn bits_of(value: Self) -> Self::Bits;
-        fn with_bits(bits: Self::Bits) -> Self;
+    pub trait HasBits: bytemuck::Pod {
+        type Bits: super::Integer + bytemuck::Pod;
     }
 }
 
@@ -93,6 +92,7 @@ pub trait Number: Primitive + Element {
         rem_euclid(x: Self, y: Self) -> Self;
         min(x: Self, y: Self) -> Self;
         max(x: Self, y: Self) -> Self;
+        is_integer_zero(x: Self) -> bool;
     }
     operations! {
         clamp(x: Self, low: Self, high: Self) -> Self = {
@@ -137,6 +137,7 @@ pub trait Integer: Number + Bitwise {
         leading_zeros(x: Self) -> u32;
         trailing_zeros(x: Self) -> u32;
         count_ones(x: Self) -> u32;
+        ilog2(x: Self) -> u32;
         rotate_left(x: Self, amount: u32) -> Self;
         rotate_right(x: Self, amount: u32) -> Self;
         wrapping_shl(x: Self, amount: u32) -> Self;
@@ -209,6 +210,7 @@ macro_rules! integers {
                 rem_euclid(x: Self, y: Self) -> Self = if y == 0 { x } else { x.wrapping_rem_euclid(y) };
                 min(x: Self, y: Self) -> Self = Ord::min(x, y);
                 max(x: Self, y: Self) -> Self = Ord::max(x, y);
+                is_integer_zero(x: Self) -> bool = x == 0;
             }
         }
         impl Integer for $integer {
@@ -227,6 +229,7 @@ macro_rules! integers {
             }
             operations! {
                 low_bits(x: Self) -> u32 = x as u32;
+                ilog2(x: Self) -> u32 = x.checked_ilog2().unwrap_or(0);
                 saturating_div(x: Self, y: Self) -> Self = if y == 0 { 0 } else { x.saturating_div(y) };
                 div_ceil(x: Self, y: Self) -> Self = if y == 0 { 0 } else {
                     let rest = x.wrapping_rem(y);
@@ -284,6 +287,7 @@ macro_rules! floats {
                 mul(x: Self, y: Self) -> Self = x * y;
                 div(x: Self, y: Self) -> Self = x / y;
                 rem(x: Self, y: Self) -> Self = x % y;
+                is_integer_zero(_x: Self) -> bool = false;
                 // std's may return either zero, and its treatment of signalling NaNs varies.
                 // These have no branch, so that those of several fields are one vector's.
                 min(x: Self, y: Self) -> Self = {

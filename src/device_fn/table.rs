@@ -1,6 +1,5 @@
 //! The slices that a function borrows.
 
-use super::draft::Position;
 use crate::base::{Element, Home, Slice, Span, View};
 use std::marker::PhantomData;
 
@@ -35,11 +34,6 @@ impl<'a, T: Element> Table<'a, T> {
     pub fn borrowed(&self) -> Borrowed<'a> {
         Borrowed(self.span, PhantomData)
     }
-}
-
-#[inline(always)]
-pub fn has_item<T>(items: &[T], index: impl Position) -> bool {
-    index.get() < items.len()
 }
 
 /// Its method borrows what a reference points to, and anything else itself.

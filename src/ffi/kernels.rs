@@ -24,6 +24,8 @@ mod bridge {
         source: usize,
         destination: usize,
         row_bytes: usize,
+        /// Where an index that is not below `bound` is reported, unless it is 0.
+        failure_record: usize,
     }
 
     /// How up to 64 bits of a key become part of a word that ascends as an unsigned integer.

@@ -26,7 +26,7 @@ const MOST_PARTS: usize = 128;
 const LARGEST_COMPUTED: usize = 4096;
 
 /// The argument that is being erased.
-pub struct Argument {
+pub(crate) struct Argument {
     name: &'static str,
     parts: usize,
 }

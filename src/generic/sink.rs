@@ -25,13 +25,14 @@ use std::mem::offset_of;
             up to eight",
     note = "no slice holds a `bool`: for a slice of `u8`, pass `lazy::bools(slice)`"
 )]
+#[expect(private_bounds, reason = "it seals the trait, and hides its own methods")]
 pub trait Sink<E>: EraseSink<E> {
     /// The type of each item.
     type Value: Copy + Send + Sync;
 }
 
 /// Seals [`Sink`].
-pub trait EraseSink<E> {
+pub(crate) trait EraseSink<E> {
     fn erase_sink<'a>(sink: &'a mut Self, argument: &mut Argument) -> Result<Output<'a>>;
 }
 

@@ -20,13 +20,14 @@ use std::mem::offset_of;
     message = "`{Self}` cannot be an input of a call on `{E}`",
     note = "pass a slice of plain data in that executor's memory, a `Lazy`, or a tuple of up to eight"
 )]
+#[expect(private_bounds, reason = "it seals the trait, and hides its own methods")]
 pub trait Source<E>: EraseSource<E> {
     /// The type of each item.
     type Value: Copy + Send + Sync;
 }
 
 /// Seals [`Source`].
-pub trait EraseSource<E> {
+pub(crate) trait EraseSource<E> {
     fn erase_source<'a>(source: &'a Self, argument: &mut Argument) -> Result<Input<'a>>;
 }
 

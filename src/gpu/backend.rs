@@ -4,8 +4,8 @@ use super::queue::after_first_write;
 use super::{DeviceSlice, DeviceSliceMut, DeviceVec, Gpu, Queue, movement, sort, transfer};
 use crate::base::primitives::{Compact, ForEach, Primitives};
 use crate::base::{
-    Backend, Carver, Direction, Element, Executor, Flips, Home, Move, Offsets, Order, Outcome,
-    Plan, Result, Scratch, SegmentSummary, Slice, SortRequest, Span, allocation,
+    Backend, Carver, Direction, Element, Error, Executor, Flips, Home, Move, Offsets, Order, Plan,
+    Result, Scratch, SegmentSummary, Slice, SortRequest, Span, allocation,
 };
 use crate::ffi::kernels::Indices;
 
@@ -101,8 +101,17 @@ impl Backend for Gpu {
             Order::Columns(_) => "radix sort",
             Order::Comparator { .. } => "merge sort",
         };
+        let mut flips = Flips::default();
         // SAFETY: the caller's promise.
-        scratch.call(queue, name, |scratch| unsafe { sort::run(queue, scratch, request) })
+        let sort =
+            |scratch: &mut _| unsafe { sort::run(queue, scratch, request) }.map(|it| flips = it);
+        let outcome = scratch.call(queue, name, sort);
+        if let Err(Error::Failed { is_earlier: false, .. }) = outcome {
+            // SAFETY: these are the two halves of a buffer of the request's.
+            let copy = |(from, to): (Span, Span)| unsafe { queue.copy(from, to.pointer) };
+            queue.call(name, || request.copies_back(flips).try_for_each(copy))?;
+        }
+        outcome.map(|()| flips)
     }
 
     unsafe fn summarize_segments(&mut self, offsets: Offsets) -> Result<SegmentSummary> {
@@ -119,10 +128,11 @@ impl Backend for Gpu {
         };
         // SAFETY: the caller's promise. The kernel skips bad indices, checked or not.
         let launch = |_| unsafe {
-            if !queue.enqueuing {
-                findings.check_indices(queue, request)?;
+            if queue.enqueuing {
+                return movement::run(queue, request, queue.watch_for_failure()?.address());
             }
-            movement::run(queue, request)
+            findings.check_indices(queue, request)?;
+            movement::run(queue, request, 0)
         };
         scratch.call(queue, name, |scratch| scratch.launch(queue, 0, launch))
     }
@@ -160,7 +170,7 @@ impl Scratch<Gpu> {
     }
 
     /// [`lend`](Self::lend), by the rules of `Gpu::enqueue`.
-    pub(super) fn launch<R: Outcome>(
+    pub(super) fn launch<R: Default>(
         &mut self,
         queue: &Queue,
         needed: usize,

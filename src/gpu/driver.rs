@@ -47,9 +47,13 @@ entry_points! {
     list_functions: c"cuModuleEnumerateFunctions", 12040, PFN_cuModuleEnumerateFunctions_v12040;
     load_function: c"cuFuncLoad", 12040, PFN_cuFuncLoad_v12040;
     load_module: c"cuModuleLoadData", 2000, PFN_cuModuleLoadData_v2000;
+    unload_module: c"cuModuleUnload", 2000, PFN_cuModuleUnload_v2000;
     module_function: c"cuModuleGetFunction", 2000, PFN_cuModuleGetFunction_v2000;
     set_function_attribute: c"cuFuncSetAttribute", 9000, PFN_cuFuncSetAttribute_v9000;
     launch: c"cuLaunchKernel", 4000, PFN_cuLaunchKernel_v4000;
+    capture_info: c"cuStreamGetCaptureInfo", 12030, PFN_cuStreamGetCaptureInfo_v12030;
+    create_user_object: c"cuUserObjectCreate", 11030, PFN_cuUserObjectCreate_v11030;
+    retain_user_object: c"cuGraphRetainUserObject", 11030, PFN_cuGraphRetainUserObject_v11030;
 }
 
 /// Calls an entry point, and checks its status.

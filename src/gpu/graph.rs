@@ -1,12 +1,14 @@
 //! Calls captured in a CUDA graph.
 
 use super::context::Context;
+use super::runtime::{FailureRecord, FailureWatch};
 use super::{Gpu, Queue};
 use crate::base::{Error, Executor, Result, Scratch, scratch_bytes, with_scratch};
 use crate::ffi::{checked, cuda};
-use std::mem::{ManuallyDrop, replace};
+use std::mem::{ManuallyDrop, replace, take};
 use std::ptr::null_mut;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Calls that [`Gpu::capture`] has recorded, with their scratch. One launch runs them all.
 #[derive(Debug)]
@@ -14,6 +16,8 @@ pub struct Graph {
     executable: cuda::cudaGraphExec_t,
     context: Arc<Context>,
     _scratch: Scratch<Gpu>,
+    /// `None` if no item can fail.
+    failure_record: Option<Arc<FailureRecord>>,
 }
 
 // SAFETY: any thread may launch or destroy a graph, and both take it exclusively.
@@ -28,6 +32,10 @@ impl Gpu {
     /// `calls` is called twice, to measure and then to record, and must make the same calls both
     /// times. The rules of [`enqueue`](Self::enqueue) hold in it, and the `Gpu`'s context is
     /// current. Kernels and copies of yours on [its stream](Self::as_raw_stream) are recorded too.
+    ///
+    /// Other threads may use the legacy default stream meanwhile, since a [`Gpu::new`] records on a
+    /// second stream that ignores it. But if you have asked for its stream outside `calls`, it must
+    /// record on that one, and CUDA then refuses their calls. So ask for the stream inside.
     ///
     /// ```no_run
     /// use thrustle::{Executor, Gpu, sequence, sort_by_key};
@@ -61,8 +69,7 @@ impl Gpu {
         &mut self,
         mut calls: impl FnMut(&mut Gpu) -> Result<()>,
     ) -> Result<Graph> {
-        let stream = self.queue.stream;
-        if stream.addr() <= LEGACY_STREAM {
+        if self.queue.stream.addr() <= LEGACY_STREAM {
             let problem = "it is the legacy default stream; capture with a `Gpu` on another";
             return Err(Error::invalid("stream", problem));
         }
@@ -70,9 +77,12 @@ impl Gpu {
         let context = self.queue.context.clone();
         let _entered = context.enter()?;
 
+        let record = FailureRecord::new(&self.queue)?;
+
         // The first pass is recorded and thrown away, so that the user's own kernels do not run.
         // SAFETY: the calls are only measured.
         let rehearse = |gpu: &mut Gpu| unsafe {
+            let Diverted { gpu, .. } = &mut Diverted::new(gpu, &record)?;
             let _discarded = Recording::begin(&gpu.queue, cuda::cudaStreamCaptureModeRelaxed)?;
             gpu.enqueue(|gpu| calls(Rehearsing::on(gpu).0))
         };
@@ -80,13 +90,16 @@ impl Gpu {
 
         let scratch = Scratch::fixed(self.zeros(needed)?);
         // The recording ends before the scratch can be freed, which CUDA would refuse during it.
-        let (executable, scratch) = with_scratch(self, scratch, |gpu| {
+        let (recorded, scratch) = with_scratch(self, scratch, |gpu| {
+            let Diverted { gpu, .. } = &mut Diverted::new(gpu, &record)?;
             let recording = Recording::begin(&gpu.queue, cuda::cudaStreamCaptureModeThreadLocal)?;
             // SAFETY: the caller vouches for the arguments, and the graph keeps the scratch.
             unsafe { gpu.enqueue(calls) }?;
-            recording.instantiate()
+            let used_record = take(&mut *gpu.queue.failures()).into_used_record();
+            Ok((recording.instantiate()?, used_record))
         });
-        Ok(Graph { executable: executable?, context, _scratch: scratch })
+        let (executable, failure_record) = recorded?;
+        Ok(Graph { executable, context, _scratch: scratch, failure_record })
     }
 }
 
@@ -95,16 +108,22 @@ impl Graph {
     /// call it waits, unless it is made inside [`Gpu::enqueue`].
     ///
     /// # Errors
-    /// If `gpu` is in another context than the one that captured the graph.
+    /// If `gpu` is in another context than the one that captured the graph, or an item
+    /// [fails](Error::Failed).
     pub fn launch(&mut self, gpu: &mut Gpu) -> Result<()> {
         let Gpu { queue, scratch, .. } = gpu;
         if queue.context.id != self.context.id {
             let problem = "it is not in the graph's context; pass the `Gpu` that captured it";
             return Err(Error::invalid("gpu", problem));
         }
-        // SAFETY: the graph is live, and whoever captured it vouches for its memory. CUDA orders
-        // the launches of one graph, so they can share the scratch.
-        let launch = |_| unsafe { checked!(cuda::cudaGraphLaunch(self.executable, queue.stream)) };
+        let launch = |_| {
+            if let Some(record) = &self.failure_record {
+                queue.failures().watch(record, queue)?;
+            }
+            // SAFETY: the graph is live, and whoever captured it vouches for its memory. CUDA
+            // orders the launches of one graph, so they can share the scratch.
+            unsafe { checked!(cuda::cudaGraphLaunch(self.executable, queue.stream)) }
+        };
         scratch.call(queue, "graph", |scratch| scratch.launch(queue, 0, launch))
     }
 }
@@ -120,6 +139,64 @@ impl Drop for Graph {
 
 /// `cudaStreamLegacy`. The null stream below it means the same.
 const LEGACY_STREAM: usize = 1;
+
+/// Which stream a `Gpu` records on.
+///
+/// While a blocking stream is being captured, CUDA refuses every use of the legacy default stream, in
+/// any thread. So a `Gpu` with a stream of its own records on a second, non-blocking one, unless the
+/// caller holds the first and may launch kernels on it that must be recorded.
+#[derive(Default)]
+pub(super) struct CaptureStream {
+    is_first_private: AtomicBool,
+    /// Made for the first capture, and kept.
+    second: Option<Queue>,
+}
+
+impl CaptureStream {
+    pub(super) fn for_own_stream() -> Self {
+        Self { is_first_private: true.into(), second: None }
+    }
+
+    /// The caller now holds `stream`.
+    pub(super) fn note_shared(&self, stream: cuda::cudaStream_t) {
+        if self.second.as_ref().is_none_or(|second| second.stream != stream) {
+            self.is_first_private.store(false, Relaxed);
+        }
+    }
+
+    fn choose(&mut self, first: &Queue) -> Result<cuda::cudaStream_t> {
+        if !*self.is_first_private.get_mut() {
+            return Ok(first.stream);
+        }
+        let second =
+            self.second.take().map_or_else(|| Queue::non_blocking(first.context.clone()), Ok)?;
+        Ok(self.second.insert(second).stream)
+    }
+}
+
+/// Sends a `Gpu`'s calls to the stream and the failure record of a capture, until it is dropped.
+struct Diverted<'a> {
+    gpu: &'a mut Gpu,
+    own_stream: cuda::cudaStream_t,
+    own_watch: FailureWatch,
+}
+
+impl<'a> Diverted<'a> {
+    fn new(gpu: &'a mut Gpu, record: &Arc<FailureRecord>) -> Result<Self> {
+        let stream = gpu.capture_stream.choose(&gpu.queue)?;
+        let own_stream = replace(&mut gpu.queue.stream, stream);
+        let own_watch =
+            replace(&mut *gpu.queue.failures(), FailureWatch::for_graph(record.clone()));
+        Ok(Self { gpu, own_stream, own_watch })
+    }
+}
+
+impl Drop for Diverted<'_> {
+    fn drop(&mut self) {
+        self.gpu.queue.stream = self.own_stream;
+        *self.gpu.queue.failures() = take(&mut self.own_watch);
+    }
+}
 
 /// Lets queued calls load their kernels, until it is dropped.
 struct Rehearsing<'a>(&'a mut Gpu, bool);

@@ -15,6 +15,7 @@ mod movement;
 mod primitives;
 mod queue;
 mod raw_pointer;
+mod runtime;
 mod sort;
 mod transfer;
 mod tuning;
@@ -30,8 +31,10 @@ use crate::base::{Result, Scratch};
 use crate::ffi::{kernels, linked};
 use checks::Findings;
 use context::Context;
+use graph::CaptureStream;
 use limits::Limits;
 use queue::Queue;
+use runtime::{FailureRecord, FailureWatch};
 use std::ffi::c_void;
 
 /// Runs algorithms on an NVIDIA GPU: a device, a stream and scratch memory.
@@ -57,6 +60,7 @@ pub struct Gpu {
     links: Option<PinnedLinks>,
     /// Made for the first result that goes to the host, and kept.
     mailbox: Option<primitives::Mailbox>,
+    capture_stream: CaptureStream,
     queue: Queue,
 }
 
@@ -68,7 +72,8 @@ impl Gpu {
     /// If the crate was built without CUDA, or there is no driver, no such device or no free memory
     /// on it.
     pub fn new(device: usize) -> Result<Self> {
-        Self::on_queue(Queue::new(Context::primary(device)?)?)
+        let gpu = Self::on_queue(Queue::new(Context::primary(device)?)?)?;
+        Ok(Self { capture_stream: CaptureStream::for_own_stream(), ..gpu })
     }
 
     /// Uses a `cudaStream_t` or `CUstream` of yours, on GPU number `device`, in the stream's own
@@ -86,9 +91,12 @@ impl Gpu {
     fn on_queue(queue: Queue) -> Result<Self> {
         let findings = queue.inspect(|| {
             queue.load(linked!(kernels::utilities_module())?)?;
-            Findings::new(&queue)
+            let findings = Findings::new(&queue)?;
+            *queue.failures() = FailureWatch::new(FailureRecord::new(&queue)?);
+            Ok(findings)
         })?;
-        Ok(Self { scratch: Scratch::growing(), findings, links: None, mailbox: None, queue })
+        let (scratch, capture_stream) = (Scratch::growing(), CaptureStream::default());
+        Ok(Self { scratch, findings, links: None, mailbox: None, capture_stream, queue })
     }
 
     /// Runs `calls`, in which each call only queues its work on the stream.
@@ -97,7 +105,7 @@ impl Gpu {
     /// with [`Error::CannotEnqueue`](crate::Error::CannotEnqueue). Prepare the calls with
     /// [`scratch_bytes`](crate::scratch_bytes) or [`Sort::plan`](crate::Sort::plan), and install
     /// enough scratch. Captured scalars, and the selector of a double buffer, are settled when a
-    /// call is queued.
+    /// call is queued. If an item [fails](crate::Error::Failed), the next call that waits says so.
     ///
     /// [`capture`](Self::capture) makes a CUDA graph of such calls. To capture them by hand, install
     /// [`fixed`](Scratch::fixed) scratch, and make the stream's context current yourself: a `Gpu`
@@ -136,12 +144,16 @@ impl Gpu {
         calls(Restore(self, was_enqueuing).0)
     }
 
-    /// The `cudaStream_t` that calls run on.
+    /// The `cudaStream_t` that calls run on or, inside [`capture`](Self::capture), are recorded on.
     pub fn as_raw_stream(&self) -> *mut c_void {
+        self.capture_stream.note_shared(self.queue.stream);
         self.queue.stream.cast()
     }
 
     /// Waits for all the work on the stream.
+    ///
+    /// # Errors
+    /// If an item of the queued work has [failed](crate::Error::Failed).
     pub fn synchronize(&mut self) -> Result<()> {
         self.queue.waiting_call("wait for the stream", || Ok(()))
     }

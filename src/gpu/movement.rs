@@ -20,9 +20,11 @@ impl Indices {
     }
 }
 
+/// An index that is out of range is skipped, and reported to `failure_record` unless that is 0.
+///
 /// # Safety
 /// See the module.
-pub(super) unsafe fn run(queue: &Queue, request: &Move) -> Result<()> {
+pub(super) unsafe fn run(queue: &Queue, request: &Move, failure_record: usize) -> Result<()> {
     let rows = RowMove {
         is_scatter: request.direction == Direction::Scatter,
         indices: Indices::of_type(request.indices, request.index),
@@ -31,6 +33,7 @@ pub(super) unsafe fn run(queue: &Queue, request: &Move) -> Result<()> {
         source: request.source.address(),
         destination: request.destination.address(),
         row_bytes: request.source.item.size(),
+        failure_record,
     };
     // SAFETY: the caller's promise.
     unsafe { checked!(kernels::move_rows(&rows, queue.stream())) }
@@ -49,7 +52,7 @@ pub(super) unsafe fn gather(
     let index = Scalar { kind: ScalarKind::Unsigned, bytes: order.item.size() };
     let request = Move { direction: Direction::Gather, indices: order, index, source, destination };
     // SAFETY: the caller's promise.
-    unsafe { run(queue, &request) }
+    unsafe { run(queue, &request, 0) }
 }
 
 /// # Safety

@@ -3,17 +3,20 @@
 use super::Limits;
 use super::context::Context;
 use super::driver::driver;
+use super::runtime::{FailureRecord, FailureWatch};
 use crate::base::{Error, Result, Span};
 use crate::ffi::{ProfilerRange, checked, clear_last_error, cuda, failure};
 use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::null_mut;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 #[derive(Debug)]
 pub(crate) struct Queue {
     pub(super) context: Arc<Context>,
     pub(super) stream: cuda::cudaStream_t,
     owns_stream: bool,
+    failures: Mutex<FailureWatch>,
     /// Inside `Gpu::enqueue`.
     pub(super) enqueuing: bool,
     /// In the first pass of `Gpu::capture`, which keeps the rules of `enqueue` but loads kernels.
@@ -36,12 +39,20 @@ unsafe impl Sync for Queue {}
 impl Queue {
     /// With a blocking stream, which orders itself after the legacy default stream.
     pub(super) fn new(context: impl Into<Arc<Context>>) -> Result<Self> {
-        let context = context.into();
+        Self::with_flags(context.into(), cuda::CU_STREAM_DEFAULT)
+    }
+
+    /// With a stream that ignores the legacy default stream.
+    pub(super) fn non_blocking(context: Arc<Context>) -> Result<Self> {
+        Self::with_flags(context, cuda::CU_STREAM_NON_BLOCKING)
+    }
+
+    fn with_flags(context: Arc<Context>, flags: u32) -> Result<Self> {
         let _entered = context.enter()?;
         // SAFETY: the null stream is always live.
         let mut queue = unsafe { Self::on_stream(context, null_mut()) }?;
         // SAFETY: the output is live.
-        unsafe { checked!(cuda::cudaStreamCreate(&mut queue.stream)) }?;
+        unsafe { checked!(cuda::cudaStreamCreateWithFlags(&mut queue.stream, flags)) }?;
         queue.owns_stream = true;
         Ok(queue)
     }
@@ -58,6 +69,7 @@ impl Queue {
             context,
             stream,
             owns_stream: false,
+            failures: Mutex::default(),
             enqueuing: false,
             rehearsing: false,
             defers_waits: false,
@@ -80,8 +92,10 @@ impl Queue {
         work()
     }
 
-    /// Runs `work`, then waits for what it queued, also if it failed: that keeps borrows sound.
-    /// Inside `Gpu::enqueue` it does not wait. Profilers show it as `name`.
+    /// Runs `work`, then waits for what it queued, also if it failed or panicked: that keeps borrows
+    /// sound. Inside `Gpu::enqueue` it does not wait. Profilers show it as `name`.
+    ///
+    /// If work that was queued earlier has failed, it returns that error, and does not run `work`.
     pub(crate) fn call<R>(&self, name: &str, work: impl FnOnce() -> Result<R>) -> Result<R> {
         let _range = ProfilerRange::open(name)?;
         self.inspect(|| {
@@ -92,10 +106,24 @@ impl Queue {
                 let problem = "it is capturing a graph; make the call inside `Gpu::enqueue`";
                 return Err(Error::invalid("stream", problem));
             }
-            let outcome = work();
-            let waited = self.wait();
+            if self.failures().awaits_earlier_work() {
+                self.wait()?;
+                self.failures().check(self, true)?;
+            }
+            let outcome = catch_unwind(AssertUnwindSafe(work));
+            let waited = self.wait().and_then(|()| self.failures().check(self, false));
+            let outcome = outcome.unwrap_or_else(|panic| resume_unwind(panic));
             outcome.and_then(|result| waited.map(|()| result))
         })
+    }
+
+    pub(super) fn failures(&self) -> MutexGuard<'_, FailureWatch> {
+        self.failures.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The record for a kernel that can fail, and is about to be launched.
+    pub(super) fn watch_for_failure(&self) -> Result<Arc<FailureRecord>> {
+        self.failures().watch_kernel(self)
     }
 
     /// Like [`call`](Self::call), for work whose results stay on the device, while `defers_waits`.
@@ -221,9 +249,38 @@ pub(super) fn after_first_write(error: Error) -> Error {
 
 impl Drop for Queue {
     fn drop(&mut self) {
+        // Queued kernels may still write to their failure records, which another stream would reuse.
+        let watch = std::mem::take(&mut *self.failures());
+        let is_done = || Ok(!self.is_capturing()? && self.wait().is_ok());
+        if watch.has_queued_work && !self.inspect(is_done).unwrap_or(false) {
+            std::mem::forget(watch);
+        }
         if self.owns_stream {
             // SAFETY: the stream is ours. CUDA lets its queued work finish.
             let _ = self.inspect(|| unsafe { checked!(cuda::cudaStreamDestroy(self.stream)) });
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Executor, Gpu};
+    use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+    #[test]
+    #[cfg_attr(not(built_beside_gpu), ignore = "needs a GPU")]
+    fn on_gpu_a_call_that_panics_waits_for_its_work() {
+        let (mut gpu, mut observer) = (Gpu::new(0).unwrap(), Gpu::new(0).unwrap());
+        let (long, last) = (gpu.zeros::<u8>(1 << 28).unwrap(), gpu.upload(&[1u8]).unwrap());
+        let queue = &gpu.queue;
+        // SAFETY: both arrays outlive the work, as dropping them waits.
+        let work = || unsafe {
+            (0..200).try_for_each(|_| queue.zero(long.span))?;
+            queue.zero(last.span)?;
+            resume_unwind(Box::new(()))
+        };
+        assert!(catch_unwind(AssertUnwindSafe(|| queue.call::<()>("test", work))).is_err());
+        // This is on another stream, so it does not wait.
+        assert_eq!(observer.download(&last).unwrap(), [0]);
     }
 }

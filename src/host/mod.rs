@@ -28,8 +28,8 @@ pub(crate) use primitives::precedes;
 
 use crate::base::primitives::{Compact, ForEach, Primitives};
 use crate::base::{
-    Backend, Carver, Element, Executor, Flips, Home, Move, Offsets, Order, Outcome, Plan, Result,
-    Scratch, SegmentSummary, Slice, SortRequest, Span, Target, View, parallel,
+    Backend, Carver, Element, Executor, Flips, Home, Move, Offsets, Order, Plan, Result, Scratch,
+    SegmentSummary, Slice, SortRequest, Span, Target, View, failure, parallel,
 };
 use integers::Integers;
 use route::Route;
@@ -60,18 +60,18 @@ impl Host {
     }
 
     /// Runs `work` on the pieces of scratch that `take` takes.
-    fn with_pieces<P, R: Outcome>(
+    fn with_pieces<P, R: Default>(
         &mut self,
         take: impl Fn(&mut Carver) -> P,
         work: impl FnOnce(P) -> R,
     ) -> Result<R> {
         let mut measured = Carver::measuring();
         take(&mut measured);
-        self.scratch
-            .lend(measured.needed(), memory::zeros, |mut scratch| Ok(work(take(&mut scratch))))
+        let work = |mut scratch| failure::catching(|| work(take(&mut scratch)));
+        self.scratch.lend(measured.needed(), memory::zeros, work)
     }
 
-    fn without_scratch<R: Outcome>(&mut self, work: impl FnOnce() -> R) -> Result<R> {
+    fn without_scratch<R: Default>(&mut self, work: impl FnOnce() -> R) -> Result<R> {
         self.with_pieces(|_| (), |()| work())
     }
 }
@@ -149,10 +149,14 @@ impl Backend for Host {
     unsafe fn run_sort(&mut self, request: &SortRequest<'_>) -> Result<Flips> {
         // SAFETY: the caller vouches for the request, and the scratch has the planned size.
         self.scratch.lend(Route::new(request).scratch_bytes(), memory::zeros, |scratch| unsafe {
-            let flips = match request.order {
+            let (flips, failure) = failure::apart(None, || match request.order {
                 Order::Columns(columns) => radix::run(request, columns, scratch),
                 Order::Comparator { less, .. } => less.sort_on_host(request, scratch),
-            };
+            });
+            if let Some(failure) = failure {
+                request.copies_back(flips).for_each(|(from, to)| copy(from, to));
+                return Err(failure.into_error(false));
+            }
             if let Target::Permutation(output, row @ Some(_)) = request.target {
                 parallel::for_each_block(0..output.len, &|block| Integers(output).wrap(block, row));
             }

@@ -51,6 +51,13 @@ impl Batch {
         self.numbers.is_empty()
     }
 
+    /// Whether `position` is in one of its segments.
+    pub(super) fn covers(&self, position: usize) -> bool {
+        let has_ended = |number| self.segment(number).end <= position;
+        let next = parallel::partition_point(self.numbers.clone(), has_ended);
+        next < self.numbers.end && self.segment(next).start <= position
+    }
+
     pub(super) fn segments(&self) -> impl Iterator<Item = Range<usize>> {
         self.numbers.clone().map(|number| self.segment(number))
     }

@@ -12,10 +12,11 @@ use std::mem::offset_of;
     message = "`{Self}` is not a number or a tuple of numbers, so it cannot be sorted by radix",
     note = "return the fields to sort by, as in `(row.city, row.price)`"
 )]
+#[expect(private_bounds, reason = "it seals the trait, and hides its own methods")]
 pub trait SortKey: HasScalars {}
 
 /// Seals [`SortKey`].
-pub trait HasScalars {
+pub(crate) trait HasScalars {
     /// Adds each scalar with its offset, for a key that starts at `start`.
     fn push_scalars(start: usize, scalars: &mut Vec<(usize, Scalar)>);
 }

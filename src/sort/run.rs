@@ -4,8 +4,8 @@ use super::job::{Job, list_buffers};
 use super::{Segments, Shape, Sort};
 use crate::base::primitives::{ForEach, Input, Listed, Output, Pairs};
 use crate::base::{
-    Arguments, Buffer, Buffers, Element, Error, Executor, Flips, Index, Plan, Result, SliceMut,
-    Span, Temporaries, Values, flip_if, with_temporaries,
+    Arguments, Backend, Buffer, Buffers, Element, Error, Executor, Flips, Index, Plan, Result,
+    SliceMut, Span, Temporaries, Values, flip_if, with_temporaries,
 };
 use crate::generic::{Sink, Source, input, inputs, output, outputs};
 use std::alloc::Layout;
@@ -57,7 +57,8 @@ impl<K: Element> Sort<'_, K> {
         buffers.insert(0, single(computed));
         let plan = self.job(computed, self.segments)?.plan(executor, &buffers, shape.indices)?;
         // SAFETY: a plan looks at no address.
-        let input = in_segments(unsafe { Input::items("keys", keys) }, self.segments)?.map(key);
+        let keys = unsafe { Input::items("keys", keys) };
+        let input = in_segments(executor, keys.map(key), self.segments)?;
         executor.plan_for_each(&ForEach { input, output })?;
         let scratch_bytes = plan.scratch_bytes.saturating_add(temporaries.bytes());
         Ok(Plan {
@@ -125,7 +126,7 @@ impl<K: Copy> Sort<'_, K> {
         let mut arguments = self.arguments(&[&keys, &permutation])?;
         with_temporaries(executor, &mut arguments, &mut |executor, temporaries| {
             let segments = self.segments_for(executor, temporaries, &keys)?;
-            let compared = order.compared(&in_segments(keys.clone(), self.segments)?);
+            let compared = in_segments(executor, order.compared(&keys), self.segments)?;
             let compared = temporaries.written_out(executor, compared)?;
             let ranks = temporaries.array_for(&permutation, keys.len);
             rank(executor, span_of(&compared), segments, span_of(&ranks.contents()?))?;
@@ -226,11 +227,12 @@ impl<K: Copy> Sort<'_, K> {
             return unsafe { self.job(buffers[0].current, segments)?.reorder(executor, buffers) };
         };
         // SAFETY: the keys are borrowed, and are read before they are moved.
-        let keys = in_segments(unsafe { Input::items("keys", buffers[0].current) }, segments)?;
+        let keys = unsafe { Input::items("keys", buffers[0].current) };
+        let keys = in_segments(executor, keys.map(key), segments)?;
         let mut arguments = self.arguments(&[])?;
         list_buffers(buffers, &mut arguments)?;
         with_temporaries(executor, &mut arguments, &mut |executor, temporaries| {
-            let computed = span_of(&temporaries.written_out(executor, keys.clone().map(key))?);
+            let computed = span_of(&temporaries.written_out(executor, keys.clone())?);
             let all: Buffers = [single(computed)].iter().chain(buffers).copied().collect();
             // SAFETY: the first is a temporary, which holds what the order applies to.
             unsafe { self.job(computed, segments)?.reorder(executor, &all) }.map(Flips::after_first)
@@ -283,9 +285,17 @@ fn index_of<E, S: Sink<E, Value: Index> + ?Sized>(_: &S) -> crate::base::Scalar 
     <S::Value as crate::base::HasScalar>::SCALAR
 }
 
-/// Leaves out the keys past a prefix, which need not be computed.
-fn in_segments<'a>(keys: Input<'a>, segments: Option<Segments<'a>>) -> Result<Input<'a>> {
-    segments.and_then(Segments::count).into_iter().try_fold(keys, Input::take)
+/// The keys past a prefix need not be computed, and those in other gaps must not fail.
+fn in_segments<'a>(
+    executor: &dyn Backend,
+    keys: Input<'a>,
+    segments: Option<Segments<'a>>,
+) -> Result<Input<'a>> {
+    if let Some(count) = segments.and_then(Segments::count) {
+        return keys.take(count);
+    }
+    let segments = segments.map(|segments| segments.checked(executor, keys.len)).transpose()?;
+    Ok(keys.failing_only_in(segments))
 }
 
 /// Writes a temporary that stood in for `output` to it.

@@ -6,7 +6,7 @@
 use super::cut::take_smallest;
 use super::pipeline::{Pass, Pipeline};
 use crate::base::primitives::{Input, Ordering};
-use crate::base::{Result, Span};
+use crate::base::{Result, Span, failure};
 use crate::host::{copy, precedes};
 use std::ops::Range;
 
@@ -36,9 +36,9 @@ pub(super) unsafe fn sort(
     let precedes = unsafe { precedes(order, &Input::items("keys", runs[0])) };
     let sources = &mut |batch: Range<usize>| take_smallest(&mut unmerged, batch.len(), &precedes);
     // SAFETY: the caller's promise, and `take_smallest` takes as many items as it is asked for.
-    unsafe {
+    failure::catching(|| unsafe {
         pipeline.run(Pass { input: runs, output: arrays, batches, sources, share: 0.5..1.0 })
-    }?;
+    })??;
     std::mem::forget(restore);
     Ok(())
 }

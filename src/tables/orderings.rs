@@ -4,7 +4,7 @@ use super::keys::{Key, keys_of};
 use super::ties::{NOWHERE, Ties, copy_positions, or_most};
 use super::{Column, Table};
 use crate::base::{
-    self, BoundOrder, Engine, Error, Executor, HasScalar, Index, Outcome, Result, SliceMut, Span,
+    self, BoundOrder, Engine, Error, Executor, HasScalar, Index, Result, SliceMut, Span,
     Temporaries, room, with_temporaries,
 };
 use crate::generic::Temporary;
@@ -130,7 +130,7 @@ pub(super) fn sort_all<E: Executor, I: Index>(
 type Calls<'c, E, R> = &'c mut dyn FnMut(&mut E, &mut Temporaries, &[Key<'_, E>]) -> Result<R>;
 
 /// Checks the rows, which `I` must number, and the outputs. Then it runs `calls` as one.
-fn with_keys<E: Executor, I: Index, R: Outcome>(
+fn with_keys<E: Executor, I: Index, R>(
     executor: &mut E,
     Table { columns, len, mut arguments }: Table<'_, E>,
     outputs: &[(&'static str, Span)],

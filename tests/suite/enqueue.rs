@@ -107,9 +107,14 @@ fn a_queued_bad_index_stays_in_bounds(gpu: &mut Gpu) {
     let indices = gpu.upload(&[1i64, 4, -1, 1 << 40]).unwrap();
     let source = gpu.upload(&[5u32, 6, 7, 8]).unwrap();
     let mut output = Guarded::new(gpu, &[0u32; 4], 0, false);
-    enqueued(gpu, |gpu| thrustle::scatter(gpu, &source, &indices, &mut output.view_mut())).unwrap();
+    // SAFETY: the next call waits.
+    unsafe { gpu.enqueue(|gpu| thrustle::scatter(gpu, &source, &indices, &mut output.view_mut())) }
+        .unwrap();
+    assert_refused!(gpu.synchronize(), Failed, "for a length of 4");
     assert_eq!(output.read(gpu, "scatter"), [0, 5, 0, 0]);
-    enqueued(gpu, |gpu| gather(gpu, &indices, &source, &mut output.view_mut())).unwrap();
+    // SAFETY: as above.
+    unsafe { gpu.enqueue(|gpu| gather(gpu, &indices, &source, &mut output.view_mut())) }.unwrap();
+    assert_refused!(gpu.synchronize(), Failed, "for a length of 4");
     assert_eq!(output.read(gpu, "gather")[0], 6);
 }
 

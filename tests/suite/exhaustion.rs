@@ -4,16 +4,19 @@ use crate::comparators::by_remainder;
 use crate::harness::Suite;
 use crate::support::{Distribution, MILLION, assert_same};
 use std::process::Command;
-use thrustle::{DeviceVec, Engine, Error, Executor, Gpu, Host, Result, Scratch, Shape, Sort, sort};
+use thrustle::{
+    DeviceVec, Engine, Error, Executor, Gpu, Host, Result, Scratch, Segments, Shape, Sort, sort,
+};
 
 /// Names the one of [`SCENES`] that this process is to play, in the place of the suite.
 pub(crate) const SCENE_SWITCH: &str = "THRUSTLE_TEST_SCENE";
 
 /// What can go wrong only the first time in a process.
-pub(crate) const SCENES: [(&str, fn()); 3] = [
+pub(crate) const SCENES: &[(&str, fn())] = &[
     ("no threads", without_threads),
     ("no context", without_a_context),
     ("no kernels", without_kernels),
+    ("no NVRTC", crate::without_nvrtc::scene),
 ];
 
 pub(crate) fn register(suite: &mut Suite) {
@@ -26,7 +29,7 @@ pub(crate) fn register(suite: &mut Suite) {
     );
 }
 
-fn play(scene: &str, variables: &[(&str, &str)]) {
+pub(crate) fn play(scene: &str, variables: &[(&str, &str)]) {
     let mut command = Command::new(std::env::current_exe().unwrap());
     let output = command.env(SCENE_SWITCH, scene).envs(variables.iter().copied()).output().unwrap();
     assert!(output.status.success(), "{scene}: {}", String::from_utf8_lossy(&output.stderr));
@@ -34,8 +37,13 @@ fn play(scene: &str, variables: &[(&str, &str)]) {
 
 /// Takes all but 2 MiB of the device's memory.
 fn ballast(gpu: &mut Gpu) -> Vec<DeviceVec<u8>> {
+    ballast_down_to(gpu, 2 << 20)
+}
+
+/// Leaves less than `smallest`, which is a power of two.
+fn ballast_down_to(gpu: &mut Gpu, smallest: usize) -> Vec<DeviceVec<u8>> {
     let mut ballast = Vec::new();
-    for bytes in (21..=36).rev().map(|power| 1 << power) {
+    for bytes in (smallest.ilog2()..=36).rev().map(|power| 1 << power) {
         ballast.extend(std::iter::from_fn(|| gpu.zeros::<u8>(bytes).ok()));
     }
     ballast
@@ -83,26 +91,70 @@ fn without_a_context() {
     assert_refused!(Gpu::new(0), OutOfMemory);
 }
 
+/// One for each family of kernels. Each leaves the keys as they were, or sorted.
+const FIRST_CALLS: &[fn(&mut Gpu, &mut DeviceVec<u32>) -> Result<()>] = &[
+    |gpu, keys| sort(gpu, keys),
+    |gpu, keys| Sort::ascending().segments(Segments::uniform(1 << 20)).keys(gpu, keys),
+    |gpu, keys| Sort::ascending().engine(Engine::Cub).keys(gpu, keys),
+    |gpu, _| Sort::<u64>::ascending().plan(gpu, Shape::keys(1 << 27)).map(drop),
+    |gpu, keys| by_remainder(u32::MAX).sort.keys(gpu, keys),
+    #[cfg(feature = "algorithms")]
+    |gpu, keys| thrustle::reduce(gpu, keys, 0, thrustle::Sum).map(drop),
+    #[cfg(feature = "algorithms")]
+    |gpu, keys| {
+        thrustle::reduce(gpu, &thrustle::Slice::view_as::<f32>(keys)?, 0.0, thrustle::Sum).map(drop)
+    },
+    #[cfg(feature = "algorithms")]
+    |gpu, keys| thrustle::is_sorted(gpu, keys, &Sort::ascending()).map(drop),
+    #[cfg(feature = "algorithms")]
+    |gpu, keys| thrustle::unique_count(gpu, keys, &Sort::ascending()).map(drop),
+    #[cfg(feature = "algorithms")]
+    |gpu, keys| {
+        on_thirds(gpu, keys, |gpu, a, b, c| thrustle::top_k(gpu, a, b, c, &Sort::ascending(), 9))
+    },
+    #[cfg(feature = "algorithms")]
+    |gpu, keys| {
+        on_thirds(gpu, keys, |gpu, a, b, c| {
+            thrustle::run_length_encode(gpu, a, b, c, &Sort::ascending())
+        })
+    },
+];
+
+/// Measures a call of one input and two outputs, which loads its kernels.
+#[cfg(feature = "algorithms")]
+fn on_thirds<R>(
+    gpu: &mut Gpu,
+    keys: &mut DeviceVec<u32>,
+    call: impl Fn(&mut Gpu, &Third<'_>, &mut Third<'_>, &mut Third<'_>) -> Result<R>,
+) -> Result<()> {
+    let third = keys.len() / 3;
+    let (input, mut rest) = keys.split_at_mut(third);
+    let (mut first, mut second) = rest.split_at_mut(third);
+    thrustle::scratch_bytes(gpu, |gpu| call(gpu, &input, &mut first, &mut second)).map(drop)
+}
+
+#[cfg(feature = "algorithms")]
+type Third<'a> = thrustle::DeviceSliceMut<'a, u32>;
+
+/// The number of the one of [`FIRST_CALLS`] that a process makes before the others.
+const FIRST_CALL_SWITCH: &str = "THRUSTLE_TEST_FIRST_CALL";
+
 fn first_calls_on_a_full_device_are_out_of_memory(_: &mut Gpu) {
-    play("no kernels", &[]);
+    // CUB's sorts and its folds share what they learn at their first call.
+    for first in ["0", "2", "5"] {
+        play("no kernels", &[(FIRST_CALL_SWITCH, first)]);
+    }
 }
 
 /// Each call loads kernels, with a little more room each time, until it works.
 fn without_kernels() {
-    type Call = fn(&mut Gpu, &mut DeviceVec<u32>) -> Result<()>;
-    let calls: &[Call] = &[
-        |gpu, keys| sort(gpu, keys),
-        |gpu, keys| Sort::ascending().engine(Engine::Cub).keys(gpu, keys),
-        |gpu, keys| by_remainder(u32::MAX).sort.keys(gpu, keys),
-        #[cfg(feature = "algorithms")]
-        |gpu, keys| thrustle::reduce(gpu, keys, 0, thrustle::Sum).and_then(|_| sort(gpu, keys)),
-    ];
+    let first = std::env::var(FIRST_CALL_SWITCH).unwrap().parse().unwrap();
     let (gpu, [input, sorted]) = (&mut Gpu::new(0).unwrap(), keys(100_003));
     let mut keys = gpu.upload(&input).unwrap();
-    let mut steps = Vec::from_iter((0..128).map(|_| gpu.zeros::<u8>(2 << 20).unwrap()));
-    let mut refusals = 0;
-    for call in calls {
-        let _ballast = ballast(gpu);
+    let mut steps = Vec::from_iter((0..256).map(|_| gpu.zeros::<u8>(2 << 20).unwrap()));
+    let (mut ballast, mut refusals) = (Vec::new(), 0);
+    for call in FIRST_CALLS.iter().cycle().skip(first).take(FIRST_CALLS.len()) {
+        ballast.extend(ballast_down_to(gpu, 64 << 10));
         gpu.upload_into(&input, &mut keys).unwrap();
         while let Err(error) = call(gpu, &mut keys) {
             assert!(matches!(error, Error::OutOfMemory { .. }), "{error}");
@@ -110,9 +162,13 @@ fn without_kernels() {
             steps.pop().expect("the call works once there is room");
             refusals += 1;
         }
-        assert_same(&gpu.download(&keys).unwrap(), &sorted, "the call that worked");
+        assert!([&input, &sorted].contains(&&gpu.download(&keys).unwrap()), "the call that worked");
     }
     assert!(refusals > 0);
+    drop((ballast, steps));
+    let gpu = &mut Gpu::new(0).unwrap();
+    FIRST_CALLS.iter().for_each(|call| call(gpu, &mut keys).unwrap());
+    assert_same(&gpu.download(&keys).unwrap(), &sorted, "the calls on a new `Gpu`");
 }
 
 fn a_refused_sort_keeps_the_scratch(gpu: &mut Gpu) {

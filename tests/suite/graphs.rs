@@ -1,7 +1,7 @@
 //! `Gpu::capture`.
 
 use crate::harness::Suite;
-use crate::support::driver::{Stream, free_bytes, queue_copy};
+use crate::support::driver::{Allocation, Stream, delay_default_stream, free_bytes, queue_copy};
 use crate::support::{Distribution, Guarded, MILLION, assert_same, capped, numbered, permuted};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use thrustle::{
@@ -15,6 +15,8 @@ pub(crate) fn register(suite: &mut Suite) {
         capturing_runs_nothing_and_flips_once,
         a_failed_capture_leaves_the_gpu_usable,
         what_cannot_capture_or_launch,
+        other_threads_may_use_the_default_stream,
+        a_stream_that_was_taken_earlier_is_recorded,
     );
 }
 
@@ -113,6 +115,55 @@ fn a_failed_capture_leaves_the_gpu_usable(gpu: &mut Gpu) {
     assert!(free_bytes() + 4 * MILLION > free, "a graph's scratch was lost");
     sort(gpu, &mut keys).unwrap();
     assert_same(&gpu.download(&keys).unwrap(), &numbered(MILLION), "sorted keys");
+}
+
+fn other_threads_may_use_the_default_stream(gpu: &mut Gpu) {
+    let (input, [from, to]) =
+        (gpu.upload(&[3u32, 1, 2]).unwrap(), [(); 2].map(|()| Allocation::new(&[0u32])));
+    let (mut keys, places) = (
+        gpu.zeros::<u32>(3).unwrap(),
+        [&from, &to].map(|it| it.pointer::<u32>().expose_provenance()),
+    );
+    // SAFETY: both outlive the test, and the downloads wait for the default stream.
+    let use_default_stream = || unsafe {
+        let [from, to] = places.map(std::ptr::with_exposed_provenance_mut::<u32>);
+        queue_copy(std::ptr::null_mut(), from, to, 1)
+    };
+    for _ in 0..2 {
+        // SAFETY: the keys outlive the graph, and its launch is waited for.
+        let graph = unsafe {
+            gpu.capture(|gpu| {
+                // This is the stream that is being recorded, and asking for it changes nothing.
+                assert!(!gpu.as_raw_stream().is_null());
+                std::thread::scope(|scope| drop(scope.spawn(use_default_stream)));
+                sort(gpu, &mut keys)
+            })
+        };
+        let mut graph = graph.unwrap();
+        for is_replayed in [true, false] {
+            gpu.upload_into(&[0; 3], &mut keys).unwrap();
+            delay_default_stream();
+            // SAFETY: both have three items, and the next call waits for the default stream.
+            unsafe { queue_copy(std::ptr::null_mut(), input.as_ptr(), keys.as_mut_ptr(), 3) };
+            if is_replayed { graph.launch(gpu) } else { sort(gpu, &mut keys) }.unwrap();
+            assert_eq!(gpu.download(&keys).unwrap(), [1, 2, 3]);
+        }
+    }
+}
+
+fn a_stream_that_was_taken_earlier_is_recorded(gpu: &mut Gpu) {
+    let (stream, source) = (gpu.as_raw_stream(), gpu.upload(&[7u32]).unwrap());
+    let mut copy = gpu.zeros::<u32>(1).unwrap();
+    // SAFETY: both have one item, and outlive the graph.
+    let graph = unsafe {
+        gpu.capture(|_| {
+            queue_copy(stream, source.as_ptr(), copy.as_mut_ptr(), 1);
+            Ok(())
+        })
+    };
+    assert_eq!(gpu.download(&copy).unwrap(), [0]);
+    graph.unwrap().launch(gpu).unwrap();
+    assert_eq!(gpu.download(&copy).unwrap(), [7]);
 }
 
 fn what_cannot_capture_or_launch(gpu: &mut Gpu) {

@@ -20,6 +20,8 @@ mod distributions;
 mod enqueue;
 mod errors;
 mod exhaustion;
+#[cfg(feature = "algorithms")]
+mod failures;
 mod few_tiles;
 mod fields;
 mod graphs;
@@ -39,6 +41,7 @@ mod survival;
 #[cfg(feature = "algorithms")]
 mod tables;
 mod values;
+mod without_nvrtc;
 
 fn main() -> std::process::ExitCode {
     if let Some(name) = std::env::var_os(exhaustion::SCENE_SWITCH) {
@@ -53,6 +56,8 @@ fn main() -> std::process::ExitCode {
     comparators::register(&mut suite);
     #[cfg(feature = "algorithms")]
     algorithms::register(&mut suite);
+    #[cfg(feature = "algorithms")]
+    failures::register(&mut suite);
     computed_keys::register(&mut suite);
     keys::register(&mut suite);
     distributions::register(&mut suite);
@@ -76,6 +81,7 @@ fn main() -> std::process::ExitCode {
     memory::register(&mut suite);
     measuring::register(&mut suite);
     graphs::register(&mut suite);
+    without_nvrtc::register(&mut suite);
     exhaustion::register(&mut suite);
     suite.run()
 }

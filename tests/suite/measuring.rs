@@ -17,7 +17,7 @@ pub(crate) fn register(suite: &mut Suite) {
         a_panic_ends_the_measuring,
     );
     #[cfg(feature = "algorithms")]
-    on_both!(suite: a_result_for_the_host_ends_the_closure);
+    on_both!(suite: results_for_the_host_have_stand_ins, a_loop_that_never_ends_is_an_error);
     on!(suite.gpu: a_staged_sort_is_not_run);
     on!(suite.gpu_alone: it_does_not_wait_for_the_stream);
 }
@@ -76,17 +76,49 @@ fn a_panic_ends_the_measuring(e: &mut impl Executor) {
 }
 
 #[cfg(feature = "algorithms")]
-fn a_result_for_the_host_ends_the_closure(e: &mut impl Executor) {
-    use thrustle::{device_fn, fill, stable_partition};
-    let (items, is_odd) = (&mut e.zeros::<u32>(9999).unwrap(), &device_fn!(|n: &u32| n % 2 == 1));
-    let alone = scratch_bytes(e, |e| stable_partition(e, items, is_odd)).unwrap();
-    let both = scratch_bytes(e, |e| -> thrustle::Result<()> {
-        fill(e, items, 1)?;
-        let count = stable_partition(e, items, is_odd)?;
-        panic!("{count} was made up")
+fn results_for_the_host_have_stand_ins<E: Executor>(e: &mut E) {
+    use thrustle::*;
+    const LEN: usize = 100_003;
+    let (items, is_odd) = (&mut e.zeros::<u32>(LEN).unwrap(), &device_fn!(|n: &u32| n % 2 == 1));
+    let (order, few) = (&Sort::ascending(), &mut e.zeros::<u32>(9).unwrap());
+    let of_sort = scratch_bytes(e, |e| sort(e, items)).unwrap();
+    let of_both = scratch_bytes(e, |e| reduce(e, items, 0, Sum).and_then(|_| sort(e, items)));
+    assert!(of_sort > 0 && of_both.unwrap() >= of_sort);
+
+    let mut has_ended = false;
+    let of_all = scratch_bytes(e, |e| {
+        assert_eq!(reduce(e, items, 7, Max)?, 7);
+        assert_eq!(count_if(e, items, is_odd)?, LEN);
+        assert_eq!(find_if(e, items, is_odd)?, Some(LEN - 1));
+        assert_eq!(min_element(e, items, order)?, Some(LEN - 1));
+        assert!(any_of(e, items, is_odd)? && !is_sorted(e, items, order)?);
+        assert_eq!(
+            [partition_point(e, items, is_odd)?, is_sorted_until(e, items, order)?],
+            [LEN; 2]
+        );
+        assert_eq!(
+            [copy_if(e, items, few, is_odd)?, set_union(e, items, items, few, order)?],
+            [9; 2]
+        );
+        assert_eq!(run_length_encode(e, items, &mut lazy::discard(), few, order)?, 9);
+        assert_eq!([stable_partition(e, items, is_odd)?, unique(e, items, order)?], [LEN; 2]);
+        let kept = remove_if(e, items, is_odd)?;
+        has_ended = true;
+        sort(e, &mut items.slice_mut(..kept))
     });
-    assert!(alone > 0 && both.unwrap() == alone);
-    assert_eq!(e.download(items).unwrap(), [0; 9999]);
+    assert!(of_all.unwrap() >= of_sort && has_ended);
+    assert!(e.download(items).unwrap().iter().all(|&item| item == 0));
+}
+
+#[cfg(feature = "algorithms")]
+fn a_loop_that_never_ends_is_an_error(e: &mut impl Executor) {
+    let (items, order) = (&mut e.zeros::<u32>(9).unwrap(), &Sort::ascending());
+    let outcome = scratch_bytes(e, |e| {
+        while thrustle::unique_count(e, items, order)? > 1 {}
+        Ok(())
+    });
+    assert_refused!(outcome, TooLarge, "`scratch_bytes`", "stand-ins");
+    assert_eq!(thrustle::unique_count(e, items, order).unwrap(), 1);
 }
 
 fn a_staged_sort_is_not_run(gpu: &mut Gpu) {

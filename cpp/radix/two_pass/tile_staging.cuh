@@ -35,9 +35,10 @@ class BatchStaging {
       const MovedArray& array = tile.job.arrays[index];
       const auto [first, end] = tile.chunks(array);
       if (first == end) continue;
+      // For sm_120, ptxas turns `shared::cluster` into a driver call that takes gigabytes of stack.
       asm volatile(
           "mbarrier.expect_tx.shared.b64 [%3], %2;"
-          "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, "
+          "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], %2, "
           "[%3];" ::"r"(u32(__cvta_generic_to_shared(tile.staged(array) + first))),
           "l"(tile.address(array) + first), "r"(end - first), "r"(barrier())
           : "memory");

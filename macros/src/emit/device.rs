@@ -3,9 +3,11 @@
 //! The offset of a part is learned by applying its path to a zeroed sample of the whole, with each
 //! index at 0. The samples have the names that the closure gives to the real values.
 
-use super::{Facts, constant, witness};
+use super::{Facts, constant, site, witness};
 use crate::runtime::{self, generated, variable};
-use crate::step::{Aggregate, Conversion, Definition, Function, Local, Place, Range, Root, Step};
+use crate::step::{
+    Aggregate, Conversion, Definition, Function, Local, Place, Range, Requirement, Root, Step,
+};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -24,9 +26,9 @@ pub(super) fn draft(function: &Function, facts: &Facts) -> TokenStream {
         writer.write(name.span(), |at| quote_spanned!(at=> let #items = &#table.sample()));
     }
     function.steps.iter().for_each(|step| writer.step(step));
-    let (statements, steps) = (writer.statements, function.steps.len());
+    let (statements, site, steps) = (writer.statements, site(function), function.steps.len());
     quote_spanned!(generated(Span::call_site())=> {
-        let mut draft = __thrustle::Draft::with_capacity(#steps);
+        let mut draft = __thrustle::Draft::new(#site, #steps);
         #statements
         draft
     })
@@ -55,9 +57,36 @@ impl Writer<'_> {
             Step::Break(depth) => quote!(Break(#depth)),
             Step::Continue(depth) => quote!(Continue(#depth)),
             Step::Return(Local { number, .. }) => quote!(Return(#number)),
+            Step::Require(ref requirement) => return self.require(requirement),
             Step::Check(_) => return,
         };
         self.push(constructor, Span::call_site());
+    }
+
+    fn require(&mut self, requirement: &Requirement) {
+        let constructor = match *requirement {
+            Requirement::InRange { ref array, index: Local { number, .. }, is_captured } => {
+                match array.root {
+                    Root::Table(table) if array.is_whole_table() => {
+                        quote!(InTable { table: #table, index: #number })
+                    }
+                    _ => {
+                        let (at, array) = (generated(array.span), address(array, array.path.len()));
+                        quote_spanned!(at=> in_array(#array, #number, #is_captured))
+                    }
+                }
+            }
+            Requirement::Divisor(Local { number, .. }) => quote!(Divisor(#number)),
+            Requirement::Logarithm(Local { number, .. }) => quote!(Logarithm(#number)),
+            Requirement::CapturedQuotient(Local { number, .. }) => {
+                quote!(CapturedQuotient(#number))
+            }
+            Requirement::Assertion(Local { number: condition, .. }, number) => {
+                quote!(Assertion { condition: #condition, number: #number })
+            }
+            Requirement::NoEarlierFailure => quote!(NoEarlierFailure),
+        };
+        self.push(quote!(Require(__thrustle::Requirement::#constructor)), Span::call_site());
     }
 
     fn define(&mut self, value: Local, definition: &Definition) {

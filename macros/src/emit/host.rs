@@ -1,18 +1,21 @@
 //! Writes steps as the statements of a closure.
+//!
+//! Where a requirement is not met, it records the failure in its thread and returns: zero bits from
+//! a `device_fn!`, and `None` from a helper, whose result is otherwise wrapped in `Some`.
 
-use super::{Facts, constant, witness};
+use super::{Facts, constant, site, witness};
 use crate::runtime::{self, generated, variable};
 use crate::step::{
-    Aggregate, Conversion, Definition, Function, Local, Place, Projection, Range, Root, Step,
+    Aggregate, Conversion, Definition, Function, Local, Place, Projection, Range, Requirement, Step,
 };
 use proc_macro2::{Delimiter, Group, Span, TokenStream};
-use quote::{ToTokens, quote_spanned};
-use syn::{Lifetime, ReturnType, Type};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Lifetime, Type};
 
-pub(super) fn closure(function: &Function, facts: &Facts, output: &ReturnType) -> TokenStream {
+pub(super) fn closure(function: &Function, facts: &Facts, output: TokenStream) -> TokenStream {
     let is_operator = may_be_operator(function);
-    let mut writer =
-        Writer { facts, is_operator, variables: Vec::new(), blocks: vec![TokenStream::new()] };
+    let (variables, blocks) = (Vec::new(), vec![TokenStream::new()]);
+    let mut writer = Writer { function, facts, is_operator, variables, blocks };
     function.steps.iter().for_each(|step| writer.step(step));
     let (Writer { variables, blocks, .. }, types) = (writer, &function.parameters);
     let here = Span::call_site();
@@ -31,6 +34,7 @@ fn may_be_operator(function: &Function) -> bool {
 }
 
 struct Writer<'a> {
+    function: &'a Function,
     facts: &'a Facts,
     is_operator: bool,
     /// Declared up front, since a branch's result is defined inside it.
@@ -45,11 +49,7 @@ impl Writer<'_> {
         match step {
             Step::Define(value, definition) => self.define(*value, definition),
             Step::Store(place, source) => {
-                let store = quote_spanned!(generated(source.span)=> #place = #source;);
-                self.write(match in_range(place) {
-                    Some(in_range) => quote_spanned!(at=> if #in_range { #store }),
-                    None => store,
-                });
+                self.write(quote_spanned!(generated(source.span)=> #place = #source;));
             }
             Step::If(condition) => {
                 self.open(quote_spanned!(generated(condition.span)=> if #condition))
@@ -75,16 +75,40 @@ impl Writer<'_> {
                 let label = label(*depth);
                 self.write(quote_spanned!(at=> continue #label;));
             }
+            Step::Return(value) if self.function.name.is_some() => {
+                let some = quote_spanned!(generated(value.span)=> ::core::option::Option::Some);
+                self.write(quote_spanned!(generated(value.span)=> return #some(#value);))
+            }
             Step::Return(value) => {
                 self.write(quote_spanned!(generated(value.span)=> return #value;))
             }
+            Step::Require(requirement) => {
+                let (fails, leave) = (fails(requirement, &site(self.function)), self.leave());
+                self.write(quote_spanned!(at=> if #fails { #leave }));
+            }
             Step::Check(statement) => self.write(quote_spanned!(at=> if false { #statement })),
+        }
+    }
+
+    /// The statement that ends a function which has failed.
+    fn leave(&self) -> TokenStream {
+        let at = generated(Span::call_site());
+        match self.function.name {
+            Some(_) => quote_spanned!(at=> return ::core::option::Option::None;),
+            None => quote_spanned!(at=> return __thrustle::zeroed();),
         }
     }
 
     fn define(&mut self, value: Local, definition: &Definition) {
         let at = generated(value.span);
         let mut expression = expression(value, definition);
+        if let Definition::Call(..) = definition {
+            let leave = self.leave();
+            expression = quote_spanned!(at=> match #expression {
+                ::core::option::Option::Some(result) => result,
+                ::core::option::Option::None => { #leave }
+            });
+        }
         if self.facts.needs_witness(value, definition) {
             let witness = witness(value);
             expression = quote_spanned!(at=> #witness.pass(#expression));
@@ -130,21 +154,11 @@ impl Writer<'_> {
 
 fn expression(value: Local, definition: &Definition) -> TokenStream {
     let (span, at) = (value.span, generated(value.span));
-    let or_zero = |place, read| match in_range(place) {
-        Some(in_range) => quote_spanned!(at=> if #in_range { #read } else { __thrustle::zeroed() }),
-        None => read,
-    };
     match definition {
         Definition::Literal(literal) => runtime::operand(literal, span),
         Definition::Capture(_) => constant(value).into_token_stream(),
-        Definition::Load(place) => or_zero(place, place.to_token_stream()),
-        Definition::Len(place) if place.is_whole_table() => quote_spanned!(at=> #place.len()),
-        Definition::Len(place) => {
-            // Never evaluated: the length is in the type, whichever array the indices choose.
-            let array =
-                quote_spanned!(at=> if false { &raw const #place } else { ::core::ptr::null() });
-            quote_spanned!(at=> __thrustle::array_len(#array))
-        }
+        Definition::Load(place) => place.to_token_stream(),
+        Definition::Len(place) => len(place, at),
         Definition::Apply(operator, operands) => runtime::call(*operator, operands, span),
         Definition::Cast(source, target) => quote_spanned!(at=> #source as #target),
         Definition::Convert(conversion, source, target) => {
@@ -188,19 +202,35 @@ fn build(aggregate: &Aggregate, parts: &[(Projection, Local)], at: Span) -> Toke
     }
 }
 
-/// The condition that each index of `place` is in range, if it has any. Raw pointers reach into
-/// packed records, where references cannot.
-fn in_range(place: &Place) -> Option<TokenStream> {
-    let conditions = place.indices().map(|(length, index, _)| {
-        let (array, at) = (place.prefix(length, ToTokens::to_token_stream), generated(place.span));
-        match place.root {
-            Root::Table(_) if length == 0 => {
-                quote_spanned!(at=> __thrustle::has_item(&#array, #index))
-            }
-            _ => quote_spanned!(at=> __thrustle::has_index(&raw const #array, #index)),
+/// Of an array or a table. Raw pointers reach into packed records, where references cannot.
+fn len(place: &Place, at: Span) -> TokenStream {
+    match place.is_whole_table() {
+        true => quote_spanned!(at=> #place.len()),
+        false => quote_spanned!(at=> __thrustle::array_len(&raw const #place)),
+    }
+}
+
+/// The condition that `requirement` is not met. Evaluating it records the failure.
+fn fails(requirement: &Requirement, site: &TokenStream) -> TokenStream {
+    let call = |name, span, arguments| {
+        let function = runtime::item(name, span);
+        quote_spanned!(generated(span)=> #function(#arguments, #site))
+    };
+    match *requirement {
+        Requirement::InRange { ref array, index, .. } => {
+            let len = len(array, generated(array.span));
+            call("index_fails", array.span, quote!(#index, #len))
         }
-    });
-    conditions.reduce(|earlier, next| quote_spanned!(generated(place.span)=> #earlier && #next))
+        Requirement::Divisor(divisor) => call("divisor_fails", divisor.span, quote!(#divisor)),
+        Requirement::Logarithm(number) => call("logarithm_fails", number.span, quote!(#number)),
+        Requirement::CapturedQuotient(flag) => call("quotient_fails", flag.span, quote!(#flag)),
+        Requirement::Assertion(condition, number) => {
+            call("assertion_fails", condition.span, quote!(#condition, #number))
+        }
+        Requirement::NoEarlierFailure => {
+            quote_spanned!(generated(Span::call_site())=> __thrustle::has_failed())
+        }
+    }
 }
 
 fn iterator(Range { start, end, is_inclusive, is_reversed }: Range) -> TokenStream {

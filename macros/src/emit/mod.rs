@@ -7,10 +7,9 @@ mod device;
 mod host;
 
 use crate::runtime::{self, generated, variable};
-use crate::step::{Definition, Function, Local, Step};
+use crate::step::{Definition, Function, Local, Requirement, Step};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
-use syn::ReturnType;
 
 pub(crate) struct Emitted {
     /// Statements that both sides draw on.
@@ -28,11 +27,11 @@ struct Facts {
     has_parts: Vec<bool>,
 }
 
-/// `is_revealed_nan` says which locals to make canonical.
+/// `is_revealed_nan` says which locals to make canonical, and `output` is the closure's `-> T`, if any.
 pub(crate) fn function(
     function: &Function,
     is_revealed_nan: Vec<bool>,
-    output: &ReturnType,
+    output: TokenStream,
 ) -> Emitted {
     let facts = Facts { is_revealed_nan, has_parts: has_parts(function) };
     Emitted {
@@ -47,7 +46,8 @@ fn has_parts(function: &Function) -> Vec<bool> {
     for step in &function.steps {
         let whole = match step {
             Step::Define(value, Definition::Build(..)) => Some(value.number),
-            Step::Define(_, Definition::Len(place)) => place.root.local(),
+            Step::Define(_, Definition::Len(place))
+            | Step::Require(Requirement::InRange { array: place, .. }) => place.root.local(),
             Step::Define(_, Definition::Load(place)) | Step::Store(place, _) => {
                 place.root.local().filter(|_| !place.path.is_empty())
             }
@@ -75,6 +75,16 @@ fn witness(value: Local) -> Ident {
 
 fn constant(value: Local) -> Ident {
     variable("constant", value.number, value.span)
+}
+
+/// An expression for the function's `&'static Site`.
+fn site(function: &Function) -> TokenStream {
+    let at = function.name.as_ref().map_or(Span::call_site(), Ident::span);
+    let (location, assertions) =
+        (quote_spanned!(at=> ::core::panic::Location::caller()), &function.assertions);
+    quote_spanned!(generated(Span::call_site())=> const {
+        &__thrustle::Site { location: #location, assertions: &[#(#assertions),*] }
+    })
 }
 
 fn setup(function: &Function, facts: &Facts) -> TokenStream {

@@ -66,6 +66,9 @@ impl Lowering<'_> {
                 self.update(binary, operator).map(nothing)
             }
             Expr::Tuple(unit) if unit.elems.is_empty() => Ok(nothing(())),
+            Expr::Macro(call) if purpose == Purpose::Effect => {
+                self.assertion(&call.mac).map(nothing)
+            }
             _ if purpose == Purpose::Value => self.computation(expression),
             _ => refuse(expression, NO_EFFECT),
         }
@@ -147,8 +150,8 @@ impl Lowering<'_> {
     }
 }
 
-pub(super) const NO_EFFECT: &str = "`device_fn!` has no side effects, so a statement is a `let`, an \
-    assignment, a branch or a loop: use this value, or move this out of the function";
+const NO_EFFECT: &str = "`device_fn!` has no side effects, so a statement is a `let`, an \
+    assignment, a branch, a loop or an assertion: use this value, or move this out of the function";
 
 /// Whether `expression` is lowered even if it uses no parameter: a list, so that its literals stay
 /// literals, or a reference to a temporary, which would not outlive its statement in the prologue.

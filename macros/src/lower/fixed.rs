@@ -6,7 +6,15 @@ use crate::runtime::{self, generated, variable};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprUnary, UnOp};
+use syn::{Expr, ExprLit, ExprUnary, Lit, UnOp};
+
+/// The number of the prologue's `bool` that says whether a value came of a division by zero, if it
+/// can have. The function fails where it uses such a value.
+pub(super) type DivisionFlag = Option<usize>;
+
+pub(super) fn division_flag(number: usize) -> Ident {
+    variable("divided_by_zero", number, Span::call_site())
+}
 
 impl Lowering<'_> {
     /// Whether there is a prologue to evaluate things in, which a helper lacks.
@@ -20,15 +28,15 @@ impl Lowering<'_> {
     }
 
     pub(super) fn fixed(&mut self, expression: &Expr) -> Value {
-        let span = expression.span();
-        let tokens = with_wrapping_arithmetic(expression);
+        let (span, mut flag) = (expression.span(), None);
+        let tokens = self.with_wrapping_arithmetic(expression, &mut flag);
         if is_literal(expression) {
             return Value::Literal(tokens, span);
         }
         if !self.captures() {
             return Value::Literal(quote_spanned!(generated(span)=> const { #tokens }), span);
         }
-        Value::Fixed(self.evaluate_once(tokens, span), span)
+        Value::Fixed(self.evaluate_once(tokens, span), span, flag)
     }
 
     /// Returns the variable that holds the result.
@@ -43,59 +51,99 @@ impl Lowering<'_> {
         tuple: &TokenStream,
         len: usize,
         span: Span,
+        flag: DivisionFlag,
     ) -> Vec<Value> {
         let names: Vec<_> = (0..len).map(|_| self.fixed_variable(span)).collect();
         self.prologue.extend(quote_spanned!(generated(span)=> (#(#names,)*) = #tuple;));
-        names.iter().map(|name| Value::Fixed(name.to_token_stream(), span)).collect()
+        names.iter().map(|name| Value::Fixed(name.to_token_stream(), span, flag)).collect()
     }
 
     fn fixed_variable(&mut self, span: Span) -> Ident {
         self.fixed_values += 1;
         variable("fixed", self.fixed_values - 1, span)
     }
-}
 
-/// Gives the outermost operators the subset's meaning. The prologue evaluates both sides of
-/// every branch, so `100 / n` must not panic where the closure guards it with `n != 0`.
-pub(super) fn with_wrapping_arithmetic(expression: &Expr) -> TokenStream {
-    let inner = with_wrapping_arithmetic;
-    let primitive = |operand: &Expr| runtime::operand(&inner(operand), operand.span());
-    let at = generated(Span::call_site());
-    match unwrapped(expression) {
-        Expr::Binary(binary) => {
-            let (left, token, right) = (&*binary.left, &binary.op, &*binary.right);
-            if let Some(operator) = operators::arithmetic(token) {
-                let operands = [primitive(left), primitive(right)];
-                let value = runtime::call(operator, &operands, token.span());
-                return runtime::canonical(&value, token.span());
+    /// Gives the outermost operators the subset's meaning. The prologue evaluates both sides of
+    /// every branch, so `100 / n` must not panic where the closure guards it with `n != 0`. It sets
+    /// `flag` instead, which is made when it is first needed.
+    pub(super) fn with_wrapping_arithmetic(
+        &mut self,
+        expression: &Expr,
+        flag: &mut DivisionFlag,
+    ) -> TokenStream {
+        let at = generated(Span::call_site());
+        let mut inner = |operand: &Expr| self.with_wrapping_arithmetic(operand, flag);
+        match unwrapped(expression) {
+            Expr::Binary(binary) => {
+                let (token, left, right) = (&binary.op, inner(&binary.left), inner(&binary.right));
+                let Some(operator) = operators::arithmetic(token) else {
+                    return quote_spanned!(at=> (#left) #token (#right));
+                };
+                let left = runtime::operand(&left, binary.left.span());
+                let mut right = runtime::operand(&right, binary.right.span());
+                if operator.divides() && !is_nonzero_number(&binary.right) {
+                    let flag = self.flag_variable(flag);
+                    right = quote_spanned!(at=> __thrustle::flag_if_zero(#right, &mut #flag));
+                }
+                let value = runtime::call(operator, &[left, right], token.span());
+                runtime::canonical(&value, token.span())
             }
-            let (left, right) = (inner(left), inner(right));
-            quote_spanned!(at=> (#left) #token (#right))
+            Expr::Unary(ExprUnary { op: UnOp::Neg(minus), expr: operand, .. })
+                if !matches!(unwrapped(operand), Expr::Lit(_)) =>
+            {
+                let operand = runtime::operand(&inner(operand), operand.span());
+                runtime::call(NEGATE, &[operand], minus.span)
+            }
+            Expr::Unary(ExprUnary { op: UnOp::Not(not), expr: operand, .. }) => {
+                let operand = inner(operand);
+                quote_spanned!(at=> #not (#operand))
+            }
+            Expr::Cast(cast) => {
+                let (source, target) = (inner(&cast.expr), &cast.ty);
+                quote_spanned!(at=> (#source) as #target)
+            }
+            Expr::Tuple(tuple) => {
+                let items = tuple.elems.iter().map(inner);
+                quote_spanned!(at=> (#(#items,)*))
+            }
+            other => self.flags_in(other).into_iter().fold(quote!(#other), |tokens, inherited| {
+                let (flag, inherited) = (self.flag_variable(flag), division_flag(inherited));
+                quote_spanned!(at=> { #flag |= #inherited; #tokens })
+            }),
         }
-        Expr::Unary(ExprUnary { op: UnOp::Neg(minus), expr: operand, .. })
-            if !matches!(unwrapped(operand), Expr::Lit(_)) =>
-        {
-            runtime::call(NEGATE, &[primitive(operand)], minus.span)
-        }
-        Expr::Unary(ExprUnary { op: UnOp::Not(not), expr: operand, .. }) => {
-            let operand = inner(operand);
-            quote_spanned!(at=> #not (#operand))
-        }
-        Expr::Cast(cast) => {
-            let (source, target) = (inner(&cast.expr), &cast.ty);
-            quote_spanned!(at=> (#source) as #target)
-        }
-        other => other.to_token_stream(),
+    }
+
+    fn flag_variable(&mut self, flag: &mut DivisionFlag) -> Ident {
+        division_flag(*flag.get_or_insert_with(|| {
+            self.division_flags += 1;
+            self.division_flags - 1
+        }))
     }
 }
 
 /// Whether the value is the same at every evaluation, so that it can be compiled into the kernel.
+/// One that may divide by zero is left out, since it needs a flag.
 fn is_literal(expression: &Expr) -> bool {
     match unwrapped(expression) {
         Expr::Lit(_) => true,
         Expr::Unary(unary) => is_literal(&unary.expr),
         Expr::Cast(cast) => is_literal(&cast.expr),
+        Expr::Binary(binary)
+            if operators::arithmetic(&binary.op).is_some_and(|it| it.divides()) =>
+        {
+            is_literal(&binary.left) && is_nonzero_number(&binary.right)
+        }
         Expr::Binary(binary) => is_literal(&binary.left) && is_literal(&binary.right),
+        _ => false,
+    }
+}
+
+/// Whether it is one literal, by which it is safe to divide. Any float is.
+fn is_nonzero_number(divisor: &Expr) -> bool {
+    match unwrapped(divisor) {
+        Expr::Lit(ExprLit { lit: Lit::Int(integer), .. }) => integer.base10_digits() != "0",
+        Expr::Lit(ExprLit { lit: Lit::Float(_), .. }) => true,
+        Expr::Unary(ExprUnary { op: UnOp::Neg(_), expr, .. }) => is_nonzero_number(expr),
         _ => false,
     }
 }

@@ -2,7 +2,7 @@
 //! needs no test.
 
 use super::branches::{Join, Logic};
-use super::fixed::with_wrapping_arithmetic;
+use super::fixed::DivisionFlag;
 use super::search::bound_names;
 use super::{Lowered, Lowering, Purpose, Value, is_capitalized, reached, refuse};
 use crate::operators::{AND, AT_LEAST, AT_MOST, EQUAL, LESS, OR, Operator};
@@ -16,7 +16,7 @@ use syn::{Arm, Expr, ExprMatch, Pat, PatIdent, RangeLimits};
 enum Subject {
     Computed(Value),
     /// The prologue's variable with the number of the arm that is taken.
-    Decided(TokenStream),
+    Decided(TokenStream, DivisionFlag),
 }
 
 impl Lowering<'_> {
@@ -26,7 +26,7 @@ impl Lowering<'_> {
             return refuse(choice.match_token, "this `match` needs an arm");
         }
         let subject = match self.decide_once(choice) {
-            Some(taken) => Subject::Decided(taken),
+            Some(decided) => decided,
             None => Subject::Computed(self.subject(choice)?),
         };
         let mut join = Join::default();
@@ -35,7 +35,7 @@ impl Lowering<'_> {
     }
 
     /// Leaves the choice to the prologue where it can, so that it may be on any type.
-    fn decide_once(&mut self, choice: &ExprMatch) -> Option<TokenStream> {
+    fn decide_once(&mut self, choice: &ExprMatch) -> Option<Subject> {
         let is_fixed = |arm: &Arm| {
             bound_names(&arm.pat).iter().all(|bound| is_capitalized(&bound.ident))
                 && arm.guard.iter().all(|(_, guard)| self.is_fixed(guard))
@@ -43,17 +43,15 @@ impl Lowering<'_> {
         if !(self.captures() && self.is_fixed(&choice.expr) && choice.arms.iter().all(is_fixed)) {
             return None;
         }
+        let (mut flag, span) = (None, choice.expr.span());
+        let mut wrapping = |expression| self.with_wrapping_arithmetic(expression, &mut flag);
+        let subject = wrapping(&choice.expr);
         let arms = choice.arms.iter().enumerate().map(|(number, Arm { pat, guard, .. })| {
-            let guard = guard.iter().map(|(_, guard)| with_wrapping_arithmetic(guard));
+            let guard = guard.iter().map(|(_, guard)| wrapping(guard));
             quote!(#pat #(if #guard)* => #number,)
         });
-        let (subject, span) = (with_wrapping_arithmetic(&choice.expr), choice.expr.span());
-        Some(
-            self.evaluate_once(
-                quote_spanned!(generated(span)=> match (#subject) { #(#arms)* }),
-                span,
-            ),
-        )
+        let taken = quote_spanned!(generated(span)=> match (#subject) { #(#arms)* });
+        Some(Subject::Decided(self.evaluate_once(taken, span), flag))
     }
 
     fn subject(&mut self, choice: &ExprMatch) -> Lowered<Value> {
@@ -103,10 +101,9 @@ impl Lowering<'_> {
     fn condition(&mut self, subject: &Subject, arm: &Arm, number: usize) -> Lowered<Option<Local>> {
         let matches = match subject {
             Subject::Computed(value) => self.test(&arm.pat, value.clone())?,
-            Subject::Decided(taken) => {
-                return self
-                    .local(Value::Fixed(quote!(#taken == #number), arm.pat.span()))
-                    .map(Some);
+            &Subject::Decided(ref taken, flag) => {
+                let is_taken = Value::Fixed(quote!(#taken == #number), arm.pat.span(), flag);
+                return self.local(is_taken).map(Some);
             }
         };
         let Some((_, guard)) = &arm.guard else { return Ok(matches) };

@@ -8,13 +8,14 @@ mod loops;
 mod matching;
 mod names;
 mod places;
+mod requirements;
 mod search;
 mod statements;
 mod value;
 
 use crate::limits;
 use crate::runtime::variable;
-use crate::step::{Definition, Function, Local, Place, Root, Step};
+use crate::step::{Definition, Function, Local, Place, Requirement, Root, Step};
 use loops::OpenLoop;
 use names::Binding;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -54,6 +55,9 @@ struct Lowering<'a> {
     prologue: TokenStream,
     /// How many variables the prologue assigns.
     fixed_values: usize,
+    /// How many flags the prologue has, each for a capture that may have divided by zero.
+    division_flags: usize,
+    assertions: Vec<TokenStream>,
     depth: usize,
 }
 
@@ -107,6 +111,8 @@ impl<'a> Lowering<'a> {
             loops: Vec::new(),
             prologue: TokenStream::new(),
             fixed_values: 0,
+            division_flags: 0,
+            assertions: Vec::new(),
             depth: 0,
         }
     }
@@ -133,15 +139,21 @@ impl<'a> Lowering<'a> {
     }
 
     fn finish(self, source: &Source) -> Function {
-        let Self { steps, locals, helpers, prologue, fixed_values, .. } = self;
-        let fixed = (0..fixed_values).map(|number| variable("fixed", number, Span::call_site()));
+        let Self { mut steps, locals, helpers, prologue, assertions, .. } = self;
+        if requirements::has_data_dependent_loop(&steps) {
+            steps.insert(0, Step::Require(Requirement::NoEarlierFailure));
+        }
+        let fixed = (0..self.fixed_values).map(|n| variable("fixed", n, Span::call_site()));
+        let flags = (0..self.division_flags).map(fixed::division_flag);
         Function {
+            name: if let Kind::Helper(name) = self.kind { Some(name.clone()) } else { None },
             parameters: source.parameters.iter().map(|typed| (*typed.ty).clone()).collect(),
             tables: source.tables.to_vec(),
             helpers,
-            prologue: quote!(#(let #fixed;)* { #prologue }),
+            prologue: quote!(#(let #fixed;)* #(let mut #flags = false;)* { #prologue }),
             steps,
             locals,
+            assertions,
         }
     }
 
@@ -152,6 +164,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn define(&mut self, definition: Definition, span: Span) -> Lowered<Local> {
+        self.require_operands(&definition);
         let value = self.new_local(span)?;
         self.steps.push(Step::Define(value, definition));
         Ok(value)

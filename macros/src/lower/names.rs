@@ -1,5 +1,6 @@
 //! Patterns, the names that they bind, and scopes.
 
+use super::fixed::DivisionFlag;
 use super::search::{self, bound_names};
 use super::{Lowered, Lowering, Value, refuse, unwrapped_type};
 use crate::runtime::{self, generated};
@@ -13,6 +14,8 @@ pub(super) struct Binding {
     name: Ident,
     /// `None` if it uses no parameter, and so is a plain variable of the prologue.
     value: Option<Value>,
+    /// That of a variable of the prologue.
+    flag: DivisionFlag,
 }
 
 impl Lowering<'_> {
@@ -113,13 +116,21 @@ impl Lowering<'_> {
     pub(super) fn bind_name(&mut self, name: &Ident, value: Value) {
         let marker = marker(self.bindings.len(), name);
         self.prologue.extend(quote!(let #name = #marker;));
-        self.bindings.push(Binding { name: name.clone(), value: Some(value) });
+        self.bindings.push(Binding { name: name.clone(), value: Some(value), flag: None });
     }
 
     /// Notes the names of a `let` that went to the prologue.
-    pub(super) fn bind_fixed(&mut self, pattern: &Pat) {
+    pub(super) fn bind_fixed(&mut self, pattern: &Pat, flag: DivisionFlag) {
         let names = bound_names(pattern).into_iter().map(|bound| bound.ident.clone());
-        self.bindings.extend(names.map(|name| Binding { name, value: None }));
+        self.bindings.extend(names.map(|name| Binding { name, value: None, flag }));
+    }
+
+    /// The division flags of the prologue's variables that `expression` names.
+    pub(super) fn flags_in(&self, expression: &Expr) -> Vec<usize> {
+        let flag_of = |name: &Ident| self.bindings.iter().rfind(|it| it.name == *name)?.flag;
+        let is_named =
+            |&flag: &usize| search::is_dependent(expression, &|name| flag_of(name) == Some(flag));
+        (0..self.division_flags).filter(is_named).collect()
     }
 
     pub(super) fn declares_variable(&self, pattern: &Pat) -> bool {

@@ -2,7 +2,7 @@
 
 use super::{Lowered, Lowering, Value, refuse, unwrapped};
 use crate::operators::Operator;
-use crate::step::{Definition, Place, Projection, Root};
+use crate::step::{Definition, Place, Projection, Requirement, Root};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprBinary, ExprIndex, ExprLit, ExprUnary, Lit, UnOp};
 
@@ -57,7 +57,12 @@ impl Lowering<'_> {
                 Projection::Index { index: self.operand(index)?, is_captured }
             }
         };
-        self.project(array, projection)
+        let array = self.place(array)?;
+        // Here, as in Rust, and not wherever a part of the element is read later on.
+        if let Projection::Index { index, is_captured } = projection {
+            self.require(Requirement::InRange { array: array.clone(), index, is_captured });
+        }
+        self.project(Value::Place(array), projection)
     }
 
     /// As in Rust, the right side is evaluated first.

@@ -1,7 +1,5 @@
 //! Blocks, `let` and `return`.
 
-use super::expression::NO_EFFECT;
-use super::fixed::with_wrapping_arithmetic;
 use super::{Lowered, Lowering, Purpose, Stop, Value, refuse, refuse_at};
 use crate::step::Step;
 use quote::quote;
@@ -21,7 +19,7 @@ impl Lowering<'_> {
                 }
                 Stmt::Expr(Expr::Verbatim(empty), _) if empty.is_empty() => {}
                 Stmt::Expr(effect, _) => drop(self.expression(effect, Purpose::Effect)?),
-                Stmt::Macro(call) => return refuse(&call.mac.path, NO_EFFECT),
+                Stmt::Macro(call) => self.assertion(&call.mac)?,
                 Stmt::Item(item) => {
                     return refuse(
                         item,
@@ -46,9 +44,10 @@ impl Lowering<'_> {
         };
         let pattern = &binding.pat;
         if self.captures() && self.is_fixed(initial) && !self.declares_variable(pattern) {
-            let initial = with_wrapping_arithmetic(initial);
+            let mut flag = None;
+            let initial = self.with_wrapping_arithmetic(initial, &mut flag);
             self.prologue.extend(quote!(let #pattern = #initial;));
-            self.bind_fixed(pattern);
+            self.bind_fixed(pattern, flag);
             return Ok(());
         }
         let value = self.value(initial)?;

@@ -1,12 +1,13 @@
 //! What an expression stands for. References exist only in the source, and a tuple is built only
 //! where it is needed whole.
 
+use super::fixed::{DivisionFlag, division_flag};
 use super::{Lowered, Lowering, refuse, refuse_at};
 use crate::limits;
 use crate::runtime::generated;
-use crate::step::{Aggregate, Definition, Local, Place, Projection, Root, Step};
+use crate::step::{Aggregate, Definition, Local, Place, Projection, Requirement, Root, Step};
 use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{Index, Member};
 
 #[derive(Clone)]
@@ -15,7 +16,7 @@ pub(super) enum Value {
     Place(Place),
     Literal(TokenStream, Span),
     /// What the prologue evaluated, or a part of that.
-    Fixed(TokenStream, Span),
+    Fixed(TokenStream, Span, DivisionFlag),
     Tuple(Vec<Value>, Span),
     /// What a statement yields.
     Nothing(Span),
@@ -46,7 +47,7 @@ impl Value {
         match &mut self {
             Self::Place(Place { span: own, .. })
             | Self::Literal(_, own)
-            | Self::Fixed(_, own)
+            | Self::Fixed(_, own, _)
             | Self::Tuple(_, own)
             | Self::Nothing(own) => *own = span,
         }
@@ -68,7 +69,14 @@ impl Lowering<'_> {
             }
             Value::Place(place @ Place { span, .. }) => (Definition::Load(place), span),
             Value::Literal(tokens, span) => (Definition::Literal(tokens), span),
-            Value::Fixed(tokens, span) => (Definition::Capture(tokens), span),
+            Value::Fixed(tokens, span, flag) => {
+                if let Some(flag) = flag {
+                    let flag = Definition::Capture(division_flag(flag).into_token_stream());
+                    let flag = self.define(flag, span)?;
+                    self.require(Requirement::CapturedQuotient(flag));
+                }
+                (Definition::Capture(tokens), span)
+            }
             Value::Tuple(items, span) => {
                 let parts = items.into_iter().enumerate().map(|(position, item)| {
                     Ok((Projection::tuple_field(position, span), self.local(item)?))
@@ -100,7 +108,9 @@ impl Lowering<'_> {
 
     pub(super) fn field(&mut self, whole: Value, member: &Member) -> Lowered<Value> {
         let part = match (whole, member) {
-            (Value::Fixed(whole, span), _) => Value::Fixed(quote!(#whole.#member), span),
+            (Value::Fixed(whole, span, flag), _) => {
+                Value::Fixed(quote!(#whole.#member), span, flag)
+            }
             (Value::Tuple(mut items, _), Member::Unnamed(Index { index, .. }))
                 if (*index as usize) < items.len() =>
             {
@@ -117,7 +127,7 @@ impl Lowering<'_> {
         match tuple {
             Value::Tuple(items, _) if items.len() == len => Ok(items),
             Value::Tuple(_, span) => refuse_at(span, &format!("expected a tuple of {len} items")),
-            Value::Fixed(whole, span) => Ok(self.split_fixed(&whole, len, span)),
+            Value::Fixed(whole, span, flag) => Ok(self.split_fixed(&whole, len, span, flag)),
             other => {
                 let whole @ Place { span, .. } = self.place(other)?;
                 let blanks = (0..len).map(|_| quote!(_));

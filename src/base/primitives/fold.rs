@@ -12,7 +12,7 @@ use std::ops::Range;
 pub(crate) const LARGEST_OPERAND: usize = 512;
 
 /// Seals `Operator`.
-pub trait Combine<T>: Sync {
+pub(crate) trait Combine<T>: Sync {
     /// Whether the order of combining has no effect on any bit.
     const IS_EXACT: bool;
     /// Whether each output of a scan is the total of its prefix, which keeps a running sum of
@@ -31,7 +31,7 @@ pub trait Combine<T>: Sync {
     }
 }
 
-pub enum Operation<'a> {
+pub(crate) enum Operation<'a> {
     Sum(Scalar),
     Extreme {
         scalar: Scalar,
@@ -43,6 +43,15 @@ pub enum Operation<'a> {
 }
 
 impl Operation<'_> {
+    /// One that can must be applied only to the totals of neighbouring ranges in one run.
+    pub(crate) fn can_fail(&self) -> bool {
+        match self {
+            Self::Sum(_) | Self::Extreme { .. } => false,
+            Self::Custom(function) => function.program.can_fail(),
+            Self::Fieldwise(fields) => fields.iter().any(|field| field.2.can_fail()),
+        }
+    }
+
     pub(crate) fn list(&self, arguments: &mut Arguments) {
         match self {
             Self::Sum(_) | Self::Extreme { .. } => {}

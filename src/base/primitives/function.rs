@@ -11,7 +11,7 @@ use std::mem::MaybeUninit;
 type Apply = unsafe fn(closure: *const (), inputs: &[*const u8], len: usize, results: *mut u8);
 
 #[derive(Clone, Copy)]
-pub struct Function<'a> {
+pub(crate) struct Function<'a> {
     pub(crate) program: &'a Program,
     pub(crate) result: Layout,
     closure: *const (),
@@ -79,7 +79,7 @@ impl<'a> Function<'a> {
     }
 
     pub(crate) fn list(&self, arguments: &mut Arguments) {
-        arguments.reads_tables(self.program);
+        arguments.calls(self.program);
     }
 }
 

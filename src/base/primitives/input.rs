@@ -1,7 +1,7 @@
 //! What an algorithm reads.
 
-use super::Function;
-use crate::base::{Arguments, Error, HasScalar, Result, Scalar, Span};
+use super::{Function, can_fail};
+use crate::base::{Arguments, Error, HasScalar, RawSegments, Result, Scalar, Span};
 use std::alloc::Layout;
 use std::marker::PhantomData;
 
@@ -10,7 +10,7 @@ pub(crate) type Join = unsafe fn(fields: &[*const u8], len: usize, tuples: *mut 
 
 /// A source, as a tree whose leaves are arrays or computed.
 #[derive(Clone)]
-pub struct Input<'a> {
+pub(crate) struct Input<'a> {
     /// The argument's, for errors.
     pub(crate) name: &'static str,
     /// The most items that it can have. A `Take` may leave fewer when the work runs.
@@ -35,12 +35,21 @@ pub(crate) enum Reads<'a> {
     Adjacent(Box<Input<'a>>, Function<'a>),
     /// Each field with its offset.
     Zip(Vec<(usize, Input<'a>)>, Join),
-    Gather(Box<(Indices<'a>, Input<'a>)>),
+    Gather(Box<(Indices<'a>, Input<'a>, OutOfRange)>),
     Reversed(Box<Input<'a>>),
     /// As many items as the first of the integers says.
     Take(Box<(Input<'a>, Indices<'a>)>),
     /// One `usize`, which is how many items the input has when the work runs.
     Length(Box<Input<'a>>),
+    /// An item in a gap between the segments does not fail, and may have any value.
+    InSegments(Box<Input<'a>>, RawSegments),
+}
+
+/// What a gather makes of an index that its source lacks.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum OutOfRange {
+    Fails,
+    YieldsZero,
 }
 
 /// Integers of 4 or 8 bytes or, for `ScatterReduce` alone, `u8`s.
@@ -108,10 +117,33 @@ impl<'a> Input<'a> {
         Ok(Self { name, len, item, reads: Reads::Zip(fields, join) })
     }
 
+    /// An index that is out of range fails its item.
+    pub(crate) fn indexed_by(self, indices: Indices<'a>) -> Self {
+        self.gather(indices, OutOfRange::Fails)
+    }
+
     /// An index that is out of range yields zero bits.
     pub(crate) fn gathered_by(self, indices: Indices<'a>) -> Self {
+        self.gather(indices, OutOfRange::YieldsZero)
+    }
+
+    fn gather(self, indices: Indices<'a>, out_of_range: OutOfRange) -> Self {
         let (name, len, item) = (self.name, indices.input.len, self.item);
-        Self { name, len, item, reads: Reads::Gather(Box::new((indices, self))) }
+        Self { name, len, item, reads: Reads::Gather(Box::new((indices, self, out_of_range))) }
+    }
+
+    pub(crate) fn can_fail(&self) -> bool {
+        self.plain().is_none() && can_fail(&[self])
+    }
+
+    /// For a call that does not use the items between its checked `segments`. It must be the last
+    /// step, as the values there may be anything.
+    pub(crate) fn failing_only_in(self, segments: Option<RawSegments>) -> Self {
+        let Some(segments) = segments.filter(|it| it.has_gaps() && self.can_fail()) else {
+            return self;
+        };
+        let Self { name, len, item, .. } = self;
+        Self { name, len, item, reads: Reads::InSegments(Box::new(self), segments) }
     }
 
     pub(crate) fn reversed(self) -> Self {
@@ -162,7 +194,9 @@ impl<'a> Input<'a> {
             Reads::Map(inputs, _) => inputs.iter().any(Self::is_counted),
             Reads::Zip(fields, _) => fields.iter().any(|(_, field)| field.is_counted()),
             Reads::Gather(parts) => parts.0.input.is_counted(),
-            Reads::Adjacent(input, _) | Reads::Reversed(input) => input.is_counted(),
+            Reads::Adjacent(input, _) | Reads::Reversed(input) | Reads::InSegments(input, _) => {
+                input.is_counted()
+            }
             Reads::Take(_) => true,
         }
     }
@@ -191,12 +225,15 @@ impl<'a> Input<'a> {
             }
             Reads::Zip(fields, _) => fields.iter().for_each(|(_, field)| field.list(arguments)),
             Reads::Gather(parts) => {
+                arguments.can_fail |= parts.2 == OutOfRange::Fails;
                 [&parts.0.input, &parts.1].iter().for_each(|it| it.list(arguments))
             }
             Reads::Take(parts) => {
                 [&parts.0, &parts.1.input].iter().for_each(|it| it.list(arguments))
             }
-            Reads::Reversed(input) | Reads::Length(input) => input.list(arguments),
+            Reads::Reversed(input) | Reads::Length(input) | Reads::InSegments(input, _) => {
+                input.list(arguments)
+            }
         }
     }
 }

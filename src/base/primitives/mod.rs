@@ -2,7 +2,7 @@
 //!
 //! An [`Input`] or an [`Output`] borrows its memory. A request's `run` checks the rest, and only it
 //! makes the [`Checked`] that a back end takes.
-#![cfg_attr(not(feature = "algorithms"), allow(dead_code, unreachable_pub))]
+#![cfg_attr(not(feature = "algorithms"), allow(dead_code))]
 
 mod fold;
 mod function;
@@ -14,7 +14,7 @@ pub(crate) use fold::{
     Carry, Combine, Fold, HostFold, LARGEST_OPERAND, Operation, flips, scan_group,
 };
 pub(crate) use function::{Function, put, write_each};
-pub(crate) use input::{Indices, Input, Join, Literal, Reads};
+pub(crate) use input::{Indices, Input, Join, Literal, OutOfRange, Reads};
 pub(crate) use output::{Output, Writes};
 pub(crate) use requests::*;
 
@@ -24,7 +24,7 @@ use super::Result;
 pub(crate) const CHUNK: usize = 256;
 
 /// Each method prepares its kernels, and then does its work inside `Scratch::lend`.
-pub trait Primitives {
+pub(crate) trait Primitives {
     fn for_each(&mut self, request: Checked<'_, ForEach<'_>>) -> Result<()>;
     fn scatter(&mut self, request: Checked<'_, Scatter<'_>>) -> Result<()>;
     fn scatter_reduce(&mut self, request: Checked<'_, ScatterReduce<'_>>) -> Result<()>;
@@ -45,7 +45,7 @@ pub trait Primitives {
 
 /// A request whose memory is live and the executor's, whose outputs overlap nothing else and are
 /// long enough, and whose inputs and outputs agree in their types.
-pub struct Checked<'r, R>(&'r R);
+pub(crate) struct Checked<'r, R>(&'r R);
 
 impl<R> std::ops::Deref for Checked<'_, R> {
     type Target = R;

@@ -11,7 +11,7 @@ pub(crate) type Split = unsafe fn(tuples: *const u8, len: usize, fields: &[*mut 
 
 /// A sink, as a tree whose leaves are arrays.
 #[derive(Clone)]
-pub struct Output<'a> {
+pub(crate) struct Output<'a> {
     /// The argument's, for errors.
     pub(crate) name: &'static str,
     pub(crate) item: Layout,

@@ -1,10 +1,11 @@
 //! Checks steps before they can reach a GPU, trusting nothing about who made them.
 //!
 //! Safety rests on types and bounds alone: every value starts as zero bits, and every index is
-//! tested where it is used. What is known of conditions only decides whether to report a captured
-//! index as a mistake.
+//! tested where it is used.
 
-use super::{Draft, MAX_HELPER_DEPTH, Root, Routine, Signature, Step, Type, operation};
+use super::{
+    Draft, MAX_HELPER_DEPTH, Requirement, Root, Routine, Signature, Step, Type, operation,
+};
 use crate::base::{Error, Result};
 use std::alloc::Layout;
 
@@ -28,7 +29,6 @@ pub(super) fn check(signature: &Signature, draft: &Draft, tables: &[Layout]) -> 
         captures: &draft.captures,
         values: Vec::with_capacity(draft.steps.len()),
         blocks: Vec::new(),
-        is_reachable: true,
         reach: None,
         arguments: Vec::new(),
         depth: 0,
@@ -47,8 +47,6 @@ struct Checker<'a> {
     captures: &'a [u64],
     values: Vec<Value>,
     blocks: Vec<Block>,
-    /// False where conditions on constants alone rule the current step out.
-    is_reachable: bool,
     /// How many bytes the subscripts since the last load or store can move the next one.
     reach: Option<usize>,
     /// The sizes of the next call's arguments.
@@ -59,16 +57,14 @@ struct Checker<'a> {
 #[derive(Clone, Copy)]
 struct Value {
     of: Type,
-    /// The first word of a literal or a capture, or a condition that those have settled.
-    known: Option<u64>,
     is_variable: bool,
 }
 
-/// Each holds whether its end can be reached by a way other than the current one.
+#[derive(PartialEq)]
 enum Block {
-    Then(bool),
-    Else(bool),
-    Loop(bool),
+    Then,
+    Else,
+    Loop,
 }
 
 impl Checker<'_> {
@@ -80,13 +76,11 @@ impl Checker<'_> {
         require(takes_subscripts || self.reach.is_none())?;
         require(takes_arguments || self.arguments.is_empty())?;
 
-        let mut known = None;
         let of = match step {
             Step::Literal(of) | Step::Capture(of) => {
                 let is_literal = matches!(step, Step::Literal(_));
                 let words = if is_literal { &mut self.literals } else { &mut self.captures };
-                known = defined(words.split_off(..of.words()))?.first().copied();
-                of
+                defined(words.split_off(..of.words())).map(|_| of)?
             }
             Step::Load { of, from, offset } => self.access(from, offset, of).map(|()| of)?,
             Step::TableLen(table) => require(table < self.tables.len()).map(|()| Type::USIZE)?,
@@ -107,15 +101,11 @@ impl Checker<'_> {
                 of
             }
             Step::Call(routine) => self.call(routine)?,
-            Step::Variable(source) => {
-                let source = self.value(source)?;
-                known = source.known.filter(|_| source.of == Type::Bool);
-                source.of
-            }
+            Step::Variable(source) => self.of(source)?,
             Step::Zeroed(of) => of,
             Step::For { start, end, .. } => {
                 let of = self.of(start)?;
-                self.blocks.push(Block::Loop(self.is_reachable));
+                self.blocks.push(Block::Loop);
                 require(of.is_integer() && of == self.of(end)?).map(|()| of)?
             }
             _ => return self.statement(step),
@@ -127,21 +117,23 @@ impl Checker<'_> {
             "read only its parts, and borrow a table's item with `&`",
         )?;
         let is_variable = matches!(step, Step::Variable(_) | Step::Zeroed(_));
-        self.values.push(Value { of, known, is_variable });
+        self.values.push(Value { of, is_variable });
         Ok(())
     }
 
     /// A step that defines no value.
     fn statement(&mut self, step: Step) -> Result<()> {
         match step {
-            Step::Subscript { index, stride, len, is_captured } => {
-                self.subscript(index, stride, len, is_captured)?;
+            Step::Subscript { index, stride, len, .. } => {
+                require(self.of(index)? == Type::USIZE && len > 0)?;
+                let reach = stride.saturating_mul(len - 1);
+                self.reach = Some(reach.saturating_add(self.reach.unwrap_or(0)));
             }
+            Step::Require(requirement) => require(self.is_well_typed(requirement)?)?,
             Step::Argument(value) => self.arguments.push(self.of(value)?.bytes()),
             Step::Assign { variable, source } => {
-                let Value { of, is_variable, .. } = self.value(variable)?;
+                let Value { of, is_variable } = self.value(variable)?;
                 require(is_variable && of == self.of(source)?)?;
-                self.values[variable].known.take_if(|_| self.is_reachable);
             }
             Step::Store { variable, offset, source } => {
                 require(self.value(variable)?.is_variable)?;
@@ -149,33 +141,19 @@ impl Checker<'_> {
             }
             Step::Canonicalize(value) => drop(self.value(value)?),
             Step::If(condition) => {
-                let Value { of, known, .. } = self.value(condition)?;
-                require(of == Type::Bool)?;
-                self.blocks.push(Block::Then(self.is_reachable && known.is_none_or(|is| is == 0)));
-                self.is_reachable &= known != Some(0);
+                require(self.of(condition)? == Type::Bool)?;
+                self.blocks.push(Block::Then);
             }
             Step::Else => {
-                let Some(Block::Then(is_reachable)) = self.blocks.pop() else {
-                    return require(false);
-                };
-                self.blocks
-                    .push(Block::Else(std::mem::replace(&mut self.is_reachable, is_reachable)));
+                require(self.blocks.pop() == Some(Block::Then))?;
+                self.blocks.push(Block::Else);
             }
-            Step::Loop => self.blocks.push(Block::Loop(self.is_reachable)),
-            Step::End => {
-                let (Block::Then(other) | Block::Else(other) | Block::Loop(other)) =
-                    defined(self.blocks.pop())?;
-                self.is_reachable |= other;
-            }
+            Step::Loop => self.blocks.push(Block::Loop),
+            Step::End => require(self.blocks.pop().is_some())?,
             Step::Break(depth) | Step::Continue(depth) => {
-                let loops = self.blocks.iter().filter(|block| matches!(block, Block::Loop(_)));
-                require(depth < loops.count())?;
-                self.is_reachable = false;
+                require(depth < self.blocks.iter().filter(|it| **it == Block::Loop).count())?;
             }
-            Step::Return(value) => {
-                require(self.of(value)? == self.signature.result)?;
-                self.is_reachable = false;
-            }
+            Step::Return(value) => require(self.of(value)? == self.signature.result)?,
             _ => unreachable!("{step:?} defines a value"),
         }
         Ok(())
@@ -189,25 +167,19 @@ impl Checker<'_> {
         self.value(number).map(|value| value.of)
     }
 
-    fn subscript(
-        &mut self,
-        index: usize,
-        stride: usize,
-        len: usize,
-        is_captured: bool,
-    ) -> Result<()> {
-        let Value { of, known, .. } = self.value(index)?;
-        require(of == Type::USIZE && len > 0)?;
-        // `if axis < 3 { a.position[axis] .. }` is fine for any `axis`.
-        if let Some(index) = known.filter(|&index| index >= len as u64)
-            && is_captured
-            && self.is_reachable
-        {
-            let problem = format!("it indexes an array with {index}; capture an index in 0..{len}");
-            return Err(Error::invalid("device_fn!", problem));
-        }
-        self.reach = Some(stride.saturating_mul(len - 1).saturating_add(self.reach.unwrap_or(0)));
-        Ok(())
+    fn is_well_typed(&self, requirement: Requirement) -> Result<bool> {
+        Ok(match requirement {
+            Requirement::InArray { index, .. } => self.of(index)? == Type::USIZE,
+            Requirement::InTable { table, index } => {
+                table < self.tables.len() && self.of(index)? == Type::USIZE
+            }
+            Requirement::Divisor(divisor) => self.of(divisor)?.is_arithmetic(),
+            Requirement::Logarithm(number) => self.of(number)?.is_integer(),
+            Requirement::CapturedQuotient(condition) | Requirement::Assertion { condition, .. } => {
+                self.of(condition)? == Type::Bool
+            }
+            Requirement::NoEarlierFailure => true,
+        })
     }
 
     fn access(&mut self, root: Root, offset: usize, of: Type) -> Result<()> {

@@ -3,14 +3,15 @@
 mod check;
 #[doc(hidden)]
 mod operation;
+mod proofs;
 #[doc(hidden)]
 mod step;
 
 pub use operation::{Binary, Ternary, Unary};
 pub(crate) use step::Type;
-pub use step::{Root, Step};
+pub use step::{Requirement, Root, Step};
 
-use super::{Error, Result, Span};
+use super::{Error, Result, Site, Span};
 use std::alloc::Layout;
 use std::hash::{Hash, Hasher};
 
@@ -26,6 +27,7 @@ pub(crate) struct Program {
     tree: Tree,
     captures: Vec<u64>,
     tables: Vec<Span>,
+    pub(crate) site: &'static Site,
 }
 
 /// All that a kernel depends on, and no captured value or address. Every step is well typed, every
@@ -50,6 +52,10 @@ pub(crate) struct Cost {
     pub(crate) steps: usize,
     /// Whether it has a loop that does not end at a literal.
     pub(crate) has_open_loop: bool,
+    /// Whether it has a requirement, and so may be applied only to the items that a call is about.
+    pub(crate) can_fail: bool,
+    /// Whether it requires that no item has failed yet.
+    pub(crate) stops_after_failure: bool,
 }
 
 /// What a closure takes and returns.
@@ -64,6 +70,7 @@ pub struct Signature {
 
 /// Steps that are yet to be checked, and the words that their constants take in turn.
 pub struct Draft {
+    pub(crate) site: &'static Site,
     pub(crate) steps: Vec<Step>,
     pub(crate) literals: Vec<u64>,
     pub(crate) captures: Vec<u64>,
@@ -72,13 +79,17 @@ pub struct Draft {
 /// A helper function, which captures nothing. Each is built once and kept, so it is compared and
 /// hashed by identity, and a call costs the caller one step.
 #[derive(Debug)]
-pub struct Routine(Result<Tree>);
+pub struct Routine {
+    tree: Result<Tree>,
+    pub(crate) site: &'static Site,
+}
 
 impl Program {
     pub(crate) fn new(signature: Signature, draft: Draft, tables: Vec<Span>) -> Result<Self> {
         let mut captures = Vec::with_capacity(2 * tables.len() + draft.captures.len());
         captures.extend(tables.iter().flat_map(|table| [table.address() as u64, table.len as u64]));
         captures.extend(&draft.captures);
+        let site = draft.site;
         let tree = Tree::new(signature, draft, tables.iter().map(|table| table.item).collect())?;
         Error::check_limit(
             "the number of 64-bit words that `device_fn!` captures",
@@ -87,7 +98,7 @@ impl Program {
             "each mention of a constant or a variable takes its size, so write some as literals, \
              and list a large array as a table",
         )?;
-        Ok(Self { tree, captures, tables })
+        Ok(Self { tree, captures, tables, site })
     }
 
     /// The kernel's arguments, at most 256 words: each table's address and length, then the
@@ -99,6 +110,10 @@ impl Program {
     /// The slices that it reads.
     pub(crate) fn tables(&self) -> &[Span] {
         &self.tables
+    }
+
+    pub(crate) fn can_fail(&self) -> bool {
+        self.tree.cost.can_fail
     }
 
     pub(crate) fn parameters(&self) -> &[Layout] {
@@ -118,22 +133,32 @@ impl Program {
 impl Tree {
     fn new(signature: Signature, draft: Draft, tables: Vec<Layout>) -> Result<Self> {
         let check::Checked { types, depth } = check::check(&signature, &draft, &tables)?;
-        let Draft { steps, literals, .. } = draft;
+        let steps = proofs::without_proven_requirements(&draft, &types)?;
+        let literals = draft.literals;
         Ok(Self { signature, tables, cost: Cost::of(&steps), steps, literals, types, depth })
     }
 }
 
 impl Cost {
     fn of(steps: &[Step]) -> Self {
-        let mut cost = Self { steps: steps.len(), has_open_loop: false };
-        for (previous, step) in steps.iter().zip(steps.iter().skip(1)) {
+        let mut cost = Self::default();
+        for (position, step) in steps.iter().enumerate() {
+            cost.steps = cost.steps.saturating_add((!matches!(step, Step::Require(_))).into());
             match step {
+                Step::Require(requirement) => {
+                    cost.can_fail = true;
+                    cost.stops_after_failure |= *requirement == Requirement::NoEarlierFailure;
+                }
                 Step::Loop => cost.has_open_loop = true,
-                Step::For { .. } => cost.has_open_loop |= !matches!(previous, Step::Literal(_)),
+                Step::For { .. } => {
+                    cost.has_open_loop |= !matches!(steps[..position], [.., Step::Literal(_)]);
+                }
                 Step::Call(helper) => {
                     let called = helper.tree().map(|tree| tree.cost).unwrap_or_default();
                     cost.steps = cost.steps.saturating_add(called.steps);
                     cost.has_open_loop |= called.has_open_loop;
+                    cost.can_fail |= called.can_fail;
+                    cost.stops_after_failure |= called.stops_after_failure;
                 }
                 _ => {}
             }
@@ -152,11 +177,12 @@ impl Hash for Tree {
 impl Routine {
     pub(crate) fn new(signature: Signature, draft: Draft) -> Self {
         // With no words to take, checking refuses any step that captures.
-        Self(Tree::new(signature, Draft { captures: Vec::new(), ..draft }, Vec::new()))
+        let draft = Draft { captures: Vec::new(), ..draft };
+        Self { site: draft.site, tree: Tree::new(signature, draft, Vec::new()) }
     }
 
     pub(crate) fn tree(&self) -> Result<&Tree> {
-        self.0.as_ref().map_err(Clone::clone)
+        self.tree.as_ref().map_err(Clone::clone)
     }
 }
 

@@ -20,6 +20,7 @@ pub enum Unary {
     LeadingZeros,
     TrailingZeros,
     CountOnes,
+    Log2,
     SaturatingNeg,
     SaturatingAbs,
 }
@@ -73,7 +74,9 @@ impl Unary {
             Not => is_bitwise(operand).then_some(operand),
             Sqrt | Floor | Ceil | Round | Trunc => operand.is_float().then_some(operand),
             IsNan | IsFinite => operand.is_float().then_some(Type::Bool),
-            LeadingZeros | TrailingZeros | CountOnes => operand.is_integer().then_some(Type::U32),
+            LeadingZeros | TrailingZeros | CountOnes | Log2 => {
+                operand.is_integer().then_some(Type::U32)
+            }
             SaturatingNeg | SaturatingAbs => operand.is_integer().then_some(operand),
         }
     }

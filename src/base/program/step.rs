@@ -81,6 +81,34 @@ pub enum Root {
     },
 }
 
+/// What must hold of some values for a function to go on. Otherwise the item fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Requirement {
+    /// The index is below `len`.
+    InArray {
+        index: usize,
+        len: usize,
+        is_captured: bool,
+    },
+    InTable {
+        table: usize,
+        index: usize,
+    },
+    /// The value is a float, or is not zero.
+    Divisor(usize),
+    /// The integer is at least 1.
+    Logarithm(usize),
+    /// The `bool` is false. It is true if making a capture took a division by zero.
+    CapturedQuotient(usize),
+    Assertion {
+        condition: usize,
+        number: usize,
+    },
+    /// No item has failed yet. A loop might never end on the zero bits that one yields.
+    NoEarlierFailure,
+}
+
 /// The steps from `Literal` to `For` each define a value. Values are numbered in that order, from
 /// 0, and operands are such numbers. A value has zero bits until its step has run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -119,14 +147,15 @@ pub enum Step {
     },
 
     /// Moves the next `Load` or `Store` by `index` times `stride` bytes, in an array of `len`
-    /// items. Out of range, the load gives zero bits and the store does nothing; but a captured
-    /// index is refused.
+    /// items. Out of range, the load gives zero bits and the store does nothing, so memory is safe
+    /// even without the `Require` that the macro puts before it.
     Subscript {
         index: usize,
         stride: usize,
         len: usize,
         is_captured: bool,
     },
+    Require(Requirement),
     Argument(usize),
     Assign {
         variable: usize,
@@ -149,4 +178,26 @@ pub enum Step {
     Break(usize),
     Continue(usize),
     Return(usize),
+}
+
+impl Step {
+    pub(crate) fn defines_value(self) -> bool {
+        matches!(
+            self,
+            Self::Literal(_)
+                | Self::Capture(_)
+                | Self::Load { .. }
+                | Self::TableLen(_)
+                | Self::Unary(..)
+                | Self::Binary(..)
+                | Self::Ternary(..)
+                | Self::Cast(..)
+                | Self::Reinterpret(..)
+                | Self::Repeat(..)
+                | Self::Call(_)
+                | Self::Variable(_)
+                | Self::Zeroed(_)
+                | Self::For { .. }
+        )
+    }
 }

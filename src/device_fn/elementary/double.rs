@@ -49,7 +49,7 @@ power!();
 
 /// The exponent magnifies the logarithm's error up to 745 times, so both are carried as the sum of
 /// two floats.
-#[device(crate = crate, __any_nan)]
+#[device(crate = crate, __built_in)]
 fn positive_power(x: f64, y: f64) -> f64 {
     let (logarithm, logarithm_low) = precise_ln(x);
     // A larger exponent gives 0 or infinity all the same, and would overflow in the product.
@@ -67,7 +67,7 @@ fn positive_power(x: f64, y: f64) -> f64 {
 }
 
 /// ln(x) to about 64 bits, from 2 atanh(s) = 2s + s^3 (2/3 + ..).
-#[device(crate = crate, __any_nan)]
+#[device(crate = crate, __built_in)]
 fn precise_ln(x: f64) -> (f64, f64) {
     let (octaves, excess) = split_octaves(x);
     let (divisor, divisor_low) = exact_sum(2.0, excess);

@@ -11,7 +11,7 @@ macro_rules! exponentials {
         const LEAST_EXP2: Real = (Real::MIN_EXP - FRACTION_BITS as i32 - 3) as Real;
         const MOST_EXP2: Real = (Real::MAX_EXP + 1) as Real;
 
-        #[device(crate = crate, __any_nan)]
+        #[device(crate = crate, __built_in)]
         pub(crate) fn exp(x: Real) -> Real {
             let x = x.clamp(const { LEAST_EXP2 * LN_2 }, const { MOST_EXP2 * LN_2 });
             let rounded = x * LOG2_E + ROUNDER;
@@ -20,7 +20,7 @@ macro_rules! exponentials {
             scale(1.0 + (high + (curvature(high - low) - low)), rounded)
         }
 
-        #[device(crate = crate, __any_nan)]
+        #[device(crate = crate, __built_in)]
         pub(crate) fn exp2(x: Real) -> Real {
             let x = x.clamp(LEAST_EXP2, MOST_EXP2);
             let rounded = x + ROUNDER;
@@ -28,7 +28,7 @@ macro_rules! exponentials {
             scale(1.0 + (rest + curvature(rest)), rounded)
         }
 
-        #[device(crate = crate, __any_nan)]
+        #[device(crate = crate, __built_in)]
         pub(crate) fn tanh(x: Real) -> Real {
             let (size, square) = (x.abs(), x * x);
             let unsigned = if size < 0.625 {
@@ -42,7 +42,7 @@ macro_rules! exponentials {
         }
 
         /// e^r - 1 - r.
-        #[device(crate = crate, __any_nan)]
+        #[device(crate = crate, __built_in)]
         fn curvature(r: Real) -> Real {
             let sum = $exp_first;
             $(let sum = sum * r + $exp;)*
@@ -50,7 +50,7 @@ macro_rules! exponentials {
         }
 
         /// `x` times 2 to the power `rounded - ROUNDER`. Two factors reach subnormals and infinity.
-        #[device(crate = crate, __any_nan)]
+        #[device(crate = crate, __built_in)]
         fn scale(x: Real, rounded: Real) -> Real {
             let exponents = rounded.to_bits() + const { (2 * BIAS).wrapping_sub(ROUNDER.to_bits()) };
             let half = exponents >> 1;

@@ -3,12 +3,12 @@
 /// The coefficients are for (2 atanh(s) - 2s) / s^3, in s^2, where |s| <= 3 - 2 sqrt(2).
 macro_rules! logarithms {
     ([$first:literal $(, $next:literal)*]) => {
-        #[device(crate = crate, __any_nan)]
+        #[device(crate = crate, __built_in)]
         pub(crate) fn ln(x: Real) -> Real {
             ln_plus(x, 0.0)
         }
 
-        #[device(crate = crate, __any_nan)]
+        #[device(crate = crate, __built_in)]
         pub(crate) fn log2(x: Real) -> Real {
             let (octaves, excess) = split_octaves(x);
             let shortfall = shortfall(excess);
@@ -17,7 +17,7 @@ macro_rules! logarithms {
             unless_singular(x, octaves + (excess + rest))
         }
 
-        #[device(crate = crate, __any_nan)]
+        #[device(crate = crate, __built_in)]
         pub(crate) fn ln_1p(x: Real) -> Real {
             let sum = 1.0 + x;
             // The quotient makes up, to first order, for what the sum rounded off.
@@ -25,7 +25,7 @@ macro_rules! logarithms {
         }
 
         /// ln(x) + `small`.
-        #[device(crate = crate, __any_nan)]
+        #[device(crate = crate, __built_in)]
         fn ln_plus(x: Real, small: Real) -> Real {
             let (octaves, excess) = split_octaves(x);
             let rest = (octaves * LN_2_LOW + small) - shortfall(excess);
@@ -34,7 +34,7 @@ macro_rules! logarithms {
 
         /// The integer k and the f with x = 2^k (1 + f), where 1 + f is within sqrt(2) of 1 either
         /// way. `x` is positive and finite.
-        #[device(crate = crate, __any_nan)]
+        #[device(crate = crate, __built_in)]
         fn split_octaves(x: Real) -> (Real, Real) {
             let is_subnormal = x < Real::MIN_POSITIVE;
             let bits = if is_subnormal { x * const { 1.0 / Real::EPSILON } } else { x }.to_bits();
@@ -45,7 +45,7 @@ macro_rules! logarithms {
         }
 
         /// f - ln(1 + f). With s = f / (2 + f), the logarithm is 2 atanh(s), and 2s is f - sf.
-        #[device(crate = crate, __any_nan)]
+        #[device(crate = crate, __built_in)]
         fn shortfall(f: Real) -> Real {
             let s = f / (2.0 + f);
             let (square, half_f_squared) = (s * s, 0.5 * f * f);
@@ -54,7 +54,7 @@ macro_rules! logarithms {
             half_f_squared - s * (half_f_squared + square * sum)
         }
 
-        #[device(crate = crate, __any_nan)]
+        #[device(crate = crate, __built_in)]
         fn unless_singular(x: Real, logarithm: Real) -> Real {
             match (x > 0.0, x < Real::INFINITY) {
                 (true, true) => logarithm,

@@ -3,7 +3,7 @@
 /// The invoking module has `positive_power`, for a base that is positive, finite and not 1.
 macro_rules! power {
     () => {
-        #[device(crate = crate, __any_nan)]
+        #[device(crate = crate, __built_in)]
         pub(crate) fn powf(x: Real, y: Real) -> Real {
             if y == 0.0 || x == 1.0 {
                 return 1.0;

@@ -22,7 +22,7 @@ const HALF_PI: u64 = 0xc90fdaa22168c235;
 ///
 /// As in Cody and Waite, "Software Manual for the Elementary Functions" (1980), pi / 2 is taken off
 /// in parts. The first three have 33 digits, so their products with 20 digits are exact.
-#[device(crate = crate, __any_nan)]
+#[device(crate = crate, __built_in)]
 pub(super) fn reduce(size: f64) -> (u32, f64) {
     if size < 1_048_576.0 {
         // The sum is rounded to an integer, which is left in its low bits.
@@ -42,7 +42,7 @@ pub(super) fn reduce(size: f64) -> (u32, f64) {
 
 /// Multiplies by only those digits of 2 / pi that bear on the angle within a turn, as in Payne and
 /// Hanek, "Radian reduction for trigonometric functions" (1983).
-#[device(crate = crate, __any_nan)]
+#[device(crate = crate, __built_in)]
 fn reduce_large(bits: u64) -> (u32, f64) {
     let significand = u128::from(bits & ((1 << 52) - 1) | 1 << 52);
     let first_digit = (bits >> 52) as usize - 1013;

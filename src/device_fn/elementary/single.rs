@@ -28,7 +28,7 @@ trigonometry! {
 power!();
 
 /// The exponent magnifies the logarithm's error, which `f64` has digits to spare for.
-#[device(crate = crate, __any_nan)]
+#[device(crate = crate, __built_in)]
 fn positive_power(x: f32, y: f32) -> f32 {
     double::exp(f64::from(y) * double::ln(f64::from(x))) as f32
 }

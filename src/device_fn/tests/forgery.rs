@@ -1,19 +1,21 @@
 //! The hidden items are safe to call, so steps that the macro would never make must do no harm.
 
 use super::{error, program};
-use crate::base::program::{Binary, Draft, Root, Routine, Step, Ternary, Type, Unary};
-use crate::base::{Home, Span, View};
+use crate::base::program::{Binary, Draft, Requirement, Root, Routine, Step, Ternary, Type, Unary};
+use crate::base::{Home, Site, Span, View};
 use crate::device_fn::DeviceFn;
 use crate::device_fn::expansion::callee;
 use crate::device_fn::expansion::{assemble, assemble_borrowing1, routine, routine_of, table};
 use crate::{DeviceSlice, random};
+use std::panic::Location;
 
 const WORD: Type = Type::U32;
 const PARAMETER: Root = Root::Parameter(0);
 
 /// Values 0 to 4 are a `u32`, a `usize`, an `f32`, a `bool`, and a variable of 8 bytes.
 fn draft(steps: &[Step]) -> Draft {
-    let mut draft = Draft::with_capacity(0);
+    let site = const { &Site { location: Location::caller(), assertions: &[] } };
+    let mut draft = Draft::new(site, 0);
     draft.literal(0u32);
     draft.literal(0usize);
     draft.literal(1f32);
@@ -118,6 +120,11 @@ fn malformed_steps_are_refused() {
         &[subscript(4, 2), Step::Loop, load(PARAMETER, 0), Step::End],
         &[subscript(4, 0), load(PARAMETER, 0)],
         &[Step::Subscript { index: 0, stride: 4, len: 2, is_captured: false }, load(PARAMETER, 0)],
+        &[Step::Require(Requirement::InArray { index: 0, len: 2, is_captured: false })],
+        &[Step::Require(Requirement::InTable { table: 1, index: 1 })],
+        &[Step::Require(Requirement::Divisor(4))],
+        &[Step::Require(Requirement::Logarithm(2))],
+        &[Step::Require(Requirement::Assertion { condition: 0, number: 0 })],
         &[Step::Argument(1)],
         &[Step::Argument(1), random],
         &[Step::Argument(1), Step::Argument(0), random],

@@ -313,6 +313,16 @@ pub struct CUgraph_st {
 pub type cudaGraph_t = *mut CUgraph_st;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
+pub struct CUgraphNode_st {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct CUuserObject_st {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
 pub struct CUfunc_st {
     _unused: [u8; 0],
 }
@@ -327,6 +337,7 @@ pub const cudaDriverEntryPointSuccess: cudaDriverEntryPointQueryResult = 0;
 pub const cudaDriverEntryPointSymbolNotFound: cudaDriverEntryPointQueryResult = 1;
 pub const cudaDriverEntryPointVersionNotSufficent: cudaDriverEntryPointQueryResult = 2;
 pub type cudaDriverEntryPointQueryResult = ::std::os::raw::c_uint;
+pub type cuuint64_t = u64;
 pub type CUdeviceptr_v2 = ::std::os::raw::c_ulonglong;
 pub type CUdevice_v1 = ::std::os::raw::c_int;
 #[repr(C)]
@@ -343,6 +354,13 @@ pub struct CUmod_st {
 pub type CUmodule = *mut CUmod_st;
 pub type CUfunction = *mut CUfunc_st;
 pub type CUstream = *mut CUstream_st;
+pub type CUgraph = *mut CUgraph_st;
+pub type CUgraphNode = *mut CUgraphNode_st;
+pub type CUuserObject = *mut CUuserObject_st;
+pub const CU_STREAM_DEFAULT: CUstream_flags_enum = 0;
+pub const CU_STREAM_NON_BLOCKING: CUstream_flags_enum = 1;
+pub type CUstream_flags_enum = ::std::os::raw::c_uint;
+pub use self::CUstream_flags_enum as CUstream_flags;
 pub const CU_POINTER_ATTRIBUTE_CONTEXT: CUpointer_attribute_enum = 1;
 pub const CU_POINTER_ATTRIBUTE_MEMORY_TYPE: CUpointer_attribute_enum = 2;
 pub const CU_POINTER_ATTRIBUTE_DEVICE_POINTER: CUpointer_attribute_enum = 3;
@@ -394,6 +412,23 @@ pub const CU_MEMORYTYPE_ARRAY: CUmemorytype_enum = 3;
 pub const CU_MEMORYTYPE_UNIFIED: CUmemorytype_enum = 4;
 pub type CUmemorytype_enum = ::std::os::raw::c_uint;
 pub use self::CUmemorytype_enum as CUmemorytype;
+pub type CUhostFn = ::std::option::Option<
+    unsafe extern "C" fn(userData: *mut ::std::os::raw::c_void),
+>;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct CUgraphEdgeData_st {
+    pub from_port: ::std::os::raw::c_uchar,
+    pub to_port: ::std::os::raw::c_uchar,
+    pub type_: ::std::os::raw::c_uchar,
+    pub reserved: [::std::os::raw::c_uchar; 5usize],
+}
+pub type CUgraphEdgeData = CUgraphEdgeData_st;
+pub const CU_STREAM_CAPTURE_STATUS_NONE: CUstreamCaptureStatus_enum = 0;
+pub const CU_STREAM_CAPTURE_STATUS_ACTIVE: CUstreamCaptureStatus_enum = 1;
+pub const CU_STREAM_CAPTURE_STATUS_INVALIDATED: CUstreamCaptureStatus_enum = 2;
+pub type CUstreamCaptureStatus_enum = ::std::os::raw::c_uint;
+pub use self::CUstreamCaptureStatus_enum as CUstreamCaptureStatus;
 pub const CUDA_SUCCESS: cudaError_enum = 0;
 pub const CUDA_ERROR_INVALID_VALUE: cudaError_enum = 1;
 pub const CUDA_ERROR_OUT_OF_MEMORY: cudaError_enum = 2;
@@ -502,6 +537,12 @@ pub const CUDA_ERROR_FABRIC_NOT_READY: cudaError_enum = 919;
 pub const CUDA_ERROR_UNKNOWN: cudaError_enum = 999;
 pub type cudaError_enum = ::std::os::raw::c_uint;
 pub use self::cudaError_enum as CUresult;
+pub const CU_USER_OBJECT_NO_DESTRUCTOR_SYNC: CUuserObject_flags_enum = 1;
+pub type CUuserObject_flags_enum = ::std::os::raw::c_uint;
+pub use self::CUuserObject_flags_enum as CUuserObject_flags;
+pub const CU_GRAPH_USER_OBJECT_MOVE: CUuserObjectRetain_flags_enum = 1;
+pub type CUuserObjectRetain_flags_enum = ::std::os::raw::c_uint;
+pub use self::CUuserObjectRetain_flags_enum as CUuserObjectRetain_flags;
 pub type PFN_cuDevicePrimaryCtxRetain_v7000 = ::std::option::Option<
     unsafe extern "C" fn(pctx: *mut CUcontext, dev: CUdevice_v1) -> CUresult,
 >;
@@ -528,6 +569,9 @@ pub type PFN_cuModuleLoadData_v2000 = ::std::option::Option<
         module: *mut CUmodule,
         image: *const ::std::os::raw::c_void,
     ) -> CUresult,
+>;
+pub type PFN_cuModuleUnload_v2000 = ::std::option::Option<
+    unsafe extern "C" fn(hmod: CUmodule) -> CUresult,
 >;
 pub type PFN_cuModuleGetFunction_v2000 = ::std::option::Option<
     unsafe extern "C" fn(
@@ -585,6 +629,34 @@ pub type PFN_cuLaunchKernel_v4000 = ::std::option::Option<
         extra: *mut *mut ::std::os::raw::c_void,
     ) -> CUresult,
 >;
+pub type PFN_cuStreamGetCaptureInfo_v12030 = ::std::option::Option<
+    unsafe extern "C" fn(
+        hStream: CUstream,
+        captureStatus_out: *mut CUstreamCaptureStatus,
+        id_out: *mut cuuint64_t,
+        graph_out: *mut CUgraph,
+        dependencies_out: *mut *const CUgraphNode,
+        edgeData_out: *mut *const CUgraphEdgeData,
+        numDependencies_out: *mut usize,
+    ) -> CUresult,
+>;
+pub type PFN_cuUserObjectCreate_v11030 = ::std::option::Option<
+    unsafe extern "C" fn(
+        object_out: *mut CUuserObject,
+        ptr: *mut ::std::os::raw::c_void,
+        destroy: CUhostFn,
+        initialRefcount: ::std::os::raw::c_uint,
+        flags: ::std::os::raw::c_uint,
+    ) -> CUresult,
+>;
+pub type PFN_cuGraphRetainUserObject_v11030 = ::std::option::Option<
+    unsafe extern "C" fn(
+        graph: CUgraph,
+        object: CUuserObject,
+        count: ::std::os::raw::c_uint,
+        flags: ::std::os::raw::c_uint,
+    ) -> CUresult,
+>;
 unsafe extern "C" {
     pub fn cudaGetLastError() -> cudaError_t;
     pub fn cudaGetErrorString(error: cudaError_t) -> *const ::std::os::raw::c_char;
@@ -594,7 +666,10 @@ unsafe extern "C" {
         attr: cudaDeviceAttr,
         device: ::std::os::raw::c_int,
     ) -> cudaError_t;
-    pub fn cudaStreamCreate(pStream: *mut cudaStream_t) -> cudaError_t;
+    pub fn cudaStreamCreateWithFlags(
+        pStream: *mut cudaStream_t,
+        flags: ::std::os::raw::c_uint,
+    ) -> cudaError_t;
     pub fn cudaStreamDestroy(stream: cudaStream_t) -> cudaError_t;
     pub fn cudaStreamSynchronize(stream: cudaStream_t) -> cudaError_t;
     pub fn cudaStreamBeginCapture(

@@ -11,7 +11,7 @@
 //! # thrustle::Result::Ok(())
 //! ```
 //!
-//! These functions never fail. What is wrong with their arguments is an error of the call.
+//! These functions return no error. What is wrong with their arguments is an error of the call.
 
 pub(super) mod types;
 
@@ -52,8 +52,8 @@ pub fn map<'a, E, T, R, F: Fn(&T) -> R + Send + Sync + 'a>(
     })
 }
 
-/// `source[indices[i]]`, or zero bits where that index is out of range. With [`map`] and
-/// [`counting`] it gives strides, tiles and repeats.
+/// `source[indices[i]]`. With [`map`] and [`counting`] it gives strides, tiles and repeats. An index
+/// that is out of range makes the call that reads it [fail](crate::Error::Failed).
 ///
 /// ```
 /// use thrustle::{Host, copy, device_fn, lazy};
@@ -69,7 +69,7 @@ pub fn gather<'a, E, T>(
 ) -> Lazy<'a, E, T> {
     Lazy::new((indices, source), |(indices, source), argument| {
         let indices = erase_indices::<E, _>(indices, argument)?;
-        Ok(EraseSource::<E>::erase_source(source, argument)?.gathered_by(indices))
+        Ok(EraseSource::<E>::erase_source(source, argument)?.indexed_by(indices))
     })
 }
 

@@ -13,6 +13,8 @@ pub(in crate::gpu) struct Code<'a> {
     /// A constant's padding is not set.
     pub(super) words: Vec<MaybeUninit<u64>>,
     pub(super) programs: Vec<&'a Program>,
+    /// The words that get the address of the stream's failure record, at each launch.
+    pub(super) record_slots: Vec<usize>,
 }
 
 /// Writes a template's arguments and its struct's members, each in their order.
@@ -83,13 +85,31 @@ impl<'a> Code<'a> {
         self.padded(bytes, size_of::<T>())
     }
 
-    /// A `device_fn!`, as a struct of its captures with an `operator()` and a `Value`.
+    /// A `device_fn!`, as a struct of its captures and its site, with an `operator()` and a `Value`.
     pub(in crate::gpu) fn function(&mut self, program: &'a Program) -> &mut Self {
         let number = self.programs.len();
         self.programs.push(program);
         self.words.extend(program.captures().iter().copied().map(MaybeUninit::new));
-        // C++ has no empty arrays.
-        self.word(0).argument(format_args!("F{number}"))
+        self.word(std::ptr::from_ref(program.site).expose_provenance());
+        if program.can_fail() {
+            self.failure_record();
+        }
+        self.argument(format_args!("F{number}"))
+    }
+
+    /// A member of the type `FailureRecord*`.
+    pub(in crate::gpu) fn failure_record(&mut self) -> &mut Self {
+        self.record_slots.push(self.words.len());
+        self.word(0)
+    }
+
+    pub(super) fn can_fail(&self) -> bool {
+        !self.record_slots.is_empty()
+    }
+
+    /// Whether a function skips its loops once an item has failed.
+    pub(super) fn gives_up(&self) -> bool {
+        self.programs.iter().any(|program| program.shape().cost.stops_after_failure)
     }
 }
 

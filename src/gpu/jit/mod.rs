@@ -14,6 +14,7 @@ use super::queue::Queue;
 use crate::base::program::Tree;
 use crate::base::{Error, Result};
 use crate::ffi::{checked, cuda};
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ffi::CString;
 use std::ptr::null_mut;
@@ -44,12 +45,14 @@ pub(super) struct Job<'a> {
     pub(super) most_inlined_steps: usize,
     /// Dynamic shared memory.
     pub(super) shared_bytes: usize,
+    /// Whether its source is an `Updated`.
+    pub(super) is_in_place: bool,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Kernel(cuda::CUfunction);
 
-// SAFETY: any thread may launch a function, and modules are never unloaded.
+// SAFETY: any thread may launch a function, and its module is never unloaded.
 unsafe impl Send for Kernel {}
 // SAFETY: as above.
 unsafe impl Sync for Kernel {}
@@ -95,6 +98,7 @@ impl<'a> Job<'a> {
             settings: String::new(),
             most_inlined_steps: 300,
             shared_bytes: 0,
+            is_in_place: false,
         }
     }
 
@@ -201,8 +205,10 @@ impl<'a> Job<'a> {
         // SAFETY: the image is NVRTC's whole output, and the outputs and the name are live.
         unsafe {
             driver!(load_module(&mut module, image.as_ptr().cast()))?;
-            driver!(module_function(&mut function, module, name.as_ptr()))?;
-            driver!(set_function_attribute(function, attribute, self.shared_bytes as i32))?;
+            let shared_bytes = self.shared_bytes as i32;
+            driver!(module_function(&mut function, module, name.as_ptr()))
+                .and_then(|()| driver!(set_function_attribute(function, attribute, shared_bytes)))
+                .inspect_err(|_| _ = driver!(unload_module(module)))?;
         }
         Ok(Kernel(function))
     }
@@ -216,7 +222,17 @@ impl<'a> Job<'a> {
         }
         let (blocks, threads, shared) =
             (self.blocks as u32, THREADS as u32, self.shared_bytes as u32);
-        let mut arguments = [self.code.words.as_ptr().cast_mut().cast()];
+        let mut words = Cow::from(&self.code.words);
+        if self.code.can_fail() {
+            let record = queue.watch_for_failure()?;
+            for &slot in &self.code.record_slots {
+                words.to_mut()[slot].write(record.address() as u64);
+            }
+            if self.is_in_place && self.code.gives_up() {
+                record.copy_claim_aside(queue)?;
+            }
+        }
+        let mut arguments = [words.as_ptr().cast_mut().cast()];
         let (stream, arguments) = (queue.stream, arguments.as_mut_ptr());
         // SAFETY: the words are as many as the kernel's parameter has, which its source asserts.
         unsafe {

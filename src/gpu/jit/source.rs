@@ -12,6 +12,7 @@ macro_rules! headers {
 /// The name and the text of each that NVRTC may include.
 pub(super) const HEADERS: &[(&str, &str)] = headers! {
     "": "job.cuh", "key_order.cuh", "record.cuh", "searching.cuh", "segment_table.h", "segments.cuh", "units.cuh";
+    "": "common/failure.cuh", "common/segment_search.cuh";
     "jit/": "merge_sort.cuh", "places.cuh", "scalar_ops.cuh", "tile_merge.cuh";
     "primitives/": "basics.cuh", "compact.cuh", "expand.cuh", "extreme.cuh", "for_each.cuh",
         "look_back.cuh", "memory.cuh", "merge.cuh", "operators.cuh", "orders.cuh", "reduce.cuh",
@@ -36,11 +37,14 @@ pub(super) fn of(job: &Job<'_>) -> String {
         .collect();
     let (Job { template, code, settings, .. }, name) = (job, kernel_name(job));
     let (header, cpp, bytes) = (template.header, &code.cpp, size_of_val(&code.words[..]));
+    let (can_fail, gives_up) = (code.can_fail(), code.gives_up());
     format!(
-        r#"#include "job.cuh"
+        r#"#include "common/failure.cuh"
+#include "job.cuh"
 #include "scalar_ops.cuh"
 {functions}
 namespace thrustle {{
+constexpr bool kJobCanFail = {can_fail}, kJobGivesUp = {gives_up};
 {settings}
 }}
 #include "{header}"
@@ -53,21 +57,53 @@ extern "C" THRUSTLE_KERNEL(Job, {name})
     )
 }
 
+/// The struct has `attempt`, which leaves a failure to its caller, and `operator()`, which reports it.
 fn function(job: &Job<'_>, number: usize, program: &Program) -> String {
-    let printed = print::function(program.shape(), &format!("f{number}"));
+    // Not `f{number}`, which would hide the type `f32`.
+    let (name, site) = (format!("function{number}"), program.captures().len());
+    let printed = print::function(program.shape(), &name, &format!("captures[{site}]"));
     let is_long = program.shape().cost.steps > job.most_inlined_steps;
     let inlining = if is_long { "noinline" } else { "forceinline" };
-    let (result, words) = (record(program.result()), program.captures().len() + 1);
+    let (result, words, can_fail) = (record(program.result()), site + 1, program.can_fail());
+    let members = if can_fail {
+        format!(
+            "  FailureRecord* record;
+  template <class... P>
+  __device__ __forceinline__ Value compute(Failure& failure, const P&... p) const {{
+    failure.record = record;
+    const Value value = scalar::as_record<Value>({name}(p..., captures, failure));
+    return failure.has_failed ? Value{{}} : value;
+  }}
+  template <class... P>
+  __device__ __{inlining}__ Value attempt(Failure& failure, const P&... p) const {{
+    return compute(failure, p...);
+  }}
+  template <class... P>
+  __device__ __{inlining}__ Value operator()(const P&... p) const {{
+    Failure failure;
+    const Value value = compute(failure, p...);
+    failure.report();
+    return value;
+  }}"
+        )
+    } else {
+        format!(
+            "  template <class... P>
+  __device__ __forceinline__ Value attempt(Failure&, const P&... p) const {{ return (*this)(p...); }}
+  template <class... P>
+  __device__ __{inlining}__ Value operator()(const P&... p) const {{
+    return scalar::as_record<Value>({name}(p..., captures));
+  }}"
+        )
+    };
     format!(
         "{printed}
 namespace thrustle {{
 struct F{number} {{
   using Value = {result};
+  static constexpr bool kCanFail = {can_fail};
   u64 captures[{words}];
-  template <class... Parameters>
-  __device__ __{inlining}__ Value operator()(const Parameters&... parameters) const {{
-    return scalar::as_record<Value>(f{number}(parameters..., captures));
-  }}
+{members}
 }};
 }}
 "

@@ -1,10 +1,10 @@
 //! Plans that move each item by itself.
 
 use super::plan::{Action, Plan};
-use super::terms::is_signed;
+use super::terms::{Holding, is_signed};
 use crate::base::primitives::{ForEach, Input, Reads, Reverse, Scatter, ScatterReduce};
 use crate::base::{Result, Span};
-use crate::gpu::jit::{Code, Members, THREADS, Template, record};
+use crate::gpu::jit::{Code, Job, Members, THREADS, Template, record};
 use std::alloc::Layout;
 use std::mem::MaybeUninit;
 
@@ -47,6 +47,16 @@ pub(super) fn for_each<'a>(
             plan.actions.push(Action::Copy { from: span, to: to.address() })
         }
         (Reads::Constant(value), Some(array)) => fill(plan, value.bytes(), array),
+        _ if input.is_in_place() && input.can_fail() => {
+            let (old, rows) = (output.contents()?, rows(input, false));
+            let mut job = Job::new(&FOR_EACH, input.len.div_ceil(THREADS * rows), |code| {
+                code.of("Updated", |code| code.source(&old).source(input))
+                    .sink(output)
+                    .argument(rows)
+            });
+            job.is_in_place = true;
+            plan.actions.push(Action::Launch(job));
+        }
         _ => launch(plan, (input.len, rows(input, output.is_heavy())), |code| {
             code.source(input).sink(output)
         }),
@@ -58,12 +68,18 @@ pub(super) fn scatter<'a>(plan: &mut Plan<'a>, request: &'a Scatter<'_>) -> Resu
     let Scatter { input, indices, flags, destination, .. } = request;
     let scattered = |code: &mut Code<'a>| {
         code.of("Scatter", |code| {
-            code.source(&indices.input).sink(destination).argument(is_signed(indices))
+            code.source(&indices.input)
+                .sink(destination)
+                .failure_record()
+                .argument(is_signed(indices))
         });
     };
     // Each store waits for its index, so more threads do better than more rows.
     launch(plan, (input.len, rows(input, indices.input.is_heavy()).min(2)), |code| {
-        code.source(input);
+        match flags {
+            Some(_) if input.can_fail() => code.held(input, Holding::Deferred),
+            _ => code.source(input),
+        };
         match flags {
             Some(flags) => {
                 _ = code.of("Only", |code| {

@@ -125,6 +125,9 @@ pub(super) fn scan<'a>(plan: &mut Plan<'a>, request: &'a Scan<'_>) -> Result<()>
         return cub.add_to(plan);
     }
     let Scan { runs, values, fold, output } = request;
+    // One run has no heads, and only heads keep the padding from an operator that can fail.
+    let whole = &Runs::OfSegments(RawSegments::Uniform(values.len));
+    let runs = if matches!(runs, Runs::One) && fold.operation.can_fail() { whole } else { runs };
     let rows = scan_group(fold.item);
     let look_back = if matches!(runs, Runs::One) { look_back::<()> } else { look_back::<u32> };
     let (states, tiles) = look_back(plan, values.len, rows, fold.item);

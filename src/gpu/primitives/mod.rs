@@ -19,7 +19,7 @@ pub(super) use selection::compacts_in_place;
 
 use super::Gpu;
 use crate::base::primitives::*;
-use crate::base::{Result, Scratch};
+use crate::base::{Backend, Result, Scratch};
 use plan::Plan;
 
 impl Primitives for Gpu {
@@ -55,6 +55,9 @@ impl Primitives for Gpu {
             return self.queued("reduce", &request, folds::reduce);
         };
         self.waited("reduce", &request, folds::reduce)?;
+        if self.is_measuring() {
+            return Ok(());
+        }
         let mailbox = self.mailbox.as_ref().expect("a call that waits makes it");
         // SAFETY: the total is borrowed exclusively, and the finished call has left one there.
         unsafe { total.pointer.copy_from_nonoverlapping(mailbox.pointer(), total.bytes()) };
@@ -118,7 +121,7 @@ impl Gpu {
         let Self { queue, scratch, .. } = self;
         // SAFETY: the request is checked.
         let run = |scratch: &mut Scratch<Self>| unsafe {
-            Plan::run(queue, scratch, Default::default(), &|plan| planner(plan, request), ())
+            Plan::run(queue, scratch, Default::default(), &|plan| planner(plan, request))
         };
         if queue.defers_waits {
             queue.deferred_call(name, || run(scratch))
@@ -144,7 +147,7 @@ impl Gpu {
             let places =
                 plan::Places { mailbox: mailbox.pointer().addr(), tally: findings.address() };
             // SAFETY: the request is checked, and nothing else uses the two places during a call.
-            unsafe { Plan::run(queue, scratch, places, &|plan| planner(plan, request), 0) }?;
+            unsafe { Plan::run(queue, scratch, places, &|plan| planner(plan, request)) }?;
             Ok(mailbox)
         })?;
         // SAFETY: the mailbox is aligned and starts as zeros, and the call has been waited for.

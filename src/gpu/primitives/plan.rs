@@ -1,6 +1,6 @@
 //! The actions of one call, and the one way in which they are prepared and queued.
 
-use crate::base::{Carver, Home, Outcome, Result, Scratch, Span};
+use crate::base::{Carver, Home, Result, Scratch, Span};
 use crate::gpu::jit::{Code, Job, Kernel, Members, Template};
 use crate::gpu::{Gpu, Limits, Queue};
 use smallvec::SmallVec;
@@ -93,17 +93,16 @@ impl<'a> Plan<'a> {
         Job::load_all(queue, &self.jobs().collect::<SmallVec<[_; 4]>>())
     }
 
-    /// Queues the plan, and returns `outcome`.
+    /// Queues the plan.
     ///
     /// # Safety
     /// `write` must plan a checked request, and make the same actions wherever the scratch is.
-    pub(super) unsafe fn run<R: Outcome>(
+    pub(super) unsafe fn run(
         queue: &Queue,
         scratch: &mut Scratch<Gpu>,
         places: Places,
         write: Write<'_, 'a>,
-        outcome: R,
-    ) -> Result<R> {
+    ) -> Result<()> {
         let measured = Self::choose(&queue.limits, write)?;
         let (mut kernels, needed) = (measured.load(queue)?.into_iter(), measured.scratch.needed());
         scratch.launch(queue, needed, |scratch| {
@@ -119,8 +118,7 @@ impl<'a> Plan<'a> {
                     #[cfg(feature = "algorithms")]
                     Action::Cub(cub) => cub.launch(queue),
                 }
-            })?;
-            Ok(outcome)
+            })
         })
     }
 

@@ -2,8 +2,8 @@
 
 use super::plan::{Plan, Typing};
 use crate::base::primitives::{
-    Count, Function, Indices, Input, Literal, MOST_KEY_PARTS, Operation, Ordering, Output, Reads,
-    Test, Writes, flips,
+    Count, Function, Indices, Input, Literal, MOST_KEY_PARTS, Operation, Ordering, OutOfRange,
+    Output, Reads, Test, Writes, flips,
 };
 use crate::base::program::Program;
 use crate::base::{Order, Scalar, ScalarKind, Span};
@@ -66,7 +66,10 @@ impl Plan<'_> {
     }
 
     pub(super) fn holding_values(&self, values: &Input<'_>) -> Holding {
-        if self.typing == Typing::Exact || values.plain().is_none() {
+        if values.can_fail() {
+            // Only those that are written may fail, so the others are not computed.
+            Holding::Deferred
+        } else if self.typing == Typing::Exact || values.plain().is_none() {
             Holding::exact(values.item)
         } else {
             Holding::handles(values.item, true)
@@ -129,7 +132,9 @@ impl Input<'_> {
                 Reads::Map(inputs, _) => inputs.iter().any(has),
                 Reads::Zip(fields, _) => fields.iter().any(|(_, field)| has(field)),
                 Reads::Gather(parts) => has(&parts.0.input) || has(&parts.1),
-                Reads::Adjacent(source, _) | Reads::Reversed(source) => has(source),
+                Reads::Adjacent(source, _)
+                | Reads::Reversed(source)
+                | Reads::InSegments(source, _) => has(source),
                 Reads::Take(parts) => has(&parts.0),
             }
     }
@@ -203,8 +208,16 @@ impl<'a> Code<'a> {
                 self.of("Adjacent", |code| code.source(source).apply(function))
             }
             Reads::Zip(fields, _) => self.zip(fields, input.item),
-            Reads::Gather(parts) => self.of("Gather", |code| {
-                code.source(&parts.0.input).source(&parts.1).argument(is_signed(&parts.0))
+            Reads::Gather(parts) => {
+                let (indices, source, out_of_range) = &**parts;
+                let is_checked = *out_of_range == OutOfRange::Fails;
+                self.of(if is_checked { "CheckedGather" } else { "Gather" }, |code| {
+                    code.source(&indices.input).source(source).argument(is_signed(indices));
+                    if is_checked { code.failure_record() } else { code }
+                })
+            }
+            Reads::InSegments(source, segments) => self.of("InSegments", |code| {
+                code.source(source).shared(&SegmentTable::new(Some(*segments), input.len))
             }),
             Reads::Reversed(source) => self.of("Reversed", |code| code.source(source)),
             Reads::Take(parts) => self.of("Take", |code| {

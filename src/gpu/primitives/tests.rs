@@ -164,7 +164,24 @@ fn nvrtc_compiles_each_job_for_the_oldest_gpu() {
         &device_fn!(|a: &[u64; 5], _: &[u64; 5]| *a),
     );
     let offsets = items::<i32>().into_indices::<i32>();
-    let (input, indices) = (wide.clone().gathered_by(offsets.clone()), offsets.clone());
+    let divisor = device_fn!(|a: &u32, b: &u32| {
+        let (mut a, mut b) = (*a, *b);
+        assert!(a.ilog2() < 9);
+        while b != 0 {
+            (a, b) = (b, a % b);
+        }
+        a
+    });
+    let gathered = items::<u32>().indexed_by(offsets.clone());
+    let in_gaps = RawSegments::Prefix(crate::base::Count {
+        span: items::<u32>().plain().unwrap(),
+        scalar: u32::SCALAR,
+    });
+    with_operator(compiles, &by_pair, gathered.clone().failing_only_in(Some(in_gaps)), 0, &divisor);
+    let input = items::<u32>().map_with(gathered, divisor.binary().unwrap()).unwrap();
+    assert!(input.is_in_place());
+    plan(compiles, elementwise::for_each, ForEach { input, output: array::<u32>() });
+    let (input, indices) = (wide.clone().indexed_by(offsets.clone()), offsets.clone());
     plan(
         compiles,
         elementwise::scatter,

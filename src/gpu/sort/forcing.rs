@@ -60,7 +60,7 @@ pub(super) fn keys<K>(len: usize, mut key: impl FnMut(&mut StdRng, usize) -> K) 
 macro_rules! on_gpu {
     ($($name:ident: $body:expr;)*) => {$(
         #[test]
-        #[ignore = "needs a GPU"]
+        #[cfg_attr(not(built_beside_gpu), ignore = "needs a GPU")]
         fn $name() {
             $body
         }

@@ -1,27 +1,44 @@
 //! The primitives that move each item by itself.
 
 use super::array::{Buffer, Few, chunks, for_each_block, for_each_chunk, item};
-use super::reading::{At, live_len, positions, read, view};
+use super::reading::{At, live_len, positions, read, try_read, view};
 use super::writing::{write, write_with};
 use crate::base::parallel::{self, GRAIN};
-use crate::base::primitives::{Checked, ForEach, Reverse, Scatter};
+use crate::base::primitives::{Checked, ForEach, Input, Output, Reverse, Scatter};
+use crate::base::{Failure, failure};
 use crate::host::moves::copy_rows;
 use std::ops::Range;
 
 pub(super) fn for_each(request: &Checked<'_, ForEach<'_>>) {
     let ForEach { input, output } = &**request;
-    // A loop that reads what it writes would not be vectorised, so that one goes through a buffer.
     let is_in_place = input.is_in_place();
     // SAFETY: the output has room for the input, and each chunk is written by one thread.
     unsafe {
         for_each_chunk(live_len(input), &|chunk| {
-            let at = At::Range(chunk.clone());
             if is_in_place {
-                write(output, chunk, view(input, at, &mut Buffer::new()).pointer);
+                update(input, output, chunk);
             } else {
-                write_with(output, chunk, |to| read(input, at, to));
+                write_with(output, chunk.clone(), |to| read(input, At::Range(chunk), to));
             }
         });
+    }
+}
+
+/// It goes through a buffer, since a loop that reads what it writes would not be vectorised.
+unsafe fn update(input: &Input<'_>, output: &Output<'_>, chunk: Range<usize>) {
+    let mut buffer = Buffer::new();
+    let items = buffer.room(input.item, chunk.len());
+    // SAFETY: both have the chunk, and the buffer has room for it.
+    unsafe {
+        if try_read(input, At::Range(chunk.clone()), items) {
+            return write(output, chunk, items);
+        }
+        for one in chunk.map(|position| position..position + 1) {
+            match failure::apart(None, || read(input, At::Range(one.clone()), items)).1 {
+                Some(failure) => failure.record(),
+                None => write(output, one, items),
+            }
+        }
     }
 }
 
@@ -39,15 +56,20 @@ pub(super) fn scatter(request: &Checked<'_, Scatter<'_>>) {
         let scatter = |items: Range<usize>, owned: Range<usize>| {
             let (mut listed, mut buffer) = (Few::new(), Buffer::new());
             for chunk in chunks(items) {
-                positions(indices, At::Range(chunk.clone()), &mut listed);
+                let mut moved = Few::from_iter(chunk.clone());
                 if let Some(flags) = flags {
                     let flags = view(flags, At::Range(chunk.clone()), &mut buffer);
-                    for (number, index) in listed.iter_mut().enumerate() {
-                        *index = if *item(flags, number) == 0 { usize::MAX } else { *index };
-                    }
+                    moved.retain(|position| *item(flags, *position - chunk.start) != 0);
                 }
-                let moves = chunk.zip(listed.iter().copied()).filter(|(_, to)| owned.contains(to));
-                let (from, to): (Few<_>, Few<_>) = moves.unzip();
+                let at = if flags.is_some() { At::Listed(&moved) } else { At::Range(chunk) };
+                positions(indices, at, &mut listed);
+                if let Some(&index) = listed.iter().find(|&&index| index >= destination.len) {
+                    let index = indices.scalar.value_of_position(index);
+                    Failure::of_index(index, destination.len).record();
+                }
+                let moves = moved.iter().copied().zip(listed.iter().copied());
+                let (from, to): (Few<_>, Few<_>) =
+                    moves.filter(|(_, to)| owned.contains(to)).unzip();
                 let items = view(input, At::Listed(&from), &mut buffer);
                 copy_rows(items, item(destination, 0), to.into_iter().enumerate());
             }

@@ -1,9 +1,9 @@
 //! A bit for each item, and the compaction that follows those bits.
 
 use super::array::{Array, BLOCK, Few, block_count, chunks, for_each_block};
+use super::pair_count;
 use super::survey::Tester;
 use super::writing::copy;
-use super::{pair_count, pair_room};
 use crate::base::Carver;
 use crate::base::primitives::{CHUNK, Checked, Compact, Input, Output};
 use std::ops::Range;
@@ -119,7 +119,7 @@ impl Marks {
         // SAFETY: the request is checked, and is not in place on the host.
         unsafe {
             let count = self.mark(&Tester::new(*test, &inputs.keys), pair_count(inputs));
-            self.copy(true, &moves, pair_room(outputs));
+            self.copy(true, &moves, outputs.room());
             if let Some(rest) = rest {
                 self.copy(false, &[(&inputs.keys, rest)], rest.room().unwrap_or(0));
             }

@@ -5,7 +5,7 @@ use super::pair_count;
 use super::reading::{At, view};
 use super::writing::write_with;
 use crate::base::parallel::partition_point;
-use crate::base::primitives::{CHUNK, Checked, Input, Merge};
+use crate::base::primitives::{CHUNK, Checked, Input, Merge, Writes};
 use crate::host::less::{Less, with_less};
 use crate::host::moves::copy_rows;
 use std::ops::Range;
@@ -89,7 +89,9 @@ pub(super) unsafe fn interleave(
         ([&first.keys, &second.keys], &outputs.keys),
         ([&first.values, &second.values], &outputs.values),
     ];
-    for (inputs, output) in moves.into_iter().filter(|(_, output)| output.room().is_some()) {
+    for (inputs, output) in
+        moves.into_iter().filter(|(_, output)| !matches!(output.writes, Writes::Discard))
+    {
         // SAFETY: the items exist, and the places of the two sides fill the chunk.
         unsafe {
             write_with(output, chunk.clone(), |to| {

@@ -59,13 +59,6 @@ impl Primitives for Host {
     }
 
     fn reduce(&mut self, request: Checked<'_, Reduce<'_>>) -> Result<()> {
-        if let Totals::Returned(..) = request.to {
-            let reduce = || {
-                totals::reduce(&request);
-                0usize
-            };
-            return self.without_scratch(reduce).map(drop);
-        }
         self.without_scratch(|| totals::reduce(&request))
     }
 
@@ -130,9 +123,4 @@ impl Host {
 unsafe fn pair_count(inputs: &Pairs<Input<'_>>) -> usize {
     // SAFETY: both are checked.
     unsafe { live_len(&inputs.keys).min(live_len(&inputs.values)) }
-}
-
-/// How many pairs fit.
-fn pair_room(outputs: &Pairs<Output<'_>>) -> usize {
-    outputs.keys.room().into_iter().chain(outputs.values.room()).min().unwrap_or(usize::MAX)
 }

@@ -4,11 +4,12 @@
 //! the input's [`live_len`].
 
 use super::array::{Buffer, Few, item, span_at};
-use crate::base::Span;
-use crate::base::primitives::{CHUNK, Indices, Input, Reads};
+use crate::base::primitives::{CHUNK, Indices, Input, OutOfRange, Reads};
 use crate::base::processor::{CACHE_LINE, prefetch};
+use crate::base::{Failure, RawSegments, Span, failure};
 use crate::host::integers::Integers;
 use crate::host::moves::copy_rows;
+use crate::host::segments::Batch;
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -51,7 +52,9 @@ pub(super) unsafe fn live_len(input: &Input<'_>) -> usize {
                 fields.iter().fold(input.len, |len, it| len.min(live_len(&it.1)))
             }
             Reads::Gather(parts) => live_len(&parts.0.input),
-            Reads::Adjacent(source, _) | Reads::Reversed(source) => live_len(source),
+            Reads::Adjacent(source, _) | Reads::Reversed(source) | Reads::InSegments(source, _) => {
+                live_len(source)
+            }
             Reads::Take(parts) => live_len(&parts.0).min(count_at(&parts.1, 0)),
         }
     }
@@ -143,7 +146,8 @@ pub(super) unsafe fn read(input: &Input<'_>, at: At<'_>, to: *mut u8) {
                     to,
                 );
             }
-            Reads::Gather(parts) => gather(&parts.0, &parts.1, at, to),
+            Reads::Gather(parts) => gather(parts, at, to),
+            Reads::InSegments(source, segments) => read_in_segments(source, *segments, at, to),
             Reads::Reversed(source) => {
                 let (last, mut mirrored) = (live_len(source).wrapping_sub(1), Few::new());
                 at.for_each(|_, at| mirrored.push(last - at));
@@ -187,7 +191,32 @@ pub(super) unsafe fn positions(indices: &Indices<'_>, at: At<'_>, positions: &mu
     }
 }
 
-unsafe fn gather(indices: &Indices<'_>, source: &Input<'_>, at: At<'_>, to: *mut u8) {
+/// Whether it could read the items with no failure. If not, it records none.
+pub(super) unsafe fn try_read(input: &Input<'_>, at: At<'_>, to: *mut u8) -> bool {
+    // SAFETY: the conditions are those of `read`.
+    failure::apart(None, || unsafe { read(input, at, to) }).1.is_none()
+}
+
+unsafe fn read_in_segments(source: &Input<'_>, segments: RawSegments, at: At<'_>, to: *mut u8) {
+    // SAFETY: the segments are checked for the source, and each item is read to its own place.
+    unsafe {
+        if try_read(source, at.clone(), to) {
+            return;
+        }
+        let segments = Batch::whole(Some(segments), source.len);
+        at.for_each(|n, position| {
+            if segments.covers(position) {
+                read(source, At::Range(position..position + 1), to.add(n * source.item.size()));
+            }
+        });
+    }
+}
+
+unsafe fn gather(
+    (indices, source, out_of_range): &(Indices<'_>, Input<'_>, OutOfRange),
+    at: At<'_>,
+    to: *mut u8,
+) {
     let mut listed = Few::new();
     // SAFETY: only indices that are below the source's length are read, and zero bits are a value.
     unsafe {
@@ -202,6 +231,9 @@ unsafe fn gather(indices: &Indices<'_>, source: &Input<'_>, at: At<'_>, to: *mut
                 read(source, At::Range(index..index + 1), to);
             } else {
                 to.write_bytes(0, source.item.size());
+                if *out_of_range == OutOfRange::Fails {
+                    Failure::of_index(indices.scalar.value_of_position(index), len).record();
+                }
             }
         }
     }

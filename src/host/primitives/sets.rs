@@ -2,8 +2,8 @@
 
 use super::array::{Array, Buffer, Few, block_count, for_each_block, item};
 use super::merge::{interleave, less_at, merge_path};
+use super::pair_count;
 use super::reading::{At, view};
-use super::{pair_count, pair_room};
 use crate::base::parallel::partition_point;
 use crate::base::primitives::{CHUNK, Checked, Input, SetOperation};
 use crate::host::less::{Less, with_less};
@@ -11,7 +11,7 @@ use std::ops::Range;
 
 /// `counts` must have room for each block of the inputs.
 pub(super) fn run(request: &Checked<'_, SetOperation<'_>>, counts: Array<usize>) -> usize {
-    let (merge, room) = (&request.merge, pair_room(&request.merge.outputs));
+    let (merge, room) = (&request.merge, request.merge.outputs.room());
     let keys = merge.inputs.each_ref().map(|input| merge.order.compared(&input.keys));
     // SAFETY: the lengths are those of the inputs. Each block has a count of its own, and writes the
     // outputs from the sum of the earlier ones, as far as its count and the room reach.

@@ -4,7 +4,7 @@ use super::array::{Buffer, chunks, for_each_block, item};
 use super::merge::less_at;
 use super::reading::{At, live_len, view};
 use crate::base::primitives::{CHUNK, Checked, Extremes, Input, Ordering, Question, Survey, Test};
-use crate::base::{Order, RawSegments};
+use crate::base::{Order, RawSegments, failure};
 use crate::host::less::{Less, with_less};
 use crate::host::segments::Batch;
 use std::ops::Range;
@@ -126,7 +126,7 @@ unsafe fn count(tester: &Tester<'_>, len: usize) -> usize {
     total.into_inner()
 }
 
-/// It asks `flags` about chunks of `positions`, until one is set.
+/// It asks `flags` about chunks of `positions`, until one is set or an item fails.
 fn first(
     flags: &(dyn Fn(Range<usize>) -> [bool; CHUNK] + Sync),
     positions: Range<usize>,
@@ -134,7 +134,9 @@ fn first(
     let found = AtomicUsize::new(usize::MAX);
     for_each_block(positions.len(), &|_, block| {
         let block = positions.start + block.start..positions.start + block.end;
-        for chunk in chunks(block).take_while(|chunk| chunk.start < found.load(Relaxed)) {
+        let is_open =
+            |chunk: &Range<_>| chunk.start < found.load(Relaxed) && !failure::has_failed();
+        for chunk in chunks(block).take_while(is_open) {
             let flags = flags(chunk.clone());
             if flags != [false; CHUNK] {
                 found.fetch_min(

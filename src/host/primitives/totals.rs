@@ -2,10 +2,10 @@
 
 use super::array::{BLOCK, Buffer, for_each_block};
 use super::marks::Marks;
+use super::pair_count;
 use super::reading::{At, live_len, view};
 use super::survey::Tester;
 use super::writing::write_with;
-use super::{pair_count, pair_room};
 use crate::base::parallel;
 use crate::base::primitives::{
     CHUNK, Checked, Fold, Input, LARGEST_OPERAND, Output, Reduce, ReduceRuns, Test, Totals,
@@ -173,7 +173,8 @@ pub(super) fn reduce(request: &Checked<'_, Reduce<'_>>) {
 /// `heads` must have room for a mark for each key.
 pub(super) fn reduce_runs(request: &Checked<'_, ReduceRuns<'_>>, mut heads: Marks) -> usize {
     let ReduceRuns { inputs, order, fold, outputs, .. } = &**request;
-    let (folder, room) = (Folder { values: &inputs.values, fold }, pair_room(outputs));
+    let (folder, room) = (Folder { values: &inputs.values, fold }, outputs.room());
+    let can_fail = inputs.values.can_fail() || fold.operation.can_fail();
     // SAFETY: each block writes the runs that start in it, as far as there is room.
     unsafe {
         let len = pair_count(inputs);
@@ -181,8 +182,13 @@ pub(super) fn reduce_runs(request: &Checked<'_, ReduceRuns<'_>>, mut heads: Mark
         heads.copy(true, &[(&inputs.keys, &outputs.keys)], room);
         for_each_block(len, &|block, positions| {
             let first = heads.before(block);
-            let runs = heads.runs(positions).take(room.saturating_sub(first));
-            folder.write_totals(runs, &outputs.values, first);
+            let mut runs = heads.runs(positions);
+            let fitting = runs.by_ref().take(room.saturating_sub(first));
+            folder.write_totals(fitting, &outputs.values, first);
+            // A GPU combines the runs that do not fit too, so they must fail here as they do there.
+            if can_fail {
+                folder.write_totals(runs, &Output::discard("", fold.item), 0);
+            }
         });
         count
     }

@@ -14,22 +14,28 @@ use std::ops::Range;
 /// The items that are scanned in registers, where any number would give the same bits.
 const FLOAT_GROUP: usize = 32;
 
-pub(crate) struct TypedFold<T, O>(O, PhantomData<fn(T) -> T>);
+pub(crate) struct TypedFold<T, O> {
+    operator: O,
+    /// It then gets none of the spare operands that keep loops free of branches.
+    can_fail: bool,
+    values: PhantomData<fn(T) -> T>,
+}
 
 impl<T: Copy, O: Combine<T>> TypedFold<T, O> {
     pub(crate) fn new(operator: O) -> Self {
-        Self(operator, PhantomData)
+        let can_fail = O::operation(&operator).is_ok_and(|operation| operation.can_fail());
+        Self { operator, can_fail, values: PhantomData }
     }
 
     pub(crate) fn erase<'a>(&'a self, initial: Option<&'a T>) -> Result<Fold<'a>> {
-        let (item, operation) = (Layout::new::<T>(), O::operation(&self.0)?);
+        let (item, operation) = (Layout::new::<T>(), O::operation(&self.operator)?);
         Ok(Fold { item, operation, on_host: self, initial: initial.map(Literal::new) })
     }
 
     #[inline(always)]
     fn combine(&self, left: T, right: T) -> T {
         // SAFETY: only the methods of `HostFold` come here, and their fold is checked.
-        unsafe { O::combine(&self.0, &left, &right) }
+        unsafe { O::combine(&self.operator, &left, &right) }
     }
 
     #[inline(always)]
@@ -173,7 +179,12 @@ impl<T: Copy, O: Combine<T>> TypedFold<T, O> {
             }
             let total = group[first + len - 1];
             for carry in each::<T>(carries) {
-                group = group.map(|later| self.combine(carry, later));
+                if self.can_fail {
+                    let own = &mut group[first..first + len];
+                    own.iter_mut().for_each(|later| *later = self.combine(carry, *later));
+                } else {
+                    group = group.map(|later| self.combine(carry, later));
+                }
             }
             let inclusive = group[first..first + len].iter().copied();
             let write = |(at, output)| outputs.add(at).write(O::canonical(output));
@@ -244,7 +255,7 @@ impl<T: Copy, O: Combine<T>> HostFold for TypedFold<T, O> {
                     return totals.cast::<T>().write_unaligned(O::canonical(total));
                 }
                 let mut room = [MaybeUninit::uninit(); CHUNK];
-                let subtrees = (!O::IS_EXACT).then(
+                let subtrees = (!O::IS_EXACT && !self.can_fail).then(
                     #[inline(always)]
                     || {
                         let longest =
@@ -265,7 +276,11 @@ impl<T: Copy, O: Combine<T>> HostFold for TypedFold<T, O> {
                         self.after(initial, subtrees.total(range.clone()))
                     } else {
                         let own = &items[range.start - first..range.end - first];
-                        self.after(initial, self.in_order(own))
+                        let total = match O::IS_EXACT {
+                            true => self.in_order(own),
+                            false => self.total(own, range.start),
+                        };
+                        self.after(initial, total)
                     };
                     totals.cast::<T>().add(number).write_unaligned(O::canonical(total));
                 }

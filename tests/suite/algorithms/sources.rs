@@ -10,7 +10,7 @@ pub(super) fn register(suite: &mut Suite) {
     on_both!(suite:
         computed_sources, tuples_in_and_out, gathers_of_wild_indices, counts_of_any_value,
         large_items_are_read_where_they_lie, transforms_in_place, gather_and_scatter_take_sources,
-        bad_sources_and_sinks_are_refused, a_chain_has_a_limit,
+        bad_sources_and_sinks_are_refused, a_chain_has_a_limit, seventy_functions_in_one_call,
     );
     on!(suite.gpu: a_table_is_checked_like_an_argument);
 }
@@ -77,11 +77,16 @@ fn gathers_of_wild_indices(e: &mut impl Executor) {
         let mut indices = Vec::from_iter((0..len as i32).map(|at| at * 7 % (len as i32) - 3));
         indices.iter_mut().zip([i32::MIN, i32::MAX]).for_each(|(index, wild)| *index = wild);
         let (source, listed) = (guarded(e, &items), guarded(e, &indices));
-        // The function is not applied where the index is out of range.
         let firsts = lazy::map(source.view(), device_fn!(|item: &[u32; 3]| item[0] + 1));
-        let first = |&index: &i32| items.get(index as usize).map_or(0, |item| item[0] + 1);
-        let expected = Vec::from_iter(indices.iter().map(first));
-        assert_eq!(copied(e, &lazy::gather(listed.view(), firsts), len), expected);
+        let mut picked = output(e, len);
+        let outcome = copy(e, &lazy::gather(listed.view(), &firsts), &mut picked.view_mut());
+        assert_eq!(matches!(outcome, Err(thrustle::Error::Failed { .. })), len > 0);
+        picked.read(e, "a gather that fails");
+
+        indices.retain(|&index| (index as usize) < items.len());
+        let expected = Vec::from_iter(indices.iter().map(|&index| items[index as usize][0] + 1));
+        let listed = guarded(e, &indices);
+        assert_eq!(copied(e, &lazy::gather(listed.view(), &firsts), indices.len()), expected);
     }
 }
 
@@ -96,9 +101,22 @@ fn counts_of_any_value<E: Executor>(e: &mut E) {
         assert_eq!(copied(e, &firsts, LEN), padded::<E, _>(&items[..len], LEN));
         let backwards = Vec::from_iter(items[..len].iter().rev().copied());
         assert_eq!(copied(e, &lazy::reversed(&firsts), LEN), padded::<E, _>(&backwards, LEN));
-        let or_zero = Vec::from_iter((0..LEN).map(|at| if at < len { items[at] } else { 0 }));
-        assert_eq!(copied(e, &lazy::gather(lazy::counting(0..LEN), &firsts), LEN), or_zero);
+        assert_eq!(copied(e, &lazy::gather(lazy::counting(0..len), &firsts), len), items[..len]);
+        let past_the_count = lazy::gather(lazy::counting(0..len + 1), &firsts);
+        assert_refused!(
+            copy(e, &past_the_count, &mut lazy::discard()),
+            Failed,
+            &format!("index {len} ")
+        );
     }
+}
+
+/// A kernel numbers its functions, and the numbers reach the names of types, such as `f32`.
+fn seventy_functions_in_one_call<E: Executor>(e: &mut E) {
+    let halve = device_fn!(|number: &f32| (f64::from(*number) / 2.0) as f32);
+    let chain = (0..70)
+        .fold(lazy::constant::<E, _, _>(2f32.powi(70), 3), |chain, _| lazy::map(chain, &halve));
+    assert_eq!(copied(e, &chain, 3), [1.0; 3]);
 }
 
 fn large_items_are_read_where_they_lie(e: &mut impl Executor) {

@@ -1,4 +1,4 @@
-//! Generated expressions give the oracle's bits.
+//! Generated expressions give the oracle's bits, and fail where it does.
 //!
 //! A sort shows only an order. So each question is a pair of records, the wrong way round, and the
 //! comparator swaps a pair just if it computes the bits that the pair holds.
@@ -6,6 +6,7 @@
 use super::expression::Expression;
 use super::generator;
 use super::operands::Operands;
+use super::oracle::unless_it_fails;
 use crate::harness::Suite;
 use bytemuck::Zeroable;
 use rand::SeedableRng;
@@ -13,6 +14,8 @@ use rand::rngs::StdRng;
 use thrustle::{Executor, Host, Sort, device_fn};
 
 const RANDOM_SAMPLES: usize = 60;
+/// Each takes a call of its own.
+const FAILING_SAMPLES: usize = 3;
 
 #[derive(Clone, Copy, bytemuck::AnyBitPattern)]
 #[repr(C, packed)]
@@ -56,7 +59,16 @@ fn check(executor: &mut impl Executor, order: &Sort<Question>, group: &[Expressi
     let mut random = StdRng::seed_from_u64(2);
     let mut questions = Vec::new();
     for (case, expression) in (0..).zip(group) {
-        for (sample, operands) in samples(expression, &mut random).into_iter().enumerate() {
+        let passes =
+            |operands: &Operands| unless_it_fails(|| expression.evaluate(operands)).is_some();
+        let (passing, failing): (Vec<_>, _) =
+            samples(expression, &mut random).into_iter().partition(passes);
+        for &operands in failing.iter().take(FAILING_SAMPLES) {
+            let pair = [1, 0].map(|rank| Question { pair: 0, rank, case, operands, bits: 0 });
+            let mut pair = executor.upload(&pair).unwrap();
+            assert!(order.keys(executor, &mut pair).is_err(), "{} must fail", expression.source);
+        }
+        for (sample, operands) in passing.into_iter().enumerate() {
             // The first sample is asked again with a wrong bit, which must not be accepted.
             for error in 0..=u128::from(sample == 0) {
                 let (pair, bits) = (questions.len() as u32, expression.evaluate(&operands) ^ error);

@@ -108,6 +108,7 @@ impl Expression {
         };
         let result = match operation {
             "is_nan" | "is_finite" => BOOL,
+            "ilog2" => unsigned(32),
             _ if BIT_COUNTS.contains(&operation) => unsigned(32),
             "to_bits" => unsigned(of.width),
             _ => of,
@@ -123,7 +124,10 @@ impl Expression {
             false => format!("({} {operation} {})", self.source, right.source),
         };
         Self::new(self.of, source, slots([&self, &right]), move |all| {
-            binary(self.of, operation, self.evaluate(all), right.evaluate(all))
+            match (operation, self.evaluate(all)) {
+                ("&&", left @ 0) | ("||", left @ 1) => left,
+                (_, left) => binary(self.of, operation, left, right.evaluate(all)),
+            }
         })
     }
 
@@ -154,9 +158,12 @@ impl Expression {
         });
         let source = format!("({left} {operation} {right})");
         Self::new(BOOL, source, slots(pairs.iter().flatten()), move |all| {
-            let mut orders =
-                pairs.iter().map(|[l, r]| order(l.of, l.evaluate(all), r.evaluate(all)));
-            let holds = match orders.find(|&order| order != Some(Ordering::Equal)) {
+            // Both tuples are made whole, even if their first items decide.
+            let orders = pairs.iter().map(|[l, r]| order(l.of, l.evaluate(all), r.evaluate(all)));
+            let holds = match Vec::from_iter(orders)
+                .into_iter()
+                .find(|&order| order != Some(Ordering::Equal))
+            {
                 None => ["==", "<=", ">="].as_slice(),
                 Some(Some(Ordering::Less)) => &["!=", "<", "<="],
                 Some(Some(_)) => &["!=", ">", ">="],

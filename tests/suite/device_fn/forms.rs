@@ -200,8 +200,17 @@ fn assert_refused<K: Element>(executor: &mut impl Executor, order: Sort<K>, prob
 
 fn an_index_out_of_bounds_is_refused(executor: &mut impl Executor) {
     for axis in [3, usize::MAX] {
-        let less = device_fn!(|a: &Row, b: &Row| a.id < b.id && a.position[axis] < 0.0);
+        let less = device_fn!(|a: &Row, b: &Row| a.position[axis] < b.position[axis]);
         assert_refused(executor, Sort::by(less), &format!("{axis}; capture an index in 0..3"));
+
+        // In a branch, it fails only if the branch is taken.
+        for is_taken in [false, true] {
+            let less =
+                device_fn!(|a: &Row, b: &Row| (a.id == b.id) == is_taken && a.position[axis] < 0.0);
+            let mut keys = executor.zeros::<Row>(10).unwrap();
+            let outcome = Sort::by(less).keys(executor, &mut keys);
+            assert_eq!(matches!(outcome, Err(Error::Failed { .. })), is_taken, "{outcome:?}");
+        }
     }
 }
 

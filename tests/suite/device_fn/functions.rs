@@ -135,7 +135,7 @@ fn neighbours_in_27_cells<E: Executor>(executor: &mut E) {
 }
 
 fn tables_of_every_kind<E: Executor>(executor: &mut E) {
-    #[derive(Clone, Copy, Default, Pod, Zeroable)]
+    #[derive(Clone, Copy, Pod, Zeroable)]
     #[repr(C, align(16))]
     struct Quad([u32; 4]);
 
@@ -146,15 +146,24 @@ fn tables_of_every_kind<E: Executor>(executor: &mut E) {
     let function = device_fn!([owned, view, empty] |&i: &usize| {
         let quad = owned[i];
         let lens = owned.len() + view.len() + empty.len() + owned[i].0.len();
-        [quad.0[0] ^ quad.0[3], owned[i].0[i % 5], view[i].into(), view[0].into(), empty[0] as u32, lens as u32]
+        let absent = if i < empty.len() { empty[i] as u32 } else { 0 };
+        [quad.0[0] ^ quad.0[3], owned[i].0[i % 4], view[i % 7].into(), view[0].into(), absent, lens as u32]
     });
-    let indices = [0, 1, 4, 6, 7, 1999, 2000, 1 << 32, 1 << 60, usize::MAX];
+    let indices = [0, 1, 4, 6, 7, 1999];
     let expected = indices.map(|i| {
-        let Quad(quad) = quads.get(i).copied().unwrap_or_default();
-        let byte = bytes[3..10].get(i).map_or(0, |&byte| byte.into());
-        [quad[0] ^ quad[3], *quad.get(i % 5).unwrap_or(&0), byte, bytes[3].into(), 0, 2011]
+        let (Quad(quad), byte) = (quads[i], bytes[3 + i % 7].into());
+        [quad[0] ^ quad[3], quad[i % 4], byte, bytes[3].into(), 0, 2011]
     });
     assert_eq!(mapped(executor, &indices, &function), expected);
+    for wild in [2000, 1 << 32, 1 << 60, usize::MAX] {
+        let (index, mut output) = (executor.upload(&[wild]).unwrap(), executor.zeros(1).unwrap());
+        let outcome = thrustle::transform(executor, &index, &mut output, &function);
+        assert_refused!(
+            outcome,
+            Failed,
+            &format!("index {wild} is out of range for a length of 2000")
+        );
+    }
 }
 
 mod morton {
@@ -238,21 +247,19 @@ fn large_arrays_and_constants(executor: &mut impl Executor) {
         PRIMES[number]
     }
 
-    let rows = items(|random| [(); 50].map(|()| random.random_range(0..45u8)));
+    let rows = items(|random| [(); 50].map(|()| random.random_range(0..40u8)));
     let function = device_fn!(|row: &[u8; 50]| {
         let mut grid = [[1u16; 7]; 6];
         for i in 0..60 {
-            let number = usize::from(row[i]);
-            grid[number / 7][number % 8] += prime(number);
+            let number = usize::from(row[i % 50]);
+            grid[number / 7][number % 8 % 7] += prime(number);
         }
         grid
     });
     let expected = rows.iter().map(|row| {
         let mut grid = [[1u16; 7]; 6];
-        for number in row.iter().chain(&[0; 10]).map(|&number| usize::from(number)) {
-            if number / 7 < 6 && number % 8 < 7 {
-                grid[number / 7][number % 8] += PRIMES.get(number).unwrap_or(&0);
-            }
+        for number in row.iter().chain(&row[..10]).map(|&number| usize::from(number)) {
+            grid[number / 7][number % 8 % 7] += PRIMES[number];
         }
         grid
     });

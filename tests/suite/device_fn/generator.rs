@@ -57,6 +57,7 @@ fn operations_on(of: Type) -> Vec<Expression> {
     all.extend(ternary_operations(of).iter().map(|name| third().ternary(name, left(), right())));
     if of.is_integer() {
         all.extend(BIT_COUNTS.map(|name| left().unary(name)));
+        all.push(left().unary("ilog2"));
     }
     if of.width <= 32 && !of.name.ends_with("size") {
         all.push(left().widened(Type::named("f64")));

@@ -4,7 +4,22 @@
 //! one operation on `f32`s is exact, as `f64` has over twice the digits.
 
 use super::operands::{Kind, Type};
+use std::cell::Cell;
 use std::cmp::Ordering;
+
+thread_local! {
+    static HAS_FAILED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Notes whether what is being evaluated has failed. It goes on, with values that mean nothing.
+pub(super) fn require(condition: bool) {
+    HAS_FAILED.set(HAS_FAILED.get() || !condition);
+}
+
+pub(super) fn unless_it_fails<R>(evaluate: impl FnOnce() -> R) -> Option<R> {
+    HAS_FAILED.set(false);
+    Some(evaluate()).filter(|_| !HAS_FAILED.get())
+}
 
 pub(super) fn order(of: Type, left: u128, right: u128) -> Option<Ordering> {
     match of.kind {
@@ -38,11 +53,17 @@ pub(super) fn unary(of: Type, operation: &str, bits: u128) -> u128 {
         ("leading_zeros", _) => each_bit().rev().take_while(|is_set| !is_set).count() as u128,
         ("trailing_zeros", _) => each_bit().take_while(|is_set| !is_set).count() as u128,
         ("count_ones", _) => each_bit().filter(|&is_set| is_set).count() as u128,
+        ("ilog2", _) => {
+            require(order(of, bits, 0) == Some(Ordering::Greater));
+            (0..of.width).rfind(|position| bits >> position & 1 == 1).unwrap_or(0).into()
+        }
         _ => panic!("no oracle for {operation}"),
     }
 }
 
 pub(super) fn binary(of: Type, operation: &str, left: u128, right: u128) -> u128 {
+    let divides = ["/", "%", "div", "rem"].iter().any(|word| operation.contains(word));
+    require(!divides || of.kind == Kind::Float || right != 0);
     if operation == "copysign" {
         return left & !of.sign_bit() | right & of.sign_bit();
     }

@@ -131,6 +131,18 @@ pub(crate) unsafe fn queue_copy<T>(stream: Handle, from: *const T, to: *mut T, l
     }
 }
 
+/// Keeps the legacy default stream busy for a while. The work that is queued on it next must wait.
+pub(crate) fn delay_default_stream() {
+    extern "C" fn sleep(_: Handle) {
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    select_device();
+    // SAFETY: the stream is live, and `sleep` calls nothing of CUDA's.
+    unsafe {
+        driver!(cuLaunchHostFunc(null_mut() => Handle, sleep => extern "C" fn(Handle), null_mut() => Handle));
+    }
+}
+
 /// Whether `calls` wait for the earlier work on the stream, which ends only after them or a long while.
 pub(crate) fn waits_for_stream(gpu: &mut Gpu, calls: impl FnOnce(&mut Gpu)) -> bool {
     extern "C" fn stall(receiver: *mut Receiver<()>) {
@@ -214,9 +226,13 @@ impl Graph {
 
     /// Runs the graph on the stream of `gpu`, and waits.
     pub(crate) fn launch(&self, gpu: &mut Gpu) {
+        self.queue_launch(gpu);
+        gpu.synchronize().unwrap();
+    }
+
+    pub(crate) fn queue_launch(&self, gpu: &Gpu) {
         // SAFETY: whoever captured the graph keeps its memory alive.
         unsafe { driver!(cuGraphLaunch(self.0 => Handle, gpu.as_raw_stream() => Handle)) };
-        gpu.synchronize().unwrap();
     }
 }
 

@@ -38,7 +38,13 @@ pub(crate) fn bad_input_on_one_rank_is_an_error_on_all(
     let table = [3u8, 1];
     let looked_up = Sort::by_key(device_fn!([table] |key: &u32| table[*key as usize % 2]));
     let wide = good.clone().bits(0..33);
-    for (bad, words) in [(wide, "`bits`"), (segmented, "`segments`"), (looked_up, "table")] {
+    let failing = Sort::by_key(device_fn!(|key: &u32| 7 / (key % 2)));
+    for (bad, words) in [
+        (failing, "divided by zero"),
+        (wide, "`bits`"),
+        (segmented, "`segments`"),
+        (looked_up, "table"),
+    ] {
         let order = if is_last(world) { &bad } else { &good };
         assert_last_failed(world, sort_keys(world, executor, order, &mut keys), words);
     }

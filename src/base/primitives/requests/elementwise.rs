@@ -1,12 +1,13 @@
 //! Requests that move each item by itself.
 
-use super::{assert_fits, check_items, check_memory};
+use super::{assert_fits, can_fail, check_items, check_memory};
 use crate::base::primitives::{Checked, Indices, Input, Operation, Output};
 use crate::base::{Backend, Result, Span};
 use std::alloc::Layout;
 
-/// `output[i] = input[i]`. The input may be the output's contents.
-pub struct ForEach<'a> {
+/// `output[i] = input[i]`. The input may map the output's contents; an item that fails then stays as
+/// it is.
+pub(crate) struct ForEach<'a> {
     pub(crate) input: Input<'a>,
     pub(crate) output: Output<'a>,
 }
@@ -16,7 +17,7 @@ impl ForEach<'_> {
         assert_fits(&self.input, &self.output);
         self.output = self.output.fit(self.input.len)?;
         check_memory(executor, &[&self.input, &self.output])?;
-        if self.input.len == 0 || self.output.is_idle() {
+        if self.input.len == 0 || self.output.is_idle() && !can_fail(&[&self.input, &self.output]) {
             return Ok(());
         }
         check_items(&self.input)?;
@@ -24,11 +25,11 @@ impl ForEach<'_> {
     }
 }
 
-/// `destination[indices[i]] = input[i]`, unless that index is out of range.
-pub struct Scatter<'a> {
+/// `destination[indices[i]] = input[i]`. An index that is out of range fails its item.
+pub(crate) struct Scatter<'a> {
     pub(crate) input: Input<'a>,
     pub(crate) indices: Indices<'a>,
-    /// A `bool` for each item, which says whether it moves.
+    /// A `bool` for each item, which says whether it moves. No other item or index can fail.
     pub(crate) flags: Option<Input<'a>>,
     /// An array.
     pub(crate) destination: Output<'a>,
@@ -49,7 +50,7 @@ impl Scatter<'_> {
 }
 
 /// Combines `values[i]` into `destination[indices[i]]`, unless that index is out of range.
-pub struct ScatterReduce<'a> {
+pub(crate) struct ScatterReduce<'a> {
     pub(crate) values: Input<'a>,
     pub(crate) indices: Indices<'a>,
     /// One that commutes exactly, on numbers of 4 or 8 bytes.
@@ -83,7 +84,7 @@ impl ScatterReduce<'_> {
 }
 
 /// Reverses an array.
-pub struct Reverse<'a>(pub(crate) Output<'a>);
+pub(crate) struct Reverse<'a>(pub(crate) Output<'a>);
 
 impl Reverse<'_> {
     pub(crate) fn items(&self) -> Span {

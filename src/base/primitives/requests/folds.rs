@@ -1,6 +1,6 @@
 //! Requests that combine values in their order.
 
-use super::{Count, Ordering, Pairs, Test, assert_fits, check_items, check_memory};
+use super::{Count, Ordering, Pairs, Test, assert_fits, check_items, check_memory, or_stand_in};
 use crate::base::primitives::{Checked, Fold, Input, LARGEST_OPERAND, Output};
 use crate::base::{Backend, Error, Home, RawSegments, Result, Span};
 use std::marker::PhantomData;
@@ -18,7 +18,7 @@ fn check_fold(values: &Input<'_>, fold: &Fold<'_>) -> Result<()> {
 }
 
 /// Writes the fold's initial value joined with the total of each segment.
-pub struct Reduce<'a> {
+pub(crate) struct Reduce<'a> {
     pub(crate) values: Input<'a>,
     pub(crate) fold: Fold<'a>,
     pub(crate) to: Totals<'a>,
@@ -44,6 +44,7 @@ impl Reduce<'_> {
             assert_fits(&self.values, &output);
             count = segments.map_or(1, |segments| segments.count(self.values.len));
             let output = output.fit(count)?;
+            self.values = self.values.failing_only_in(segments);
             check_memory(executor, &[&self.values, &self.fold, &segments, &output])?;
             self.to = Totals::Into(output, segments);
         } else {
@@ -65,7 +66,7 @@ pub(crate) enum Runs<'a> {
 }
 
 /// Running totals within each run. The values may be the output's contents.
-pub struct Scan<'a> {
+pub(crate) struct Scan<'a> {
     pub(crate) runs: Runs<'a>,
     pub(crate) values: Input<'a>,
     pub(crate) fold: Fold<'a>,
@@ -77,6 +78,9 @@ impl Scan<'_> {
         assert_fits(&self.values, &self.output);
         if let Runs::OfKeys(keys, _) = &self.runs {
             self.values.check_len(keys.len)?;
+        }
+        if let Runs::OfSegments(segments) = self.runs {
+            self.values = self.values.failing_only_in(Some(segments));
         }
         self.output = self.output.fit(self.values.len)?;
         let Self { values, fold, output, .. } = &self;
@@ -93,7 +97,7 @@ impl Scan<'_> {
 }
 
 /// Writes the first key and the total of each run.
-pub struct ReduceRuns<'a> {
+pub(crate) struct ReduceRuns<'a> {
     pub(crate) inputs: Pairs<Input<'a>>,
     pub(crate) order: &'a Ordering<'a>,
     pub(crate) fold: Fold<'a>,
@@ -111,6 +115,7 @@ impl ReduceRuns<'_> {
             return Ok(0);
         }
         inputs.check_room(executor, Test::StartsRun(order), outputs, count)?;
-        executor.primitives().reduce_runs(Checked(&self))
+        let runs = executor.primitives().reduce_runs(Checked(&self))?;
+        Ok(or_stand_in(executor, runs, inputs.keys.len.min(outputs.room())))
     }
 }

@@ -74,6 +74,16 @@ pub(crate) fn check_memory(executor: &dyn Backend, parts: &[&dyn Listed]) -> Res
     arguments(parts).check(executor)
 }
 
+/// Whether some function or index among `parts` can make an item fail.
+pub(crate) fn can_fail(parts: &[&dyn Listed]) -> bool {
+    arguments(parts).can_fail
+}
+
+/// `answer` or, while calls are only measured, `stand_in`.
+fn or_stand_in<R>(executor: &dyn Backend, answer: R, stand_in: R) -> R {
+    if executor.is_measuring() { stand_in } else { answer }
+}
+
 fn check_items(input: &Input<'_>) -> Result<()> {
     Error::check_limit("the number of items", input.len, MOST_ITEMS, "pass fewer at a time")
 }
@@ -132,6 +142,13 @@ impl<T: Listed> Listed for Pairs<T> {
     fn list(&self, arguments: &mut Arguments) {
         self.keys.list(arguments);
         self.values.list(arguments);
+    }
+}
+
+impl Pairs<Output<'_>> {
+    /// How many pairs fit.
+    pub(crate) fn room(&self) -> usize {
+        self.keys.room().into_iter().chain(self.values.room()).min().unwrap_or(usize::MAX)
     }
 }
 

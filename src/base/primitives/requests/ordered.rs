@@ -1,6 +1,6 @@
 //! Requests on sorted keys, and for the start of a sort.
 
-use super::{Ordering, Pairs, check_items, check_memory, check_room};
+use super::{Ordering, Pairs, check_items, check_memory, check_room, or_stand_in};
 use crate::base::primitives::{Checked, Indices, Input, Output};
 use crate::base::{Backend, Error, RawSegments, Result};
 #[cfg(feature = "algorithms")]
@@ -10,7 +10,7 @@ use {
 };
 
 /// A stable merge.
-pub struct Merge<'a> {
+pub(crate) struct Merge<'a> {
     pub(crate) inputs: [Pairs<Input<'a>>; 2],
     pub(crate) order: &'a Ordering<'a>,
     pub(crate) outputs: Pairs<Output<'a>>,
@@ -37,7 +37,7 @@ impl Merge<'_> {
 
 /// Matches the n-th copy of a key in one input with the n-th in the other, and keeps some of the
 /// merged items.
-pub struct SetOperation<'a> {
+pub(crate) struct SetOperation<'a> {
     pub(crate) merge: Merge<'a>,
     pub(crate) keeps: Keeps,
 }
@@ -78,7 +78,8 @@ impl SetOperation<'_> {
             let merge = Merge { inputs: inputs.clone(), order, outputs };
             count(executor, &SetOperation { merge, keeps: *keeps })
         })?;
-        count(executor, &self)
+        let kept = count(executor, &self)?;
+        Ok(or_stand_in(executor, kept, most.min(outputs.room())))
     }
 }
 
@@ -91,7 +92,7 @@ pub(crate) enum Wanted {
     Presence,
 }
 
-pub struct Search<'a> {
+pub(crate) struct Search<'a> {
     pub(crate) sorted: Input<'a>,
     pub(crate) needles: Input<'a>,
     /// Of the keys and of the needles. A needle in a gap has no answer.
@@ -121,7 +122,7 @@ impl Search<'_> {
 
 /// For each position below the last offset that fits the output, its segment and its place there.
 /// The offsets may hold anything.
-pub struct Expand<'a> {
+pub(crate) struct Expand<'a> {
     pub(crate) offsets: Indices<'a>,
     /// Pairs of the offsets' type.
     pub(crate) output: Output<'a>,
@@ -146,7 +147,7 @@ impl Expand<'_> {
 /// The first `k` keys of each segment in the stable order, and their positions. All are arrays, and
 /// the outputs have a row of `k` items for each segment.
 #[cfg(feature = "algorithms")]
-pub struct TopK<'a> {
+pub(crate) struct TopK<'a> {
     pub(crate) keys: Span,
     pub(crate) order: Order<'a>,
     pub(crate) segments: Option<RawSegments>,

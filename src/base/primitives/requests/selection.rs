@@ -1,11 +1,14 @@
 //! Requests that pick out items.
 
-use super::{Count, Ordering, Pairs, Test, assert_fits, check_items, check_memory, check_room};
+use super::{
+    Count, Ordering, Pairs, Test, arguments, assert_fits, check_items, check_memory, check_room,
+    or_stand_in,
+};
 use crate::base::primitives::{Checked, Input, Output};
-use crate::base::{Backend, Result};
+use crate::base::{Backend, Error, Result};
 
 /// Gives the host one number about an input, or `None` if there is no such item.
-pub struct Survey<'a> {
+pub(crate) struct Survey<'a> {
     pub(crate) input: &'a Input<'a>,
     pub(crate) question: Question<'a>,
 }
@@ -30,21 +33,53 @@ fn are_of_no_size(input: &Input<'_>) -> bool {
 impl Survey<'_> {
     pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<Option<usize>> {
         let input = self.input;
-        match self.question {
-            Question::HowMany(test) | Question::First(test) => {
-                check_memory(executor, &[input, &test])
-            }
+        let arguments = match self.question {
+            Question::HowMany(test) | Question::First(test) => arguments(&[input, &test]),
             Question::FirstPair { other, order, .. } => {
                 assert_eq!(input.item, other.item);
-                other.check_len(input.len).and(check_memory(executor, &[input, other, order]))
+                other.check_len(input.len)?;
+                arguments(&[input, other, order])
             }
-        }?;
+        };
+        arguments.check(executor)?;
         let needs_a_difference = matches!(self.question, Question::First(Test::Descends(..)));
         if input.len == 0 || needs_a_difference && are_of_no_size(input) {
             return Ok(None);
         }
         check_items(input)?;
-        executor.primitives().survey(Checked(&self))
+        let stops_early = !matches!(self.question, Question::HowMany(_));
+        match executor.primitives().survey(Checked(&self)) {
+            Err(failure @ Error::Failed { is_earlier: false, .. })
+                if stops_early && arguments.can_fail =>
+            {
+                self.answer_before_failure(executor, failure)
+            }
+            answer => {
+                Ok(or_stand_in(executor, answer?, Some(input.len - usize::from(stops_early))))
+            }
+        }
+    }
+
+    /// Threads look at many items at once, so `failure` may lie past the answer, where it does not
+    /// count. This bisects for a start of the input that has the answer and no failure.
+    fn answer_before_failure(
+        &self,
+        executor: &mut dyn Backend,
+        mut failure: Error,
+    ) -> Result<Option<usize>> {
+        // So many items have neither an answer nor a failure, and so many have a failure.
+        let (mut uneventful, mut failing) = (0, self.input.len);
+        while failing - uneventful > 1 {
+            let len = uneventful.midpoint(failing);
+            let count = Input::constant("len", &len, 1).into_indices::<usize>();
+            let start = Survey { input: &self.input.clone().take(count)?, ..*self };
+            match executor.primitives().survey(Checked(&start)) {
+                Ok(None) => uneventful = len,
+                Err(nearer @ Error::Failed { .. }) => (failing, failure) = (len, nearer),
+                answer => return answer,
+            }
+        }
+        Err(failure)
     }
 
     pub(crate) fn first(
@@ -65,7 +100,7 @@ impl Survey<'_> {
 }
 
 /// The position of the first of the least keys, and of the greatest, unless there are no keys.
-pub struct Extremes<'a> {
+pub(crate) struct Extremes<'a> {
     pub(crate) keys: Input<'a>,
     pub(crate) order: &'a Ordering<'a>,
     /// One that is not wanted may be any position.
@@ -79,12 +114,13 @@ impl Extremes<'_> {
             return Ok((self.keys.len > 0).then_some([0; 2]));
         }
         check_items(&self.keys)?;
-        executor.primitives().extremes(Checked(&self))
+        let positions = executor.primitives().extremes(Checked(&self))?;
+        Ok(or_stand_in(executor, positions, Some([self.keys.len - 1; 2])))
     }
 }
 
 /// Keeps the keys that a test picks, with their values.
-pub struct Compact<'a> {
+pub(crate) struct Compact<'a> {
     pub(crate) inputs: Pairs<Input<'a>>,
     pub(crate) test: Test<'a>,
     pub(crate) outputs: Pairs<Output<'a>>,
@@ -112,6 +148,7 @@ impl Compact<'_> {
                 Survey::count(executor, &inputs.keys, Test::Fails(predicate))
             })?;
         }
-        executor.primitives().compact(Checked(&self))
+        let kept = executor.primitives().compact(Checked(&self))?;
+        Ok(or_stand_in(executor, kept, inputs.keys.len.min(outputs.room())))
     }
 }

@@ -1,12 +1,19 @@
 //! Prints the statements of one function.
+//!
+//! After a failure it goes on with zero bits, since a branch would keep a thread's loads from
+//! overlapping. It returns early only to stay out of a long loop.
 
 use super::places::{Address, Subscript};
-use super::{list, loops, operations, record_name, type_name, unit_bytes};
+use super::{list, loops, operations, record_name, requirements, type_name, unit_bytes};
 use crate::base::program::{Root, Routine, Step, Tree, Type};
 
-pub(super) fn print(tree: &Tree, helper_name: &dyn Fn(&Routine) -> String) -> String {
+const LEAVE_IF_FAILED: &str = "if (failure.has_failed) return {};\n";
+
+/// `site` is an expression for the address of the function's `Site`.
+pub(super) fn print(tree: &Tree, site: &str, helper_name: &dyn Fn(&Routine) -> String) -> String {
     let mut body = Body {
         tree,
+        site,
         helper_name,
         declarations: String::new(),
         statements: String::new(),
@@ -26,6 +33,7 @@ pub(super) fn print(tree: &Tree, helper_name: &dyn Fn(&Routine) -> String) -> St
 
 struct Body<'a> {
     tree: &'a Tree,
+    site: &'a str,
     helper_name: &'a dyn Fn(&Routine) -> String,
     /// Every value is declared and zeroed up front, so that no order of steps can read what is
     /// unset, and no jump passes a declaration.
@@ -48,6 +56,8 @@ enum Block {
     Loop {
         label: usize,
         has_labels: bool,
+        /// Whether it surely ends after a few rounds.
+        is_short: bool,
     },
 }
 
@@ -96,16 +106,28 @@ impl Body<'_> {
             Step::Call(routine) => {
                 let arguments = std::mem::take(&mut self.arguments);
                 let arguments = arguments.iter().map(|&argument| self.as_record(argument));
-                let arguments = list(arguments.chain(["nullptr".into()]));
-                self.define(format!("{}({arguments})", (self.helper_name)(routine)))
+                let can_fail = routine.tree().is_ok_and(|tree| tree.cost.can_fail);
+                let last = if can_fail { "nullptr, failure" } else { "nullptr" };
+                let arguments = list(arguments.chain([last.into()]));
+                let call = self.define(format!("{}({arguments})", (self.helper_name)(routine)));
+                call + if can_fail && self.is_in_long_loop() { LEAVE_IF_FAILED } else { "" }
             }
             Step::Variable(source) => self.define(format!("v{source}")),
             Step::Zeroed(_) => self.define("{}".into()),
             Step::For { start, end, .. } => {
-                self.blocks.push(Block::Loop { label: position, has_labels: false });
                 let bounds = self.literals[start].zip(self.literals[end]);
-                let head = loops::counted(&self.tree.steps[position..], types[start], bounds);
-                format!("{head} {{\n{}", self.define("counter".into()))
+                let (head, is_short) =
+                    loops::counted(&self.tree.steps[position..], types[start], bounds);
+                let before = self.open_loop(position, is_short);
+                format!("{before}{head} {{\n{}", self.define("counter".into()))
+            }
+
+            Step::Require(requirement) => {
+                let fails = requirements::fails(requirement, self.site);
+                match self.is_in_long_loop() {
+                    true => format!("if ({fails}) return {{}};"),
+                    false => format!("{fails};"),
+                }
             }
 
             Step::Subscript { index, stride, len, .. } => {
@@ -125,13 +147,12 @@ impl Body<'_> {
                 format!("if (v{condition}) {{")
             }
             Step::Else => "} else {".into(),
+            // C++ may assume that a loop without side effects ends.
             Step::Loop => {
-                self.blocks.push(Block::Loop { label: position, has_labels: false });
-                // C++ may assume that a loop without side effects ends.
-                "for (;;) {\nasm volatile(\"\");".into()
+                format!("{}for (;;) {{\nasm volatile(\"\");", self.open_loop(position, false))
             }
             Step::End => match self.blocks.pop() {
-                Some(Block::Loop { label, has_labels: true }) => {
+                Some(Block::Loop { label, has_labels: true, .. }) => {
                     format!(
                         "[[maybe_unused]] continue{label}:;\n}}\n[[maybe_unused]] break{label}:;"
                     )
@@ -144,6 +165,17 @@ impl Body<'_> {
         };
         self.statements += &statement;
         self.statements.push('\n');
+    }
+
+    /// Returns what goes before the loop.
+    fn open_loop(&mut self, label: usize, is_short: bool) -> &'static str {
+        let may_have_failed = self.tree.cost.can_fail && !self.is_in_long_loop();
+        self.blocks.push(Block::Loop { label, has_labels: false, is_short });
+        if may_have_failed && !is_short { LEAVE_IF_FAILED } else { "" }
+    }
+
+    fn is_in_long_loop(&self) -> bool {
+        self.blocks.iter().any(|block| matches!(block, Block::Loop { is_short: false, .. }))
     }
 
     fn define(&mut self, expression: String) -> String {
@@ -196,7 +228,7 @@ impl Body<'_> {
 
     fn jump(&mut self, keyword: &str, depth: usize) -> String {
         let loops = self.blocks.iter_mut().filter_map(|block| match block {
-            Block::Loop { label, has_labels } => Some((label, has_labels)),
+            Block::Loop { label, has_labels, .. } => Some((label, has_labels)),
             Block::Branch => None,
         });
         let mut loops = loops.skip(depth);

@@ -7,8 +7,12 @@ use crate::base::program::{Root, Step, Type};
 /// many steps it costs more compile time than it is worth.
 const MOST_UNROLLED_STEPS: u64 = 1024;
 
+/// An item that has failed may as well finish a loop of so few rounds.
+const MOST_SHORT_TRIPS: u64 = 64;
+
 /// `steps` starts with the loop's own. `bounds` has the bits of both ends, if they are literals.
-pub(super) fn counted(steps: &[Step], of: Type, bounds: Option<(u64, u64)>) -> String {
+/// Also returns whether the loop is short: see [`MOST_SHORT_TRIPS`].
+pub(super) fn counted(steps: &[Step], of: Type, bounds: Option<(u64, u64)>) -> (String, bool) {
     let Step::For { start, end, is_inclusive, is_reversed } = steps[0] else {
         unreachable!("only a `for` is counted");
     };
@@ -27,10 +31,12 @@ pub(super) fn counted(steps: &[Step], of: Type, bounds: Option<(u64, u64)>) -> S
         (end.wrapping_sub(start) & width_mask).saturating_add(is_inclusive.into())
     });
     let body = body(steps);
-    let is_short =
-        trips.is_some_and(|trips| trips.saturating_mul(body.len() as u64) <= MOST_UNROLLED_STEPS);
-    let pragma = if is_short && indexes_registers(body) { "#pragma unroll\n" } else { "" };
-    format!("{pragma}for ({name} counter = v{first}, last = v{last}{rest})")
+    let operations = body.iter().filter(|step| !matches!(step, Step::Require(_))).count();
+    let is_small =
+        trips.is_some_and(|trips| trips.saturating_mul(operations as u64) <= MOST_UNROLLED_STEPS);
+    let pragma = if is_small && indexes_registers(body) { "#pragma unroll\n" } else { "" };
+    let head = format!("{pragma}for ({name} counter = v{first}, last = v{last}{rest})");
+    (head, trips.is_some_and(|trips| trips <= MOST_SHORT_TRIPS))
 }
 
 fn body(steps: &[Step]) -> &[Step] {

@@ -4,6 +4,7 @@ mod body;
 mod loops;
 mod operations;
 mod places;
+mod requirements;
 
 use crate::base::program::{Routine, Step, Tree, Type};
 
@@ -13,12 +14,13 @@ const MOST_INLINED_STEPS: usize = 2000;
 
 /// Prints `RESULT name(const P0& p0, .., const unsigned long long* captures)`, a template over the
 /// `Record` type of each parameter. The helpers that it calls come first, with `name` as a prefix.
+/// If it can fail, it takes a `Failure&` last. `site` is an expression for the address of its `Site`.
 ///
 /// The result is a number or a `bool`, or else a `Record`.
-pub(crate) fn function(tree: &Tree, name: &str) -> String {
+pub(crate) fn function(tree: &Tree, name: &str, site: &str) -> String {
     let mut source = Source { name, helpers: Vec::new(), text: String::new() };
     source.add_callees(tree);
-    source.add_function(tree, name, "forceinline");
+    source.add_function(tree, name, site, "forceinline");
     source.text
 }
 
@@ -34,6 +36,7 @@ impl Source<'_> {
     fn add_callees(&mut self, tree: &Tree) -> usize {
         let steps = tree.steps.iter().map(|step| match *step {
             Step::Call(routine) => self.add_helper(routine),
+            Step::Require(_) => 0,
             _ => 1,
         });
         steps.sum()
@@ -49,7 +52,9 @@ impl Source<'_> {
             _ => (1, "noinline"),
         };
         self.helpers.push((routine, steps));
-        self.add_function(tree, &self.helper_name(routine), inlining);
+        // A kernel belongs to one helper and one process, so it can hold this address.
+        let site = format!("{:#x}ull", std::ptr::from_ref(routine.site).expose_provenance());
+        self.add_function(tree, &self.helper_name(routine), &site, inlining);
         steps
     }
 
@@ -58,7 +63,7 @@ impl Source<'_> {
         format!("{}_helper{}", self.name, number.expect("callees are printed first"))
     }
 
-    fn add_function(&mut self, tree: &Tree, name: &str, inlining: &str) {
+    fn add_function(&mut self, tree: &Tree, name: &str, site: &str, inlining: &str) {
         let numbers = 0..tree.signature.parameters.len();
         if !numbers.is_empty() {
             let classes = list(numbers.clone().map(|number| format!("class P{number}")));
@@ -67,9 +72,10 @@ impl Source<'_> {
         let parameters: String =
             numbers.map(|number| format!("const P{number}& p{number}, ")).collect();
         let result = type_name(tree.signature.result);
-        let body = body::print(tree, &|routine| self.helper_name(routine));
+        let body = body::print(tree, site, &|routine| self.helper_name(routine));
+        let failure = if tree.cost.can_fail { ", thrustle::Failure& failure" } else { "" };
         self.text += &format!(
-            "__device__ __{inlining}__ {result} {name}({parameters}const unsigned long long* captures) {{\n\
+            "__device__ __{inlining}__ {result} {name}({parameters}const unsigned long long* captures{failure}) {{\n\
              {body}}}\n"
         );
     }
@@ -101,7 +107,7 @@ mod tests {
     use crate::{DeviceFn, device, device_fn};
 
     fn printed<F>(function: DeviceFn<F>) -> String {
-        super::function(function.program.unwrap().shape(), "map")
+        super::function(function.program.unwrap().shape(), "map", "0")
     }
 
     #[test]

@@ -19,6 +19,7 @@ pub(super) fn unary(operation: Unary, operand: usize) -> String {
         Unary::LeadingZeros => "leading_zeros",
         Unary::TrailingZeros => "trailing_zeros",
         Unary::CountOnes => "count_ones",
+        Unary::Log2 => "floor_log2",
         Unary::SaturatingNeg => "saturating_negate",
         Unary::SaturatingAbs => "saturating_magnitude",
     };

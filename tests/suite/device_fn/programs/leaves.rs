@@ -5,6 +5,7 @@ use super::{IN_FIELDS, TABLE, body, generator};
 use crate::device_fn::expression::Expression;
 use crate::device_fn::generator::Generator;
 use crate::device_fn::operands::{BOOL, Operands, Slot, Type};
+use crate::device_fn::oracle::require;
 use bytemuck::Zeroable;
 use rand::Rng;
 
@@ -43,23 +44,23 @@ fn leaf(of: Type, source: String, oracle: impl Fn(&Operands) -> u128 + 'static) 
     Expression::new(of, source, Vec::new(), oracle)
 }
 
-/// An index for `len` items, which is sometimes just past them, or far past.
+/// An index for `len` items, which may be just past them.
 pub(super) fn index(generator: &mut Generator, len: usize) -> Expression {
     let usize = Type::named("usize");
     let any =
         Expression::operand(generator.integer(), generator.random.random_range(0..2)).cast(usize);
-    match generator.random.random_bool(0.8) {
-        true => any.binary("%", Expression::constant(usize, len as u128 + 1)),
-        false => any,
-    }
+    let is_loose = generator.random.random_bool(0.1);
+    any.binary("%", Expression::constant(usize, len as u128 + u128::from(is_loose)))
 }
 
 fn element(all: &Operands, of: Type, index: u128) -> u128 {
-    if index < 2 { Slot { of, index: index as usize }.get(all) } else { 0 }
+    require(index < 2);
+    Slot { of, index: index as usize % 2 }.get(all)
 }
 
 pub(super) fn table_item(index: u128) -> Operands {
-    TABLE.get(index as usize).copied().unwrap_or_else(Operands::zeroed)
+    require(index < TABLE.len() as u128);
+    TABLE[index as usize % TABLE.len()]
 }
 
 /// The subject and the patterns of a `match`.
@@ -95,10 +96,11 @@ impl Choice {
 
     pub(super) fn arm(&self, all: &Operands) -> usize {
         let (of, bits) = (self.number.of, self.number.evaluate(all));
+        let truth = self.truth.evaluate(all) != 0;
         let is_negative = of.name.starts_with('i') && of.signed(bits) < 0;
         let matches = [
             bits == 0 || bits == 7,
-            (1..=self.split).contains(&bits) && self.truth.evaluate(all) != 0,
+            (1..=self.split).contains(&bits) && truth,
             !is_negative && bits >= 1 && bits.is_multiple_of(2),
         ];
         matches.iter().take_while(|&&matches| !matches).count()

@@ -1,20 +1,22 @@
-//! Generated programs, of statements, loops, tables and helpers, give the oracle's bits.
+//! Generated programs, of statements, loops, tables and helpers, give the oracle's bits, and fail
+//! on the same items.
 //!
 //! Each takes `Operands`, changes a copy, and returns it. `generated.rs` holds their source.
 
 mod leaves;
 mod statements;
 
+use super::assert_current;
 use super::generator::Generator;
 use super::operands::{NUMBERS, Operands, Slot, Type};
-use super::{assert_current, mapped};
+use super::oracle::unless_it_fails;
 use crate::harness::Suite;
 use crate::support::seeded;
 use bytemuck::Zeroable;
 use rand::Rng;
 use statements::{Scope, Statement};
 use std::sync::LazyLock;
-use thrustle::{Executor, Host, device, device_fn};
+use thrustle::{Executor, Host, Result, device, device_fn, transform_in_place};
 
 const PROGRAMS: u64 = 6;
 const STATEMENTS: usize = 7;
@@ -34,8 +36,11 @@ macro_rules! programs {
         $(fn $name<E: Executor>(executor: &mut E) {
             let $table: E::Vec<Operands> = executor.upload(&TABLE).unwrap();
             let function = device_fn!([$table] |$input: &Operands| $body);
-            let inputs = samples($seed, SAMPLES);
-            check($seed, &inputs, &mapped(executor, &inputs, &function));
+            check($seed, &mut |items| {
+                let mut array = executor.upload(items).unwrap();
+                let outcome = transform_in_place(executor, &mut array, &function);
+                (executor.download(&array).unwrap(), outcome)
+            });
         })*
 
         pub(super) fn register(suite: &mut Suite) {
@@ -107,17 +112,30 @@ fn samples(seed: impl std::hash::Hash, count: usize) -> Vec<Operands> {
     samples
 }
 
-fn check(seed: u64, inputs: &[Operands], outputs: &[Operands]) {
-    let program = program(seed);
-    let mut changed = 0;
-    for (sample, (input, output)) in inputs.iter().zip(outputs).enumerate() {
+/// Applies a program to each item in place, and returns the items.
+type Run<'a> = &'a mut dyn FnMut(&[Operands]) -> (Vec<Operands>, Result<()>);
+
+fn check(seed: u64, run: Run<'_>) {
+    let (program, inputs) = (program(seed), samples(seed, SAMPLES));
+    let (outputs, outcome) = run(&inputs);
+    let (mut passing, mut changed) = (Vec::new(), 0);
+    for (sample, (input, output)) in inputs.iter().zip(&outputs).enumerate() {
         let mut expected = *input;
-        program.run(&mut expected);
+        match unless_it_fails(|| program.run(&mut expected)) {
+            Some(_) => passing.push(*input),
+            None => expected = *input,
+        }
         for slot in slots() {
             let (name, index) = (slot.of.name, slot.index);
             assert_eq!(slot.get(output), slot.get(&expected), "{name}[{index}] of sample {sample}");
         }
         changed += usize::from(bytemuck::bytes_of(input) != bytemuck::bytes_of(&expected));
     }
-    assert!(changed > inputs.len() / 2, "the program does too little");
+    assert!(
+        changed > inputs.len() / 2,
+        "the program does too little: {changed}, {}",
+        passing.len()
+    );
+    assert_eq!(outcome.is_ok(), passing.len() == inputs.len(), "{outcome:?}");
+    run(&passing).1.unwrap();
 }

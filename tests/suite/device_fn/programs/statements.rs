@@ -116,6 +116,13 @@ fn statement(generator: &mut Generator, scope: Scope) -> Statement {
         8 if scope.levels == 0 => {
             jump_if(generator.expression(BOOL, 0), "return FINISH", Flow::Return)
         }
+        8 => {
+            let [first, second] = [(); 2].map(|()| generator.expression(BOOL, 0));
+            let condition = first.binary("||", second);
+            Statement::plain(format!("assert!({})", condition.source), move |all| {
+                oracle::require(condition.evaluate(all) != 0);
+            })
+        }
         9 | 10 => array_assignment(generator, scope),
         11 => {
             let slots = [slot(generator), slot(generator)];
@@ -190,9 +197,9 @@ fn array_assignment(generator: &mut Generator, scope: Scope) -> Statement {
             Statement::plain(
                 format!("x.{field}[{}] {operator}= {}", index.source, value.source),
                 move |all| {
-                    if let Some(&slot) = both.get(index.evaluate(all) as usize) {
-                        assign(all, slot, operator, value.evaluate(all));
-                    }
+                    let index = index.evaluate(all) as usize;
+                    oracle::require(index < 2);
+                    assign(all, both[index % 2], operator, value.evaluate(all));
                 },
             )
         }

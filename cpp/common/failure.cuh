@@ -1,0 +1,90 @@
+// How a kernel reports an item that fails. src/gpu/runtime/failure_record.rs reads the report.
+//
+// No thread exits, since others may wait for it. A thread notes a failure in a `Failure` of its
+// own, which takes no branch, and goes on with zero bits. The first thread that then calls `report`
+// claims the stream's record, and writes the details to the host's memory.
+#pragma once
+
+#include "common/segment_search.cuh"
+
+namespace thrustle {
+
+// `Report::failure` in Rust reads these numbers.
+enum class Cause : unsigned {
+  // The item only gave up, as another had failed.
+  kNone,
+  kIndex,
+  kSignedIndex,
+  kDivision,
+  kLogarithm,
+  // `index` is the number of the assertion.
+  kAssertion,
+};
+
+// In pinned host memory. `site` is the host's address for the function, or 0 if there is none.
+struct FailureReport {
+  Position cause, site, index, len;
+};
+
+// In device memory.
+struct FailureRecord {
+  unsigned is_claimed;
+  // A copy from before the launch, for a kernel that works in place.
+  unsigned was_claimed;
+  volatile FailureReport* report;
+};
+
+// Where `segments` is not null, a failure counts only if one of them has `position`.
+static __device__ __noinline__ void report_failure(FailureRecord* record, Cause cause,
+                                                   Position site, Position index, Position len,
+                                                   const SegmentTable* segments = nullptr,
+                                                   Position position = 0) {
+  if (cause == Cause::kNone || (segments && !is_in_segment(*segments, position))) return;
+  // It reads first, so that a million failing threads do not queue for the atomic.
+  const bool is_taken = *static_cast<volatile unsigned*>(&record->is_claimed);
+  if (!is_taken && atomicExch(&record->is_claimed, 1) == 0) {
+    record->report->site = site, record->report->index = index, record->report->len = len;
+    __threadfence_system();
+    record->report->cause = Position(cause);
+  }
+  // Whoever gets this item's zero bits must see the claim.
+  __threadfence();
+}
+
+// The first failure of one item. Where only `has_failed` is read, the compiler drops the rest.
+struct Failure {
+  bool has_failed = false;
+  // Whether the item must be computed even if another of this launch has failed.
+  bool is_in_place = false;
+  Cause cause = Cause::kNone;
+  Position site = 0, index = 0, len = 0;
+  FailureRecord* record = nullptr;
+  const SegmentTable* segments = nullptr;
+  Position position = 0;
+
+  // Returns `fails`.
+  __device__ __forceinline__ bool note_if(bool fails, Cause new_cause, Position new_site,
+                                          Position new_index = 0, Position new_len = 0) {
+    if (fails && !has_failed) cause = new_cause, site = new_site, index = new_index, len = new_len;
+    has_failed |= fails;
+    return fails;
+  }
+
+  // Whether to skip a loop, which might never end on the zero bits of an item that has failed.
+  //
+  // The load may hit in L1, where a volatile one would make every warp queue at one L2 address. So
+  // it sees earlier kernels and this block, and other blocks only after a fence: see look_back.cuh.
+  __device__ __forceinline__ bool gives_up() {
+    unsigned is_claimed;
+    asm volatile("ld.relaxed.cta.global.u32 %0, [%1];"
+                 : "=r"(is_claimed)
+                 : "l"(is_in_place ? &record->was_claimed : &record->is_claimed));
+    return has_failed |= is_claimed != 0;
+  }
+
+  __device__ __forceinline__ void report() const {
+    if (has_failed) report_failure(record, cause, site, index, len, segments, position);
+  }
+};
+
+}  // namespace thrustle

@@ -1,0 +1,119 @@
+//! What can go wrong with an item while a call runs, and how the host's threads take note of it.
+//!
+//! A closure's type has no room for an error. So a function that fails leaves a [`Failure`] in its
+//! thread, and yields zero bits. Parallel work hands the failure down at each fork and back at each
+//! join, and [`catching`] turns it into the call's error.
+
+use super::{Error, Result};
+use std::cell::Cell;
+use std::panic::Location;
+
+/// Why an item failed: see [`Error::Failed`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Cause {
+    /// An index pointed outside its array, table or source.
+    #[error("index {index} is out of range for a length of {len}")]
+    #[non_exhaustive]
+    IndexOutOfRange {
+        /// The index.
+        index: i128,
+        /// The length of what it pointed into.
+        len: usize,
+    },
+
+    /// An integer division or remainder had a divisor of zero.
+    #[error("an integer was divided by zero")]
+    DivisionByZero,
+
+    /// `ilog2` was given a number below 1.
+    #[error("`ilog2` was given a number below 1")]
+    LogarithmOfNonPositive,
+
+    /// An assertion did not hold.
+    #[error("assertion failed: {message}")]
+    #[non_exhaustive]
+    Assertion {
+        /// Its message, or else its condition as it was written.
+        message: &'static str,
+    },
+}
+
+/// What an error says of a function. It is no part of a kernel, so equal functions share one.
+#[derive(Debug)]
+pub struct Site {
+    /// Where it is written.
+    pub location: &'static Location<'static>,
+    /// What each of its assertions says.
+    pub assertions: &'static [&'static str],
+}
+
+impl Site {
+    pub(crate) fn assertion(&self, number: usize) -> Cause {
+        Cause::Assertion { message: self.assertions.get(number).copied().unwrap_or_default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Failure {
+    pub(crate) cause: Cause,
+    /// `None` for an index of a gather or a scatter.
+    pub(crate) site: Option<&'static Site>,
+}
+
+impl Failure {
+    pub(crate) fn of_index(index: i128, len: usize) -> Self {
+        Self { cause: Cause::IndexOutOfRange { index, len }, site: None }
+    }
+
+    pub(crate) fn into_error(self, is_earlier: bool) -> Error {
+        let function = self.site.map(|site| site.location);
+        Error::Failed { cause: self.cause, function, is_earlier }
+    }
+
+    /// Notes it in this thread, unless that has one already.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn record(self) {
+        FIRST.set(FIRST.get().or(Some(self)));
+    }
+}
+
+thread_local! {
+    /// The first failure of the work that this thread is doing.
+    static FIRST: Cell<Option<Failure>> = const { Cell::new(None) };
+}
+
+/// Whether this thread's work has met a failure, or took over from work that had.
+#[inline]
+pub fn has_failed() -> bool {
+    FIRST.get().is_some()
+}
+
+/// Removes this thread's failure.
+pub(crate) fn take() -> Option<Failure> {
+    FIRST.take()
+}
+
+/// Runs `work` with `inherited` in the place of this thread's failure, and returns the one that it
+/// ends with.
+pub(crate) fn apart<R>(
+    inherited: Option<Failure>,
+    work: impl FnOnce() -> R,
+) -> (R, Option<Failure>) {
+    /// Gives the thread its own back, also after a panic.
+    struct Restore(Option<Failure>);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            FIRST.set(self.0);
+        }
+    }
+    let _restore = Restore(FIRST.replace(inherited));
+    (work(), FIRST.get())
+}
+
+/// Runs the work of one call, and returns its first failure as the error.
+pub(crate) fn catching<R>(work: impl FnOnce() -> R) -> Result<R> {
+    let (result, failure) = apart(None, work);
+    failure.map_or(Ok(result), |failure| Err(failure.into_error(false)))
+}

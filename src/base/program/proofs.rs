@@ -1,0 +1,118 @@
+//! Drops the requirements that always hold, such as that of `a[i]` under `for i in 0..3`.
+//!
+//! A function with none left cannot fail, so kernels and folds may apply it to padding, which is
+//! faster than to leave that out.
+
+use super::{Binary, Draft, Requirement, Step, Type};
+use crate::base::{Error, Result, ScalarKind};
+use std::collections::BTreeSet;
+
+/// What is known of a value, whatever the parameters hold.
+#[derive(Clone, Copy)]
+enum Known {
+    /// The first word of each.
+    Literal(u64),
+    Capture(u64),
+    /// Of an unsigned integer.
+    AtMost(u64),
+    Nothing,
+}
+
+/// `draft` has been checked, which gave the `types` of its values. Which steps are kept does not
+/// depend on its captures.
+///
+/// # Errors
+/// If every item would fail on a captured index.
+pub(super) fn without_proven_requirements(draft: &Draft, types: &[Type]) -> Result<Vec<Step>> {
+    let assigned = BTreeSet::from_iter(draft.steps.iter().filter_map(|step| match step {
+        Step::Assign { variable, .. } => Some(*variable),
+        _ => None,
+    }));
+    let mut facts = Facts { types, known: Vec::with_capacity(types.len()) };
+    let (mut literals, mut captures) = (&draft.literals[..], &draft.captures[..]);
+    let (mut open_blocks, mut may_have_returned) = (0, false);
+    let mut kept = Vec::with_capacity(draft.steps.len());
+    for &step in &draft.steps {
+        match step {
+            Step::Require(requirement) => {
+                if facts.prove(requirement, open_blocks == 0 && !may_have_returned)? {
+                    continue;
+                }
+            }
+            Step::If(_) | Step::Loop | Step::For { .. } => open_blocks += 1,
+            Step::End => open_blocks -= 1,
+            Step::Return(_) => may_have_returned = true,
+            _ => {}
+        }
+        if step.defines_value() {
+            facts.known.push(match step {
+                Step::Literal(of) => Known::Literal(take_first_word(&mut literals, of)),
+                Step::Capture(of) => Known::Capture(take_first_word(&mut captures, of)),
+                _ if assigned.contains(&facts.known.len()) => Known::Nothing,
+                _ => facts.greatest_result(step).map_or(Known::Nothing, Known::AtMost),
+            });
+        }
+        kept.push(step);
+    }
+    Ok(kept)
+}
+
+fn take_first_word(words: &mut &[u64], of: Type) -> u64 {
+    let taken = words.split_off(..of.words()).expect("checking counted them");
+    taken.first().copied().unwrap_or(0)
+}
+
+struct Facts<'a> {
+    types: &'a [Type],
+    known: Vec<Known>,
+}
+
+impl Facts<'_> {
+    /// Whether `requirement` holds for every item. It `is_unconditional` if every item reaches it.
+    fn prove(&self, requirement: Requirement, is_unconditional: bool) -> Result<bool> {
+        Ok(match requirement {
+            Requirement::InArray { index, len, is_captured } => match self.known[index] {
+                Known::Capture(index) if is_captured && is_unconditional => {
+                    if index >= len as u64 {
+                        let problem = format!(
+                            "it indexes an array with {index}; capture an index in 0..{len}"
+                        );
+                        return Err(Error::invalid("device_fn!", problem));
+                    }
+                    true
+                }
+                _ => self.greatest(index).is_some_and(|greatest| greatest < len as u64),
+            },
+            Requirement::Divisor(divisor) => {
+                !self.types[divisor].is_integer()
+                    || matches!(self.known[divisor], Known::Literal(1..))
+            }
+            _ => false,
+        })
+    }
+
+    /// A bound on an unsigned integer of up to 64 bits.
+    fn greatest(&self, value: usize) -> Option<u64> {
+        let Type::Number(scalar) = self.types[value] else { return None };
+        (scalar.kind == ScalarKind::Unsigned && scalar.bits() <= u64::BITS).then(|| {
+            match self.known[value] {
+                Known::Literal(greatest) | Known::AtMost(greatest) => greatest,
+                Known::Capture(_) | Known::Nothing => scalar.largest() as u64,
+            }
+        })
+    }
+
+    fn greatest_result(&self, step: Step) -> Option<u64> {
+        match step {
+            Step::Variable(source) | Step::Cast(source, _) => self.greatest(source),
+            Step::For { end, is_inclusive: true, .. } => self.greatest(end),
+            Step::For { end: above, .. } | Step::Binary(Binary::Rem, _, above) => {
+                self.greatest(above)?.checked_sub(1)
+            }
+            Step::Binary(Binary::And | Binary::Min, left, right) => {
+                self.greatest(left).min(self.greatest(right))
+            }
+            _ => None,
+        }
+    }
+}
