@@ -29,7 +29,7 @@ struct FailureReport {
 // In device memory.
 struct FailureRecord {
   unsigned is_claimed;
-  // A copy from before the launch, for a kernel that works in place.
+  // A copy from before the launch, for a kernel that must ignore its own failures.
   unsigned was_claimed;
   volatile FailureReport* report;
 };
@@ -54,8 +54,6 @@ static __device__ __noinline__ void report_failure(FailureRecord* record, Cause 
 // The first failure of one item. Where only `has_failed` is read, the compiler drops the rest.
 struct Failure {
   bool has_failed = false;
-  // Whether the item must be computed even if another of this launch has failed.
-  bool is_in_place = false;
   Cause cause = Cause::kNone;
   Position site = 0, index = 0, len = 0;
   FailureRecord* record = nullptr;
@@ -74,11 +72,12 @@ struct Failure {
   //
   // The load may hit in L1, where a volatile one would make every warp queue at one L2 address. So
   // it sees earlier kernels and this block, and other blocks only after a fence: see look_back.cuh.
+  template <bool kIgnoresThisLaunch>
   __device__ __forceinline__ bool gives_up() {
     unsigned is_claimed;
     asm volatile("ld.relaxed.cta.global.u32 %0, [%1];"
                  : "=r"(is_claimed)
-                 : "l"(is_in_place ? &record->was_claimed : &record->is_claimed));
+                 : "l"(kIgnoresThisLaunch ? &record->was_claimed : &record->is_claimed));
     return has_failed |= is_claimed != 0;
   }
 

@@ -67,28 +67,27 @@ THRUSTLE_INLINE void for_each_row(const Source& source, const WarpItems<kRows>& 
     if (kBatch > 1 && items.count == items.kFull) {
       const Position first = items.position(done);
 #pragma unroll
-      for (int row = 0; row < kBatch; ++row)
-        fetched[row] = { fetched[row] = source.fetch(first + row * kLanes, failures[row]);
+      for (int row = 0; row < kBatch; ++row) {
+        fetched[row] = source.fetch(first + row * kLanes, failures[row]);
+      }
+    } else {
+      const unsigned last = max(items.count, 1u) - 1;
+#pragma unroll
+      for (int row = 0; row < kBatch; ++row) {
+        fetched[row] = source.fetch(items.begin + min(items.slot(done + row), last), failures[row]);
+      }
+      // Or else the compiler shares the loads of both branches, at two registers for each address.
+      asm volatile("");
     }
+    // A function may read tables, which it could not do ahead of a store in `visit`.
+    Value values[kBatch];
+#pragma unroll
+    for (int row = 0; row < kBatch; ++row) values[row] = source.finish(fetched[row], failures[row]);
+    if constexpr (kJobCanFail) report_rows(source, items, done, failures);
+#pragma unroll
+    for (int row = 0; row < kBatch; ++row) visit(done + row, values[row]);
   }
-  else {
-    const unsigned last = max(items.count, 1u) - 1;
-#pragma unroll
-    for (int row = 0; row < kBatch; ++row) {
-      fetched[row] = source.fetch(items.begin + min(items.slot(done + row), last), failures[row]);
-    }
-    // Or else the compiler shares the loads of both branches, at two registers for each address.
-    asm volatile("");
-  }
-  // A function may read tables, which it could not do ahead of a store in `visit`.
-  Value values[kBatch];
-#pragma unroll
-  for (int row = 0; row < kBatch; ++row) values[row] = source.finish(fetched[row], failures[row]);
-  if constexpr (kJobCanFail) report_rows(source, items, done, failures);
-#pragma unroll
-  for (int row = 0; row < kBatch; ++row) visit(done + row, values[row]);
 }
-}  // namespace thrustle
 
 // A block's items in shared memory, a word at a time. Threads meet in no bank, whether they take
 // a row or `kRows` consecutive slots each.

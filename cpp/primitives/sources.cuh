@@ -243,11 +243,6 @@ template <class Old, class New>
 struct Updated : Both<Old, New> {
   using Value = typename New::Value;
 
-  THRUSTLE_INLINE auto fetch(Position at, Failure& failure) const {
-    failure.is_in_place = true;
-    return Both<Old, New>::fetch(at, failure);
-  }
-
   template <class FetchedPair>
   THRUSTLE_INLINE Value finish(const FetchedPair& fetched, Failure& failure) const {
     const Value updated = this->second.finish(fetched.second, failure);

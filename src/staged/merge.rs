@@ -23,7 +23,7 @@ pub(super) unsafe fn sort(
 ) -> Result<()> {
     let (batches, is_whole) = (&batches[..], batches.len() == 1);
     let share = 0.0..if is_whole { 1.0 } else { 0.5 };
-    let sources = &mut |batch| vec![batch];
+    let sources = &mut |batch| Ok(vec![batch]);
     // SAFETY: the caller's promise. The arrays are only read, so a failure loses nothing.
     unsafe { pipeline.run(Pass { input: arrays, output: runs, batches, sources, share }) }?;
 
@@ -34,11 +34,13 @@ pub(super) unsafe fn sort(
     let mut unmerged = batches.to_vec();
     // SAFETY: the positions are in the runs, which nothing writes to any more.
     let precedes = unsafe { precedes(order, &Input::items("keys", runs[0])) };
-    let sources = &mut |batch: Range<usize>| take_smallest(&mut unmerged, batch.len(), &precedes);
+    let sources = &mut |batch: Range<usize>| {
+        failure::catching(|| take_smallest(&mut unmerged, batch.len(), &precedes))
+    };
     // SAFETY: the caller's promise, and `take_smallest` takes as many items as it is asked for.
-    failure::catching(|| unsafe {
+    unsafe {
         pipeline.run(Pass { input: runs, output: arrays, batches, sources, share: 0.5..1.0 })
-    })??;
+    }?;
     std::mem::forget(restore);
     Ok(())
 }

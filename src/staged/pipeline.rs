@@ -23,7 +23,7 @@ pub(super) struct Pass<'a> {
     /// Where each batch goes in the output.
     pub(super) batches: &'a [Range<usize>],
     /// Given each batch in turn, says which ranges of the input make it up.
-    pub(super) sources: &'a mut dyn FnMut(Range<usize>) -> Vec<Range<usize>>,
+    pub(super) sources: &'a mut dyn FnMut(Range<usize>) -> Result<Vec<Range<usize>>>,
     /// The fractions of the whole job that are done before and after.
     pub(super) share: Range<f64>,
 }
@@ -43,9 +43,10 @@ impl Pipeline<'_> {
                 let range = pass.batches.get(index)?.clone();
                 Some((range, &self.slots[index % SLOTS][..]))
             });
-            let up = arriving.map_or_else(Vec::new, |(range, slot)| {
-                self.transfers(pass.input, &(pass.sources)(range), slot)
-            });
+            let up = match arriving {
+                Some((range, slot)) => self.transfers(pass.input, &(pass.sources)(range)?, slot),
+                None => Vec::new(),
+            };
             let down = leaving
                 .map_or_else(Vec::new, |(range, slot)| self.transfers(pass.output, &[range], slot));
 

@@ -45,8 +45,9 @@ pub(super) struct Job<'a> {
     pub(super) most_inlined_steps: usize,
     /// Dynamic shared memory.
     pub(super) shared_bytes: usize,
-    /// Whether its source is an `Updated`.
-    pub(super) is_in_place: bool,
+    /// Whether its functions give up only after a failure of earlier kernels, and so give the same
+    /// results throughout this one. That must follow from its type.
+    pub(super) ignores_own_failures: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -98,7 +99,7 @@ impl<'a> Job<'a> {
             settings: String::new(),
             most_inlined_steps: 300,
             shared_bytes: 0,
-            is_in_place: false,
+            ignores_own_failures: false,
         }
     }
 
@@ -228,7 +229,7 @@ impl<'a> Job<'a> {
             for &slot in &self.code.record_slots {
                 words.to_mut()[slot].write(record.address() as u64);
             }
-            if self.is_in_place && self.code.gives_up() {
+            if self.ignores_own_failures && self.code.gives_up() {
                 record.copy_claim_aside(queue)?;
             }
         }

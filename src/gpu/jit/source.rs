@@ -35,16 +35,20 @@ pub(super) fn of(job: &Job<'_>) -> String {
         .enumerate()
         .map(|(number, program)| function(job, number, program))
         .collect();
-    let (Job { template, code, settings, .. }, name) = (job, kernel_name(job));
+    let (Job { template, code, settings, ignores_own_failures, .. }, name) =
+        (job, kernel_name(job));
     let (header, cpp, bytes) = (template.header, &code.cpp, size_of_val(&code.words[..]));
     let (can_fail, gives_up) = (code.can_fail(), code.gives_up());
     format!(
         r#"#include "common/failure.cuh"
 #include "job.cuh"
 #include "scalar_ops.cuh"
-{functions}
 namespace thrustle {{
 constexpr bool kJobCanFail = {can_fail}, kJobGivesUp = {gives_up};
+constexpr bool kJobIgnoresOwnFailures = {ignores_own_failures};
+}}
+{functions}
+namespace thrustle {{
 {settings}
 }}
 #include "{header}"

@@ -54,7 +54,8 @@ pub(super) fn for_each<'a>(
                     .sink(output)
                     .argument(rows)
             });
-            job.is_in_place = true;
+            // Each item that does not fail itself must be updated.
+            job.ignores_own_failures = true;
             plan.actions.push(Action::Launch(job));
         }
         _ => launch(plan, (input.len, rows(input, output.is_heavy())), |code| {

@@ -92,7 +92,7 @@ impl FailureRecord {
         unsafe { queue.copy(self.claim(), later.claim().pointer) }
     }
 
-    /// Queues the copy from which a kernel that works in place learns of earlier failures.
+    /// Queues the copy from which a kernel that ignores its own failures learns of earlier ones.
     pub(crate) fn copy_claim_aside(&self, queue: &Queue) -> Result<()> {
         // SAFETY: both words live as long as the context.
         unsafe { queue.copy(self.claim(), (&raw mut (*self.0.device).was_claimed).cast()) }

@@ -85,6 +85,8 @@ impl<'a> Workspace<'a> {
             });
             (job.settings, job.shared_bytes) = (settings.clone(), shared_bytes);
             job.most_inlined_steps = MOST_INLINED_STEPS;
+            // Two threads find each split, and items would be lost if they disagreed.
+            job.ignores_own_failures = std::ptr::eq(template, &PLAN_MERGES);
             job
         };
         Ok([

@@ -23,12 +23,21 @@ fn shuffled_with_a_bad_item(len: usize) -> Vec<u32> {
     keys
 }
 
-fn failing_orders() -> [Sort<'static, u32>; 2] {
+fn failing_orders() -> [Sort<'static, u32>; 3] {
+    // Once the bad item has failed, its loop makes it give up on all the others too.
+    let looping = device_fn!(|a: &u32, b: &u32| {
+        assert!(*a != BAD && *b != BAD, "a bad item");
+        let mut shift = 31;
+        while shift > 0 && a >> shift == b >> shift {
+            shift -= 1;
+        }
+        a >> shift < b >> shift
+    });
     let less = device_fn!(|a: &u32, b: &u32| {
         assert!(*a != BAD && *b != BAD, "a bad item");
         a < b
     });
-    [Sort::by(less), Sort::by_key(unless_bad())]
+    [Sort::by(less), Sort::by(looping), Sort::by_key(unless_bad())]
 }
 
 /// The values were the positions of the keys in `input`.

@@ -24,6 +24,8 @@ pub(super) fn fails(requirement: Requirement, site: &str) -> String {
         Requirement::Assertion { condition, number } => {
             note(format!("!v{condition}"), "Assertion", format!(", {number}ull"))
         }
-        Requirement::NoEarlierFailure => "failure.gives_up()".into(),
+        Requirement::NoEarlierFailure => {
+            "failure.gives_up<thrustle::kJobIgnoresOwnFailures>()".into()
+        }
     }
 }
