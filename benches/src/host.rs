@@ -2,6 +2,7 @@
 
 mod fused;
 mod shapes;
+mod top_k;
 
 use crate::report::{Measurement, Need, Report, median};
 use crate::{Options, Result};
@@ -73,8 +74,11 @@ pub(crate) fn run(options: &Options, report: &mut Report) -> Result<()> {
             }
         }
     }
-    for (name, measure) in
-        PAIRS.into_iter().chain(fused::ROWS).filter(|(name, _)| options.selects(name))
+    for (name, measure) in PAIRS
+        .into_iter()
+        .chain(fused::ROWS)
+        .chain(top_k::ROWS)
+        .filter(|(name, _)| options.selects(name))
     {
         report.add(&hardware, name, measure())?;
     }

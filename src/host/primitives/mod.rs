@@ -103,8 +103,8 @@ impl Primitives for Host {
 
     #[cfg(feature = "algorithms")]
     fn top_k(&mut self, request: Checked<'_, TopK<'_>>) -> Result<()> {
-        let take = |scratch: &mut Carver| top_k::heaps(&request, scratch);
-        self.with_pieces(take, |heaps| top_k::run(&request, heaps))
+        let take = |scratch: &mut Carver| top_k::Workspace::new(&request, scratch);
+        self.with_pieces(take, |workspace| top_k::run(&request, &workspace))
     }
 }
 

@@ -9,11 +9,15 @@ use crate::support::Distribution::{self, *};
 use crate::support::{
     Count, Form, Item, Key, MILLION, Mix, Order, Partition, Rule, capped, permuted,
 };
-use thrustle::{Executor, Segments, Sort, device_fn, field, lower_bound_segments, top_k};
+use thrustle::{
+    Executor, Host, Scratch, Segments, Sort, device_fn, field, lower_bound_segments, scratch_bytes,
+    top_k,
+};
 
 pub(super) fn register(suite: &mut Suite) {
     on_both!(suite: floats, wide_keys, narrow_keys, records, comparator, uniform_segments, large);
-    on_both!(suite: prefixes, positions_in_rows);
+    on_both!(suite: prefixes, positions_in_rows, trends, long_among_short, no_strict_weak_order);
+    on!(suite.host: scratch_follows_k, scratch_suits_any_pool);
     on_both_for_each!(suite, Mix::ALL => listed_segments);
     #[cfg(feature = "half")]
     on_both!(suite: half_floats);
@@ -109,7 +113,7 @@ fn comparator(executor: &mut impl Executor) {
 
 fn uniform_segments(executor: &mut impl Executor) {
     let (order, keys) = (Order::<f32>::whole(Rule::DOWN), Tied.keys(400_009));
-    for length in [1, 100, 1024, 1025, 2049, 8193, 40_000, 128_256, usize::MAX] {
+    for length in [1, 7, 16, 17, 100, 1024, 1025, 2049, 8193, 40_000, 128_256, usize::MAX] {
         check(executor, &order, &Partition::Uniform(length), &keys, &[1, 32, 50, 1536, 3000]);
     }
 }
@@ -168,4 +172,79 @@ fn prefixes(executor: &mut impl Executor) {
 fn large(executor: &mut impl Executor) {
     let order = Order::<f32>::whole(Rule::DOWN);
     check(executor, &order, &Partition::Whole, &Normal.keys(5 * MILLION), &[1024]);
+}
+
+/// Keys that keep beating the best so far, in both directions.
+fn trends(executor: &mut impl Executor) {
+    let (len, noise) = (capped(300_007) as u32, Uniform.keys::<u32>(300_007));
+    let shapes: [&dyn Fn(u32) -> u32; 5] = [
+        &|at| at,
+        &|at| at / 1000,
+        &|at| at.min(len - at),
+        &|at| at % 50_000 + noise[at as usize] % 4096,
+        &|at| if noise[at as usize].is_multiple_of(10) { at } else { 0 },
+    ];
+    for shape in shapes {
+        let keys = Vec::from_iter((0..len).map(shape));
+        for rule in [Rule::UP, Rule::DOWN] {
+            let counts = [10, 33, 200, 5000, keys.len() / 2];
+            check(executor, &Order::whole(rule), &Partition::Whole, &keys, &counts);
+        }
+    }
+}
+
+/// Rows that several threads share, and a last one that they do not.
+fn long_among_short(executor: &mut impl Executor) {
+    let (rows, keys) = (Partition::Uniform(270_000), Uniform.keys::<i128>(300_007));
+    check(executor, &Order::ascending(), &rows, &keys, &[3, 100, 2000, 29_000]);
+}
+
+/// Each winner is a different key, beside its own position.
+fn no_strict_weak_order<E: Executor>(executor: &mut E) {
+    let keys = Uniform.keys::<u32>(20_011);
+    let array = executor.upload(&keys).unwrap();
+    let always = Sort::by(device_fn!(|a: &u32, b: &u32| *a != *b));
+    let symmetric = Sort::by(device_fn!(|a: &u32, b: &u32| (a ^ b) % 3 == 1));
+    // Half of the keys precede any bound, so no sample is of use.
+    let circular = Sort::by(device_fn!(|a: &u32, b: &u32| a.wrapping_sub(*b) < 1 << 31));
+    for order in [always, symmetric, circular] {
+        for k in [5, 50, 3000] {
+            let (mut top, mut at) = (executor.zeros(k).unwrap(), executor.zeros::<u32>(k).unwrap());
+            top_k(executor, &array, &mut top, &mut at, &order, k).unwrap();
+            let (top, mut at) = (executor.download(&top).unwrap(), executor.download(&at).unwrap());
+            assert_eq!(top, permuted(&keys, &at));
+            at.sort();
+            assert!(at.is_sorted_by(|a, b| a < b), "a key has won twice");
+        }
+    }
+}
+
+fn scratch_follows_k(host: &mut Host) {
+    let keys = vec![0u32; 1 << 24];
+    let mut bytes = |len: usize, k: usize| {
+        let (mut top, mut at) = (vec![0; k], vec![0u32; k]);
+        let order = Sort::ascending();
+        scratch_bytes(host, |host| top_k(host, &keys[..len], &mut top, &mut at, &order, k)).unwrap()
+    };
+    for k in [1, 10, 17, 100, 1000, 100_000] {
+        let needs = Vec::from_iter((0..=24).map(|power| bytes(1 << power, k)));
+        assert!(needs.is_sorted(), "shorter keys need more for {k}: {needs:?}");
+        // A heap for each of 64 threads, or else the sort of a few times `k` pairs.
+        assert!(needs[24] < 16_384 + 1100 * k.min(2048) + 32 * k, "{} bytes for {k}", needs[24]);
+    }
+}
+
+fn scratch_suits_any_pool(host: &mut Host) {
+    let keys = Tied.keys::<u32>(600_011);
+    let sorted = Order::ascending().apply(&keys, &Partition::Whole);
+    let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    for k in [10, 300, 40_000] {
+        let (mut top, mut at) = (vec![0; k], vec![0u32; k]);
+        let mut call =
+            |host: &mut Host| top_k(host, &keys, &mut top, &mut at, &Sort::ascending(), k);
+        let bytes = pool(1).install(|| scratch_bytes(host, &mut call)).unwrap();
+        host.replace_scratch(Scratch::fixed(vec![0xa5; bytes]));
+        pool(7).install(|| call(host)).unwrap();
+        assert_eq!(at, sorted[..k]);
+    }
 }
