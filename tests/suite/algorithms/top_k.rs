@@ -230,7 +230,11 @@ fn scratch_follows_k(host: &mut Host) {
         let needs = Vec::from_iter((0..=24).map(|power| bytes(1 << power, k)));
         assert!(needs.is_sorted(), "shorter keys need more for {k}: {needs:?}");
         // A heap for each of 64 threads, or else the sort of a few times `k` pairs.
-        assert!(needs[24] < 16_384 + 1100 * k.min(2048) + 32 * k, "{} bytes for {k}", needs[24]);
+        assert!(
+            needs[24] < 16_384 + if k <= 1000 { 1200 * k } else { 64 * k },
+            "{} bytes for {k}",
+            needs[24]
+        );
     }
 }
 

@@ -37,7 +37,7 @@ impl<'a> Workspace<'a> {
         let rooms = scratch.take_like(Span::unplaced(bytes, Layout::new::<u8>()));
 
         let heap_count = (longest / BLOCK).min(MOST_THREADS);
-        let entries = heap_count * request.k.min(most_heaped(longest));
+        let entries = if request.k <= most_heaped(longest) { heap_count * request.k } else { 0 };
         let heaps = scratch.take_like(Span::unplaced(entries, entry_layout(request)));
         Self { request, rooms, room_count, heaps, heap_count }
     }
