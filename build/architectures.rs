@@ -31,13 +31,14 @@ pub(crate) fn flags(
         "all-major" => {
             with_newest_ptx(known.iter().copied().filter(|&n| n % 10 == 0 || n == OLDEST))
         }
-        _ => parse(list).ok_or("use a list such as `80;90` or `86-real;90`")?,
+        _ => supported(&parse(list).ok_or("use a list such as `80;90` or `86-real;90`")?)?,
     };
 
     let mut chosen = BTreeSet::new();
     for (architecture, code) in wanted {
-        let too_old = format!("sm_{architecture} is too old; use {OLDEST} or later");
-        let &nearest = known.range(..=architecture).next_back().ok_or(too_old)?;
+        let unknown =
+            format!("`nvcc --list-gpu-arch` lists nothing that sm_{architecture} can run");
+        let &nearest = known.range(..=architecture).next_back().ok_or(unknown)?;
         chosen.insert((nearest, code));
         // A GPU that nvcc does not know runs the PTX of the last one before it.
         chosen.extend((nearest != architecture).then_some((nearest, Code::Ptx)));
@@ -47,6 +48,21 @@ pub(crate) fn flags(
         Code::Ptx => format!("-gencode=arch=compute_{n},code=compute_{n}"),
     };
     Ok(chosen.into_iter().map(flag).collect())
+}
+
+/// Serves every supported GPU that `wanted` would. Code for an older architecture becomes
+/// [`OLDEST`]'s if it would run there, and is otherwise left out.
+fn supported(wanted: &[(u32, Code)]) -> Result<Vec<(u32, Code)>, String> {
+    if wanted.iter().all(|&(architecture, _)| architecture < OLDEST) {
+        return Err(format!(
+            "that is too old; set CUDAARCHS to {OLDEST} or later, or THRUSTLE_CUDA=off for `Host` alone"
+        ));
+    }
+    let serves = |&&(architecture, code): &&(u32, Code)| {
+        code == Code::Ptx || architecture / 10 >= OLDEST / 10
+    };
+    let raised = |&(architecture, code): &(u32, Code)| (architecture.max(OLDEST), code);
+    Ok(wanted.iter().filter(serves).map(raised).collect())
 }
 
 fn with_newest_ptx(architectures: impl Iterator<Item = u32>) -> Vec<(u32, Code)> {
