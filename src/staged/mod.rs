@@ -23,6 +23,7 @@
 //! their first order.
 
 mod batches;
+mod budget;
 mod cut;
 mod links;
 mod merge;
@@ -40,9 +41,6 @@ use crate::sort::{Shape, Sort};
 use batches::Batches;
 use links::Links;
 use pipeline::Pipeline;
-
-/// One part in this many of the free device memory is left alone, for CUDA's own needs.
-const SPARED_SHARE: usize = 16;
 
 /// The device-memory budget and the progress callback of a staged sort.
 #[derive(Default)]
@@ -130,18 +128,18 @@ impl Device for Gpu {
     type Links = PinnedLinks;
 
     fn usable_bytes(&self, host_bytes: usize) -> Result<usize> {
-        Ok(usable_share(self.free_bytes()?, self.shares_host_memory()?, host_bytes))
+        let free = self.free_bytes()?;
+        if !self.shares_host_memory()? {
+            return Ok(budget::of_discrete(free));
+        }
+        let meminfo = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
+        Ok(budget::of_shared(free, &meminfo, host_bytes))
     }
 
     fn links(&self, bytes: usize) -> Result<Self::Links> {
         let (count, piece_bytes) = links::dimensions(bytes);
         PinnedLinks::new(self, count, piece_bytes)
     }
-}
-
-fn usable_share(free: usize, is_shared: bool, host_bytes: usize) -> usize {
-    // Shared memory must also hold the host's copy, and half of the rest is left to the host.
-    if is_shared { free.saturating_sub(host_bytes) / 2 } else { free - free / SPARED_SHARE }
 }
 
 /// # Safety

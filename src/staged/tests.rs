@@ -2,7 +2,7 @@
 
 use super::cut::take_smallest;
 use super::links::Links;
-use super::{Device, Options, run, usable_share};
+use super::{Device, Options, budget, run};
 use crate::base::{Element, EraseMut, Error, Result};
 use crate::gpu::Transfer;
 use crate::{Host, Segments, Sort, device_fn, field};
@@ -29,8 +29,8 @@ pub(super) struct Wire {
 thread_local! {
     static WIRE: RefCell<Arc<Wire>> = RefCell::default();
     static USABLE: Cell<usize> = const { Cell::new(usize::MAX) };
-    /// The free memory, if the device shares the host's.
-    static SHARED: Cell<Option<usize>> = const { Cell::new(None) };
+    /// The free memory and the page cache, if the device shares the host's memory.
+    static SHARED: Cell<Option<[usize; 2]>> = const { Cell::new(None) };
 }
 
 /// The links of this thread's next sorts.
@@ -71,7 +71,10 @@ impl Device for Host {
     type Links = Arc<Wire>;
 
     fn usable_bytes(&self, host_bytes: usize) -> Result<usize> {
-        Ok(SHARED.get().map_or(USABLE.get(), |free| usable_share(free, true, host_bytes)))
+        Ok(SHARED.get().map_or(USABLE.get(), |[free, cached]| {
+            let meminfo = format!("MemAvailable: {} kB", (free + cached) / 1024);
+            budget::of_shared(free, &meminfo, host_bytes)
+        }))
     }
 
     fn links(&self, _: usize) -> Result<Arc<Wire>> {
@@ -213,13 +216,16 @@ fn data_crosses_once_each_way_if_it_fits_and_twice_if_not() {
 
 #[test]
 fn a_third_of_shared_memory_is_sorted_in_batches() {
-    SHARED.set(Some(3 * LEN * 8));
-    let (wire, keys) = (connect(None), random_keys(LEN, 99));
-    let mut pairs = Pairs::new(&keys);
-    pairs.sort(&Sort::ascending(), Options::new()).unwrap();
-    assert!(pairs.0.is_sorted());
-    pairs.assert_intact(&keys);
-    assert_eq!(wire.uploaded.load(Relaxed), 2 * LEN * 8);
+    // In the second case the page cache holds nearly all of it.
+    for free in [3 * LEN * 8, 4096] {
+        SHARED.set(Some([free, 3 * LEN * 8 - free]));
+        let (wire, keys) = (connect(None), random_keys(LEN, 99));
+        let mut pairs = Pairs::new(&keys);
+        pairs.sort(&Sort::ascending(), Options::new()).unwrap();
+        assert!(pairs.0.is_sorted());
+        pairs.assert_intact(&keys);
+        assert_eq!(wire.uploaded.load(Relaxed), 2 * LEN * 8);
+    }
 }
 
 #[test]
