@@ -13,7 +13,10 @@
 //!
 //! let values = match Gpu::new(0) {
 //!     Ok(mut gpu) => run(&mut gpu)?,
-//!     Err(_) => run(&mut Host::new())?,
+//!     Err(reason) => {
+//!         eprintln!("Running on the CPU: {reason}");
+//!         run(&mut Host::new())?
+//!     }
 //! };
 //! assert_eq!(values, b"acb");
 //! # Result::Ok(())

@@ -24,7 +24,10 @@ fn main() -> Result<()> {
     let world = universe.world();
     let outcome = match Gpu::new(0) {
         Ok(mut gpu) => run(&world, &mut gpu, "GPU 0", pairs),
-        Err(_) => run(&world, &mut Host::new(), "the host", pairs),
+        Err(reason) => {
+            eprintln!("Rank {} has no GPU: {reason}", world.rank());
+            run(&world, &mut Host::new(), "the host", pairs)
+        }
     };
     // The other ranks may be waiting for this one.
     outcome.inspect_err(|error| {
