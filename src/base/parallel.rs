@@ -1,25 +1,25 @@
 //! The only calls into rayon. They take `dyn` closures, so rayon is compiled once and not once for
 //! each key type.
 
-use std::error::Error;
+#[cfg(all(target_os = "linux", not(miri)))]
+mod forked;
+mod pool;
+mod stack;
+
+pub(crate) use stack::{with_ample_stack, with_stack_for_step, with_stack_for_walk};
+
+use pool::Pool;
 use std::ops::Range;
-use std::sync::LazyLock;
 
 /// Work on fewer items than this stays on one thread: it takes about as long as waking another.
 pub(crate) const GRAIN: usize = 1 << 14;
 
-/// Whether there is a pool. Where the global one cannot start its threads, rayon would panic, so
-/// the calling thread does all the work.
-fn has_pool() -> bool {
-    // Only a failure to start a thread has a source. The other error is that the pool exists.
-    static HAS_GLOBAL: LazyLock<bool> = LazyLock::new(|| {
-        rayon::ThreadPoolBuilder::new().build_global().err().is_none_or(|it| it.source().is_none())
-    });
-    rayon::current_thread_index().is_some() || *HAS_GLOBAL
-}
-
 pub(crate) fn threads() -> usize {
-    if has_pool() { rayon::current_num_threads() } else { 1 }
+    match Pool::choose() {
+        Pool::Current => rayon::current_num_threads(),
+        Pool::Replacement(pool) => pool.current_num_threads(),
+        Pool::Missing => 1,
+    }
 }
 
 /// Runs both, on two threads if together they handle enough `items`.
@@ -34,24 +34,32 @@ pub(crate) fn join(items: usize, first: impl Fn() + Sync, second: impl Fn() + Sy
 }
 
 fn fork(first: &(dyn Fn() + Sync), second: &(dyn Fn() + Sync)) {
-    if has_pool() {
-        rayon::join(first, second);
-    } else {
-        first();
-        second();
-    }
+    // Either may be stolen by a thread with a small stack, or one that is deep in other work.
+    let (first, second) = (|| with_ample_stack(first), || with_ample_stack(second));
+    match Pool::choose() {
+        Pool::Current => rayon::join(first, second),
+        Pool::Replacement(pool) => pool.join(first, second),
+        Pool::Missing => (first(), second()),
+    };
 }
 
 /// Runs `here` on this thread, and meanwhile `elsewhere` in the pool.
-pub(crate) fn alongside<R>(elsewhere: &mut (dyn FnMut() + Send), here: impl FnOnce() -> R) -> R {
-    if !has_pool() {
-        elsewhere();
-        return here();
-    }
-    rayon::in_place_scope(|scope| {
-        scope.spawn(|_| elsewhere());
+pub(crate) fn alongside<'a, R>(
+    elsewhere: &'a mut (dyn FnMut() + Send),
+    here: impl FnOnce() -> R,
+) -> R {
+    let both = |scope: Option<&rayon::Scope<'a>>| {
+        match scope {
+            Some(scope) => scope.spawn(|_| with_ample_stack(elsewhere)),
+            None => with_ample_stack(elsewhere),
+        }
         here()
-    })
+    };
+    match Pool::choose() {
+        Pool::Current => rayon::in_place_scope(|scope| both(Some(scope))),
+        Pool::Replacement(pool) => pool.in_place_scope(|scope| both(Some(scope))),
+        Pool::Missing => both(None),
+    }
 }
 
 /// Runs each of `tasks`, which should be worth a thread each.

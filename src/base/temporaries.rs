@@ -66,6 +66,10 @@ pub(crate) fn with_temporaries<E: Executor, R: Outcome>(
     calls: &mut dyn FnMut(&mut E, &mut Temporaries) -> Result<R>,
 ) -> Result<R> {
     arguments.check(executor)?;
+    // The calls nest, and in an unoptimised build each has large frames.
+    let calls = &mut |executor: &mut E, temporaries: &mut Temporaries| {
+        super::parallel::with_ample_stack(|| calls(executor, temporaries))
+    };
     let home = executor.home();
     let mut measured = Temporaries::unplaced(home, arguments);
     let of_calls = scratch_bytes(executor, |executor| calls(executor, &mut measured))?;

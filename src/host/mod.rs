@@ -40,6 +40,9 @@ use std::ops::Range;
 /// Large calls use the current [rayon](https://docs.rs/rayon) thread pool: the global one, unless
 /// the call is inside `ThreadPool::install`. Keep a `Host` between calls to reuse its scratch.
 ///
+/// A process that was forked from one with several threads gets a pool in the place of the global
+/// one. A thread with a small stack works on a temporary one.
+///
 /// ```
 /// use thrustle::{Host, sort_by_key};
 ///
@@ -67,8 +70,17 @@ impl Host {
     ) -> Result<R> {
         let mut measured = Carver::measuring();
         take(&mut measured);
+        self.lend(measured.needed(), |mut scratch| Ok(work(take(&mut scratch))))
+    }
+
+    /// All work runs through here, on `bytes` of scratch.
+    fn lend<R: Outcome>(
+        &mut self,
+        bytes: usize,
+        work: impl FnOnce(Carver) -> Result<R>,
+    ) -> Result<R> {
         self.scratch
-            .lend(measured.needed(), memory::zeros, |mut scratch| Ok(work(take(&mut scratch))))
+            .lend(bytes, memory::zeros, |scratch| parallel::with_ample_stack(|| work(scratch)))
     }
 
     fn without_scratch<R: Outcome>(&mut self, work: impl FnOnce() -> R) -> Result<R> {
@@ -148,7 +160,7 @@ impl Backend for Host {
 
     unsafe fn run_sort(&mut self, request: &SortRequest<'_>) -> Result<Flips> {
         // SAFETY: the caller vouches for the request, and the scratch has the planned size.
-        self.scratch.lend(Route::new(request).scratch_bytes(), memory::zeros, |scratch| unsafe {
+        self.lend(Route::new(request).scratch_bytes(), |scratch| unsafe {
             let flips = match request.order {
                 Order::Columns(columns) => radix::run(request, columns, scratch),
                 Order::Comparator { less, .. } => less.sort_on_host(request, scratch),
@@ -167,7 +179,7 @@ impl Backend for Host {
 
     unsafe fn run_move(&mut self, request: &Move) -> Result<()> {
         // SAFETY: the caller vouches for the request.
-        self.scratch.lend(0, memory::zeros, |_| unsafe { moves::run(request) })
+        self.lend(0, |_| unsafe { moves::run(request) })
     }
 
     unsafe fn run_transfer(&mut self, from: Span, to: Span) -> Result<()> {

@@ -26,7 +26,7 @@ pub(crate) fn register(suite: &mut Suite) {
     );
 }
 
-fn play(scene: &str, variables: &[(&str, &str)]) {
+pub(crate) fn play(scene: &str, variables: &[(&str, &str)]) {
     let mut command = Command::new(std::env::current_exe().unwrap());
     let output = command.env(SCENE_SWITCH, scene).envs(variables.iter().copied()).output().unwrap();
     assert!(output.status.success(), "{scene}: {}", String::from_utf8_lossy(&output.stderr));

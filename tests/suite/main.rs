@@ -38,11 +38,17 @@ mod staged;
 mod survival;
 #[cfg(feature = "algorithms")]
 mod tables;
+mod threads;
 mod values;
 
 fn main() -> std::process::ExitCode {
     if let Some(name) = std::env::var_os(exhaustion::SCENE_SWITCH) {
-        exhaustion::SCENES.iter().find(|scene| name == scene.0).expect("no such scene").1();
+        exhaustion::SCENES
+            .iter()
+            .chain(&threads::SCENES)
+            .find(|scene| name == scene.0)
+            .expect("no such scene")
+            .1();
         return std::process::ExitCode::SUCCESS;
     }
     let mut suite = harness::Suite::new();
@@ -54,6 +60,7 @@ fn main() -> std::process::ExitCode {
     #[cfg(feature = "algorithms")]
     algorithms::register(&mut suite);
     computed_keys::register(&mut suite);
+    threads::register(&mut suite);
     keys::register(&mut suite);
     distributions::register(&mut suite);
     segments::register(&mut suite);

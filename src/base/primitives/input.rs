@@ -1,6 +1,7 @@
 //! What an algorithm reads.
 
 use super::Function;
+use crate::base::parallel::with_stack_for_walk;
 use crate::base::{Arguments, Error, HasScalar, Result, Scalar, Span};
 use std::alloc::Layout;
 use std::marker::PhantomData;
@@ -9,7 +10,6 @@ use std::marker::PhantomData;
 pub(crate) type Join = unsafe fn(fields: &[*const u8], len: usize, tuples: *mut u8);
 
 /// A source, as a tree whose leaves are arrays or computed.
-#[derive(Clone)]
 pub struct Input<'a> {
     /// The argument's, for errors.
     pub(crate) name: &'static str,
@@ -178,6 +178,10 @@ impl<'a> Input<'a> {
     }
 
     pub(crate) fn list(&self, arguments: &mut Arguments) {
+        with_stack_for_walk(|| self.list_parts(arguments));
+    }
+
+    fn list_parts(&self, arguments: &mut Arguments) {
         match &self.reads {
             &Reads::Items { span, is_listed: true } => _ = arguments.reads(self.name, span),
             Reads::Items { .. } | Reads::Counting(_) | Reads::Constant(_) => {}
@@ -198,5 +202,11 @@ impl<'a> Input<'a> {
             }
             Reads::Reversed(input) | Reads::Length(input) => input.list(arguments),
         }
+    }
+}
+
+impl Clone for Input<'_> {
+    fn clone(&self) -> Self {
+        Self { reads: with_stack_for_walk(|| self.reads.clone()), ..*self }
     }
 }

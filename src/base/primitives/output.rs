@@ -2,6 +2,7 @@
 
 use super::input::Join;
 use super::{Function, Input, Reads};
+use crate::base::parallel::with_stack_for_walk;
 use crate::base::{Arguments, Error, Result, Span};
 use std::alloc::Layout;
 use std::ops::Range;
@@ -10,7 +11,6 @@ use std::ops::Range;
 pub(crate) type Split = unsafe fn(tuples: *const u8, len: usize, fields: &[*mut u8]);
 
 /// A sink, as a tree whose leaves are arrays.
-#[derive(Clone)]
 pub struct Output<'a> {
     /// The argument's, for errors.
     pub(crate) name: &'static str,
@@ -151,6 +151,10 @@ impl<'a> Output<'a> {
     }
 
     pub(crate) fn list(&self, arguments: &mut Arguments) {
+        with_stack_for_walk(|| self.list_parts(arguments));
+    }
+
+    fn list_parts(&self, arguments: &mut Arguments) {
         match &self.writes {
             &Writes::Items { span, is_listed: true } => _ = arguments.writes(self.name, span),
             Writes::Items { .. } | Writes::Discard => {}
@@ -165,5 +169,11 @@ impl<'a> Output<'a> {
                 parts.1.list(arguments);
             }
         }
+    }
+}
+
+impl Clone for Output<'_> {
+    fn clone(&self) -> Self {
+        Self { writes: with_stack_for_walk(|| self.writes.clone()), ..*self }
     }
 }

@@ -1,6 +1,7 @@
 //! [`Lazy`] and [`LazyMut`], which own their parts and erase them for each call.
 
 use crate::base::Result;
+use crate::base::parallel::with_stack_for_walk;
 use crate::base::primitives::{Input, Output};
 use crate::generic::sink::EraseSink;
 use crate::generic::source::EraseSource;
@@ -29,7 +30,7 @@ trait Reader {
 
 impl<Parts> Reader for (Parts, Read<Parts>) {
     fn erase(&self, argument: &mut Argument) -> Result<Input<'_>> {
-        self.1(&self.0, argument)
+        with_stack_for_walk(|| self.1(&self.0, argument))
     }
 }
 
@@ -39,7 +40,7 @@ trait Writer {
 
 impl<Parts> Writer for (Parts, Write<Parts>) {
     fn erase(&mut self, argument: &mut Argument) -> Result<Output<'_>> {
-        self.1(&mut self.0, argument)
+        with_stack_for_walk(|| self.1(&mut self.0, argument))
     }
 }
 
