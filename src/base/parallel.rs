@@ -6,7 +6,7 @@ mod forked;
 mod pool;
 mod stack;
 
-pub(crate) use stack::{with_ample_stack, with_stack_for_step, with_stack_for_walk};
+pub(crate) use stack::{lacks_stack_for_step, with_ample_stack, with_stack_for_walk};
 
 use pool::Pool;
 use std::ops::Range;

@@ -41,7 +41,7 @@ use std::ops::Range;
 /// the call is inside `ThreadPool::install`. Keep a `Host` between calls to reuse its scratch.
 ///
 /// A process that was forked from one with several threads gets a pool in the place of the global
-/// one. A thread with a small stack works on a temporary one.
+/// one. A thread with a small stack works on a spare one.
 ///
 /// ```
 /// use thrustle::{Host, sort_by_key};

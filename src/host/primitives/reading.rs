@@ -5,7 +5,7 @@
 
 use super::array::{Buffer, Few, item, span_at};
 use crate::base::Span;
-use crate::base::parallel::with_stack_for_step;
+use crate::base::parallel;
 use crate::base::primitives::{CHUNK, Indices, Input, Reads};
 use crate::base::processor::{CACHE_LINE, prefetch};
 use crate::host::integers::Integers;
@@ -102,11 +102,10 @@ fn prefetch_after(chunk: Span) {
 /// Writes the items to `to`, which has room and is aligned. It is apart from what the input reads,
 /// unless that is a plain array.
 pub(super) unsafe fn read(input: &Input<'_>, at: At<'_>, to: *mut u8) {
-    // SAFETY: the caller's.
-    with_stack_for_step(|| unsafe { read_step(input, at, to) });
-}
-
-unsafe fn read_step(input: &Input<'_>, at: At<'_>, to: *mut u8) {
+    if parallel::lacks_stack_for_step() {
+        // SAFETY: the caller's.
+        return parallel::with_ample_stack(move || unsafe { read(input, at, to) });
+    }
     let len = at.len();
     // SAFETY: each part is read at positions that it has: its own, mirrored ones, or indices that
     // are tested. Parts have the types that the function or the join takes.

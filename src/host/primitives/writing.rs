@@ -5,7 +5,7 @@
 
 use super::array::{Buffer, item, span_at};
 use super::reading::{At, read, view};
-use crate::base::parallel::with_stack_for_step;
+use crate::base::parallel;
 use crate::base::primitives::{Input, Output, Writes};
 use crate::host::integers::Integers;
 use crate::host::moves::copy_rows;
@@ -53,11 +53,10 @@ pub(super) unsafe fn write_positions(output: &Output<'_>, first: usize, position
 
 /// `items` has one for each position, and is aligned.
 pub(super) unsafe fn write(output: &Output<'_>, positions: Range<usize>, items: *const u8) {
-    // SAFETY: the caller's.
-    with_stack_for_step(|| unsafe { write_step(output, positions, items) });
-}
-
-unsafe fn write_step(output: &Output<'_>, positions: Range<usize>, items: *const u8) {
+    if parallel::lacks_stack_for_step() {
+        // SAFETY: the caller's.
+        return parallel::with_ample_stack(move || unsafe { write(output, positions, items) });
+    }
     let (len, size) = (positions.len(), output.item.size());
     // SAFETY: each part has room for the positions, and takes what the function or the split gives.
     unsafe {
