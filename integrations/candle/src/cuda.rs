@@ -2,10 +2,12 @@
 
 use crate::job::{Job, with_dtype};
 use candle_core::backend::BackendStorage;
+use candle_core::cuda::cudarc::driver::sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
 use candle_core::cuda::cudarc::driver::{CudaSlice, DevicePtr, DevicePtrMut, DeviceRepr};
-use candle_core::cuda::{CudaDType, DeviceId};
+use candle_core::cuda::{CudaDType, DeviceId, WrapErr};
 use candle_core::{CudaDevice, CudaStorage, Error, Layout, Result};
 use std::cell::RefCell;
+use std::rc::Rc;
 use thrustle::{DeviceSlice, DeviceSliceMut, Executor, Gpu, RadixKey, Scratch, scratch_bytes};
 
 /// A thread keeps the scratch of so many devices, which is more than one machine has.
@@ -13,8 +15,9 @@ const MOST_KEPT: usize = 16;
 
 struct Kept {
     device: DeviceId,
-    gpu: Gpu,
-    scratch: CudaSlice<u8>,
+    gpu: Rc<RefCell<Gpu>>,
+    /// For calls that are not captured.
+    scratch: Option<CudaSlice<u8>>,
 }
 
 thread_local! {
@@ -30,7 +33,7 @@ pub(crate) fn run(job: Job, inputs: [(&CudaStorage, &Layout); 2]) -> Result<[Cud
             Some(position) => all.remove(position),
             None => {
                 let gpu = Gpu::from_cudarc(device.cuda_stream()).map_err(Error::wrap)?;
-                Kept { device: device.id(), gpu, scratch: device.alloc_zeros(1)? }
+                Kept { device: device.id(), gpu: Rc::new(gpu.into()), scratch: None }
             }
         };
         all.drain(..all.len().saturating_sub(MOST_KEPT - 1));
@@ -46,6 +49,12 @@ fn run_on<T: RadixKey + CudaDType + DeviceRepr>(
     Kept { gpu, scratch, .. }: &mut Kept,
 ) -> Result<[CudaStorage; 3]> {
     let (stream, lens) = (device.cuda_stream(), job.lens());
+    let is_captured = stream.capture_status().w()? != CU_STREAM_CAPTURE_STATUS_NONE;
+    if is_captured {
+        // The graph may point into the `Gpu`'s own memory, and be replayed after this thread ends.
+        std::mem::forget(Rc::clone(gpu));
+    }
+    let gpu = &mut *gpu.borrow_mut();
     // SAFETY: the job writes each output before it is read. As with candle's own operations, memory is
     // freed in the stream's order, or with several streams after the events that the guards record.
     unsafe {
@@ -74,9 +83,11 @@ fn run_on<T: RadixKey + CudaDType + DeviceRepr>(
                 job.run(gpu, [keys?, needles?], values, [&mut positions?, &mut starts?])
             };
             let needed = scratch_bytes(gpu, calls).map_err(Error::wrap)?;
-            if scratch.len() < needed {
-                *scratch = device.alloc(needed)?;
-            }
+            // A graph outlives the kept scratch, and may be replayed beside calls that use it. So it
+            // allocates and frees its own, as it does the temporaries of candle's operations.
+            let scratch = if is_captured { &mut None } else { scratch };
+            let ample = scratch.take().filter(|bytes| bytes.len() >= needed);
+            let scratch = scratch.insert(ample.map_or_else(|| device.alloc(needed.max(1)), Ok)?);
             let (bytes, _guard) = scratch.device_ptr_mut(&stream);
             gpu.replace_scratch(
                 Scratch::from_raw_parts(bytes as *mut _, needed).map_err(Error::wrap)?,

@@ -20,11 +20,11 @@ mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
 mod job;
+mod operation;
 mod running_sum;
 
-use candle_core::op::BackpropOp;
 use candle_core::shape::Dim;
-use candle_core::{D, DType, Result, Storage, Tensor, bail};
+use candle_core::{D, DType, Result, Tensor, bail};
 use job::{Job, Kind};
 use running_sum::RunningSum;
 
@@ -182,36 +182,7 @@ impl Rows {
             let zeros = |dtype| Tensor::zeros(&shape[..], dtype, items.device());
             return Ok((Some(zeros(items.dtype())?), zeros(DType::U32)?));
         }
-        let [(keys, of_keys), (sought, of_sought)] =
-            [items, needles].map(Tensor::storage_and_layout);
-        let outputs = match (&*keys, &*sought) {
-            (Storage::Cpu(keys), Storage::Cpu(sought)) => {
-                cpu::run(job, [(keys, of_keys), (sought, of_sought)])?.map(Storage::Cpu)
-            }
-            #[cfg(feature = "cuda")]
-            (Storage::Cuda(keys), Storage::Cuda(sought)) => {
-                cuda::run(job, [(keys, of_keys), (sought, of_sought)])?.map(Storage::Cuda)
-            }
-            _ => bail!(
-                "thrustle: a tensor is on {:?}; it runs on the CPU, and with the feature `cuda` on CUDA",
-                items.device().location()
-            ),
-        };
-        let [values, positions, starts] = outputs;
-        let tensor = |storage, shape: &[usize]| {
-            Tensor::from_storage(storage, shape, BackpropOp::none(), false)
-        };
-        let (values, positions) =
-            (job.has_values().then(|| tensor(values, &shape)), tensor(positions, &shape));
-        shape[items.rank() - 1] = 1;
-        Ok((
-            values,
-            if job.has_starts() {
-                positions.broadcast_sub(&tensor(starts, &shape))?
-            } else {
-                positions
-            },
-        ))
+        operation::run(job, [items, needles], &shape)
     }
 }
 

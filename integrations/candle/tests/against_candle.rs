@@ -10,12 +10,13 @@ type Test = Box<dyn Fn(&Device) -> Result<()> + Send + Sync>;
 fn main() -> std::process::ExitCode {
     let requires_gpu =
         std::env::var_os("THRUSTLE_TEST_GPU").is_some_and(|value| value == "require");
-    let skips_gpu = !requires_gpu && Device::new_cuda(0).is_err();
+    let report = |reason: &_| eprintln!("The gpu:: tests are ignored: {reason}");
+    let skips_gpu = !requires_gpu && Device::new_cuda(0).inspect_err(report).is_err();
     let mut tests: Vec<(String, Test)> = Vec::new();
     macro_rules! add {
         ($($test:ident),*) => { $(tests.push((stringify!($test).into(), Box::new($test)));)* };
     }
-    add!(as_candles_own, logits, nans_are_last, gradients, refusals);
+    add!(as_candles_own, logits, nans_are_last, gradients, refusals, beside_a_writer);
     for dtype in [U8, U32, I16, I32, I64, F8E4M3, BF16, F16, F32, F64] {
         tests.push((
             format!("every_dimension::{dtype:?}"),
@@ -32,7 +33,15 @@ fn main() -> std::process::ExitCode {
     #[cfg(feature = "cuda")]
     let trials = trials
         .chain([Trial::test("gpu::no_call_waits", no_call_waits).with_ignored_flag(skips_gpu)]);
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+    let arguments = Arguments::from_args();
+    let conclusion = libtest_mimic::run(&arguments, trials.collect());
+    // By itself, since another test that waited for the whole device would spoil its capture.
+    #[cfg(feature = "cuda")]
+    {
+        let trial = Trial::test("gpu::graph_after_a_larger_call", graph_after_a_larger_call);
+        libtest_mimic::run(&arguments, vec![trial.with_ignored_flag(skips_gpu)]).exit_if_failed();
+    }
+    conclusion.exit_code()
 }
 
 #[cfg(feature = "cuda")]
@@ -57,6 +66,72 @@ fn no_call_waits() -> std::result::Result<(), libtest_mimic::Failed> {
     assert!(!woken.is_complete(), "a call has waited");
     assert_eq!(found.to_vec2::<f32>()?, expected);
     Ok(())
+}
+
+/// The larger call replaces the thread's scratch, and other tensors may then get that memory.
+#[cfg(feature = "cuda")]
+fn graph_after_a_larger_call() -> std::result::Result<(), libtest_mimic::Failed> {
+    use candle_core::cuda::cudarc::driver::sys::{CUgraphInstantiate_flags, CUstreamCaptureMode};
+    let device = Device::new_cuda_with_stream(0)?;
+    let cuda = device.as_cuda_device()?;
+    // SAFETY: all of the device's tensors stay on its one stream.
+    unsafe { cuda.disable_event_tracking() };
+    let input = Var::from_tensor(&drawn(&[4, 20_000], 1000, F32, &device)?)?;
+    let (keys, stream) = (input.as_detached_tensor(), cuda.cuda_stream());
+    let [values, positions] = [F32, U32].map(|dtype| Var::zeros((4, 3000), dtype, &device));
+    let (values, positions) = (values?, positions?);
+    let step = || {
+        let found = keys.top_k(3000, 1)?;
+        values.set(&found.0).and(positions.set(&found.1))
+    };
+    step()?;
+    stream.begin_capture(CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_THREAD_LOCAL)?;
+    let captured = step();
+    let graph = stream.end_capture(CUgraphInstantiate_flags(0))?.ok_or("the graph is empty")?;
+    captured?;
+
+    drawn(&[64, 128_256], 1000, F32, &device)?.sort_along(1, false)?;
+    let sizes = (10..21).flat_map(|power| [1usize << power; 8]);
+    let bystanders = sizes.map(|len| Tensor::from_vec(vec![7u8; len], len, &device));
+    let bystanders = bystanders.collect::<Result<Vec<_>>>()?;
+    for limit in [5000, 77] {
+        input.set(&drawn(&[4, 20_000], limit, F32, &device)?)?;
+        graph.launch()?;
+        check(&keys, 1, true, (values.as_detached_tensor(), positions.as_detached_tensor()))?;
+    }
+    for tensor in bystanders {
+        assert!(tensor.to_vec1::<u8>()?.iter().all(|&byte| byte == 7), "a tensor was overwritten");
+    }
+    Ok(())
+}
+
+/// A writer that waits between two read locks of one storage would block the second for ever.
+fn beside_a_writer(device: &Device) -> Result<()> {
+    let keys = Tensor::new(&[1f32, 2.0, 3.0], device)?;
+    let var = Var::from_tensor(&keys.copy()?)?;
+    device.synchronize()?;
+    let (sender, receiver) = std::sync::mpsc::channel();
+    let (written, reader) = (var.clone(), std::sync::Arc::new(()));
+    let is_reading = std::sync::Arc::downgrade(&reader);
+    let writer = std::thread::spawn(move || {
+        while is_reading.strong_count() > 0 {
+            written.set(&keys)?;
+        }
+        keys.device().synchronize()
+    });
+    let read = move || {
+        for _ in 0..3000 {
+            assert_eq!(var.top_k(1, 0)?.1.to_vec1::<u32>()?, [2]);
+            assert_eq!(var.search_sorted(&var, 0, false)?.to_vec1::<u32>()?, [0, 1, 2]);
+        }
+        drop(reader);
+        Ok(())
+    };
+    // On a thread of its own, so that a deadlock fails the test and does not hang it.
+    std::thread::spawn(move || sender.send(read()));
+    let outcome: Result<()> =
+        receiver.recv_timeout(std::time::Duration::from_secs(300)).expect("the reader finishes");
+    outcome.and(writer.join().expect("the writer does not panic"))
 }
 
 /// Whole numbers below `limit`.
