@@ -40,12 +40,18 @@ mod staged;
 mod survival;
 #[cfg(feature = "algorithms")]
 mod tables;
+mod threads;
 mod values;
 mod without_nvrtc;
 
 fn main() -> std::process::ExitCode {
     if let Some(name) = std::env::var_os(exhaustion::SCENE_SWITCH) {
-        exhaustion::SCENES.iter().find(|scene| name == scene.0).expect("no such scene").1();
+        exhaustion::SCENES
+            .iter()
+            .chain(&threads::SCENES)
+            .find(|scene| name == scene.0)
+            .expect("no such scene")
+            .1();
         return std::process::ExitCode::SUCCESS;
     }
     let mut suite = harness::Suite::new();
@@ -59,6 +65,7 @@ fn main() -> std::process::ExitCode {
     #[cfg(feature = "algorithms")]
     failures::register(&mut suite);
     computed_keys::register(&mut suite);
+    threads::register(&mut suite);
     keys::register(&mut suite);
     distributions::register(&mut suite);
     segments::register(&mut suite);

@@ -4,6 +4,7 @@
 //! the input's [`live_len`].
 
 use super::array::{Buffer, Few, item, span_at};
+use crate::base::parallel;
 use crate::base::primitives::{CHUNK, Indices, Input, OutOfRange, Reads};
 use crate::base::processor::{CACHE_LINE, prefetch};
 use crate::base::{Failure, RawSegments, Span, failure};
@@ -104,6 +105,10 @@ fn prefetch_after(chunk: Span) {
 /// Writes the items to `to`, which has room and is aligned. It is apart from what the input reads,
 /// unless that is a plain array.
 pub(super) unsafe fn read(input: &Input<'_>, at: At<'_>, to: *mut u8) {
+    if parallel::lacks_stack_for_step() {
+        // SAFETY: the caller's.
+        return parallel::with_ample_stack(move || unsafe { read(input, at, to) });
+    }
     let len = at.len();
     // SAFETY: each part is read at positions that it has: its own, mirrored ones, or indices that
     // are tested. Parts have the types that the function or the join takes.
