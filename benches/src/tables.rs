@@ -1,13 +1,15 @@
-//! `tables/`: strings and ORDER BY, on the 12 million line items of TPC-H at scale 2.
+//! `tables/`: strings and ORDER BY, on the 12 million line items of TPC-H at scale 2, and on near-copies
+//! of one string.
 
 use crate::report::{Measurement, Need, Report, median};
 use crate::{Options, Result};
-use arrow_array::{ArrayRef, Date32Array, Decimal128Array, StringArray, UInt32Array};
+use arrow_array::{Array, ArrayRef, Date32Array, Decimal128Array, StringArray, UInt32Array};
 use arrow_ord::sort::LexicographicalComparator;
+use rand::prelude::*;
 use rayon::prelude::*;
 use std::sync::{Arc, LazyLock};
 use std::time::Instant;
-use thrustle::{Executor, Gpu, Host};
+use thrustle::{Column, Executor, Gpu, Host, lexsort};
 use thrustle_arrow::{SortColumn, SortOptions, lexsort_to_indices};
 use tpchgen::generators::{LineItem, LineItemGenerator};
 
@@ -31,6 +33,34 @@ pub(crate) fn time<R>(mut run: impl FnMut() -> Result<R>) -> Result<(f64, R)> {
         result = next;
     }
     Ok((median(times), result))
+}
+
+/// `len` copies of a string of `bytes`, each with one byte changed.
+pub(crate) fn near_copies(len: usize, bytes: usize) -> StringArray {
+    let mut rng = SmallRng::seed_from_u64(1);
+    let original = Vec::from_iter((0..bytes).map(|_| rng.random_range(0..128u8)));
+    StringArray::from_iter_values((0..len).map(|_| {
+        let mut copy = original.clone();
+        copy[rng.random_range(0..bytes)] ^= rng.random_range(1..128);
+        String::from_utf8(copy).expect("the bytes are ASCII")
+    }))
+}
+
+fn measure_beside_std(strings: &StringArray, need: Need) -> Result<Measurement> {
+    let (len, columns) =
+        (strings.len(), [Column::strings(strings.value_offsets(), strings.value_data())]);
+    let (mut host, mut found) = (Host::new(), vec![0u32; len]);
+    let (ours, ()) = time(|| Ok(lexsort(&mut host, &columns, &mut found)?))?;
+    let (theirs, expected) = time(|| {
+        let mut rows = Vec::from_iter(0..len as u32);
+        rows.sort_by(|&a, &b| strings.value(a as usize).cmp(strings.value(b as usize)));
+        Ok(rows)
+    })?;
+    if found != expected {
+        return Err("the output differs from std's".into());
+    }
+    let (baselines, need) = (vec![("std sort_by", theirs)], Some(need));
+    Ok(Measurement { len, ours, baselines, copy: f64::NAN, need, plan: String::new() })
 }
 
 /// `ORDER BY shipmode, shipdate DESC, extendedprice`: a string, a date and a decimal.
@@ -94,21 +124,36 @@ impl OrderBy {
 }
 
 pub(crate) fn run(options: &Options, report: &mut Report) -> Result<()> {
-    let threads = rayon::current_num_threads();
-    for (limit, query) in [(None, "ORDER BY"), (Some(100), "ORDER BY, LIMIT 100")] {
-        let (order_by, need) = (LazyLock::new(|| OrderBy::new(limit)), |ratio| {
-            limit.is_none().then_some(Need::Ratio(ratio))
-        });
+    let hardware = format!("{} host threads", rayon::current_num_threads());
+    let name = "tables/argsort of near-copies of 1,024 bytes/Host";
+    if options.selects(name) {
+        report.add(
+            &hardware,
+            name,
+            measure_beside_std(&near_copies(5000, 1024), Need::Ratio(0.2)),
+        )?;
+    }
+    for (limit, query, gpu_ratio, host_ratio) in
+        [(None, "ORDER BY", Some(20.0), 5.0), (Some(100), "ORDER BY, LIMIT 100", None, 1.0)]
+    {
+        let order_by = LazyLock::new(|| OrderBy::new(limit));
         let [on_gpu, on_host] =
             ["Gpu", "Host"].map(|place| format!("tables/{query}, from Arrow/{place}"));
-        let hardware = format!("{threads} host threads");
         if options.selects(&on_gpu)
             && let Ok(mut gpu) = Gpu::new(0)
         {
-            report.add(&hardware, &on_gpu, order_by.measure(&mut gpu, need(20.0)))?;
+            report.add(
+                &hardware,
+                &on_gpu,
+                order_by.measure(&mut gpu, gpu_ratio.map(Need::Ratio)),
+            )?;
         }
         if options.selects(&on_host) {
-            report.add(&hardware, &on_host, order_by.measure(&mut Host::new(), need(5.0)))?;
+            report.add(
+                &hardware,
+                &on_host,
+                order_by.measure(&mut Host::new(), Some(Need::Ratio(host_ratio))),
+            )?;
         }
     }
     Ok(())

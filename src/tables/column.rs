@@ -171,6 +171,21 @@ impl<'a, E: Executor> Column<'a, E> {
     }
 }
 
+/// `memory` as a table of `T`s, or an empty one.
+///
+/// # Safety
+/// The memory must be borrowed for `'a`, and be aligned for a `T`.
+#[cfg(feature = "algorithms")]
+pub(super) unsafe fn table<'a, E: Executor, T: base::Element>(
+    memory: Option<Span>,
+    home: base::Home,
+) -> E::Slice<'a, T> {
+    let (pointer, bytes) = memory
+        .map_or((std::ptr::dangling(), 0), |it| (it.pointer.cast::<T>().cast_const(), it.bytes()));
+    // SAFETY: this function's condition, and any bits are a `T`.
+    unsafe { base::View::from_span(Span::new(pointer, bytes / size_of::<T>(), home)) }
+}
+
 fn row_of(items: Span, pitch: usize) -> Option<Layout> {
     Layout::from_size_align(items.item.size().saturating_mul(pitch), items.item.align()).ok()
 }

@@ -1,14 +1,10 @@
 //! Turns columns into words that ascend as unsigned integers.
 
-use super::column::{Bitmap, Erased, Values};
-use crate::base::{
-    Element, Error, Executor, Home, Offsets, Result, Scalar, ScalarKind, Span, View,
-};
+use super::column::{Bitmap, Erased, Values, table};
+use super::strings::Strings;
+use crate::base::{Executor, Result, ScalarKind, Span};
 use crate::generic::Temporary;
-use crate::{Lazy, Source, device_fn, fill, lazy, transform_binary_in_place};
-
-/// The bytes of a string in one word. The last byte says how many are left.
-pub(super) const WORD_BYTES: u64 = 7;
+use crate::{Source, device_fn, fill, transform_binary_in_place};
 
 /// Some columns of a table, or a part of one. It borrows from them.
 pub(super) enum Key<'a, E: Executor> {
@@ -40,17 +36,6 @@ pub(super) unsafe fn keys_of<'a, E: Executor>(
         }
     }
     Ok(keys)
-}
-
-/// `memory` as a table of `T`s, or an empty one.
-///
-/// # Safety
-/// The memory must be borrowed for `'a`, and be aligned for a `T`.
-unsafe fn table<'a, E: Executor, T: Element>(memory: Option<Span>, home: Home) -> E::Slice<'a, T> {
-    let (pointer, bytes) = memory
-        .map_or((std::ptr::dangling(), 0), |it| (it.pointer.cast::<T>().cast_const(), it.bytes()));
-    // SAFETY: this function's condition, and any bits are a `T`.
-    unsafe { View::from_span(Span::new(pointer, bytes / size_of::<T>(), home)) }
 }
 
 /// Up to 64 bits of numbers and booleans, the most significant first.
@@ -172,83 +157,5 @@ impl Part {
             word << bits | if is_null { 0 } else { ordered }
         });
         transform_binary_in_place(executor, &mut words, rows, &append)
-    }
-}
-
-pub(super) struct Strings<'a, E: Executor> {
-    /// The offsets are in one of these.
-    narrow: E::Slice<'a, u32>,
-    wide: E::Slice<'a, u64>,
-    bytes: E::Slice<'a, u8>,
-    validity: E::Slice<'a, u8>,
-    column: &'a Erased,
-}
-
-impl<'a, E: Executor> Strings<'a, E> {
-    /// # Safety
-    /// As for [`keys_of`].
-    unsafe fn new(
-        executor: &mut E,
-        column: &'a Erased,
-        offsets: Span,
-        scalar: Scalar,
-        bytes: Span,
-    ) -> Result<Self> {
-        // SAFETY: this function's condition.
-        let summary = unsafe { executor.summarize_segments(Offsets::consecutive(offsets, scalar)) };
-        let end = summary.map(|summary| summary.end).map_err(|error| match error {
-            Error::InvalidArgument { argument: "segments", problem } => {
-                Error::invalid("offsets", problem.replacen("segment", "row", 1))
-            }
-            other => other,
-        })?;
-        if end > bytes.len {
-            let problem =
-                format!("they end at {end}, past the {} bytes; pass all the bytes", bytes.len);
-            return Err(Error::invalid("offsets", problem));
-        }
-        let (of, home) = (|size| (scalar.bytes == size).then_some(offsets), offsets.home);
-        // SAFETY: as above, and the one table with offsets is of their size.
-        unsafe {
-            let (narrow, wide) = (table::<E, _>(of(4), home), table::<E, _>(of(8), home));
-            let validity = table::<E, _>(column.validity.map(|it| it.bytes), home);
-            Ok(Self { narrow, wide, bytes: table::<E, _>(Some(bytes), home), validity, column })
-        }
-    }
-
-    fn flip(&self) -> u64 {
-        if self.column.descending { u64::MAX } else { 0 }
-    }
-
-    /// The low byte of a word whose string goes on past it.
-    pub(super) fn continuing(&self) -> u8 {
-        ((WORD_BYTES + 2) ^ self.flip()) as u8
-    }
-
-    /// The word of each row that starts `depth` and its own `skipped` bytes in. Its low byte is one more
-    /// than the bytes that are left, up to 8, which leaves the least word and the greatest for nulls.
-    pub(super) fn words<'s>(
-        &'s self,
-        rows: impl Source<E, Value = u32> + 's,
-        depth: u64,
-        skipped: impl Source<E, Value = u64> + 's,
-    ) -> Lazy<'s, E, u64> {
-        let Self { narrow, wide, bytes, validity, column } = self;
-        let (flip, null) = (self.flip(), if column.nulls_first { 0 } else { u64::MAX });
-        // A null is never tied at a greater depth.
-        let bitmap = column.validity.filter(|_| depth == 0);
-        let (has_nulls, first_bit) = (bitmap.is_some(), bitmap.map_or(0, |it| it.first_bit));
-        let word_of = device_fn!([narrow, wide, bytes, validity] |&(row, skipped): &(u32, u64)| {
-            let (row, bit) = (row as usize, first_bit + row as usize);
-            let start = (narrow[row] as u64 | wide[row]) + depth + skipped;
-            let left = (narrow[row + 1] as u64 | wide[row + 1]).saturating_sub(start).min(WORD_BYTES + 1);
-            let mut word = 0u64;
-            for at in 0..7 {
-                word = (word | bytes[start as usize + at] as u64) << 8;
-            }
-            let word = word & !(u64::MAX >> (8 * left.min(WORD_BYTES))) | (left + 1);
-            if has_nulls && (validity[bit / 8] >> (bit % 8)) & 1 == 0 { null } else { word ^ flip }
-        });
-        lazy::map((rows, skipped), word_of)
     }
 }

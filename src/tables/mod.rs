@@ -6,6 +6,12 @@ mod keys;
 #[cfg(feature = "algorithms")]
 mod orderings;
 #[cfg(feature = "algorithms")]
+mod pivots;
+#[cfg(feature = "algorithms")]
+mod shortlist;
+#[cfg(feature = "algorithms")]
+mod strings;
+#[cfg(feature = "algorithms")]
 mod ties;
 
 pub use column::Column;

@@ -12,6 +12,7 @@ use thrustle::*;
 pub(crate) fn register(suite: &mut Suite) {
     on_both!(suite:
         random_schemas, awkward_strings, a_million_equal_strings, long_shared_prefixes,
+        strings_that_differ_at_scattered_depths, strings_at_the_ends_of_their_bytes,
         giant_strings_among_short_ones, few_first_rows_of_many_ties, bad_columns,
     );
     on!(suite.gpu_alone: only_strings_cannot_be_queued);
@@ -281,6 +282,66 @@ fn long_shared_prefixes<E: Executor>(e: &mut E) {
     let strings =
         Vec::from_iter((0..3000).map(&mut draw).chain((0..400).map(|len| "z".repeat(len))));
     Table::<E>::new(strings.len(), 0).strings::<u64>(e, Rule::DOWN, &strings).check(e);
+}
+
+/// Whichever string is a pivot, others differ from it before, at and past the ends of pieces and windows.
+fn strings_that_differ_at_scattered_depths<E: Executor>(e: &mut E) {
+    type Change = fn(&mut Vec<u8>, usize, &mut SmallRng);
+    let changes: [Change; 4] = [
+        |string, at, rng| string[at] = rng.random(),
+        |string, at, _| string.truncate(at),
+        // Bytes that are like the padding of a string that has ended.
+        |string, at, rng| {
+            string[at..].fill(0);
+            string.truncate(rng.random_range(at..=string.len()));
+        },
+        // A binary tree, so that large groups tie on each side of a pivot.
+        |string, _, rng| {
+            string.iter_mut().step_by(128).for_each(|byte| *byte ^= rng.random::<u8>() & 1)
+        },
+    ];
+    let mut rng = seeded("depths");
+    for (number, change) in changes.into_iter().enumerate() {
+        for (len, bytes, rule) in
+            [(5000, 1100, Rule::UP), (1500, 6000, Rule::DOWN), (9000, 70, Rule::DOWN)]
+        {
+            let originals =
+                [(); 2].map(|()| Vec::from_iter((0..bytes).map(|_| rng.random::<u8>())));
+            let strings = Vec::from_iter((0..capped(len)).map(|row| {
+                let mut string = originals[usize::from(row % 9 == 0)].clone();
+                change(&mut string, rng.random_range(0..bytes), &mut rng);
+                string
+            }));
+            let mut table = Table::<E>::new(strings.len(), number);
+            if number % 2 == 0 {
+                table.strings::<i32>(e, rule, &strings);
+            } else {
+                table.strings::<u64>(e, rule, &strings).with_nulls(e, rule.descending);
+            }
+            table.bools(e, Rule::UP).check(e);
+        }
+    }
+}
+
+/// Bytes are read eight at a time, but for those before the first aligned one and after the last.
+fn strings_at_the_ends_of_their_bytes<E: Executor>(e: &mut E) {
+    for (skipped, len) in (0..8).flat_map(|skipped| (0..40).map(move |len| (skipped, len))) {
+        let ending =
+            |last: u8| Vec::from_iter((1..=len).map(|at| if at == len { last } else { at }));
+        let bytes =
+            e.upload(&[vec![0; skipped], ending(2), ending(3), ending(1)].concat()).unwrap();
+        let (offsets, bytes) = (
+            e.upload(&[0, 1, 2, 3].map(|row| row * u32::from(len))).unwrap(),
+            bytes.slice(skipped..),
+        );
+        let mut rows = output(e, 3);
+        lexsort(e, &[Column::strings(&offsets, &bytes)], &mut rows.view_mut()).unwrap();
+        rows.assert_holds(
+            e,
+            if len == 0 { &[0u32, 1, 2] } else { &[2, 0, 1] },
+            &format!("{len} bytes from {skipped}"),
+        );
+    }
 }
 
 /// With a round for each word, the two that are nearly equal would take hours.

@@ -4,8 +4,8 @@ use super::contest::Entry;
 use super::device;
 use crate::Result;
 use crate::report::{Measurement, Need};
-use crate::tables::{ITEMS, time};
-use arrow_array::StringArray;
+use crate::tables::{ITEMS, near_copies, time};
+use arrow_array::{Array, StringArray};
 use rayon::prelude::*;
 use std::ffi::c_void;
 use thrustle::{Column, DeviceVec, Executor, Gpu, lexsort, sequence};
@@ -42,10 +42,22 @@ pub(crate) fn rows() -> Vec<Entry> {
     let rows_of = |(name, text, ratio)| {
         [(false, ""), (true, ", with transfers")].map(|(transfers, mark)| Entry {
             name: format!("tables/argsort of {name}{mark}"),
-            measure: Box::new(move |rig| measure(&mut rig.gpu, text, transfers, ratio)),
+            measure: Box::new(move |rig| {
+                let strings =
+                    StringArray::from_iter_values(Vec::from_par_iter(ITEMS.par_iter().map(text)));
+                measure(&mut rig.gpu, &strings, transfers, Need::Ratio(ratio))
+            }),
         })
     };
-    kinds.into_iter().flat_map(rows_of).collect()
+    let copies = [(2000, 8000, "8,000", 5.0), (100_000, 1024, "1,024", 12.0)].map(
+        |(len, bytes, size, limit)| Entry {
+            name: format!("tables/argsort of near-copies of {size} bytes"),
+            measure: Box::new(move |rig| {
+                measure(&mut rig.gpu, &near_copies(len, bytes), false, Need::Milliseconds(limit))
+            }),
+        },
+    );
+    kinds.into_iter().flat_map(rows_of).chain(copies).collect()
 }
 
 struct Arrays {
@@ -54,9 +66,13 @@ struct Arrays {
     positions: DeviceVec<u32>,
 }
 
-fn measure(gpu: &mut Gpu, text: Text, transfers: bool, ratio: f64) -> Result<Measurement> {
-    let strings = StringArray::from_iter_values(Vec::from_par_iter(ITEMS.par_iter().map(text)));
-    let (len, offsets, bytes) = (ITEMS.len(), strings.value_offsets(), strings.value_data());
+fn measure(
+    gpu: &mut Gpu,
+    strings: &StringArray,
+    transfers: bool,
+    need: Need,
+) -> Result<Measurement> {
+    let (len, offsets, bytes) = (strings.len(), strings.value_offsets(), strings.value_data());
     let mut arrays = Arrays {
         offsets: gpu.upload(offsets)?,
         bytes: gpu.upload(bytes)?,
@@ -80,15 +96,10 @@ fn measure(gpu: &mut Gpu, text: Text, transfers: bool, ratio: f64) -> Result<Mea
     })?;
     let (theirs, expected) = time_sort(|gpu, Arrays { offsets, bytes, positions }| {
         sequence(gpu, positions)?;
+        let len = positions.len() as u32;
         let (offsets, bytes, positions) =
             (offsets.as_ptr(), bytes.as_ptr(), positions.as_mut_ptr());
-        let call = StringSort {
-            offsets,
-            bytes,
-            positions,
-            len: ITEMS.len() as u32,
-            stream: gpu.as_raw_stream(),
-        };
+        let call = StringSort { offsets, bytes, positions, len, stream: gpu.as_raw_stream() };
         // SAFETY: the offsets are those of the bytes, and the call waits for its work.
         device::check(unsafe { cub_sort_strings(&call) })
     })?;
@@ -97,6 +108,6 @@ fn measure(gpu: &mut Gpu, text: Text, transfers: bool, ratio: f64) -> Result<Mea
     if found != expected {
         return Err("the output differs from CUB's".into());
     }
-    let (baselines, need) = (vec![("DeviceMergeSort", theirs)], Some(Need::Ratio(ratio)));
+    let (baselines, need) = (vec![("DeviceMergeSort", theirs)], Some(need));
     Ok(Measurement { len, ours, baselines, copy: f64::NAN, need, plan: String::new() })
 }

@@ -1,0 +1,130 @@
+//! Finds a few rows that include the first ones of the order, so that only those need sorting.
+//!
+//! Each round takes the next word of every candidate, and finds with `top_k` that of the last row that is
+//! wanted. Rows with a lesser word are accepted, those with a greater one are dropped, and the rest remain
+//! candidates. Equal rows stay together, in their order.
+
+use super::keys::Key;
+use super::pivots::{self, Pivots};
+use super::strings::{Strings, WORD_BYTES, continues};
+use super::ties::or_most;
+use crate::base::{Executor, Result, Temporaries};
+use crate::generic::Temporary;
+use crate::{Sort, copy, copy_if, device_fn, lazy, sequence, top_k};
+
+/// A round is cheaper than a sort where there are this many candidates for each row that is needed.
+const LEAST_SURPLUS: usize = 4;
+const LEAST_CANDIDATES: usize = 1024;
+
+pub(super) struct Shortlist<E> {
+    wanted: usize,
+    /// It starts with the rows that are `accepted`, which are always fewer than those that are wanted.
+    list: Temporary<E, u32>,
+    accepted: usize,
+    candidates: Temporary<E, u32>,
+    next_candidates: Temporary<E, u32>,
+    words: Temporary<E, u64>,
+    least_words: Temporary<E, u64>,
+    spare: Temporary<E, u32>,
+}
+
+impl<E: Executor> Shortlist<E> {
+    pub(super) fn pays(candidates: usize, needed: usize) -> bool {
+        candidates >= LEAST_CANDIDATES && candidates / LEAST_SURPLUS >= needed
+    }
+
+    /// Each array has an item for each row. All but `list` are working memory.
+    pub(super) fn new(
+        temporaries: &mut Temporaries,
+        wanted: usize,
+        list: Temporary<E, u32>,
+        [candidates, next_candidates, spare]: [Temporary<E, u32>; 3],
+        words: Temporary<E, u64>,
+    ) -> Self {
+        let least_words = Temporary::new(temporaries, wanted);
+        Self { wanted, list, accepted: 0, candidates, next_candidates, words, least_words, spare }
+    }
+
+    /// Writes the list, and returns its length.
+    pub(super) fn write(mut self, executor: &mut E, keys: &[Key<'_, E>]) -> Result<usize> {
+        sequence(executor, &mut self.candidates)?;
+        for key in keys {
+            match key {
+                _ if !self.has_surplus() => break,
+                Key::Strings(strings) => self.narrow_by_strings(executor, strings)?,
+                Key::Fixed(word) => {
+                    word.write(executor, &self.candidates, self.words)?;
+                    self.narrow(executor)?;
+                }
+            }
+        }
+        // A surplus that no key has removed is of equal rows, of which the first will do.
+        let are_equal = self.has_surplus() && !executor.is_measuring();
+        let count = if are_equal { self.needed() } else { self.candidates.len() };
+        copy(executor, &self.candidates.part(..count), &mut self.list.part(self.accepted..))?;
+        Ok(self.accepted + count)
+    }
+
+    fn needed(&self) -> usize {
+        self.wanted - self.accepted
+    }
+
+    fn has_surplus(&self) -> bool {
+        Self::pays(self.candidates.len(), self.needed())
+    }
+
+    fn narrow_by_strings(&mut self, executor: &mut E, strings: &Strings<'_, E>) -> Result<()> {
+        let (mut depth, mut pivots, mut has_pivot) = (0, Pivots::new(strings), false);
+        while self.has_surplus() {
+            let (rows, len) = (self.candidates, self.candidates.len());
+            let none_skipped = lazy::constant(0, len);
+            let format = if has_pivot {
+                let pivot =
+                    pivots::draw((lazy::constant(0, len), lazy::constant(len as u32, len)), rows);
+                let (spare, from) = (self.spare.part(..len), (depth, &none_skipped));
+                Some(pivots.write_words(executor, (rows, &pivot), from, spare, self.words)?)
+            } else {
+                copy(executor, &strings.words(rows, depth, none_skipped), &mut self.words)?;
+                None
+            };
+            let last = self.narrow(executor)?;
+            // A call that is only measured makes one round of each kind.
+            let is_done =
+                if executor.is_measuring() { has_pivot } else { !continues(last ^ strings.flip()) };
+            if is_done {
+                break;
+            }
+            depth += format.map_or(WORD_BYTES, |format| format.advance(last));
+            has_pivot = 4 * self.candidates.len() > 3 * len || pivots.are_paying();
+        }
+        Ok(())
+    }
+
+    /// Goes by the candidates' words, and returns that of the ones that remain.
+    fn narrow(&mut self, executor: &mut E) -> Result<u64> {
+        let (needed, len) = (self.needed(), self.candidates.len());
+        let (mut least, mut positions) =
+            (self.least_words.part(..needed), self.spare.part(..needed));
+        top_k(executor, &self.words, &mut least, &mut positions, &Sort::ascending(), needed)?;
+        let last = least.read(executor, needed - 1)?;
+
+        let lesser = copy_if(
+            executor,
+            &(least, lazy::gather(positions, self.candidates)),
+            &mut (lazy::discard(), self.list.part(self.accepted..)),
+            &device_fn!(|&(word, _): &(u64, u32)| word < last),
+        );
+        self.accepted += or_most(lesser, executor, 0)?;
+        let equal = copy_if(
+            executor,
+            &(self.words, self.candidates),
+            &mut (lazy::discard(), self.next_candidates),
+            &device_fn!(|&(word, _): &(u64, u32)| word == last),
+        );
+        let len = or_most(equal, executor, len)?;
+        (self.candidates, self.next_candidates) =
+            (self.next_candidates.part(..len), self.candidates);
+        self.words = self.words.part(..len);
+        Ok(last)
+    }
+}
