@@ -1,89 +1,101 @@
-//! Copies an Arrow array to an executor, as columns that have its order.
+//! Turns Arrow arrays into columns that have their order.
 
+use crate::nested;
+use crate::part::{Bitmap, Part, Parts, Strings, numbers, owned, strings, values_of};
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Decimal256Type, IntervalDayTimeType, IntervalMonthDayNanoType};
-use arrow_array::{Array, ArrowPrimitiveType, OffsetSizeTrait};
-use arrow_buffer::{ArrowNativeType, BooleanBuffer};
-use arrow_schema::{ArrowError, DataType, IntervalUnit, SortOptions};
-use std::ops::Range;
-use thrustle::primitive::Number;
+use arrow_array::types::{
+    Decimal256Type, Int16Type, Int32Type, Int64Type, IntervalDayTimeType, IntervalMonthDayNanoType,
+};
+use arrow_array::{Array, ArrowPrimitiveType};
+use arrow_buffer::NullBuffer;
+use arrow_schema::{DataType, IntervalUnit, SortOptions};
 use thrustle::{
-    Column, Executor, Index, RadixKey, Result, Slice, device_fn, expand, lazy, lexsort_groups,
-    scatter, tabulate, transform, transform_in_place,
+    Column, Executor, RadixKey, Result, Slice, device_fn, expand, lazy, lexsort_groups, scatter,
+    tabulate, transform_in_place,
 };
 
-pub(crate) fn check_type(data_type: &DataType) -> std::result::Result<(), ArrowError> {
-    use DataType::*;
-    match data_type {
-        Dictionary(_, values) => check_type(values),
-        Null | Boolean | Utf8 | LargeUtf8 | Utf8View => Ok(()),
-        Binary | LargeBinary | BinaryView | FixedSizeBinary(_) => Ok(()),
-        _ if data_type.is_primitive() => Ok(()),
-        _ => Err(ArrowError::ComputeError(format!(
-            "cannot sort by the nested type {data_type}; sort by its flat parts"
-        ))),
-    }
+/// More keys give way to their ranks. So many have fewer parts than the 4,096 columns that a sort takes.
+const MOST_KEYS: usize = 1024;
+
+/// What orders the rows of a table, the most significant first.
+pub(crate) struct Keys<E: Executor> {
+    keys: Vec<Key<E>>,
+    rows: usize,
 }
 
-/// Values in an executor's memory.
-trait Part<E> {
-    fn column(&self) -> Column<'_, E>;
-}
-
-type Parts<E> = Vec<Box<dyn Part<E>>>;
-
-struct Numbers<E: Executor, T: RadixKey>(E::Vec<T>);
-
-impl<E: Executor, T: RadixKey> Part<E> for Numbers<E, T> {
-    fn column(&self) -> Column<'_, E> {
-        Column::new(&self.0)
-    }
-}
-
-struct Strings<E: Executor, O: Index>(E::Vec<O>, E::Vec<u8>);
-
-impl<E: Executor, O: Index> Part<E> for Strings<E, O> {
-    fn column(&self) -> Column<'_, E> {
-        Column::strings(&self.0, &self.1)
-    }
-}
-
-struct Bitmap<E: Executor>(E::Vec<u8>, Range<usize>);
-
-impl<E: Executor> Bitmap<E> {
-    fn upload(executor: &mut E, bits: &BooleanBuffer) -> Result<Self> {
-        let (start, end) = (bits.offset(), bits.offset() + bits.len());
-        let bytes = executor.upload(&bits.values()[start / 8..end.div_ceil(8)])?;
-        Ok(Self(bytes, start % 8..start % 8 + bits.len()))
-    }
-}
-
-impl<E: Executor> Part<E> for Bitmap<E> {
-    fn column(&self) -> Column<'_, E> {
-        Column::bools(&self.0, self.1.clone())
-    }
-}
-
-pub(crate) struct Key<E: Executor> {
-    /// The most significant first.
+struct Key<E: Executor> {
     parts: Parts<E>,
     validity: Option<Bitmap<E>>,
     options: SortOptions,
 }
 
-impl<E: Executor> Key<E> {
-    /// The array's type must pass [`check_type`].
-    pub(crate) fn upload(
+pub(crate) struct Ranks<E: Executor> {
+    /// For each row, how many distinct ones go before it.
+    pub(crate) of_rows: E::Vec<u32>,
+    pub(crate) distinct: usize,
+}
+
+impl<E: Executor> Keys<E> {
+    pub(crate) fn new(rows: usize) -> Self {
+        Self { keys: Vec::new(), rows }
+    }
+
+    /// Breaks ties by `array`, which has a value for each row.
+    pub(crate) fn add(
+        &mut self,
         executor: &mut E,
         array: &dyn Array,
         options: SortOptions,
-    ) -> Result<Self> {
-        let nulls = array.logical_nulls().filter(|nulls| nulls.null_count() > 0);
-        let validity = nulls.map(|nulls| Bitmap::upload(executor, nulls.inner())).transpose()?;
-        Ok(Self { parts: parts(executor, array)?, validity, options })
+    ) -> Result<()> {
+        self.add_field(executor, array, options, None)
     }
 
-    pub(crate) fn columns(&self) -> impl Iterator<Item = Column<'_, E>> {
+    /// A field of a null struct counts as null, so that all such structs are equal.
+    fn add_field(
+        &mut self,
+        executor: &mut E,
+        array: &dyn Array,
+        options: SortOptions,
+        parent_nulls: Option<&NullBuffer>,
+    ) -> Result<()> {
+        if self.keys.len() == MOST_KEYS {
+            let parts = vec![owned(self.ranks(executor)?.of_rows)];
+            self.keys = vec![Key { parts, validity: None, options: SortOptions::default() }];
+        }
+        let nulls = NullBuffer::union(parent_nulls, array.logical_nulls().as_ref());
+        let nulls = nulls.filter(|nulls| nulls.null_count() > 0);
+        let validity =
+            nulls.as_ref().map(|nulls| Bitmap::upload(executor, nulls.inner())).transpose()?;
+        let Some(structs) = array.as_struct_opt() else {
+            self.keys.push(Key { parts: parts(executor, array, options)?, validity, options });
+            return Ok(());
+        };
+        if let Some(validity) = validity {
+            // As a boolean, a null is false.
+            let options = SortOptions::default().with_descending(!options.nulls_first);
+            self.keys.push(Key { parts: vec![Box::new(validity)], validity: None, options });
+        }
+        let add = |field: &_| self.add_field(executor, field, options, nulls.as_ref());
+        structs.columns().iter().map(AsRef::as_ref).try_for_each(add)
+    }
+
+    pub(crate) fn columns(&self) -> Vec<Column<'_, E>> {
+        self.keys.iter().flat_map(Key::columns).collect()
+    }
+
+    pub(crate) fn ranks(&self, executor: &mut E) -> Result<Ranks<E>> {
+        let (mut order, mut offsets) =
+            (executor.zeros::<u32>(self.rows)?, executor.zeros(self.rows + 1)?);
+        let distinct = lexsort_groups(executor, &self.columns(), &mut order, &mut offsets)?;
+        let (mut sorted, mut of_rows) = (executor.zeros(self.rows)?, executor.zeros(self.rows)?);
+        expand(executor, &offsets.slice(..=distinct), &mut (&mut sorted, lazy::discard()))?;
+        scatter(executor, &sorted, &order, &mut of_rows)?;
+        Ok(Ranks { of_rows, distinct })
+    }
+}
+
+impl<E: Executor> Key<E> {
+    fn columns(&self) -> impl Iterator<Item = Column<'_, E>> {
         self.parts.iter().map(|part| {
             let column = self.validity.iter().fold(part.column(), |column, Bitmap(bytes, bits)| {
                 column.validity(bytes, bits.start)
@@ -94,18 +106,23 @@ impl<E: Executor> Key<E> {
     }
 }
 
-fn parts<E: Executor>(executor: &mut E, array: &dyn Array) -> Result<Parts<E>> {
+/// Those of any array but a struct, the most significant first.
+fn parts<E: Executor>(
+    executor: &mut E,
+    array: &dyn Array,
+    options: SortOptions,
+) -> Result<Parts<E>> {
     use DataType::*;
     // Arrow orders floats by their bits, as signed integers in which the negative ones are reversed.
     macro_rules! floats {
         ($bits:ident) => {{
-            let mut bits = buffer::<E, $bits>(executor, array)?;
+            let mut bits = executor.upload(&values_of::<$bits>(array))?;
             transform_in_place(
                 executor,
                 &mut bits,
                 &device_fn!(|bits: &$bits| if *bits < 0 { bits ^ $bits::MAX } else { *bits }),
             )?;
-            part(bits)
+            owned(bits)
         }};
     }
     Ok(vec![match array.data_type() {
@@ -114,10 +131,10 @@ fn parts<E: Executor>(executor: &mut E, array: &dyn Array) -> Result<Parts<E>> {
         Float16 => floats!(i16),
         Float32 => floats!(i32),
         Float64 => floats!(i64),
-        UInt8 => part(buffer::<E, u8>(executor, array)?),
-        UInt16 => part(buffer::<E, u16>(executor, array)?),
-        UInt32 => part(buffer::<E, u32>(executor, array)?),
-        UInt64 => part(buffer::<E, u64>(executor, array)?),
+        UInt8 => numbers::<E, u8>(executor, array)?,
+        UInt16 => numbers::<E, u16>(executor, array)?,
+        UInt32 => numbers::<E, u32>(executor, array)?,
+        UInt64 => numbers::<E, u64>(executor, array)?,
         Utf8 | Binary => strings::<E, i32>(executor, array)?,
         LargeUtf8 | LargeBinary => strings::<E, i64>(executor, array)?,
         Utf8View => {
@@ -131,7 +148,27 @@ fn parts<E: Executor>(executor: &mut E, array: &dyn Array) -> Result<Parts<E>> {
             tabulate(executor, &mut offsets, &device_fn!(|row: &u64| row * width))?;
             Box::new(Strings::<E, u64>(offsets, executor.upload(array.value_data())?))
         }
-        Dictionary(..) => ranks(executor, array)?,
+        Dictionary(..) => nested::dictionary(executor, array, options)?,
+        RunEndEncoded(ends, _) => match ends.data_type() {
+            Int16 => nested::runs::<E, Int16Type>(executor, array, options)?,
+            Int32 => nested::runs::<E, Int32Type>(executor, array, options)?,
+            _ => nested::runs::<E, Int64Type>(executor, array, options)?,
+        },
+        List(_) => {
+            let array = array.as_list::<i32>();
+            nested::lists(executor, array.values(), array.offsets(), options)?
+        }
+        LargeList(_) => {
+            let array = array.as_list::<i64>();
+            nested::lists(executor, array.values(), array.offsets(), options)?
+        }
+        Map(..) => {
+            nested::lists(executor, array.as_map().entries(), array.as_map().offsets(), options)?
+        }
+        FixedSizeList(..) => nested::fixed_size_lists(executor, array, options)?,
+        ListView(_) => nested::list_views::<E, i32>(executor, array, options)?,
+        LargeListView(_) => nested::list_views::<E, i64>(executor, array, options)?,
+        Union(fields, _) => return nested::union(executor, array, fields, options),
         Decimal256(..) => {
             return Ok(vec![
                 field::<E, Decimal256Type, _>(executor, array, |it| it.to_parts().1)?,
@@ -152,27 +189,13 @@ fn parts<E: Executor>(executor: &mut E, array: &dyn Array) -> Result<Parts<E>> {
             ]);
         }
         signed => match signed.primitive_width() {
-            Some(1) => part(buffer::<E, i8>(executor, array)?),
-            Some(2) => part(buffer::<E, i16>(executor, array)?),
-            Some(4) => part(buffer::<E, i32>(executor, array)?),
-            Some(8) => part(buffer::<E, i64>(executor, array)?),
-            _ => part(buffer::<E, i128>(executor, array)?),
+            Some(1) => numbers::<E, i8>(executor, array)?,
+            Some(2) => numbers::<E, i16>(executor, array)?,
+            Some(4) => numbers::<E, i32>(executor, array)?,
+            Some(8) => numbers::<E, i64>(executor, array)?,
+            _ => numbers::<E, i128>(executor, array)?,
         },
     }])
-}
-
-fn part<E: Executor, T: RadixKey>(
-    numbers: impl Slice<Executor = E, Item = T> + Into<E::Vec<T>>,
-) -> Box<dyn Part<E>> {
-    Box::new(Numbers::<E, T>(numbers.into()))
-}
-
-/// The values of a primitive array, as numbers of their size.
-fn buffer<E: Executor, T: RadixKey + ArrowNativeType>(
-    executor: &mut E,
-    array: &dyn Array,
-) -> Result<E::Vec<T>> {
-    executor.upload(&array.to_data().buffer::<T>(0)[..array.len()])
 }
 
 fn field<E: Executor, A: ArrowPrimitiveType, T: RadixKey>(
@@ -180,25 +203,9 @@ fn field<E: Executor, A: ArrowPrimitiveType, T: RadixKey>(
     array: &dyn Array,
     field: impl Fn(&A::Native) -> T,
 ) -> Result<Box<dyn Part<E>>> {
-    executor.upload(&Vec::from_iter(array.as_primitive::<A>().values().iter().map(field))).map(part)
-}
-
-/// Of a sliced array, only the bytes of its own rows are copied.
-fn strings<E: Executor, O: OffsetSizeTrait + Index + Number>(
-    executor: &mut E,
-    array: &dyn Array,
-) -> Result<Box<dyn Part<E>>> {
-    let data = array.to_data();
-    let offsets = &data.buffer::<O>(0)[..=array.len()];
-    let (first, end) = (offsets[0], offsets[array.len()].as_usize());
-    let mut offsets = executor.upload(offsets)?;
-    if first.as_usize() > 0 {
-        transform_in_place(executor, &mut offsets, &device_fn!(|offset: &O| offset - first))?;
-    }
-    Ok(Box::new(Strings::<E, O>(
-        offsets,
-        executor.upload(&data.buffers()[1][first.as_usize()..end])?,
-    )))
+    executor
+        .upload(&Vec::from_iter(array.as_primitive::<A>().values().iter().map(field)))
+        .map(owned)
 }
 
 fn joined<'a, E: Executor>(
@@ -211,32 +218,4 @@ fn joined<'a, E: Executor>(
         offsets.push(bytes.len());
     }
     Ok(Box::new(Strings::<E, usize>(executor.upload(&offsets)?, executor.upload(&bytes)?)))
-}
-
-/// For each row of a dictionary array, how many distinct values go before its own.
-fn ranks<E: Executor>(executor: &mut E, array: &dyn Array) -> Result<Box<dyn Part<E>>> {
-    let (keys, values) = (array.as_any_dictionary().keys(), array.as_any_dictionary().values());
-    let (key, len) = (Key::upload(executor, values, SortOptions::default())?, values.len());
-    let (mut order, mut offsets) = (executor.zeros::<u32>(len)?, executor.zeros(len + 1)?);
-    let groups =
-        lexsort_groups(executor, &Vec::from_iter(key.columns()), &mut order, &mut offsets)?;
-    let (mut sorted, mut ranks) = (executor.zeros(len)?, executor.zeros::<u32>(len)?);
-    expand(executor, &offsets.slice(..=groups), &mut (&mut sorted, lazy::discard()))?;
-    scatter(executor, &sorted, &order, &mut ranks)?;
-
-    // The key of a null may be anything, and a table takes that.
-    let mut of_rows = executor.zeros::<u32>(array.len())?;
-    macro_rules! look_up {
-        ($key:ident) => {{
-            let keys = buffer::<E, $key>(executor, keys)?;
-            transform(executor, &keys, &mut of_rows, &device_fn!([ranks] |key: &$key| ranks[*key as usize]))
-        }};
-    }
-    match keys.data_type().primitive_width() {
-        Some(1) => look_up!(u8),
-        Some(2) => look_up!(u16),
-        Some(4) => look_up!(u32),
-        _ => look_up!(u64),
-    }?;
-    Ok(part(of_rows))
 }

@@ -11,26 +11,25 @@
 //! # Ok::<(), arrow_schema::ArrowError>(())
 //! ```
 //!
-//! They take numbers, decimals, times, intervals, booleans, strings and binaries in each of their forms,
-//! nulls, and dictionaries of those. Floats are in Arrow's order, that of [`f64::total_cmp`].
-//!
-//! A nested type is an [`ArrowError::ComputeError`] that names it. A [`thrustle::Error`] comes inside
-//! [`ArrowError::ExternalError`].
+//! They take every type, nested to any depth, in the order of `arrow_ord::ord::make_comparator`. For floats
+//! that is [`f64::total_cmp`]. A [`thrustle::Error`] comes inside [`ArrowError::ExternalError`].
 
 mod key;
+mod nested;
+mod part;
 
 pub use arrow_ord::sort::SortColumn;
 pub use arrow_schema::SortOptions;
 
 use arrow_array::{Array, RecordBatch, UInt32Array};
 use arrow_schema::ArrowError;
-use key::Key;
+use key::Keys;
 use thrustle::{Executor, lexsort, lexsort_top_k};
 
 /// The positions of the values of `array` in sorted order, or the first `limit` of those.
 ///
 /// # Errors
-/// If its type is nested, or the executor fails.
+/// If the executor fails.
 pub fn sort_to_indices(
     executor: &mut impl Executor,
     array: &dyn Array,
@@ -56,7 +55,7 @@ pub fn lexsort_to_indices(
 }
 
 /// The rows of `batch`, or the first `limit`, sorted by the columns that `by` names. Only those go to the
-/// executor; the others may have any type.
+/// executor.
 ///
 /// ```
 /// use arrow_array::record_batch;
@@ -92,7 +91,6 @@ fn sort_rows<E: Executor>(
         return Err(ArrowError::InvalidArgumentError("there is no column to sort by".into()));
     };
     for (number, (array, _)) in columns.iter().enumerate() {
-        key::check_type(array.data_type())?;
         if array.len() != len {
             let problem =
                 format!("sort column {number} has {} rows, and the first has {len}", array.len());
@@ -101,10 +99,10 @@ fn sort_rows<E: Executor>(
     }
     let wanted = limit.map_or(len, |limit| limit.min(len));
     let mut sort = || {
-        let keys = columns.iter().map(|&(array, options)| Key::upload(executor, array, options));
-        let keys: Vec<_> = keys.collect::<thrustle::Result<_>>()?;
+        let mut keys = Keys::new(len);
+        columns.iter().try_for_each(|&(array, options)| keys.add(executor, array, options))?;
         let mut rows = executor.zeros::<u32>(wanted)?;
-        let columns = Vec::from_iter(keys.iter().flat_map(Key::columns));
+        let columns = keys.columns();
         if wanted == len {
             lexsort(executor, &columns, &mut rows)?;
         } else {
