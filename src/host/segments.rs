@@ -4,20 +4,36 @@ use super::integers::Integers;
 use crate::base::parallel::{self, GRAIN};
 use crate::base::{Offsets, RawSegments, Result, SegmentSummary, check_segment};
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 /// # Safety
 /// The offsets must be live.
 pub(super) unsafe fn summarize(offsets: Offsets) -> Result<SegmentSummary> {
-    let (mut end, mut longest) = (0, 0);
-    for index in 0..offsets.begins.len {
-        // SAFETY: both arrays have this length.
+    let segment = |index| {
+        // SAFETY: only indices below the length of both arrays are passed.
         let offset = |array| unsafe { Integers(array).value(index, offsets.scalar) };
-        let range = offset(offsets.begins)..offset(offsets.ends);
-        check_segment(index, end, range.clone())?;
-        (end, longest) = (range.end, longest.max(range.end - range.start));
-    }
+        offset(offsets.begins)..offset(offsets.ends)
+    };
+    let end_before = |index: usize| index.checked_sub(1).map_or(0, |last| segment(last).end);
     let saturate = |value: i128| usize::try_from(value).unwrap_or(usize::MAX);
-    Ok(SegmentSummary { end: saturate(end), longest: saturate(longest) })
+    let longest_of = |mut block: Range<usize>| {
+        block.try_fold(0, |longest, index| {
+            let range = segment(index);
+            let length = range.end - range.start;
+            check_segment(index, end_before(index), range).map(|()| length.max(longest))
+        })
+    };
+    let (all, longest, has_fault) =
+        (0..offsets.begins.len, AtomicUsize::new(0), AtomicBool::new(false));
+    parallel::for_each_block(all.clone(), &|block| match longest_of(block) {
+        Ok(length) => _ = longest.fetch_max(saturate(length), Relaxed),
+        Err(_) => has_fault.store(true, Relaxed),
+    });
+    if has_fault.into_inner() {
+        // One thread goes through them again, to report the first.
+        longest_of(all.clone())?;
+    }
+    Ok(SegmentSummary { end: saturate(end_before(all.end)), longest: longest.into_inner() })
 }
 
 /// Consecutive items that hold whole segments, and any gaps around them.

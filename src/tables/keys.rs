@@ -5,11 +5,24 @@ use super::strings::Strings;
 use crate::base::{Executor, Result, ScalarKind, Span};
 use crate::generic::Temporary;
 use crate::{Source, device_fn, fill, transform_binary_in_place};
+use std::collections::HashSet;
 
 /// Some columns of a table, or a part of one. It borrows from them.
 pub(super) enum Key<'a, E: Executor> {
     Fixed(Word),
     Strings(Strings<'a, E>),
+}
+
+/// The keys that a call goes through. Those of one kind and width take the same scratch and kernels, so
+/// where it is only measured, one stands for them all.
+pub(super) fn keys_to_run<'k, 'a, E: Executor>(
+    executor: &E,
+    keys: &'k [Key<'a, E>],
+) -> Vec<&'k Key<'a, E>> {
+    let mut widths = HashSet::new();
+    let width =
+        |key: &Key<'_, E>| if let Key::Fixed(word) = key { Some(word.bits()) } else { None };
+    keys.iter().filter(|key| !executor.is_measuring() || widths.insert(width(key))).collect()
 }
 
 /// The keys that order the rows, the most significant first. It checks the offsets of strings.

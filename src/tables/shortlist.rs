@@ -46,7 +46,7 @@ impl<E: Executor> Shortlist<E> {
     }
 
     /// Writes the list, and returns its length.
-    pub(super) fn write(mut self, executor: &mut E, keys: &[Key<'_, E>]) -> Result<usize> {
+    pub(super) fn write(mut self, executor: &mut E, keys: &[&Key<'_, E>]) -> Result<usize> {
         sequence(executor, &mut self.candidates)?;
         for key in keys {
             match key {

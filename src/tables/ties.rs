@@ -1,7 +1,7 @@
 //! Orders rows a word at a time, from the most significant. Each round sorts only the groups of rows that
 //! are still tied, so the work follows the bytes that tell rows apart.
 
-use super::keys::Key;
+use super::keys::{Key, keys_to_run};
 use super::pivots::{self, Pivots};
 use super::shortlist::Shortlist;
 use super::strings::{Strings, WORD_BYTES, continues};
@@ -53,6 +53,7 @@ impl<E: Executor> Ties<E> {
         len: usize,
         wanted: usize,
     ) -> Result<Self> {
+        let keys = keys_to_run(executor, keys);
         let has_strings = keys.iter().any(|key| matches!(key, Key::Strings(_)));
         let [order, tied, rows, offsets, spare] =
             [len, len, len, len + 1, len].map(|len| Temporary::new(temporaries, len));
@@ -61,7 +62,7 @@ impl<E: Executor> Ties<E> {
         let heads = Temporary::new(temporaries, len + 1);
         let len = if Shortlist::<E>::pays(len, wanted) {
             Shortlist::new(temporaries, wanted, order, [rows, tied, spare], words)
-                .write(executor, keys)?
+                .write(executor, &keys)?
         } else {
             sequence(executor, &mut order.part(..)).map(|()| len)?
         };

@@ -13,7 +13,8 @@ pub(crate) fn register(suite: &mut Suite) {
     on_both!(suite:
         random_schemas, awkward_strings, a_million_equal_strings, long_shared_prefixes,
         strings_that_differ_at_scattered_depths, strings_at_the_ends_of_their_bytes,
-        giant_strings_among_short_ones, few_first_rows_of_many_ties, bad_columns,
+        giant_strings_among_short_ones, few_first_rows_of_many_ties, the_most_columns,
+        bad_columns,
     );
     on!(suite.gpu_alone: only_strings_cannot_be_queued);
 }
@@ -367,6 +368,17 @@ fn few_first_rows_of_many_ties<E: Executor>(e: &mut E) {
         .check(e);
 }
 
+fn the_most_columns<E: Executor>(e: &mut E) {
+    let mut table = Table::<E>::new(1100, 0);
+    table.drawn_strings::<i32>(e, Rule::UP).numbers::<i128>(e, Rule::DOWN).with_nulls(e, true);
+    // Repeats break no ties, so the rows must be distinct for the rounds to be few.
+    table.strings::<u32>(e, Rule::DOWN, &Vec::from_iter((0..1100).map(|row| row.to_string())));
+    let (columns, mut rows) =
+        (Vec::from_iter(table.columns().into_iter().cycle().take(4096)), output(e, 9));
+    measured(e, &mut |e| lexsort_top_k(e, &columns, &mut rows.view_mut(), 9));
+    rows.assert_holds(e, &table.order()[..9], "4,096 columns");
+}
+
 fn bad_columns<E: Executor>(e: &mut E) {
     fn refuse<E: Executor, I: Index + Item>(
         e: &mut E,
@@ -394,6 +406,12 @@ fn bad_columns<E: Executor>(e: &mut E) {
     refuse(e, [-1i32, 0, 1, 2], rows, "negative");
     refuse(e, [0i64, 1, 2, 5], rows, "past the 4 bytes");
     refuse(e, [0, 1, 2, u64::MAX], rows, "past the 4 bytes");
+
+    // Threads check these side by side, and the first fault is the one to report.
+    let falling = Vec::from_iter((0..300_000u32).map(|at| if at % 75_000 == 0 { 0 } else { 1 }));
+    let (falling, byte) = (e.upload(&falling).unwrap(), e.upload(b"a").unwrap());
+    let result = lexsort_top_k(e, &[Column::strings(&falling, &byte)], &mut rows.view_mut(), 1);
+    assert_refused!(result, InvalidArgument, "row 74999,");
 
     let (numbers, byte) = (e.upload(&[3u32, 2, 1]).unwrap(), e.upload(&[255u8]).unwrap());
     let (bools, numbers) = (|bits| Column::bools(&byte, bits), Column::new(&numbers));
