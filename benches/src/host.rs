@@ -1,6 +1,7 @@
 //! `host/`: `Host` beside rayon, rdst and voracious, each with all of rayon's threads.
 
 mod fused;
+mod grouping;
 mod shapes;
 
 use crate::report::{Measurement, Need, Report, median};
@@ -73,8 +74,11 @@ pub(crate) fn run(options: &Options, report: &mut Report) -> Result<()> {
             }
         }
     }
-    for (name, measure) in
-        PAIRS.into_iter().chain(fused::ROWS).filter(|(name, _)| options.selects(name))
+    for (name, measure) in PAIRS
+        .into_iter()
+        .chain(fused::ROWS)
+        .chain([grouping::ROW])
+        .filter(|(name, _)| options.selects(name))
     {
         report.add(&hardware, name, measure())?;
     }

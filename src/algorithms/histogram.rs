@@ -1,5 +1,7 @@
 //! Counts the samples in each bin.
 
+mod float_bins;
+
 use super::arguments;
 use crate::base::primitives::{
     ForEach, Function, Indices, Input, Operation, Output, ScatterReduce,
@@ -11,8 +13,7 @@ use crate::base::{
 use crate::device_fn;
 use crate::generic::{self, Source};
 use crate::primitive::Number;
-#[cfg(feature = "half")]
-use half::{bf16, f16};
+use float_bins::with_float_bins;
 use std::ops::{Bound, RangeBounds};
 
 /// The bin of a sample that is in none.
@@ -21,9 +22,9 @@ const OUTSIDE: u32 = u32::MAX;
 /// Cuts `range` into as many even bins as there are `counts`, and writes how many samples are in each.
 /// Samples outside it, and NaNs, are left out.
 ///
-/// An integer's bin is exact: `(sample - low) * bins / width`, rounded down, where the range holds `width`
-/// integers. A float's is computed in its own type, or in `f32` for a narrower one, so a sample within a
-/// rounding of an edge may be on either side.
+/// A sample's bin is `(sample - low) * bins / width` in exact arithmetic, rounded down. For integers, `width` is
+/// how many the range holds. For floats it is `high - low`, and an included `high` is in the last bin. A float
+/// counts as the number that it is: `0.3f64` is just below 3/10, so it is in bin 2 of ten over `0.0..1.0`.
 ///
 /// ```
 /// use thrustle::{Host, histogram};
@@ -38,7 +39,7 @@ const OUTSIDE: u32 = u32::MAX;
 ///
 /// # Errors
 /// If there are no `counts`, or their type cannot hold the number of samples. If `range` is empty, or is of
-/// floats and has no finite width. If the samples have 128 bits.
+/// floats and lacks a finite end. If the samples have 128 bits.
 pub fn histogram<E: Executor, T: RadixKey, I: Index>(
     executor: &mut E,
     samples: &(impl Source<E, Value = T> + ?Sized),
@@ -118,6 +119,7 @@ fn count<E: Executor, I: Index>(
             indices,
             operation: Operation::Sum(I::SCALAR),
             destination: sums.clone(),
+            skips_on_purpose: true,
         }
         .run(executor)
     };
@@ -161,39 +163,12 @@ fn with_even_bins(
             apply(bin_of.unary()?)
         }};
     }
-    macro_rules! of_floats {
-        ($sample:ident, $float:ident) => {{
-            let number = |bits| $float::from($sample::from_bits(bits as _));
-            let (low, top, high) = match ends {
-                [Bound::Included(low), Bound::Included(top)] => (number(low), number(top), number(top)),
-                [Bound::Included(low), Bound::Excluded(top)] => (number(low), number(top), number(top).next_down()),
-                _ => (0.0, $float::INFINITY, 0.0),
-            };
-            // A range of one number has only the first bin.
-            let scale = if low == top { 0.0 } else { bins as $float / (top - low) };
-            if !(low <= high && (top - low).is_finite() && scale.is_finite()) {
-                let problem = "pass `low..high` or `low..=high`, not empty, with a width and a number of bins per unit that are finite";
-                return Err(Error::invalid("range", problem));
-            }
-            let bin_of = device_fn!(|sample: &$sample| {
-                let sample = $float::from(*sample);
-                let bin = (((sample - low) * scale) as u32).min(bins - 1);
-                if (low <= sample) & (sample <= high) { bin } else { OUTSIDE }
-            });
-            apply(bin_of.unary()?)
-        }};
-    }
-    match (scalar.kind, scalar.bytes) {
-        (ScalarKind::Float, 4) => of_floats!(f32, f32),
-        (ScalarKind::Float, 8) => of_floats!(f64, f64),
-        #[cfg(feature = "half")]
-        (ScalarKind::Float, _) => of_floats!(f16, f32),
-        #[cfg(feature = "half")]
-        (ScalarKind::BrainFloat, _) => of_floats!(bf16, f32),
-        (_, 1) => of_integers!(u8, u32, u64),
-        (_, 2) => of_integers!(u16, u32, u64),
-        (_, 4) => of_integers!(u32, u32, u64),
-        (_, 8) => of_integers!(u64, u64, u128),
+    match scalar.bytes {
+        _ if scalar.infinity().is_some() => with_float_bins(scalar, ends, bins, apply),
+        1 => of_integers!(u8, u32, u64),
+        2 => of_integers!(u16, u32, u64),
+        4 => of_integers!(u32, u32, u64),
+        8 => of_integers!(u64, u64, u128),
         _ => Err(Error::invalid("samples", "they have 128 bits; map them to a narrower type")),
     }
 }

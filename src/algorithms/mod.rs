@@ -7,6 +7,7 @@ mod elementwise;
 mod expand;
 mod extremes;
 mod find;
+mod float_parts;
 mod histogram;
 mod is_sorted;
 mod merge;

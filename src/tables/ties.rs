@@ -344,6 +344,6 @@ fn combine<E: Executor>(
 ) -> Result<()> {
     let (values, indices) =
         (generic::input("values", values)?, generic::indices("indices", indices)?);
-    ScatterReduce { values, indices, operation, destination: generic::output("array", &mut array)? }
-        .run(executor)
+    let destination = generic::output("array", &mut array)?;
+    ScatterReduce { values, indices, operation, destination, skips_on_purpose: true }.run(executor)
 }

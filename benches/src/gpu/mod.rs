@@ -11,6 +11,7 @@ mod direct;
 mod families;
 pub(crate) mod first_use;
 mod fused;
+mod grouping;
 mod input;
 mod jobs;
 mod prefix;
@@ -33,7 +34,7 @@ use contest::Entry;
 use rig::{Buffers, Rig};
 use std::path::Path;
 
-const GROUPS: [fn() -> Vec<Entry>; 14] = [
+const GROUPS: [fn() -> Vec<Entry>; 15] = [
     speed::rows,
     direct::rows,
     shapes::rows,
@@ -42,6 +43,7 @@ const GROUPS: [fn() -> Vec<Entry>; 14] = [
     scaling::rows,
     algorithms::rows,
     families::rows,
+    grouping::rows,
     top_k::rows,
     fused::rows,
     segment_sums::rows,

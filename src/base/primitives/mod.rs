@@ -28,6 +28,7 @@ pub trait Primitives {
     fn for_each(&mut self, request: Checked<'_, ForEach<'_>>) -> Result<()>;
     fn scatter(&mut self, request: Checked<'_, Scatter<'_>>) -> Result<()>;
     fn scatter_reduce(&mut self, request: Checked<'_, ScatterReduce<'_>>) -> Result<()>;
+    fn scatter_sum(&mut self, request: Checked<'_, ScatterSum<'_>>) -> Result<()>;
     fn reverse(&mut self, request: Checked<'_, Reverse<'_>>) -> Result<()>;
     fn survey(&mut self, request: Checked<'_, Survey<'_>>) -> Result<Option<usize>>;
     fn extremes(&mut self, request: Checked<'_, Extremes<'_>>) -> Result<Option<[usize; 2]>>;

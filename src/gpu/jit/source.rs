@@ -16,7 +16,7 @@ pub(super) const HEADERS: &[(&str, &str)] = headers! {
     "primitives/": "basics.cuh", "compact.cuh", "expand.cuh", "extreme.cuh", "for_each.cuh",
         "look_back.cuh", "memory.cuh", "merge.cuh", "operators.cuh", "orders.cuh", "reduce.cuh",
         "reduce_runs.cuh", "reduce_segments.cuh", "rows.cuh", "runs.cuh", "scan.cuh",
-        "scatter_reduce.cuh", "search.cuh", "segment_kinds.cuh", "sets.cuh", "sinks.cuh",
+        "scatter_reduce.cuh", "scatter_sum.cuh", "search.cuh", "segment_kinds.cuh", "sets.cuh", "sinks.cuh",
         "sources.cuh", "survey.cuh", "tally.cuh", "terms.cuh", "tests.cuh", "tile_segments.cuh",
         "tree.cuh";
 };

@@ -2,14 +2,13 @@
 
 use super::plan::{Action, Plan};
 use super::terms::is_signed;
-use crate::base::primitives::{ForEach, Input, Reads, Reverse, Scatter, ScatterReduce};
+use crate::base::primitives::{ForEach, Input, Reads, Reverse, Scatter};
 use crate::base::{Result, Span};
 use crate::gpu::jit::{Code, Members, THREADS, Template, record};
 use std::alloc::Layout;
 use std::mem::MaybeUninit;
 
 static FOR_EACH: Template = Template { name: "ForEach", header: "for_each.cuh" };
-static SCATTER_REDUCE: Template = Template { name: "ScatterReduce", header: "scatter_reduce.cuh" };
 
 /// The loads that a thread has under way, which keep the memory system busy.
 const THREAD_BYTES: usize = 64;
@@ -19,12 +18,6 @@ const UNIT_ROWS: usize = 4;
 const VECTOR_BYTES: usize = 16;
 /// Of a value to fill with. It travels as a kernel parameter, so that a graph keeps its own copy.
 const PATTERN_BYTES: usize = 1024;
-/// The shared memory in which a block combines values, and how many such blocks surely fit the
-/// registers of a multiprocessor.
-const COMBINED_BYTES: usize = 32 << 10;
-const COMBINING_BLOCKS: usize = 4;
-/// The rows and the blocks for long functions. So few blocks still need several loads in each thread.
-const HEAVY_COMBINING: (usize, usize) = (4, 6);
 
 fn launch<'a>(plan: &mut Plan<'a>, (len, rows): (usize, usize), ends: impl Members<'a>) {
     plan.launch(&FOR_EACH, len.div_ceil(THREADS * rows), |code| ends(code).argument(rows));
@@ -75,38 +68,6 @@ pub(super) fn scatter<'a>(plan: &mut Plan<'a>, request: &'a Scatter<'_>) -> Resu
         }
         code
     });
-    Ok(())
-}
-
-pub(super) fn scatter_reduce<'a>(
-    plan: &mut Plan<'a>,
-    request: &'a ScatterReduce<'_>,
-) -> Result<()> {
-    let (ScatterReduce { values, indices, operation, .. }, items) = (request, request.items());
-    let is_heavy = values.is_heavy() || indices.input.is_heavy();
-    let (rows, resident) = if is_heavy { HEAVY_COMBINING } else { (MOST_ROWS, COMBINING_BLOCKS) };
-    let mut launch = |indices_read: &Input<'a>| {
-        let blocks =
-            indices_read.len.div_ceil(THREADS * MOST_ROWS).min(plan.multiprocessors * resident);
-        plan.launch(&SCATTER_REDUCE, blocks, |code| {
-            code.source(indices_read)
-                .argument(is_signed(indices))
-                .source(values)
-                .operator(operation);
-            code.span(items).argument(COMBINED_BYTES).argument(rows)
-        });
-    };
-    match (indices.input.plain(), &values.reads) {
-        // Bytes that share one value are read a word at a time.
-        (Some(bytes), Reads::Constant(_)) if bytes.item.size() == 1 => {
-            let words = Span { len: bytes.len / 4, item: Layout::new::<[u8; 4]>(), ..bytes };
-            for part in [words, bytes.slice(words.bytes()..)] {
-                // SAFETY: it is a part of the indices.
-                launch(&unsafe { Input::items("indices", part) });
-            }
-        }
-        _ => launch(&indices.input),
-    }
     Ok(())
 }
 

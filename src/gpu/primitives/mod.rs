@@ -7,6 +7,7 @@ mod folds;
 mod mailbox;
 mod ordered;
 mod plan;
+mod scatter_reduce;
 mod selection;
 mod terms;
 #[cfg(all(test, feature = "algorithms"))]
@@ -32,7 +33,11 @@ impl Primitives for Gpu {
     }
 
     fn scatter_reduce(&mut self, request: Checked<'_, ScatterReduce<'_>>) -> Result<()> {
-        self.queued("scatter_reduce", &request, elementwise::scatter_reduce)
+        self.queued("scatter_reduce", &request, scatter_reduce::scatter_reduce)
+    }
+
+    fn scatter_sum(&mut self, request: Checked<'_, ScatterSum<'_>>) -> Result<()> {
+        self.queued("scatter_reduce", &request, scatter_reduce::scatter_sum)
     }
 
     fn reverse(&mut self, request: Checked<'_, Reverse<'_>>) -> Result<()> {

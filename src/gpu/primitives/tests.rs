@@ -182,10 +182,24 @@ fn nvrtc_compiles_each_job_for_the_oldest_gpu() {
         let (values, indices, destination) = (items::<u64>(), offsets.clone(), array::<u64>());
         plan(
             compiles,
-            elementwise::scatter_reduce,
-            ScatterReduce { values, indices, operation, destination },
+            super::scatter_reduce::scatter_reduce,
+            ScatterReduce { values, indices, operation, destination, skips_on_purpose: false },
         );
     }
+    let (magnitude, limb, finish) = (
+        device_fn!(|_: &f32| 1u32),
+        device_fn!(|_: &f32, peak: &[u32; 2]| peak[1] as i64),
+        device_fn!(|item: &f32, sum: &SlotSum| item + sum[1] as f32),
+    );
+    let (magnitude, limb, finish) =
+        (magnitude.unary().unwrap(), limb.binary().unwrap(), finish.binary().unwrap());
+    let (values, indices, destination) = (items::<f32>(), offsets.clone(), array::<f32>());
+    let arithmetic = FixedPoint { magnitude, limbs: 1, limb, finish };
+    plan(
+        compiles,
+        super::scatter_reduce::scatter_sum,
+        ScatterSum { values, indices, destination, arithmetic },
+    );
     let (order, other) = (&by_last.ordering().unwrap(), &items::<[u64; 5]>());
     let question = Question::FirstPair { other, order, differs: true };
     plan(compiles, selection::survey, Survey { input: &wide, question });

@@ -12,6 +12,7 @@ mod merge;
 mod reading;
 mod scan;
 mod scatter_reduce;
+mod scatter_sum;
 mod search;
 mod sets;
 mod subtrees;
@@ -44,6 +45,11 @@ impl Primitives for Host {
 
     fn scatter_reduce(&mut self, request: Checked<'_, ScatterReduce<'_>>) -> Result<()> {
         self.without_scratch(|| scatter_reduce::run(&request))
+    }
+
+    fn scatter_sum(&mut self, request: Checked<'_, ScatterSum<'_>>) -> Result<()> {
+        let take = |scratch: &mut Carver| request.take_slots(scratch, crate::base::Home::Host);
+        self.with_pieces(take, |slots| scatter_sum::run(&request, slots))
     }
 
     fn reverse(&mut self, request: Checked<'_, Reverse<'_>>) -> Result<()> {

@@ -1,65 +1,133 @@
-//! Combines values into items with atomics. A thread first combines what it can in a cache of its own.
+//! Combines values into items. Where threads share the items they use atomics, and each first
+//! combines what it can in a cache of its own.
 
 use super::array::{BLOCK, Buffer, Few, chunks, item};
 use super::reading::{At, live_len, positions, view};
-use crate::base::primitives::{Checked, Operation, ScatterReduce, flips};
+use crate::base::primitives::{Checked, Indices, Operation, ScatterReduce, flips};
 use crate::base::{Span, parallel};
 use crate::host::integers::Integers;
+use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 /// At 16 bytes each, they are about as many as a core's nearest cache holds.
-const SLOTS: usize = 4096;
+const CACHE_SLOTS: usize = 4096;
+
+/// Stands for an index that is out of range.
+pub(super) const NO_ITEM: usize = usize::MAX;
+
+/// Lists the item of each position of a chunk, or [`NO_ITEM`], and returns the words to combine
+/// into them. Those may be in the buffer.
+type ReadChunk<'a> = &'a (dyn Fn(Range<usize>, &mut Few<usize>, &mut Buffer) -> Span + Sync);
 
 pub(super) fn run(request: &Checked<'_, ScatterReduce<'_>>) {
-    match request.operation {
-        Operation::Extreme { scalar, is_max } => {
-            let [flip, flip_negative] = flips(scalar, is_max).map(|bits| bits as u64);
-            let (sign, all) = (1 << (scalar.bits() - 1), u64::MAX >> (u64::BITS - scalar.bits()));
-            let rank =
-                |bits| (bits ^ flip ^ if bits & sign == 0 { 0 } else { flip_negative }) & all;
-            combine_all(request, |a, b| if rank(b) < rank(a) { b } else { a });
+    let (ScatterReduce { values, indices, .. }, items) = (&**request, request.items());
+    // SAFETY: both inputs have `len` items, the values are words, and the listed indices are in range.
+    unsafe {
+        let len = live_len(values).min(live_len(&indices.input));
+        let read: ReadChunk<'_> = &|chunk, listed, buffer| {
+            list_indices(indices, items.len, chunk.clone(), listed);
+            view(values, At::Range(chunk), buffer)
+        };
+        match request.operation {
+            Operation::Extreme { scalar, is_max } => {
+                let [flip, flip_negative] = flips(scalar, is_max).map(|bits| bits as u64);
+                let (sign, all) =
+                    (1 << (scalar.bits() - 1), u64::MAX >> (u64::BITS - scalar.bits()));
+                let rank =
+                    |bits| (bits ^ flip ^ if bits & sign == 0 { 0 } else { flip_negative }) & all;
+                combine_all(items, len, read, |a, b| if rank(b) < rank(a) { b } else { a });
+            }
+            _ => combine_all(items, len, read, u64::wrapping_add),
         }
-        _ => combine_all(request, u64::wrapping_add),
     }
 }
 
-fn combine_all(request: &ScatterReduce<'_>, combine: impl Fn(u64, u64) -> u64 + Sync) {
-    let (ScatterReduce { values, indices, .. }, items) = (request, request.items());
-    // SAFETY: both inputs have `len` items, the values are words, and only indices that are in range
-    // enter the cache.
+/// Lists a chunk of `indices`, with [`NO_ITEM`] for each that is not below `limit`.
+pub(super) unsafe fn list_indices(
+    indices: &Indices<'_>,
+    limit: usize,
+    chunk: Range<usize>,
+    listed: &mut Few<usize>,
+) {
+    // SAFETY: the indices have this chunk, and a view of it has as many bytes as it says.
     unsafe {
-        let len = live_len(values).min(live_len(&indices.input));
+        if indices.scalar.bytes == 1 {
+            let mut buffer = Buffer::new();
+            let bytes = view(&indices.input, At::Range(chunk), &mut buffer);
+            listed.clear();
+            listed.extend((0..bytes.len).map(|at| usize::from(*item(bytes, at))));
+        } else {
+            positions(indices, At::Range(chunk), listed);
+        }
+    }
+    listed.iter_mut().filter(|index| **index >= limit).for_each(|index| *index = NO_ITEM);
+}
+
+/// `items` must be aligned words that nothing else uses. For each chunk of `len` positions, `read`
+/// must list only those items, and return a word for each position.
+pub(super) unsafe fn combine_all(
+    items: Span,
+    len: usize,
+    read: ReadChunk<'_>,
+    combine: impl Fn(u64, u64) -> u64 + Sync,
+) {
+    // SAFETY: this function's condition. Either one thread does it all, or each uses atomics.
+    unsafe {
+        if len <= BLOCK || parallel::threads() == 1 {
+            let items = Integers(items);
+            return for_each_word(0..len, read, |index, word| {
+                items.set(index, combine(items.get(index) as u64, word) as usize);
+            });
+        }
         let shares = len.div_ceil(BLOCK).min(2 * parallel::threads());
         parallel::for_each(0..shares, &|share| {
-            let (mut cache, mut listed, mut buffer) =
-                ([(usize::MAX, 0); SLOTS], Few::new(), Buffer::new());
-            let evict = |(index, total)| {
-                if index != usize::MAX {
-                    update(items, index, |old| combine(old, total));
-                }
-            };
-            for chunk in chunks(parallel::share(&(0..len), share, shares)) {
-                if indices.scalar.bytes == 1 {
-                    let bytes = view(&indices.input, At::Range(chunk.clone()), &mut buffer);
-                    listed.clear();
-                    listed.extend((0..bytes.len).map(|at| usize::from(*item(bytes, at))));
-                } else {
-                    positions(indices, At::Range(chunk.clone()), &mut listed);
-                }
-                let values = Integers(view(values, At::Range(chunk), &mut buffer));
-                for (number, &index) in listed.iter().enumerate().filter(|(_, it)| **it < items.len)
-                {
-                    let (slot, value) =
-                        (&mut cache[(index ^ (index / SLOTS)) % SLOTS], values.get(number) as u64);
-                    if slot.0 == index {
-                        slot.1 = combine(slot.1, value);
-                    } else {
-                        evict(std::mem::replace(slot, (index, value)));
-                    }
-                }
-            }
-            cache.into_iter().for_each(evict);
+            combine_share(items, parallel::share(&(0..len), share, shares), read, &combine);
         });
+    }
+}
+
+/// It is not inlined, so that a short call has no cache on its stack.
+#[inline(never)]
+unsafe fn combine_share(
+    items: Span,
+    share: Range<usize>,
+    read: ReadChunk<'_>,
+    combine: &impl Fn(u64, u64) -> u64,
+) {
+    let mut cache = [(NO_ITEM, 0); CACHE_SLOTS];
+    // SAFETY: the condition of `combine_all`, and only listed items enter the cache.
+    unsafe {
+        let evict = |(index, total)| {
+            if index != NO_ITEM {
+                update(items, index, |old| combine(old, total));
+            }
+        };
+        for_each_word(share, read, |index, word| {
+            let slot = &mut cache[(index ^ (index / CACHE_SLOTS)) % CACHE_SLOTS];
+            if slot.0 == index {
+                slot.1 = combine(slot.1, word);
+            } else {
+                evict(std::mem::replace(slot, (index, word)));
+            }
+        });
+        cache.iter().copied().for_each(evict);
+    }
+}
+
+/// Visits each of `positions` that has an item, with that item and its word.
+#[inline(always)]
+unsafe fn for_each_word(
+    positions: Range<usize>,
+    read: ReadChunk<'_>,
+    mut visit: impl FnMut(usize, u64),
+) {
+    let (mut listed, mut buffer) = (Few::new(), Buffer::new());
+    for chunk in chunks(positions) {
+        let words = Integers(read(chunk, &mut listed, &mut buffer));
+        for (number, &index) in listed.iter().enumerate().filter(|(_, it)| **it != NO_ITEM) {
+            // SAFETY: there is a word for each listed item.
+            visit(index, unsafe { words.get(number) } as u64);
+        }
     }
 }
 

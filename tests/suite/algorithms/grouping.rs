@@ -1,5 +1,7 @@
 //! `scatter_reduce` and the histograms.
 
+mod exact_floats;
+
 use super::{guarded, lengths, measured, output};
 use crate::harness::Suite;
 use crate::support::Distribution::{self, *};
@@ -11,9 +13,12 @@ use thrustle::*;
 pub(super) fn register(suite: &mut Suite) {
     on_both!(suite:
         integers_and_extremes, float_sums_are_nearly_exact, float_sums_that_are_not_finite,
+        few_floats_take_little_scratch, items_that_turn_frequent,
         even_bins_of_integers, even_bins_of_floats, bins_by_edges, bad_bins_are_refused,
     );
+    exact_floats::register(suite);
     on!(suite.gpu_alone: a_graph_of_the_calls_that_return_nothing);
+    on!(suite.gpu: no_range_or_length_needs_another_kernel);
 }
 
 /// Half are among the first ten, and some are out of range.
@@ -122,6 +127,40 @@ fn float_sums_that_are_not_finite(e: &mut impl Executor) {
     assert_same(&found, &cases.map(|case| case.2), "the sums");
 }
 
+fn few_floats_take_little_scratch(e: &mut impl Executor) {
+    let mut sums = e.zeros::<f32>(1 << 20).unwrap();
+    let mut needed = |len: u32, items: usize| {
+        let (values, indices) = (lazy::constant(1f32, len as usize), lazy::counting(0..len));
+        let call =
+            |e: &mut _| scatter_reduce(e, &values, &indices, &mut sums.slice_mut(..items), Sum);
+        scratch_bytes(e, call).unwrap()
+    };
+    assert!(needed(1000, 1 << 20) < 161 * 1000);
+    assert!([1000, 7999, 8000, 8001, 1 << 20].map(|items| needed(1000, items)).is_sorted());
+    assert!([1, 999, 1000, 1001, 8000].map(|len| needed(len, 8000)).is_sorted());
+}
+
+/// The first values fill each block's cache, before a few items take over. A GPU's blocks then have
+/// several tiles each.
+fn items_that_turn_frequent(e: &mut impl Executor) {
+    let (len, items) = (capped(6_000_011), 65_536);
+    let mut rng = seeded("frequent");
+    let values = Vec::from_iter((0..len).map(|at| (at % 5) as u32));
+    let floats = Vec::from_iter(values.iter().map(|&value| value as f32));
+    let indices = Vec::from_iter((0..len).map(|at| match at * 8 / len {
+        0..4 => rng.random_range(0..items),
+        4 => 77,
+        5 => rng.random_range(0..8) * 4096,
+        6 => [5, rng.random_range(0..items)][at % 2],
+        _ => (at / 100) as i32 % items,
+    }));
+    let mut sums = vec![0; items as usize];
+    values.iter().zip(&indices).for_each(|(value, &index)| sums[index as usize] += value);
+    assert_same(&scattered(e, &values, &indices, &vec![0; sums.len()], Sum), &sums, "integers");
+    let sums = Vec::from_iter(sums.into_iter().map(|sum| sum as f32));
+    assert_same(&scattered(e, &floats, &indices, &vec![0.0; sums.len()], Sum), &sums, "floats");
+}
+
 fn counts_of(bins: usize, of_samples: impl Iterator<Item = usize>) -> Vec<u32> {
     let mut counts = vec![0; bins];
     of_samples.for_each(|bin| counts[bin] += 1);
@@ -224,7 +263,7 @@ fn bins_by_edges(e: &mut impl Executor) {
 fn bad_bins_are_refused(e: &mut impl Executor) {
     let (floats, mut array) = (e.upload(&[1f32, 2.0, 3.0]).unwrap(), output::<_, i32>(e, 1));
     let (counts, numbers) = (&mut array.view_mut(), &lazy::counting(0..9u64));
-    for range in [1.0..1.0, 2.0..1.0, 0.0..f32::INFINITY, f32::NAN..1.0, f32::MIN..f32::MAX] {
+    for range in [1.0..1.0, 2.0..1.0, 0.0..f32::INFINITY, f32::NAN..1.0, f32::NEG_INFINITY..0.0] {
         assert_refused!(histogram(e, &floats, counts, range), InvalidArgument, "range");
     }
     assert_refused!(histogram(e, &floats, counts, 0.0..), InvalidArgument, "range");
@@ -240,6 +279,23 @@ fn bad_bins_are_refused(e: &mut impl Executor) {
         &[crate::support::Guarded::<Host, i32>::poison()],
         "counts",
     );
+}
+
+fn no_range_or_length_needs_another_kernel(gpu: &mut Gpu) {
+    let samples = gpu.upload(&[0.3f32; 1000]).unwrap();
+    let (mut counts, mut sums) = (gpu.zeros::<u32>(2).unwrap(), gpu.zeros::<f32>(1000).unwrap());
+    let mut calls = |gpu: &mut Gpu, len: usize, high: f32| {
+        histogram(gpu, &samples.slice(..len), &mut counts, 0.0..high)?;
+        scatter_reduce(gpu, &samples.slice(..len), &lazy::constant(1, len), &mut sums, Sum)
+    };
+    let needed = scratch_bytes(gpu, |gpu| calls(gpu, 1000, 1.0)).unwrap();
+    let bytes = gpu.zeros(needed).unwrap();
+    gpu.replace_scratch(Scratch::fixed(bytes));
+    // SAFETY: nothing touches the arrays or the scratch until `synchronize` returns.
+    unsafe { gpu.enqueue(|gpu| calls(gpu, 2, 0.6)) }.unwrap();
+    gpu.synchronize().unwrap();
+    assert_eq!(gpu.download(&counts).unwrap(), [0, 2]);
+    assert_eq!(gpu.download(&sums.slice(..3)).unwrap(), [0.0, 0.6, 0.0]);
 }
 
 /// Each step reads what earlier ones wrote, and the first array is the input.

@@ -1,7 +1,7 @@
 //! Requests that move each item by itself.
 
 use super::{assert_fits, check_items, check_memory};
-use crate::base::primitives::{Checked, Indices, Input, Operation, Output};
+use crate::base::primitives::{Checked, Indices, Input, Output};
 use crate::base::{Backend, Result, Span};
 use std::alloc::Layout;
 
@@ -45,40 +45,6 @@ impl Scatter<'_> {
         check_memory(executor, &[&indices.input, input, flags, destination])?;
         check_items(&self.input)?;
         executor.primitives().scatter(Checked(&self))
-    }
-}
-
-/// Combines `values[i]` into `destination[indices[i]]`, unless that index is out of range.
-pub struct ScatterReduce<'a> {
-    pub(crate) values: Input<'a>,
-    pub(crate) indices: Indices<'a>,
-    /// One that commutes exactly, on numbers of 4 or 8 bytes.
-    pub(crate) operation: Operation<'a>,
-    /// An array.
-    pub(crate) destination: Output<'a>,
-}
-
-impl ScatterReduce<'_> {
-    pub(crate) fn items(&self) -> Span {
-        self.destination.plain().expect("a destination is an array")
-    }
-
-    pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<()> {
-        let Self { values, indices, operation, destination } = &self;
-        assert_fits(values, destination);
-        let scalar = match *operation {
-            Operation::Sum(scalar) if scalar.infinity().is_none() => scalar,
-            Operation::Extreme { scalar, .. } => scalar,
-            _ => unreachable!("the order of combining would have a say"),
-        };
-        assert!(matches!(scalar.bytes, 4 | 8) && values.item == scalar.layout());
-        values.check_len(indices.input.len)?;
-        check_memory(executor, &[&indices.input, values, destination])?;
-        check_items(values)?;
-        if values.len == 0 || self.items().len == 0 {
-            return Ok(());
-        }
-        executor.primitives().scatter_reduce(Checked(&self))
     }
 }
 

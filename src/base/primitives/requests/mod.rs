@@ -3,11 +3,13 @@
 mod elementwise;
 mod folds;
 mod ordered;
+mod scatter_reduce;
 mod selection;
 
 pub(crate) use elementwise::*;
 pub(crate) use folds::*;
 pub(crate) use ordered::*;
+pub(crate) use scatter_reduce::*;
 pub(crate) use selection::*;
 
 use super::{Fold, Function, Input, Output};

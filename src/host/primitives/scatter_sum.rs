@@ -1,0 +1,91 @@
+//! The passes of a [`ScatterSum`].
+
+use super::array::{Buffer, Few, for_each_block, item, span_at};
+use super::reading::{At, live_len, view};
+use super::scatter_reduce::{NO_ITEM, combine_all, list_indices};
+use crate::base::Span;
+use crate::base::primitives::{Checked, Function, ScatterSum, SlotSum, Slots};
+use crate::host::integers::Integers;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+pub(super) fn run(request: &Checked<'_, ScatterSum<'_>>, slots: Slots) {
+    let (ScatterSum { values, indices, arithmetic, .. }, items) = (&**request, request.items());
+    // SAFETY: both inputs have `len` items, and each index in range has a slot in every array. The
+    // functions have the types that the request checks. The peaks are only read after their pass.
+    unsafe {
+        let len = live_len(values).min(live_len(&indices.input));
+        for_each_block(slots.bytes.len, &|_, block| {
+            item(slots.bytes, block.start).write_bytes(0, block.len());
+        });
+        let list_slots = |chunk: Range<usize>, listed: &mut Few<usize>| {
+            list_indices(indices, items.len, chunk, listed);
+            if slots.keys.len > 0 {
+                let named = listed.iter_mut().filter(|index| **index != NO_ITEM);
+                named.for_each(|index| *index = claim_slot(slots.keys, *index));
+            }
+        };
+        let apply = |function: Function<'_>, chunk, second: *const u8, results: &mut Buffer| {
+            let mut buffer = Buffer::new();
+            let values = view(values, At::Range(chunk), &mut buffer);
+            let results = results.room(function.result, values.len);
+            function.apply(&[values.pointer, second], values.len, results);
+            span_at(results, values.len, function.result)
+        };
+
+        let magnitudes = |chunk: Range<usize>, listed: &mut Few<usize>, buffer: &mut Buffer| {
+            list_slots(chunk.clone(), listed);
+            apply(arithmetic.magnitude, chunk, std::ptr::null(), buffer)
+        };
+        combine_all(slots.peaks, len, &magnitudes, u64::max);
+        for number in 0..arithmetic.limbs {
+            let limbs = |chunk: Range<usize>, listed: &mut Few<usize>, buffer: &mut Buffer| {
+                list_slots(chunk.clone(), listed);
+                let peak = |slot| if slot == NO_ITEM { 0 } else { Integers(slots.peaks).get(slot) };
+                let peaks =
+                    Few::from_iter(listed.iter().map(|&slot| [peak(slot) as u32, number as u32]));
+                apply(arithmetic.limb, chunk, peaks.as_ptr().cast(), buffer)
+            };
+            combine_all(slots.limb(number), len, &limbs, u64::wrapping_add);
+        }
+        for_each_block(slots.peaks.len, &|_, block| finish(request, &slots, block));
+    }
+}
+
+/// The slot of `index`, by open addressing. The table must not be full, and while threads share it,
+/// they use it only here.
+unsafe fn claim_slot(keys: Span, index: usize) -> usize {
+    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+    let wanted = index as u64 + 1;
+    let product = wanted.wrapping_mul(GOLDEN_RATIO);
+    let hash = (product ^ (product >> 32)).wrapping_mul(GOLDEN_RATIO);
+    let mut slot = ((u128::from(hash) * keys.len as u128) >> u64::BITS) as usize;
+    loop {
+        // SAFETY: the slot is one of the table's aligned words.
+        let key = unsafe { AtomicU64::from_ptr(item(keys, slot).cast()) };
+        match key.try_update(Relaxed, Relaxed, |key| (key == 0).then_some(wanted)) {
+            Err(other) if other != wanted => slot = if slot + 1 == keys.len { 0 } else { slot + 1 },
+            _ => return slot,
+        }
+    }
+}
+
+/// Adds the sums in `block` of the slots, which are complete, to their items.
+unsafe fn finish(request: &ScatterSum<'_>, slots: &Slots, block: Range<usize>) {
+    let (items, arithmetic) = (request.items(), &request.arithmetic);
+    // SAFETY: a slot with a peak belongs to one item, and no other slot does. A word holds an item.
+    unsafe {
+        for slot in block.filter(|&slot| Integers(slots.peaks).get(slot) != 0) {
+            let mut sum = SlotSum::default();
+            sum[0] = Integers(slots.peaks).get(slot) as i64;
+            for number in 0..arithmetic.limbs {
+                sum[1 + number] = Integers(slots.limb(number)).get(slot) as i64;
+            }
+            let index = if slots.keys.len == 0 { slot } else { Integers(slots.keys).get(slot) - 1 };
+            let (item, mut old) = (item(items, index), 0u64);
+            let old = (&raw mut old).cast::<u8>();
+            old.copy_from(item, items.item.size());
+            arithmetic.finish.apply(&[old, sum.as_ptr().cast()], 1, item);
+        }
+    }
+}
