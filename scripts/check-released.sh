@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Runs the released commit's examples, doc tests and much of its suite, unchanged, on today's
+# Runs the released commit's examples, doc tests and suite, unchanged, on today's
 # library. It builds for `Host` alone, so the code that uses a GPU is only compiled.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-readonly RELEASED=2187cc6
+readonly RELEASED=dfa17e5
 
 if ! git cat-file -e "$RELEASED^{commit}" 2>/dev/null; then
   echo "the released commit $RELEASED is not in this clone: run git fetch --unshallow" >&2
@@ -28,7 +28,11 @@ cat >"$crate/src/lib.rs" <<'END'
 #![doc = include_str!("../README.md")]
 #![doc = include_str!("../docs/guide.md")]
 #![doc = include_str!("../docs/comparators.md")]
+#![doc = include_str!("../docs/functions.md")]
 #![doc = include_str!("../docs/algorithms.md")]
+#![doc = include_str!("../docs/fusion.md")]
+#![doc = include_str!("../docs/equivalents.md")]
+#![doc = include_str!("../docs/tables.md")]
 END
 
 # The workspace's dev profile lets the dependencies be reused.
@@ -53,7 +57,7 @@ thrustle = { path = "$checkout" }
 half = "2.4"
 libloading = "0.8"
 
-$(git show $RELEASED:Cargo.toml | sed -n '/^\[dev-dependencies\]/,/^$/p' | grep -v '^bindgen\|^trybuild')
+$(git show $RELEASED:Cargo.toml | sed -n '/^\[dev-dependencies\]/,/^$/p')
 
 [[test]]
 name = "suite"

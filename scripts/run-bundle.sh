@@ -33,7 +33,7 @@ arrow_tests() { "$programs/tests/against_arrow" gpu::; }
 # Some tests fill the device or measure it, so they run with no other process.
 tests_apart() {
   local suite=$programs/tests/suite logs module status=0 processes=()
-  local alone=(gpu::cudarc_slices:: gpu::exhaustion:: gpu::graphs:: gpu::scratch:: gpu::staged:: gpu::survival::)
+  local alone=(gpu::{cudarc_slices,exhaustion,graphs,scratch,staged,survival}::)
   logs=$(mktemp -d)
   run_module() { timeout "${MODULE_SECONDS:-300}" "$suite" "$1" --format terse >"$logs/$1" 2>&1; }
   for module in $("$suite" gpu:: --list | grep -o '^gpu::[a-z_]*::' | sort -u); do

@@ -1,6 +1,7 @@
 //! `host/`: `Host` beside rayon, rdst and voracious, each with all of rayon's threads.
 
 mod fused;
+mod grouping;
 mod shapes;
 mod top_k;
 
@@ -78,6 +79,7 @@ pub(crate) fn run(options: &Options, report: &mut Report) -> Result<()> {
         .into_iter()
         .chain(fused::ROWS)
         .chain(top_k::ROWS)
+        .chain([grouping::ROW])
         .filter(|(name, _)| options.selects(name))
     {
         report.add(&hardware, name, measure())?;

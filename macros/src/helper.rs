@@ -110,11 +110,13 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStr
                 }
 
                 fn routine() -> &'static __thrustle::Routine {
-                    static ROUTINE: ::std::sync::OnceLock<__thrustle::Routine> =
-                        ::std::sync::OnceLock::new();
+                    // It takes no lock, which a `fork` could leave held for ever.
+                    static ROUTINE: __thrustle::OnceBox<__thrustle::Routine> =
+                        __thrustle::OnceBox::new();
                     ROUTINE.get_or_init(|| {
                         let signature = |#(_: &#values),*| #output { ::core::unreachable!() };
-                        __thrustle::routine::<Self::Arguments, _, _>(signature, (Self::parts().1)())
+                        let draft = (Self::parts().1)();
+                        __thrustle::routine::<Self::Arguments, _, _>(signature, draft).into()
                     })
                 }
             }

@@ -19,6 +19,7 @@ pub use super::table::{Reborrow, table};
 pub use crate::base::failure::{Site, has_failed};
 pub use crate::base::program::{Binary, Draft, Requirement, Root, Routine, Step, Ternary, Unary};
 pub use crate::base::value::zeroed;
+pub use once_cell::race::OnceBox;
 pub use thrustle_macros::expand_device_fn;
 
 pub fn elementary<T: Float>(_witness: Witness<T>) -> Elementary {

@@ -90,6 +90,7 @@ impl<'s, 'a, E: Executor> Pivots<'s, 'a, E> {
             indices: generic::indices("indices", &owners)?,
             operation: Operation::Extreme { scalar: u32::SCALAR, is_max: false },
             destination: generic::output("differences", &mut differences)?,
+            skips_on_purpose: false,
         }
         .run(executor)?;
 

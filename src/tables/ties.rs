@@ -178,6 +178,7 @@ impl<E: Executor> Ties<E> {
             indices: generic::indices("tied", &tied)?,
             operation: Operation::Sum(u64::SCALAR),
             destination: generic::output("skipped", &mut skipped)?,
+            skips_on_purpose: false,
         }
         .run(executor)
     }

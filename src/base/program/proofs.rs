@@ -33,12 +33,9 @@ pub(super) fn without_proven_requirements(draft: &Draft, types: &[Type]) -> Resu
     let (mut open_blocks, mut may_have_returned) = (0, false);
     let mut kept = Vec::with_capacity(draft.steps.len());
     for &step in &draft.steps {
+        let always_runs = open_blocks == 0 && !may_have_returned;
         match step {
-            Step::Require(requirement) => {
-                if facts.prove(requirement, open_blocks == 0 && !may_have_returned)? {
-                    continue;
-                }
-            }
+            Step::Require(requirement) if facts.prove(requirement, always_runs)? => continue,
             Step::If(_) | Step::Loop | Step::For { .. } => open_blocks += 1,
             Step::End => open_blocks -= 1,
             Step::Return(_) => may_have_returned = true,

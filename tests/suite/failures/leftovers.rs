@@ -77,7 +77,7 @@ fn a_staged_sort_keeps_every_pair(gpu: &mut Gpu) {
         assert!(a % 2 == b % 2);
         a < b
     }));
-    let halves = (0..LEN).map(|at| at.wrapping_mul(0x9e37_79b9) << 1 | at / (LEN / 2));
+    let halves = (0..LEN).map(|at| (at.wrapping_mul(0x9e37_79b9) << 1) | (at / (LEN / 2)));
     let orders = failing_orders().map(|order| (order, shuffled_with_a_bad_item(LEN as usize)));
     for (order, input) in orders.into_iter().chain([(across_halves, halves.collect())]) {
         let (mut keys, mut values) = (input.clone(), numbered::<u32>(input.len()));

@@ -4,8 +4,9 @@ use super::{odd_part, unless_bad, with_bad_items};
 use crate::harness::Suite;
 use crate::support::driver::{self, Stream};
 use thrustle::{
-    DeviceVec, Error, Executor, Gpu, Result, Sum, device_fn, fill, gather, gather_rows, lazy,
-    reduce, scatter, scatter_if, scratch_bytes, shuffle, transform, transform_in_place,
+    DeviceVec, Error, Executor, Gpu, Result, SliceMut, Sum, device_fn, fill, gather, gather_rows,
+    lazy, reduce, scatter, scatter_if, scatter_reduce, scratch_bytes, shuffle, transform,
+    transform_in_place,
 };
 
 pub(crate) fn register(suite: &mut Suite) {
@@ -81,6 +82,11 @@ fn each_queued_move_reports_its_index(gpu: &mut Gpu) {
     check(6, &|gpu, output| scatter(gpu, &items, &indices, output));
     check(6, &|gpu, output| scatter(gpu, &items, &computed, output));
     check(6, &|gpu, output| scatter_if(gpu, &items, &indices, &items, output, &always));
+    check(6, &|gpu, output| scatter_reduce(gpu, &items, &indices, output, Sum));
+    let floats = lazy::constant(1f32, 2);
+    check(6, &|gpu, output| {
+        scatter_reduce(gpu, &floats, &indices, &mut output.view_as_mut()?, Sum)
+    });
 }
 
 fn later_work_does_not_loop_on_a_failed_item(gpu: &mut Gpu) {
