@@ -82,8 +82,9 @@ pub fn lexsort_groups<E: Executor, I: Index>(
             Ties::sorted(executor, temporaries, keys, len, len)?,
             Temporary::new(temporaries, len + 1),
         );
+        let most = offsets.len().min(len + 1);
         let count =
-            or_most(copy_positions(executor, &ties.group_offsets(), &mut found), executor, 1)?;
+            or_most(copy_positions(executor, &ties.group_offsets(), &mut found), executor, most)?;
         room("offsets", offsets.erased(), count)?;
         copy(executor, &lazy::as_indices(found.part(..count)), offsets)?;
         copy(executor, &lazy::as_indices(ties.order), permutation).map(|()| count - 1)

@@ -6,7 +6,7 @@ use super::pivots::{self, Pivots};
 use super::shortlist::Shortlist;
 use super::strings::{Strings, WORD_BYTES, continues};
 use crate::base::primitives::{Operation, Scatter, ScatterReduce};
-use crate::base::{Element, Error, Executor, HasScalar, Offsets, Result, Temporaries};
+use crate::base::{Element, Executor, HasScalar, Offsets, Result, Temporaries};
 use crate::generic::{self, Temporary};
 use crate::{
     Lazy, Segments, Sort, Source, Sum, copy, copy_if, device_fn, exclusive_scan, fill, find_if,
@@ -38,10 +38,7 @@ pub(super) struct Ties<E> {
 
 /// A call that is only measured has no true result, so the calls after it are measured for `most`.
 pub(super) fn or_most<R>(result: Result<R>, executor: &impl Executor, most: R) -> Result<R> {
-    match result {
-        Ok(_) | Err(Error::ScratchTooSmall { .. }) if executor.is_measuring() => Ok(most),
-        result => result,
-    }
+    result.map(|answer| if executor.is_measuring() { most } else { answer })
 }
 
 impl<E: Executor> Ties<E> {

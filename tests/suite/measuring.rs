@@ -85,7 +85,7 @@ fn results_for_the_host_have_stand_ins<E: Executor>(e: &mut E) {
     let of_both = scratch_bytes(e, |e| reduce(e, items, 0, Sum).and_then(|_| sort(e, items)));
     assert!(of_sort > 0 && of_both.unwrap() >= of_sort);
 
-    let mut has_ended = false;
+    let (rows, mut has_ended) = (&mut e.zeros::<u32>(LEN).unwrap(), false);
     let of_all = scratch_bytes(e, |e| {
         assert_eq!(reduce(e, items, 7, Max)?, 7);
         assert_eq!(count_if(e, items, is_odd)?, LEN);
@@ -102,6 +102,7 @@ fn results_for_the_host_have_stand_ins<E: Executor>(e: &mut E) {
         );
         assert_eq!(run_length_encode(e, items, &mut lazy::discard(), few, order)?, 9);
         assert_eq!([stable_partition(e, items, is_odd)?, unique(e, items, order)?], [LEN; 2]);
+        assert_eq!(lexsort_groups(e, &[Column::new(items)], rows, few)?, 8);
         let kept = remove_if(e, items, is_odd)?;
         has_ended = true;
         sort(e, &mut items.slice_mut(..kept))
