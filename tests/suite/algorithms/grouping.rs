@@ -346,7 +346,8 @@ fn steps<E: Executor>(e: &mut E, [input, a, b, c]: &mut [E::Vec<u32>; 4]) -> Res
     lower_bound_segments(e, c, b, a, rows, &order.clone().segments(rows))?;
     scatter_if(e, b, &lazy::counting(0..b.len()), a, c, &device_fn!(|a: &u32| a % 2 == 1))?;
     let roots = lazy::map(&*c, device_fn!(|c: &u32| (*c as f32).sqrt()));
-    scatter_reduce(e, &roots, b, &mut a.view_as_mut()?, Sum)
+    let places = lazy::map(&*b, device_fn!(|b: &u32| b % 5000));
+    scatter_reduce(e, &roots, &places, &mut a.view_as_mut()?, Sum)
 }
 
 fn a_graph_of_the_calls_that_return_nothing(gpu: &mut Gpu) {

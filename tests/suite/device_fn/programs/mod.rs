@@ -12,13 +12,13 @@ use super::operands::{NUMBERS, Operands, Slot, Type};
 use super::oracle::unless_it_fails;
 use crate::harness::Suite;
 use crate::support::seeded;
-use bytemuck::Zeroable;
+use bytemuck::{Zeroable, bytes_of};
 use rand::Rng;
 use statements::{Scope, Statement};
 use std::sync::LazyLock;
 use thrustle::{Executor, Host, Result, device, device_fn, transform_in_place};
 
-const PROGRAMS: u64 = 6;
+const PROGRAMS: usize = 6;
 const STATEMENTS: usize = 7;
 const SAMPLES: usize = 2000;
 
@@ -89,11 +89,24 @@ fn body(statements: &str, input: &str, result: &str) -> String {
 fn generated_code_is_current(_: &mut Host) {
     let mut source =
         format!("// Written by mod.rs. Do not edit.\n{}programs! {{\n", leaves::helpers_source());
-    for seed in 0..PROGRAMS {
+    for seed in (0..).filter(|&seed| is_telling(seed)).take(PROGRAMS) {
         let body = body(&format!("let _ = table.len();\n{}", program(seed).source), "*input", "");
         source += &format!("program_{seed} {seed} [table] |input| {body}");
     }
     assert_current("programs/generated.rs", include_str!("generated.rs"), &(source + "}\n"));
+}
+
+/// Whether a program changes many of its samples, and fails on some.
+fn is_telling(seed: u64) -> bool {
+    let (program, mut changed, mut failed) = (program(seed), 0, 0);
+    for input in samples(seed, SAMPLES) {
+        let mut output = input;
+        match unless_it_fails(|| program.run(&mut output)) {
+            Some(_) => changed += usize::from(bytes_of(&input) != bytes_of(&output)),
+            None => failed += 1,
+        }
+    }
+    changed > SAMPLES / 3 && failed > 0
 }
 
 fn slots() -> impl Iterator<Item = Slot> {
@@ -118,7 +131,7 @@ type Run<'a> = &'a mut dyn FnMut(&[Operands]) -> (Vec<Operands>, Result<()>);
 fn check(seed: u64, run: Run<'_>) {
     let (program, inputs) = (program(seed), samples(seed, SAMPLES));
     let (outputs, outcome) = run(&inputs);
-    let (mut passing, mut changed) = (Vec::new(), 0);
+    let mut passing = Vec::new();
     for (sample, (input, output)) in inputs.iter().zip(&outputs).enumerate() {
         let mut expected = *input;
         match unless_it_fails(|| program.run(&mut expected)) {
@@ -129,13 +142,7 @@ fn check(seed: u64, run: Run<'_>) {
             let (name, index) = (slot.of.name, slot.index);
             assert_eq!(slot.get(output), slot.get(&expected), "{name}[{index}] of sample {sample}");
         }
-        changed += usize::from(bytemuck::bytes_of(input) != bytemuck::bytes_of(&expected));
     }
-    assert!(
-        changed > inputs.len() / 2,
-        "the program does too little: {changed}, {}",
-        passing.len()
-    );
-    assert_eq!(outcome.is_ok(), passing.len() == inputs.len(), "{outcome:?}");
+    assert_refused!(outcome, Failed);
     run(&passing).1.unwrap();
 }
