@@ -14,6 +14,7 @@ struct TwoPassPlan;
 struct WordEncoding;
 
 std::size_t utilities_module();
+std::uint32_t check_room_for_kernels();
 std::uint32_t compiled_architecture(std::uint32_t& architecture);
 std::uint32_t move_rows(const RowMove& request, std::size_t stream);
 std::uint32_t copy_indices(const Indices& from, const Indices& to, std::size_t len, std::size_t row,

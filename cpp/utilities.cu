@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/failure.cuh"
+#include "common/load_room.cuh"
 #include "key_part.cuh"
 #include "module.cuh"
 #include "units.cuh"
@@ -183,6 +184,8 @@ __global__ void __launch_bounds__(kThreads)
 }  // namespace
 
 std::size_t utilities_module() { return this_module(); }
+
+std::uint32_t check_room_for_kernels() { return check_load_room(); }
 
 std::uint32_t compiled_architecture(std::uint32_t& architecture) {
   cudaFuncAttributes attributes{};

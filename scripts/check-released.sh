@@ -23,6 +23,8 @@ cp Cargo.lock "$crate"
 # The doc comments alone, with a blank line after each, since their items are the old library.
 git archive $RELEASED src macros/src | tar -xO --wildcards '*.rs' |
   sed -E 's|^\s*//[/!] ?||; t; s|.*||' >"$crate/docs/api.md"
+# The example of `scatter_reduce` has an index out of range, which fails as CHANGELOG.md says.
+sed -zi 's/```\(\nuse thrustle::{Host, Sum, scatter_reduce};\)/```no_run\1/' "$crate/docs/api.md"
 cat >"$crate/src/lib.rs" <<'END'
 #![doc = include_str!("../docs/api.md")]
 #![doc = include_str!("../README.md")]
@@ -82,8 +84,18 @@ cargo build --quiet --examples
 for example in examples/*.rs; do
   cargo run --quiet --example "$(basename "$example" .rs)"
 done
-# The whole suite is compiled, but these are too slow unoptimised. Among `moves`, a gather into a
-# longer output is no longer refused, and nor are the lengths of `too_many_keys`.
-slow=(::huge ::survival ::large ::distributions:: host::moves:: ::too_many_keys
-  algorithms::{ordered,top_k} _tile_boundaries)
-THRUSTLE_TEST_CAP=17011 cargo test --quiet --test suite -- host:: "${slow[@]/#/--skip=}" --format terse
+# Each of these tests expects a behaviour whose change is in CHANGELOG.md.
+changed=(
+  # A division by zero, or an index out of range, fails.
+  device_fn::bits::group_{0,1,2,3,4,5,6,8,9} device_fn::programs::program_
+  device_fn::functions::{tables_of_every_kind,large_arrays_and_constants}
+  algorithms::sources::{gathers_of_wild_indices,counts_of_any_value}
+  algorithms::grouping::{integers_and_extremes,float_sums_are_nearly_exact}
+  # A captured index fails only where it is used.
+  device_fn::forms::an_index_out_of_bounds_is_refused
+  # A histogram takes any finite range.
+  algorithms::grouping::bad_bins_are_refused
+  # A measured call returns a stand-in.
+  measuring::a_result_for_the_host_ends_the_closure
+)
+THRUSTLE_TEST_CAP=17011 cargo test --quiet --test suite -- "${changed[@]/#/--skip=}" --format terse

@@ -35,10 +35,11 @@ struct FailureRecord {
 };
 
 // Where `segments` is not null, a failure counts only if one of them has `position`.
-static __device__ __noinline__ void report_failure(FailureRecord* record, Cause cause,
-                                                   Position site, Position index, Position len,
-                                                   const SegmentTable* segments = nullptr,
-                                                   Position position = 0) {
+// It is inlined, since a call would take registers from the code around it.
+__device__ __forceinline__ void report_failure(FailureRecord* record, Cause cause, Position site,
+                                               Position index, Position len,
+                                               const SegmentTable* segments = nullptr,
+                                               Position position = 0) {
   if (cause == Cause::kNone || (segments && !is_in_segment(*segments, position))) return;
   // It reads first, so that a million failing threads do not queue for the atomic.
   const bool is_taken = *static_cast<volatile unsigned*>(&record->is_claimed);

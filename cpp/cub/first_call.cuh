@@ -7,6 +7,8 @@
 #include <atomic>
 #include <cub/util_device.cuh>
 
+#include "common/load_room.cuh"
+
 namespace thrustle {
 
 // Goes before each call of CUB. It lets CUB ask only once the question has succeeded.
@@ -17,6 +19,7 @@ inline cudaError_t prepare_cub() {
   if (const cudaError_t status = cudaGetDevice(&device)) return status;
   if (std::size_t(device) >= is_prepared.size()) return cudaErrorInvalidDevice;
   if (is_prepared[device]) return cudaSuccess;
+  if (const cudaError_t status = check_load_room()) return status;
   if (const cudaError_t status = cub::PtxVersionUncached(version)) return status;
   const cudaError_t status = cub::PtxVersion(version);
   is_prepared[device] = status == cudaSuccess;

@@ -33,33 +33,29 @@ __host__ __device__ constexpr int rows_in_batch(int rows, int item_bytes,
   return batch;
 }
 
-// Reports the failures of a batch that starts at row `first`. One branch serves all its rows, so
-// that their loads overlap. The details take no registers, as the rows are loaded again for them.
-template <class Source, int kRows, int kBatch>
+// When the failures of rows are reported. The end is faster, and suits a visitor that calls no
+// function of the user's and writes nothing that the source reads.
+enum class Reports { kBeforeVisits, kAtTheEnd };
+
+// Loads some rows again, to report their failures. So the details take no registers before.
+template <class Source, int kRows>
 THRUSTLE_INLINE void report_rows(const Source& source, const WarpItems<kRows>& items, int first,
-                                 const Failure (&failures)[kBatch]) {
-  if constexpr (kBatch == 1) {
-    if (items.has(first)) failures[0].report();
-  } else {
-    bool has_failed = false;
-#pragma unroll
-    for (int row = 0; row < kBatch; ++row) has_failed |= failures[row].has_failed;
-    if (!has_failed) return;
+                                 int end) {
 #pragma unroll 1
-    for (int row = first; row < first + kBatch && items.has(row); ++row) {
-      load(source, items.position(row));
-    }
-  }
+  for (int row = first; row < end && items.has(row); ++row) load(source, items.position(row));
 }
 
 // Calls `visit(row, item)` in every lane, for each row in turn. Lanes past the end get the last
 // item, so no load is behind a branch, and no function sees an item that does not exist.
-template <int kBatchBytes = kUsualBatchBytes, int kRows, class Source, class Visit>
+template <int kBatchBytes = kUsualBatchBytes, Reports kReports = Reports::kBeforeVisits, int kRows,
+          class Source, class Visit>
 THRUSTLE_INLINE void for_each_row(const Source& source, const WarpItems<kRows>& items,
                                   Visit visit) {
   using Value = typename Source::Value;
   constexpr int kBatch = rows_in_batch(
       kRows, clamped(kHeldBytes<Value>, kHeldBytes<Fetched<Source>>, 1 << 30), kBatchBytes);
+  // One branch serves many rows, so that their loads overlap.
+  bool has_unreported = false;
 #pragma unroll 1
   for (int done = 0; done < kRows; done += kBatch) {
     Fetched<Source> fetched[kBatch];
@@ -83,10 +79,20 @@ THRUSTLE_INLINE void for_each_row(const Source& source, const WarpItems<kRows>& 
     Value values[kBatch];
 #pragma unroll
     for (int row = 0; row < kBatch; ++row) values[row] = source.finish(fetched[row], failures[row]);
-    if constexpr (kJobCanFail) report_rows(source, items, done, failures);
+    if constexpr (kJobCanFail && kBatch == 1) {
+      if (items.has(done)) failures[0].report();
+    } else if constexpr (kJobCanFail) {
+#pragma unroll
+      for (int row = 0; row < kBatch; ++row) has_unreported |= failures[row].has_failed;
+      if (kReports == Reports::kBeforeVisits && has_unreported) {
+        report_rows(source, items, done, done + kBatch);
+        has_unreported = false;
+      }
+    }
 #pragma unroll
     for (int row = 0; row < kBatch; ++row) visit(done + row, values[row]);
   }
+  if (has_unreported) report_rows(source, items, 0, kRows);
 }
 
 // A block's items in shared memory, a word at a time. Threads meet in no bank, whether they take
@@ -143,7 +149,7 @@ struct Staging<Value, 1> {
 template <int kBatchBytes = kUsualBatchBytes, class Source, int kRows>
 THRUSTLE_INLINE auto stage(const Source& source, const WarpItems<kRows>& items) {
   Staging<typename Source::Value, kRows> staging;
-  for_each_row<kBatchBytes>(
+  for_each_row<kBatchBytes, Reports::kAtTheEnd>(
       source, items, [&](int row, const auto& item) { staging.set(staging.in_row(row), item); });
   __syncwarp();
   return staging;

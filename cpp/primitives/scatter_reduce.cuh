@@ -7,6 +7,18 @@
 
 namespace thrustle {
 
+// `atomicAdd` and `atomicMax` with no result. In a kernel that has a fence, as any that can fail
+// does, those would wait for one.
+THRUSTLE_INLINE void reduce_add(u32* item, u32 value) {
+  asm volatile("red.global.add.u32 [%0], %1;" ::"l"(item), "r"(value));
+}
+THRUSTLE_INLINE void reduce_add(u64* item, u64 value) {
+  asm volatile("red.global.add.u64 [%0], %1;" ::"l"(item), "l"(value));
+}
+THRUSTLE_INLINE void reduce_max(u32* item, u32 value) {
+  asm volatile("red.global.max.u32 [%0], %1;" ::"l"(item), "r"(value));
+}
+
 // A block's totals start as 0, which changes nothing. `total_of` gives that of one value.
 template <class Operator>
 struct Atomic;
@@ -16,7 +28,7 @@ struct Atomic<IntegerSum<Word>> : IntegerSum<Word> {
   using Total = Word;
   THRUSTLE_INLINE Word total_of(Word value) const { return value; }
   THRUSTLE_INLINE static Word join(Word a, Word b) { return a + b; }
-  THRUSTLE_INLINE void add_to_item(Word* item, Word total) const { atomicAdd(item, total); }
+  THRUSTLE_INLINE void add_to_item(Word* item, Word total) const { reduce_add(item, total); }
 
   // Shared memory has no fast atomics of 64 bits.
   THRUSTLE_INLINE static void add_in_block(Word* total, Word added) {
@@ -236,17 +248,18 @@ struct ScatterReduce {
     const auto index_of = [](Unit unit) { return position_of<kIsSigned>(Record<Unit, 1>{{unit}}); };
     // Units are unsigned, so if any index is out of range, then this one is.
     Unit greatest = 0;
-    for_each_row(source, values, [&](int row, const auto& pair) {
+    for_each_row<kUsualBatchBytes, Reports::kAtTheEnd>(
+        source, values, [&](int row, const auto& pair) {
 #pragma unroll
-      for (const auto unit : pair.first.units) {  // Several indices may share a value.
-        greatest = unit > greatest ? unit : greatest;
-        const Position index = index_of(unit);
-        const bool exists = values.has(row), is_in_range = index < index_limit;
-        if (!Route::kTakesAnything && !(exists && is_in_range)) continue;
-        const auto routed = route(index, pair.second);
-        visit(routed.first, exists ? atomic.total_of(routed.second) : 0);
-      }
-    });
+          for (const auto unit : pair.first.units) {  // Several indices may share a value.
+            greatest = unit > greatest ? unit : greatest;
+            const Position index = index_of(unit);
+            const bool exists = values.has(row), is_in_range = index < index_limit;
+            if (!Route::kTakesAnything && !(exists && is_in_range)) continue;
+            const auto routed = route(index, pair.second);
+            visit(routed.first, exists ? atomic.total_of(routed.second) : 0);
+          }
+        });
     if (kChecksIndices && index_of(greatest) >= index_limit) {
       report_failure(record, kIndexCause<kIsSigned>, 0, index_of(greatest), index_limit);
     }

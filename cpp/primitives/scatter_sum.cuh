@@ -35,7 +35,7 @@ struct Atomic<Peak> : Stateless {
   THRUSTLE_INLINE u32 total_of(u32 magnitude) const { return magnitude; }
   THRUSTLE_INLINE static u32 join(u32 a, u32 b) { return max(a, b); }
   THRUSTLE_INLINE static void add_in_block(u32* total, u32 added) { atomicMax(total, added); }
-  THRUSTLE_INLINE void add_to_item(u32* peak, u32 total) const { atomicMax(peak, total); }
+  THRUSTLE_INLINE void add_to_item(u32* peak, u32 total) const { reduce_max(peak, total); }
 };
 
 template <class Magnitude>

@@ -79,9 +79,10 @@ pub fn histogram_by_edges<E: Executor, T: Number, I: Index>(
 ) -> Result<()> {
     let bins = checked_bins(edges.len().saturating_sub(1))?;
     let counts = generic::output("counts", counts)?.fit(bins as usize)?;
+    let halvings = (bins + 1).ilog2() + 1;
     let bin_of = device_fn!([edges] |sample: &T| {
         let (mut passed, mut choices) = (0u32, bins + 2);
-        while choices > 1 {
+        for _ in 0..halvings {
             let step = choices / 2;
             passed += if edges[(passed + step - 1) as usize] <= *sample { step } else { 0 };
             choices -= step;

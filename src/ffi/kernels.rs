@@ -213,6 +213,9 @@ mod bridge {
 
         type SegmentTable = crate::ffi::SegmentTable;
 
+        /// It is out of memory unless any module surely fits on the current device.
+        fn check_room_for_kernels() -> u32;
+
         /// A kernel in the module of the next seven.
         fn utilities_module() -> usize;
 

@@ -5,7 +5,7 @@ use super::context::Context;
 use super::driver::driver;
 use super::runtime::{FailureRecord, FailureWatch};
 use crate::base::{Error, Result, Span};
-use crate::ffi::{ProfilerRange, checked, clear_last_error, cuda, failure};
+use crate::ffi::{ProfilerRange, checked, clear_last_error, cuda, failure, kernels};
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::null_mut;
@@ -222,6 +222,7 @@ impl Queue {
             return Ok(());
         }
         self.check_may_load("load kernels")?;
+        checked!(kernels::check_room_for_kernels())?;
         let (mut function, mut module, mut count) = (null_mut(), null_mut(), 0);
         // SAFETY: the outputs are live, the list has room for `count`, and each handle comes from
         // the call before. The runtime only looks the symbol up.

@@ -17,17 +17,28 @@ pub(super) fn checked_span<T>(pointer: *const T, len: usize) -> Result<Span> {
         let alignment = align_of::<T>();
         return Err(refuse(format!("{pointer:p} is misaligned; pass a multiple of {alignment}")));
     }
+    let last = span.address().saturating_add(span.bytes() - 1);
     let home = home_of(span.address())?;
+    if home == Home::Host && awaits_a_graph(span.address(), last) {
+        return Ok(span);
+    }
     if home == Home::Host {
         return Err(refuse(format!(
             "{pointer:p} is in host memory; pass device or managed memory"
         )));
     }
-    if home_of(span.address().saturating_add(span.bytes() - 1))? != home {
+    if home_of(last)? != home {
         let problem = format!("{len} items from {pointer:p} run past the allocation; pass fewer");
         return Err(Error::invalid("len", problem));
     }
     Ok(Span { home, ..span })
+}
+
+/// What `cudaMallocAsync` returns during a capture has no memory until the graph runs, and CUDA says
+/// nothing of it. It differs from host memory in that its range is reserved, but cannot be read.
+fn awaits_a_graph(first: usize, last: usize) -> bool {
+    region::query(std::ptr::without_provenance::<u8>(first))
+        .is_ok_and(|range| !range.is_readable() && range.as_range().contains(&last))
 }
 
 /// Whether a GPU can copy straight to and from this host memory.

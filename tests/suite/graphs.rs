@@ -1,7 +1,9 @@
 //! `Gpu::capture`.
 
 use crate::harness::Suite;
-use crate::support::driver::{Allocation, Stream, delay_default_stream, free_bytes, queue_copy};
+use crate::support::driver::{
+    self, Allocation, Stream, delay_default_stream, free_bytes, queue_copy, with_stream_allocation,
+};
 use crate::support::{Distribution, Guarded, MILLION, assert_same, capped, numbered, permuted};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use thrustle::{
@@ -17,7 +19,28 @@ pub(crate) fn register(suite: &mut Suite) {
         what_cannot_capture_or_launch,
         other_threads_may_use_the_default_stream,
         a_stream_that_was_taken_earlier_is_recorded,
+        a_graph_may_allocate_its_own_scratch,
     );
+}
+
+fn a_graph_may_allocate_its_own_scratch(gpu: &mut Gpu) {
+    let mut input = Distribution::Uniform.keys::<u32>(capped(300_007));
+    let mut keys = gpu.upload(&input).unwrap();
+    let needed = scratch_bytes(gpu, |gpu| sort(gpu, &mut keys)).unwrap();
+    // SAFETY: the scratch is removed before it is freed, and the keys outlive the launch.
+    let graph = unsafe {
+        driver::Graph::capture(gpu, |gpu| {
+            with_stream_allocation(gpu, needed, |gpu, pointer| {
+                let own = gpu.replace_scratch(Scratch::from_raw_parts(pointer, needed)?);
+                let outcome = sort(gpu, &mut keys);
+                gpu.replace_scratch(own);
+                outcome
+            })
+        })
+    };
+    graph.unwrap().launch(gpu);
+    input.sort();
+    assert_same(&gpu.download(&keys).unwrap(), &input, "keys");
 }
 
 fn a_pipeline_is_replayed_on_new_data(gpu: &mut Gpu) {

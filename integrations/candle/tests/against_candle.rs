@@ -30,15 +30,14 @@ fn main() -> std::process::ExitCode {
             on_gpu.with_ignored_flag(skips_gpu),
         ]
     });
-    #[cfg(feature = "cuda")]
-    let trials = trials
-        .chain([Trial::test("gpu::no_call_waits", no_call_waits).with_ignored_flag(skips_gpu)]);
     let arguments = Arguments::from_args();
     let conclusion = libtest_mimic::run(&arguments, trials.collect());
-    // By itself, since another test that waited for the whole device would spoil its capture.
+    // Each by itself, since another test that waited for the whole device would spoil it.
     #[cfg(feature = "cuda")]
-    {
-        let trial = Trial::test("gpu::graph_after_a_larger_call", graph_after_a_larger_call);
+    for trial in [
+        Trial::test("gpu::no_call_waits", no_call_waits),
+        Trial::test("gpu::graph_after_a_larger_call", graph_after_a_larger_call),
+    ] {
         libtest_mimic::run(&arguments, vec![trial.with_ignored_flag(skips_gpu)]).exit_if_failed();
     }
     conclusion.exit_code()
@@ -119,8 +118,10 @@ fn beside_a_writer(device: &Device) -> Result<()> {
         }
         keys.device().synchronize()
     });
+    // On a GPU each read waits for all the copies that the writer has queued.
+    let rounds = if device.is_cpu() { 3000 } else { 100 };
     let read = move || {
-        for _ in 0..3000 {
+        for _ in 0..rounds {
             assert_eq!(var.top_k(1, 0)?.1.to_vec1::<u32>()?, [2]);
             assert_eq!(var.search_sorted(&var, 0, false)?.to_vec1::<u32>()?, [0, 1, 2]);
         }

@@ -194,6 +194,22 @@ impl Memory {
     }
 }
 
+/// Allocates in the order of the stream of `gpu`, lends the address to `work`, and frees it.
+pub(crate) fn with_stream_allocation<R>(
+    gpu: &mut Gpu,
+    bytes: usize,
+    work: impl FnOnce(&mut Gpu, *mut c_void) -> R,
+) -> R {
+    let (stream, mut pointer) = (gpu.as_raw_stream(), null_mut());
+    // SAFETY: the stream and the output are live, and the memory is freed behind the work.
+    unsafe {
+        driver!(cuMemAllocAsync(&mut pointer => *mut Handle, bytes => usize, stream => Handle));
+        let result = work(gpu, pointer);
+        driver!(cuMemFreeAsync(pointer => Handle, stream => Handle));
+        result
+    }
+}
+
 /// A captured graph, ready to launch.
 pub(crate) struct Graph(Handle);
 

@@ -1,7 +1,7 @@
 //! Prints the statements of one function.
 //!
 //! After a failure it goes on with zero bits, since a branch would keep a thread's loads from
-//! overlapping. It returns early only to stay out of a long loop.
+//! overlapping. It returns early only to stay out of a loop that might not end.
 
 use super::places::{Address, Subscript};
 use super::{list, loops, operations, record_name, requirements, type_name, unit_bytes};
@@ -11,19 +11,23 @@ const LEAVE_IF_FAILED: &str = "if (failure.has_failed) return {};\n";
 
 /// `site` is an expression for the address of the function's `Site`.
 pub(super) fn print(tree: &Tree, site: &str, helper_name: &dyn Fn(&Routine) -> String) -> String {
-    let mut body = Body {
-        tree,
-        site,
-        helper_name,
-        declarations: String::new(),
-        statements: String::new(),
-        literals: Vec::new(),
-        literal_words: &tree.literals,
-        next_capture: 2 * tree.tables.len(),
-        subscripts: Vec::new(),
-        arguments: Vec::new(),
-        blocks: Vec::new(),
-    };
+    let mut body =
+        Body {
+            tree,
+            site,
+            helper_name,
+            declarations: String::new(),
+            statements: String::new(),
+            literals: Vec::new(),
+            is_fixed: Vec::from_iter(tree.steps.iter().filter(|step| step.defines_value()).map(
+                |step| matches!(step, Step::Literal(_) | Step::Capture(_) | Step::TableLen(_)),
+            )),
+            literal_words: &tree.literals,
+            next_capture: 2 * tree.tables.len(),
+            subscripts: Vec::new(),
+            arguments: Vec::new(),
+            blocks: Vec::new(),
+        };
     tree.steps.iter().enumerate().for_each(|(position, &step)| body.step(position, step));
     if !matches!(tree.steps.last(), Some(Step::Return(_))) {
         body.statements += "return {};\n";
@@ -41,6 +45,8 @@ struct Body<'a> {
     statements: String,
     /// For each value so far, its first word if it is a literal.
     literals: Vec<Option<u64>>,
+    /// For each value, whether it is the same for all items.
+    is_fixed: Vec<bool>,
     literal_words: &'a [u64],
     next_capture: usize,
     /// Those of the next load or store.
@@ -56,8 +62,8 @@ enum Block {
     Loop {
         label: usize,
         has_labels: bool,
-        /// Whether it surely ends after a few rounds.
-        is_short: bool,
+        /// Whether an item that has failed cannot make it much longer.
+        is_bounded: bool,
     },
 }
 
@@ -110,7 +116,7 @@ impl Body<'_> {
                 let last = if can_fail { "nullptr, failure" } else { "nullptr" };
                 let arguments = list(arguments.chain([last.into()]));
                 let call = self.define(format!("{}({arguments})", (self.helper_name)(routine)));
-                call + if can_fail && self.is_in_long_loop() { LEAVE_IF_FAILED } else { "" }
+                call + if can_fail && self.is_in_open_loop() { LEAVE_IF_FAILED } else { "" }
             }
             Step::Variable(source) => self.define(format!("v{source}")),
             Step::Zeroed(_) => self.define("{}".into()),
@@ -118,13 +124,16 @@ impl Body<'_> {
                 let bounds = self.literals[start].zip(self.literals[end]);
                 let (head, is_short) =
                     loops::counted(&self.tree.steps[position..], types[start], bounds);
-                let before = self.open_loop(position, is_short);
+                let is_fixed = self.is_fixed[start] && self.is_fixed[end];
+                let ignores_items =
+                    is_fixed && loops::runs_to_its_end(&self.tree.steps[position..]);
+                let before = self.open_loop(position, is_short || ignores_items);
                 format!("{before}{head} {{\n{}", self.define("counter".into()))
             }
 
             Step::Require(requirement) => {
                 let fails = requirements::fails(requirement, self.site);
-                match self.is_in_long_loop() {
+                match self.is_in_open_loop() {
                     true => format!("if ({fails}) return {{}};"),
                     false => format!("{fails};"),
                 }
@@ -168,14 +177,14 @@ impl Body<'_> {
     }
 
     /// Returns what goes before the loop.
-    fn open_loop(&mut self, label: usize, is_short: bool) -> &'static str {
-        let may_have_failed = self.tree.cost.can_fail && !self.is_in_long_loop();
-        self.blocks.push(Block::Loop { label, has_labels: false, is_short });
-        if may_have_failed && !is_short { LEAVE_IF_FAILED } else { "" }
+    fn open_loop(&mut self, label: usize, is_bounded: bool) -> &'static str {
+        let may_have_failed = self.tree.cost.can_fail && !self.is_in_open_loop();
+        self.blocks.push(Block::Loop { label, has_labels: false, is_bounded });
+        if may_have_failed && !is_bounded { LEAVE_IF_FAILED } else { "" }
     }
 
-    fn is_in_long_loop(&self) -> bool {
-        self.blocks.iter().any(|block| matches!(block, Block::Loop { is_short: false, .. }))
+    fn is_in_open_loop(&self) -> bool {
+        self.blocks.iter().any(|block| matches!(block, Block::Loop { is_bounded: false, .. }))
     }
 
     fn define(&mut self, expression: String) -> String {

@@ -39,6 +39,11 @@ pub(super) fn counted(steps: &[Step], of: Type, bounds: Option<(u64, u64)>) -> (
     (head, trips.is_some_and(|trips| trips <= MOST_SHORT_TRIPS))
 }
 
+/// Whether the loop that starts `steps` has no `break` or `return`.
+pub(super) fn runs_to_its_end(steps: &[Step]) -> bool {
+    !body(steps).iter().any(|step| matches!(step, Step::Break(_) | Step::Return(_)))
+}
+
 fn body(steps: &[Step]) -> &[Step] {
     let mut depth = 0;
     let end = steps.iter().position(|step| {
