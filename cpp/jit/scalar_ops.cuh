@@ -200,20 +200,27 @@ __device__ __forceinline__ T multiply(T left, T right) {
   }
 }
 
+// 1 stands in for 0, which has failed the item, and for -1, which could overflow. A branch would
+// keep the loads of a thread's items from overlapping.
+template <class T>
+__device__ __forceinline__ T safe_divisor(T divisor) {
+  return divisor == 0 || (kIsSigned<T> && divisor == T(-1)) ? T(1) : divisor;
+}
+
 template <class T>
 __device__ __forceinline__ T divide(T left, T right) {
-  if constexpr (!kIsFloat<T>) {
-    if (right == 0) return 0;
-    if (kIsSigned<T> && right == T(-1)) return negate(left);
+  if constexpr (kIsFloat<T>) {
+    return left / right;
+  } else {
+    const T quotient = left / safe_divisor(right);
+    return kIsSigned<T> && right == T(-1) ? negate(quotient) : quotient;
   }
-  return T(left / right);
 }
 
 template <class T>
 __device__ __forceinline__ T remainder(T left, T right) {
   if constexpr (!kIsFloat<T>) {
-    if (right == 0) return left;
-    return kIsSigned<T> && right == T(-1) ? T(0) : T(left % right);
+    return left % safe_divisor(right);
   } else if constexpr (sizeof(T) == 4) {
     return fmodf(left, right);
   } else {
@@ -230,7 +237,7 @@ __device__ __forceinline__ T euclidean_remainder(T left, T right) {
 template <class T>
 __device__ __forceinline__ T divide_up(T left, T right) {
   const T rest = remainder<T>(left, right);
-  const bool is_short = right != 0 && rest != 0 && is_negative(rest) == is_negative(right);
+  const bool is_short = rest != 0 && is_negative(rest) == is_negative(right);
   return add(divide(left, right), T(is_short));
 }
 

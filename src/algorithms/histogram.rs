@@ -84,7 +84,10 @@ pub fn histogram_by_edges<E: Executor, T: Number, I: Index>(
         let (mut passed, mut choices) = (0u32, bins + 2);
         for _ in 0..halvings {
             let step = choices / 2;
-            passed += if edges[(passed + step - 1) as usize] <= *sample { step } else { 0 };
+            let at = (passed + step - 1) as usize;
+            // It is always in range. Saying so spares the kernel from watching for a failure.
+            let edge = if at < edges.len() { edges[at] } else { *sample };
+            passed += if edge <= *sample { step } else { 0 };
             choices -= step;
         }
         passed - 1
