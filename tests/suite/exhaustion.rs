@@ -91,8 +91,10 @@ fn without_a_context() {
     assert_refused!(Gpu::new(0), OutOfMemory);
 }
 
+type Call = fn(&mut Gpu, &mut DeviceVec<u32>) -> Result<()>;
+
 /// One for each family of kernels. Each leaves the keys as they were, or sorted.
-const FIRST_CALLS: &[fn(&mut Gpu, &mut DeviceVec<u32>) -> Result<()>] = &[
+const FIRST_CALLS: &[Call] = &[
     |gpu, keys| sort(gpu, keys),
     |gpu, keys| Sort::ascending().segments(Segments::uniform(1 << 20)).keys(gpu, keys),
     |gpu, keys| Sort::ascending().engine(Engine::Cub).keys(gpu, keys),

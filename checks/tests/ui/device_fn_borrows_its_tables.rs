@@ -1,6 +1,10 @@
 use thrustle::__device_fn::{Draft, assemble_borrowing1, table};
 use thrustle::device_fn;
 
+fn draft() -> Draft {
+    unimplemented!()
+}
+
 fn main() {
     let mut xs = vec![1u32];
     let function = device_fn!([xs] |i: &usize| xs[*i]);
@@ -8,7 +12,7 @@ fn main() {
     drop(function);
 
     // Even where the closure itself captures nothing.
-    let forged = assemble_borrowing1(|_: &u32| 0, Draft::with_capacity(0), &[table(&xs).borrowed()]);
+    let forged = assemble_borrowing1(|_: &u32| 0, draft(), &[table(&xs).borrowed()]);
     drop(xs);
     drop(forged);
 }
