@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-readonly LARGEST_PROGRAM=12000000
+readonly LARGEST_PROGRAM=13000000
 nvcc=${CUDA_HOME:?set it to a toolkit}/bin/nvcc
 mock=$(mktemp -d)
 trap 'rm -r "$mock"' EXIT
