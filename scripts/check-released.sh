@@ -91,7 +91,7 @@ changed=(
   device_fn::functions::{tables_of_every_kind,large_arrays_and_constants}
   algorithms::sources::{gathers_of_wild_indices,counts_of_any_value}
   algorithms::grouping::{integers_and_extremes,float_sums_are_nearly_exact}
-  # A captured index fails only where it is used.
+  # A captured index in a branch fails only where it is reached.
   device_fn::forms::an_index_out_of_bounds_is_refused
   # A histogram takes any finite range.
   algorithms::grouping::bad_bins_are_refused

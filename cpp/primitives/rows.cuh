@@ -19,6 +19,8 @@ struct WarpItems {
 
   THRUSTLE_INLINE static unsigned slot(int row) { return row * kLanes + lane(); }
   THRUSTLE_INLINE bool has(int row) const { return slot(row) < count; }
+  // A warp past the end reports for the last item too, since it may run ahead of that item's warp.
+  THRUSTLE_INLINE bool reports(int row) const { return slot(row) < max(count, 1u); }
   THRUSTLE_INLINE Position position(int row) const { return begin + lane() + row * kLanes; }
 };
 
@@ -42,7 +44,7 @@ template <class Source, int kRows>
 THRUSTLE_INLINE void report_rows(const Source& source, const WarpItems<kRows>& items, int first,
                                  int end) {
 #pragma unroll 1
-  for (int row = first; row < end && items.has(row); ++row) load(source, items.position(row));
+  for (int row = first; row < end && items.reports(row); ++row) load(source, items.position(row));
 }
 
 // Calls `visit(row, item)` in every lane, for each row in turn. Lanes past the end get the last
@@ -80,7 +82,7 @@ THRUSTLE_INLINE void for_each_row(const Source& source, const WarpItems<kRows>& 
 #pragma unroll
     for (int row = 0; row < kBatch; ++row) values[row] = source.finish(fetched[row], failures[row]);
     if constexpr (kJobCanFail && kBatch == 1) {
-      if (items.has(done)) failures[0].report();
+      if (items.reports(done)) failures[0].report();
     } else if constexpr (kJobCanFail) {
 #pragma unroll
       for (int row = 0; row < kBatch; ++row) has_unreported |= failures[row].has_failed;
@@ -89,6 +91,8 @@ THRUSTLE_INLINE void for_each_row(const Source& source, const WarpItems<kRows>& 
         has_unreported = false;
       }
     }
+    // A lane past the end has a copy of an item that another lane reports.
+    if constexpr (kJobCanFail && kReports == Reports::kBeforeVisits) __syncwarp();
 #pragma unroll
     for (int row = 0; row < kBatch; ++row) visit(done + row, values[row]);
   }

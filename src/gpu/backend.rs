@@ -75,8 +75,10 @@ impl Backend for Gpu {
     }
 
     fn defer_waits(&mut self, defers: bool) -> Result<()> {
-        let was_deferring = std::mem::replace(&mut self.queue.defers_waits, defers);
-        if was_deferring && !defers { self.queue.call("wait", || Ok(())) } else { Ok(()) }
+        let ends = self.queue.defers_waits && !defers;
+        let waited = if ends { self.queue.call("wait", || Ok(())) } else { Ok(()) };
+        self.queue.defers_waits = defers;
+        waited
     }
 
     fn is_enqueuing(&self) -> bool {

@@ -106,7 +106,8 @@ impl Queue {
                 let problem = "it is capturing a graph; make the call inside `Gpu::enqueue`";
                 return Err(Error::invalid("stream", problem));
             }
-            if self.failures().awaits_earlier_work() {
+            // While waits are deferred, the work on the stream belongs to the call that defers them.
+            if !self.defers_waits && self.failures().awaits_earlier_work() {
                 self.wait()?;
                 self.failures().check(self, true)?;
             }
@@ -251,9 +252,17 @@ pub(super) fn after_first_write(error: Error) -> Error {
 impl Drop for Queue {
     fn drop(&mut self) {
         // Queued kernels may still write to their failure records, which another stream would reuse.
-        let watch = std::mem::take(&mut *self.failures());
-        let is_done = || Ok(!self.is_capturing()? && self.wait().is_ok());
-        if watch.has_queued_work && !self.inspect(is_done).unwrap_or(false) {
+        let mut watch = std::mem::take(&mut *self.failures());
+        let has_queued_work = watch.has_queued_work;
+        let finish = || {
+            let is_done = !self.is_capturing()? && self.wait().is_ok();
+            if is_done {
+                // Nobody is left to tell, but a graph's record must be clear for its next launch.
+                let _ = watch.check(self, true);
+            }
+            Ok(is_done)
+        };
+        if has_queued_work && !self.inspect(finish).unwrap_or(false) {
             std::mem::forget(watch);
         }
         if self.owns_stream {

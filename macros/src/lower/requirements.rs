@@ -70,16 +70,36 @@ fn is_plain_text(message: &Expr) -> bool {
 
 /// Whether the parameters can decide how long some loop runs.
 pub(super) fn has_data_dependent_loop(steps: &[Step]) -> bool {
-    let is_same_for_all_items = |bound: Local| {
-        steps.iter().any(|step| match step {
-            Step::Define(value, Definition::Literal(_) | Definition::Capture(_))
-            | Step::Define(value, Definition::Len(_)) => value.number == bound.number,
-            _ => false,
+    let definition = |bound: Local| {
+        steps.iter().find_map(|step| match step {
+            Step::Define(value, definition) if value.number == bound.number => Some(definition),
+            _ => None,
         })
     };
-    steps.iter().any(|step| match step {
+    steps.iter().enumerate().any(|(position, step)| match step {
         Step::Loop(_) => true,
-        Step::For(_, _, range) => ![range.start, range.end].into_iter().all(is_same_for_all_items),
+        Step::For(_, _, range) => {
+            [range.start, range.end].into_iter().any(|bound| match definition(bound) {
+                Some(Definition::Literal(_) | Definition::Len(_)) => false,
+                // It may be `u64::MAX`, in a loop that is meant to end by a `break`.
+                Some(Definition::Capture(_)) => is_left_early(&steps[position..]),
+                _ => true,
+            })
+        }
         _ => false,
     })
+}
+
+/// Whether the loop that starts `steps` has a `break` or a `return`.
+fn is_left_early(steps: &[Step]) -> bool {
+    let mut depth = 0;
+    let mut body = steps.iter().take_while(|step| {
+        match step {
+            Step::If(_) | Step::Loop(_) | Step::For(..) => depth += 1,
+            Step::End => depth -= 1,
+            _ => {}
+        }
+        depth > 0
+    });
+    body.any(|step| matches!(step, Step::Break(_) | Step::Return(_)))
 }

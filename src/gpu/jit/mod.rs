@@ -48,6 +48,8 @@ pub(super) struct Job<'a> {
     /// Whether its functions give up only after a failure of earlier kernels, and so give the same
     /// results throughout this one. That must follow from its type.
     pub(super) ignores_own_failures: bool,
+    /// Whether it also ignores those of the job before it, which ignored its own.
+    pub(super) is_later_pass: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -100,6 +102,7 @@ impl<'a> Job<'a> {
             most_inlined_steps: 300,
             shared_bytes: 0,
             ignores_own_failures: false,
+            is_later_pass: false,
         }
     }
 
@@ -229,7 +232,7 @@ impl<'a> Job<'a> {
             for &slot in &self.code.record_slots {
                 words.to_mut()[slot].write(record.address() as u64);
             }
-            if self.ignores_own_failures && self.code.gives_up() {
+            if self.ignores_own_failures && !self.is_later_pass && self.code.gives_up() {
                 record.copy_claim_aside(queue)?;
             }
         }

@@ -6,7 +6,7 @@ use crate::base::primitives::{
     Indices, Input, MOST_LIMBS, Operation, Reads, ScatterReduce, ScatterSum,
 };
 use crate::base::{HasScalar, Home, Result, Span};
-use crate::gpu::jit::{Members, THREADS, Template};
+use crate::gpu::jit::{Job, Members, THREADS, Template};
 use std::alloc::Layout;
 
 static SCATTER_REDUCE: Template = Template { name: "ScatterReduce", header: "scatter_reduce.cuh" };
@@ -31,6 +31,7 @@ struct Pass<'r, 'a> {
     index_limit: usize,
     /// Whether an index out of range fails its item.
     checks_indices: bool,
+    is_later: bool,
     /// Whether each value probes a hash table. A thread does so for one value after another, so a
     /// short input is then spread over more threads.
     is_hashed: bool,
@@ -38,19 +39,24 @@ struct Pass<'r, 'a> {
 
 impl<'a> Pass<'_, 'a> {
     fn launch(&self, plan: &mut Plan<'a>, items: Span, route_and_operator: impl Members<'a>) {
-        let Self { template, values, indices, index_limit, checks_indices, is_hashed } = *self;
+        let Self { template, values, indices, index_limit, checks_indices, is_later, is_hashed } =
+            *self;
         let is_heavy = values.is_heavy() || indices.input.is_heavy();
         let (rows, resident) = if is_heavy { HEAVY_SHAPE } else { LIGHT_SHAPE };
         let (len, most_blocks) = (indices.input.len, plan.multiprocessors * resident);
         let block_rows = if is_hashed { 1 } else { LIGHT_SHAPE.0 };
         let used_rows =
             if is_hashed { len.div_ceil(THREADS * most_blocks).clamp(1, rows) } else { rows };
-        plan.launch(template, len.div_ceil(THREADS * block_rows).min(most_blocks), |code| {
+        let blocks = len.div_ceil(THREADS * block_rows).min(most_blocks);
+        let mut job = Job::new(template, blocks, |code| {
             code.source(&indices.input).argument(is_signed(indices)).source(values);
             route_and_operator(code).span(items).word(index_limit).word(used_rows * LANES);
             let code = if checks_indices { code.failure_record() } else { code.word(0) };
             code.argument(checks_indices).argument(COMBINED_BYTES).argument(rows)
         });
+        // The values whose index is in range must be combined, and be the same in each pass.
+        (job.ignores_own_failures, job.is_later_pass) = (true, is_later);
+        plan.actions.push(Action::Launch(job));
     }
 }
 
@@ -62,8 +68,15 @@ pub(super) fn scatter_reduce<'a>(
     let mut launch = |indices: &Indices<'a>| {
         let (template, index_limit) = (&SCATTER_REDUCE, items.len);
         let checks_indices = !request.skips_on_purpose;
-        let pass =
-            Pass { template, values, indices, index_limit, checks_indices, is_hashed: false };
+        let pass = Pass {
+            template,
+            values,
+            indices,
+            index_limit,
+            checks_indices,
+            is_later: false,
+            is_hashed: false,
+        };
         pass.launch(plan, items, |code| code.of("Direct", |code| code).operator(operation));
     };
     match (indices.input.plain(), &values.reads) {
@@ -86,15 +99,22 @@ pub(super) fn scatter_sum<'a>(plan: &mut Plan<'a>, request: &'a ScatterSum<'_>) 
     let slots = request.take_slots(&mut plan.scratch, Home::AnyDevice);
     let (keys, peaks) = (slots.keys, slots.peaks);
     let (index_limit, is_hashed) = (items.len, keys.len > 0);
-    let pass =
-        Pass { template: &SUM_PASS, values, indices, index_limit, checks_indices: true, is_hashed };
+    let pass = Pass {
+        template: &SUM_PASS,
+        values,
+        indices,
+        index_limit,
+        checks_indices: true,
+        is_later: false,
+        is_hashed,
+    };
     plan.actions.push(Action::Zero(slots.bytes));
 
     pass.launch(plan, peaks, |code| {
         code.of("ToPeaks", |code| code.span(keys).function(arithmetic.magnitude.program))
             .of("Peak", |code| code)
     });
-    let pass = Pass { checks_indices: false, ..pass };
+    let pass = Pass { checks_indices: false, is_later: true, ..pass };
     for number in 0..arithmetic.limbs {
         pass.launch(plan, slots.limb(number), |code| {
             code.of("ToLimbs", |code| {

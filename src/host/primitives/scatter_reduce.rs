@@ -7,6 +7,7 @@ use crate::base::primitives::{Checked, Indices, Operation, ScatterReduce, flips}
 use crate::base::{Failure, Span, parallel};
 use crate::host::integers::Integers;
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 /// At 16 bytes each, they are about as many as a core's nearest cache holds.
@@ -19,13 +20,18 @@ pub(super) const NO_ITEM: usize = usize::MAX;
 /// into them. Those may be in the buffer.
 type ReadChunk<'a> = &'a (dyn Fn(Range<usize>, &mut Few<usize>, &mut Buffer) -> Span + Sync);
 
+/// The first index out of range. It is recorded last, or else the functions that give the other
+/// values would give up their loops.
+pub(super) type Stray = OnceLock<Failure>;
+
 pub(super) fn run(request: &Checked<'_, ScatterReduce<'_>>) {
     let (ScatterReduce { values, indices, .. }, items) = (&**request, request.items());
+    let stray = Stray::new();
     // SAFETY: both inputs have `len` items, the values are words, and the listed indices are in range.
     unsafe {
         let len = live_len(values).min(live_len(&indices.input));
         let read: ReadChunk<'_> = &|chunk, listed, buffer| {
-            list_indices(indices, items.len, !request.skips_on_purpose, chunk.clone(), listed);
+            list_indices(indices, items.len, &stray, chunk.clone(), listed);
             view(values, At::Range(chunk), buffer)
         };
         match request.operation {
@@ -40,14 +46,14 @@ pub(super) fn run(request: &Checked<'_, ScatterReduce<'_>>) {
             _ => combine_all(items, len, read, u64::wrapping_add),
         }
     }
+    stray.get().filter(|_| !request.skips_on_purpose).inspect(|failure| failure.record());
 }
 
-/// Lists a chunk of `indices`, with [`NO_ITEM`] for each that is not below `limit`. Such an index also
-/// fails if `checks_indices`.
+/// Lists a chunk of `indices`, with [`NO_ITEM`] for each that is not below `limit`.
 pub(super) unsafe fn list_indices(
     indices: &Indices<'_>,
     limit: usize,
-    checks_indices: bool,
+    stray: &Stray,
     chunk: Range<usize>,
     listed: &mut Few<usize>,
 ) {
@@ -65,8 +71,8 @@ pub(super) unsafe fn list_indices(
     if listed.iter().fold(true, |all, &index| all & (index < limit)) {
         return;
     }
-    if checks_indices && let Some(&index) = listed.iter().find(|&&index| index >= limit) {
-        Failure::of_index(indices.scalar.value_of_position(index), limit).record();
+    if let Some(&index) = listed.iter().find(|&&index| index >= limit) {
+        stray.get_or_init(|| Failure::of_index(indices.scalar.value_of_position(index), limit));
     }
     listed.iter_mut().for_each(|index| *index = if *index < limit { *index } else { NO_ITEM });
 }

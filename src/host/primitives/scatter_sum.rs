@@ -2,7 +2,7 @@
 
 use super::array::{Buffer, Few, for_each_block, item, span_at};
 use super::reading::{At, live_len, view};
-use super::scatter_reduce::{NO_ITEM, combine_all, list_indices};
+use super::scatter_reduce::{NO_ITEM, Stray, combine_all, list_indices};
 use crate::base::Span;
 use crate::base::primitives::{Checked, Function, ScatterSum, SlotSum, Slots};
 use crate::host::integers::Integers;
@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(super) fn run(request: &Checked<'_, ScatterSum<'_>>, slots: Slots) {
     let (ScatterSum { values, indices, arithmetic, .. }, items) = (&**request, request.items());
+    let stray = Stray::new();
     // SAFETY: both inputs have `len` items, and each index in range has a slot in every array. The
     // functions have the types that the request checks. The peaks are only read after their pass.
     unsafe {
@@ -19,7 +20,7 @@ pub(super) fn run(request: &Checked<'_, ScatterSum<'_>>, slots: Slots) {
             item(slots.bytes, block.start).write_bytes(0, block.len());
         });
         let list_slots = |chunk: Range<usize>, listed: &mut Few<usize>| {
-            list_indices(indices, items.len, true, chunk, listed);
+            list_indices(indices, items.len, &stray, chunk, listed);
             if slots.keys.len > 0 {
                 let named = listed.iter_mut().filter(|index| **index != NO_ITEM);
                 named.for_each(|index| *index = claim_slot(slots.keys, *index));
@@ -50,6 +51,7 @@ pub(super) fn run(request: &Checked<'_, ScatterSum<'_>>, slots: Slots) {
         }
         for_each_block(slots.peaks.len, &|_, block| finish(request, &slots, block));
     }
+    stray.get().inspect(|failure| failure.record());
 }
 
 /// The slot of `index`, by open addressing. The table must not be full, and while threads share it,

@@ -5,8 +5,8 @@ use crate::harness::Suite;
 use crate::support::capped;
 use std::panic::catch_unwind;
 use thrustle::{
-    Cause, DeviceFn, Error, Executor, Host, Result, Sum, copy, device, device_fn, inclusive_scan,
-    lazy, reduce, transform,
+    Cause, DeviceFn, Error, Executor, Host, Result, Slice, Sum, copy, copy_if, device, device_fn,
+    inclusive_scan, lazy, reduce, transform,
 };
 
 pub(crate) fn register(suite: &mut Suite) {
@@ -188,6 +188,27 @@ fn no_loop_runs_for_ever_on_a_failed_item(e: &mut impl Executor) {
     let (items, mut output) = (e.upload(&with_bad_items(len, [9])).unwrap(), e.zeros(len).unwrap());
     let checked = lazy::map(&items, unless_bad());
     assert_refused!(transform(e, &checked, &mut output, &odd_part()), Failed, "a bad item");
+    let until_odd = device_fn!(|item: &u32| {
+        let mut rest = *item;
+        for _ in 0..u64::MAX {
+            if rest % 2 == 1 {
+                break;
+            }
+            rest /= 2;
+        }
+        rest
+    });
+    assert_refused!(transform(e, &checked, &mut output, &until_odd), Failed, "a bad item");
+    // The padding of a tile is copies of the last item.
+    let is_power = device_fn!(|item: &u32| {
+        let mut rest = *item;
+        while rest % 2 == 0 {
+            rest /= 2;
+        }
+        rest == 1
+    });
+    let last = lazy::map(items.slice(..10), unless_bad());
+    assert_refused!(copy_if(e, &last, &mut output, &is_power), Failed, "a bad item");
     // Here the zero reaches every later item, in other threads and blocks.
     let mut sink = lazy::map_into(&mut output, odd_part());
     assert_refused!(inclusive_scan(e, &checked, &mut sink, thrustle::Min), Failed, "a bad item");

@@ -6,15 +6,29 @@ use crate::harness::Suite;
 use crate::support::{assert_same, capped, numbered, seeded};
 use rand::seq::SliceRandom;
 use thrustle::{
-    DoubleBuffer, Executor, Gpu, Sort, device_fn, lazy, sort, stable_partition, staged,
-    transform_binary_in_place, transform_in_place,
+    DoubleBuffer, Executor, Gpu, Sort, Sum, device_fn, lazy, scatter_reduce, sort,
+    stable_partition, staged, transform_binary_in_place, transform_in_place,
 };
 
 pub(crate) fn register(suite: &mut Suite) {
     on_both!(suite:
         a_sort_keeps_every_pair, a_partition_keeps_every_item, a_failed_item_stays_as_it_was,
+        values_from_a_loop_are_still_combined,
     );
     on!(suite.gpu: a_staged_sort_keeps_every_pair);
+}
+
+fn values_from_a_loop_are_still_combined(e: &mut impl Executor) {
+    let len = capped(3_000_017);
+    let indices = e.upload(&Vec::from_iter((0..len).map(|at| u32::from(at == 0)))).unwrap();
+    let values = lazy::map(lazy::constant(12, len), odd_part());
+    let floats = lazy::map(&values, device_fn!(|value: &u32| *value as f64));
+    let (mut sum, mut float_sum) = (e.zeros::<u32>(1).unwrap(), e.zeros::<f64>(1).unwrap());
+    assert_refused!(scatter_reduce(e, &values, &indices, &mut sum, Sum), Failed, "index 1");
+    assert_refused!(scatter_reduce(e, &floats, &indices, &mut float_sum, Sum), Failed, "index 1");
+    let expected = 3 * (len as u32 - 1);
+    assert_eq!(e.download(&sum).unwrap(), [expected]);
+    assert_eq!(e.download(&float_sum).unwrap(), [f64::from(expected)]);
 }
 
 fn shuffled_with_a_bad_item(len: usize) -> Vec<u32> {

@@ -22,7 +22,7 @@ use candidates::Candidates;
 use heap::Heap;
 use ranking::{Entry, Ranking};
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use workspace::Room;
 
 /// The scratch has room for so many threads, which is enough to use all of the memory's bandwidth.
@@ -233,9 +233,12 @@ impl<E: Encoder> Selector<'_, E> {
         });
         let start = |share: usize| counts[..share].iter().map(|count| count.load(Relaxed)).sum();
         let total = Some(start(row.shares)).filter(|&total| total <= into.capacity())?;
+        // Once a comparator has failed, its answers change, and slots may be left unwritten.
+        let is_filled = AtomicBool::new(true);
         parallel::for_each(0..row.shares, &|share| {
-            _ = store(share, start(share)..start(share + 1))
+            let end = start(share + 1);
+            is_filled.fetch_and(store(share, start(share)..end) == Some(end), Relaxed);
         });
-        Some(total)
+        is_filled.into_inner().then_some(total)
     }
 }
