@@ -153,4 +153,14 @@ fn a_dropped_gpu_leaves_its_failure_to_no_other(gpu: &mut Gpu) {
     let on_stream = || unsafe { Gpu::from_raw_stream(0, stream.0) }.unwrap();
     queue(&mut on_stream(), |gpu| transform(gpu, &items, &mut output, &unless_bad()));
     transform(&mut on_stream(), &lazy::counting(0..9), &mut output, &unless_bad()).unwrap();
+
+    let (good, mut parts) = (gpu.upload(&[12u32]).unwrap(), gpu.zeros::<u32>(1).unwrap());
+    // SAFETY: the arrays outlive the graph, and each launch is waited for.
+    let graph = unsafe { gpu.capture(|gpu| transform(gpu, &good, &mut parts, &odd_part())) };
+    let mut graph = graph.unwrap();
+    queue(&mut on_stream(), |gpu| {
+        transform(gpu, &items, &mut output, &unless_bad()).and_then(|()| graph.launch(gpu))
+    });
+    graph.launch(gpu).unwrap();
+    assert_eq!(gpu.download(&parts).unwrap(), [3]);
 }
