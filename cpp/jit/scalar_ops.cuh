@@ -21,11 +21,12 @@ __device__ __forceinline__ bool is_negative(T value) {
   }
 }
 
-// Keeps a negation from becoming part of an `abs.s16`, whose result CUDA 13.0 does not wrap.
+// The low bits of a result. CUDA 13.0 does not wrap `neg.s16` or `abs.s16`, and the optimiser makes
+// those of sums and products too. So it is kept from narrowing any such operation to 16 bits.
 template <class T>
-__device__ __forceinline__ T opaque_if_short(T value) {
-  if constexpr (sizeof(T) == 2) asm("" : "+h"(value));
-  return value;
+__device__ __forceinline__ T wrapped(Wrapping<T> result) {
+  if constexpr (sizeof(T) == 2) asm("" : "+r"(result));
+  return T(result);
 }
 
 // Operations on one value
@@ -50,7 +51,7 @@ __device__ __forceinline__ T negate(T value) {
   if constexpr (kIsFloat<T>) {
     return from_bits<T>(to_bits(value) ^ kSignBit<T>);
   } else {
-    return opaque_if_short(T(Wrapping<T>(0) - Wrapping<T>(value)));
+    return wrapped<T>(Wrapping<T>(0) - Wrapping<T>(value));
   }
 }
 
@@ -178,7 +179,7 @@ __device__ __forceinline__ T add(T left, T right) {
   if constexpr (kIsFloat<T>) {
     return left + right;
   } else {
-    return T(Wrapping<T>(left) + Wrapping<T>(right));
+    return wrapped<T>(Wrapping<T>(left) + Wrapping<T>(right));
   }
 }
 
@@ -187,7 +188,7 @@ __device__ __forceinline__ T subtract(T left, T right) {
   if constexpr (kIsFloat<T>) {
     return left - right;
   } else {
-    return opaque_if_short(T(Wrapping<T>(left) - Wrapping<T>(right)));
+    return wrapped<T>(Wrapping<T>(left) - Wrapping<T>(right));
   }
 }
 
@@ -196,7 +197,7 @@ __device__ __forceinline__ T multiply(T left, T right) {
   if constexpr (kIsFloat<T>) {
     return left * right;
   } else {
-    return T(Wrapping<T>(left) * Wrapping<T>(right));
+    return wrapped<T>(Wrapping<T>(left) * Wrapping<T>(right));
   }
 }
 

@@ -20,6 +20,7 @@ pub(super) fn register(suite: &mut Suite) {
         captured_records_and_choices,
         generic_numbers,
         uniform_draws,
+        the_least_i16_wraps_before_it_is_widened,
     );
     #[cfg(feature = "half")]
     on_both!(suite: half_precision);
@@ -360,4 +361,18 @@ fn half_precision(executor: &mut impl Executor) {
         f16: 10, 15, 0x7e00;
         bf16: 7, 127, 0x7fc0;
     }
+}
+
+fn the_least_i16_wraps_before_it_is_widened(e: &mut impl Executor) {
+    let items = [i16::MIN, -1, 0, i16::MAX];
+    assert_as_in_rust!(e, items, |n: &i16| {
+        [
+            n.wrapping_neg() as i32,
+            n.wrapping_abs() as i32,
+            0i16.wrapping_sub(*n) as i32,
+            n.wrapping_mul(-1) as i32,
+            n.wrapping_div(-1) as i32,
+            (!*n).wrapping_add(1) as i32,
+        ]
+    });
 }
