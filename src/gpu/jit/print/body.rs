@@ -1,13 +1,14 @@
 //! Prints the statements of one function.
 //!
 //! After a failure it goes on with zero bits, since a branch would keep a thread's loads from
-//! overlapping. It returns early only to stay out of a loop that might not end.
+//! overlapping. It only stays out of loops that might not end. It leaves those one `break` at a
+//! time: after a `return` in a loop, a warp's threads would not come together again at its end.
 
 use super::places::{Address, Subscript};
 use super::{list, loops, operations, record_name, requirements, type_name, unit_bytes};
 use crate::base::program::{Root, Routine, Step, Tree, Type};
 
-const LEAVE_IF_FAILED: &str = "if (failure.has_failed) return {};\n";
+const LEAVE_IF_FAILED: &str = "if (failure.has_failed) break;\n";
 
 /// `site` is an expression for the address of the function's `Site`.
 pub(super) fn print(tree: &Tree, site: &str, helper_name: &dyn Fn(&Routine) -> String) -> String {
@@ -134,7 +135,7 @@ impl Body<'_> {
             Step::Require(requirement) => {
                 let fails = requirements::fails(requirement, self.site);
                 match self.is_in_open_loop() {
-                    true => format!("if ({fails}) return {{}};"),
+                    true => format!("if ({fails}) break;"),
                     false => format!("{fails};"),
                 }
             }
@@ -160,14 +161,7 @@ impl Body<'_> {
             Step::Loop => {
                 format!("{}for (;;) {{\nasm volatile(\"\");", self.open_loop(position, false))
             }
-            Step::End => match self.blocks.pop() {
-                Some(Block::Loop { label, has_labels: true, .. }) => {
-                    format!(
-                        "[[maybe_unused]] continue{label}:;\n}}\n[[maybe_unused]] break{label}:;"
-                    )
-                }
-                _ => "}".into(),
-            },
+            Step::End => self.close_block(),
             Step::Break(depth) => self.jump("break", depth),
             Step::Continue(depth) => self.jump("continue", depth),
             Step::Return(value) => self.leave(value),
@@ -180,7 +174,20 @@ impl Body<'_> {
     fn open_loop(&mut self, label: usize, is_bounded: bool) -> &'static str {
         let may_have_failed = self.tree.cost.can_fail && !self.is_in_open_loop();
         self.blocks.push(Block::Loop { label, has_labels: false, is_bounded });
-        if may_have_failed && !is_bounded { LEAVE_IF_FAILED } else { "" }
+        if may_have_failed && !is_bounded { "if (!failure.has_failed)\n" } else { "" }
+    }
+
+    fn close_block(&mut self) -> String {
+        let Some(Block::Loop { label, has_labels, .. }) = self.blocks.pop() else {
+            return "}".into();
+        };
+        let end = match has_labels {
+            true => {
+                format!("[[maybe_unused]] continue{label}:;\n}}\n[[maybe_unused]] break{label}:;\n")
+            }
+            false => "}\n".into(),
+        };
+        end + if self.tree.cost.can_fail && self.is_in_open_loop() { LEAVE_IF_FAILED } else { "" }
     }
 
     fn is_in_open_loop(&self) -> bool {
