@@ -24,7 +24,7 @@ cp Cargo.lock "$crate"
 git archive $RELEASED src macros/src | tar -xO --wildcards '*.rs' |
   sed -E 's|^\s*//[/!] ?||; t; s|.*||' >"$crate/docs/api.md"
 # The example of `scatter_reduce` has an index out of range, which fails as CHANGELOG.md says.
-sed -zi 's/```\(\nuse thrustle::{Host, Sum, scatter_reduce};\)/```no_run\1/' "$crate/docs/api.md"
+sed -zi 's/\nuse thrustle::{Host, Sum, scatter_reduce};/no_run&/' "$crate/docs/api.md"
 cat >"$crate/src/lib.rs" <<'END'
 #![doc = include_str!("../docs/api.md")]
 #![doc = include_str!("../README.md")]
