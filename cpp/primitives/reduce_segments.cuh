@@ -29,8 +29,8 @@ struct ReduceSegments {
     TileSegments<Segments, kRows> here{{begin, min(begin + kTile, len), len}, segments};
     auto staging = stage(values, WarpItems<kRows>(len));
     const unsigned heads = here.heads() | spared_items<Operator, kRows>(len, segments);
-    // The look-back has stand-ins for the tiles that it skips, which must not reach such an
-    // operator.
+    // The look-back has stand-ins for the tiles that it skips, which must not reach an operator
+    // that can fail.
     const unsigned earliest = Operator::kCanFail ? 0 : here.earliest();
     total_runs<AnyHeads>(staging, heads, 0, combine, look_back, earliest);
     __syncthreads();

@@ -39,7 +39,7 @@ __host__ __device__ constexpr int rows_in_batch(int rows, int item_bytes,
 // function of the user's and writes nothing that the source reads.
 enum class Reports { kBeforeVisits, kAtTheEnd };
 
-// Loads some rows again, to report their failures. So the details take no registers before.
+// Loads some rows again to report their failures, so the first load need keep only a flag.
 template <class Source, int kRows>
 THRUSTLE_INLINE void report_rows(const Source& source, const WarpItems<kRows>& items, int first,
                                  int end) {

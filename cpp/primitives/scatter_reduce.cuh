@@ -7,8 +7,8 @@
 
 namespace thrustle {
 
-// `atomicAdd` and `atomicMax` with no result. In a kernel that has a fence, as any that can fail
-// does, those would wait for one.
+// Atomics that return nothing. Reporting a failure takes a fence, and in a kernel with a fence
+// `atomicAdd` and `atomicMax` compile to slower instructions that fetch the old value.
 THRUSTLE_INLINE void reduce_add(u32* item, u32 value) {
   asm volatile("red.global.add.u32 [%0], %1;" ::"l"(item), "r"(value));
 }

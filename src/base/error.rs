@@ -113,7 +113,8 @@ pub enum Error {
     ///
     /// The inputs are untouched, and the executor stays usable. A sort or `stable_partition` leaves a
     /// permutation with each pair intact, `transform_in_place` leaves a failed item as it was, and
-    /// `scatter_reduce` combines the values whose index is in range. Other outputs are unspecified.
+    /// `scatter_reduce` combines the values whose index is in range, if no function has failed. Other
+    /// outputs are unspecified.
     #[error("{}", failure(cause, *function, *is_earlier))]
     #[non_exhaustive]
     Failed {

@@ -39,7 +39,8 @@ pub enum Cause {
     },
 }
 
-/// What an error says of a function. It is no part of a kernel, so equal functions share one.
+/// What an error says of a function. A kernel gets its address at launch, so equal closures
+/// in different places still share a kernel.
 #[derive(Debug)]
 pub struct Site {
     /// Where it is written.

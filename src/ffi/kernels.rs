@@ -213,7 +213,7 @@ mod bridge {
 
         type SegmentTable = crate::ffi::SegmentTable;
 
-        /// It is out of memory unless any module surely fits on the current device.
+        /// Fails as out of memory unless the current device has room for the largest module.
         fn check_room_for_kernels() -> u32;
 
         /// A kernel in the module of the next seven.

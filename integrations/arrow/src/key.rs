@@ -14,7 +14,8 @@ use thrustle::{
     tabulate, transform_in_place,
 };
 
-/// More keys give way to their ranks. So many have fewer parts than the 4,096 columns that a sort takes.
+/// Once there are this many keys, they are replaced by one key of the rows' ranks. That keeps their
+/// parts below the 4,096 columns that a sort takes.
 const MOST_KEYS: usize = 1024;
 
 /// What orders the rows of a table, the most significant first.

@@ -43,7 +43,7 @@ pub(crate) enum Operation<'a> {
 }
 
 impl Operation<'_> {
-    /// One that can must be applied only to the totals of neighbouring ranges in one run.
+    /// An operator that can fail must be applied only to the totals of neighbouring ranges in one run.
     pub(crate) fn can_fail(&self) -> bool {
         match self {
             Self::Sum(_) | Self::Extreme { .. } => false,

@@ -46,9 +46,9 @@ pub(super) struct Job<'a> {
     /// Dynamic shared memory.
     pub(super) shared_bytes: usize,
     /// Whether its functions give up only after a failure of earlier kernels, and so give the same
-    /// results throughout this one. That must follow from its type.
+    /// results throughout this one. Kernels are cached by type, so jobs of one type must agree on it.
     pub(super) ignores_own_failures: bool,
-    /// Whether it also ignores those of the job before it, which ignored its own.
+    /// Whether it also ignores the failures of the call's earlier passes over the same items.
     pub(super) is_later_pass: bool,
 }
 

@@ -67,7 +67,7 @@ impl Survey<'_> {
         executor: &mut dyn Backend,
         mut failure: Error,
     ) -> Result<Option<usize>> {
-        // So many items have neither an answer nor a failure, and so many have a failure.
+        // The first `uneventful` items have no answer and no failure. The first `failing` have a failure.
         let (mut uneventful, mut failing) = (0, self.input.len);
         while failing - uneventful > 1 {
             let len = uneventful.midpoint(failing);
