@@ -47,7 +47,7 @@ for part in "${parts[@]}"; do
       stage examples build --examples
       stage examples build --package thrustle-arrow --examples
       ;;
-    benches) stage benches build --bench sorts ;;
+    benches) stage benches build --bench sorts --features thrustle-bench/half ;;
   esac
 done
 

@@ -1,6 +1,7 @@
 //! The GPU groups.
 
 mod algorithms;
+mod argsort;
 mod baseline;
 mod beside_thrust;
 mod columns;
@@ -23,6 +24,7 @@ mod shapes;
 mod speed;
 mod staged;
 mod strings;
+mod tensors;
 mod timing;
 mod top_k;
 mod transfers;
@@ -34,7 +36,7 @@ use contest::Entry;
 use rig::{Buffers, Rig};
 use std::path::Path;
 
-const GROUPS: [fn() -> Vec<Entry>; 15] = [
+const GROUPS: [fn() -> Vec<Entry>; 16] = [
     speed::rows,
     direct::rows,
     shapes::rows,
@@ -44,6 +46,7 @@ const GROUPS: [fn() -> Vec<Entry>; 15] = [
     algorithms::rows,
     families::rows,
     grouping::rows,
+    argsort::rows,
     top_k::rows,
     fused::rows,
     segment_sums::rows,
