@@ -38,8 +38,9 @@ const FAMILIES: &[Family] = &[
     Family {
         enabled: cfg!(feature = "algorithms"),
         bridge: Some("top_k.rs"),
-        sources: &["select/top_k.cu"],
+        sources: &["jobs/top_k/top_k.cu"],
     },
+    Family { enabled: true, bridge: Some("on_chip.rs"), sources: &["sort/on_chip.cu"] },
     Family {
         enabled: true,
         bridge: Some("kernels.rs"),

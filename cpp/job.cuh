@@ -3,11 +3,9 @@
 // compiles jobs too, so their headers include no system header.
 #pragma once
 
-#include "record.cuh"
+#include "common/numbers.cuh"
 
 namespace thrustle {
-
-using scalar::f32, scalar::f64, scalar::u128, scalar::u16, scalar::u32, scalar::u64, scalar::u8;
 
 constexpr int kThreads = 256;
 

@@ -29,8 +29,6 @@ std::uint32_t check_offsets(const Indices& begins, const Indices& ends, std::siz
 
 std::size_t partition_module(std::uint32_t word_bytes);
 std::uint32_t configure_partition(std::uint32_t word_bytes);
-std::uint32_t sort_short_segments(const PartitionJob& job, const PartitionGrid& grid,
-                                  std::size_t stream);
 std::uint32_t sort_long_segments(const PartitionJob& job, const PartitionGrid& grid,
                                  std::size_t stream);
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "common/failure.cuh"
+#include "common/key_part.cuh"
 #include "common/load_room.cuh"
-#include "key_part.cuh"
+#include "common/units.cuh"
 #include "module.cuh"
-#include "units.cuh"
 
 namespace thrustle {
 namespace {
@@ -159,6 +159,7 @@ struct CheckSegment {
       raise_to(&findings[0], ~segment);
     }
     raise_to(&findings[1], range.end - range.begin);
+    raise_to(&findings[2], range.begin != range.previous_end);
   }
 };
 

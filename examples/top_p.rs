@@ -6,8 +6,8 @@ mod common;
 
 use rand::prelude::*;
 use thrustle::{
-    Executor, Result, Segments, Sort, Sum, device, device_fn, inclusive_scan_by_key, lazy, random,
-    top_k, transform,
+    Executor, Result, Sort, Sum, device, device_fn, inclusive_scan_by_key, lazy, random, top_k,
+    transform,
 };
 
 pub(crate) const ROWS: usize = 64;
@@ -22,7 +22,7 @@ fn uniform(seed: u64, row: usize) -> f32 {
 }
 
 pub(crate) struct Sampler<E: Executor> {
-    /// The top logits of each row, the largest first, and their positions.
+    /// The top logits of each row, the largest first, and their tokens.
     pub(crate) best: E::Vec<f32>,
     pub(crate) positions: E::Vec<u32>,
     /// The running sum of their weights in each row. It never falls, so it can be searched.
@@ -33,7 +33,7 @@ pub(crate) struct Sampler<E: Executor> {
 impl<E: Executor> Sampler<E> {
     pub(crate) fn new(e: &mut E, logits: &E::Vec<f32>) -> Result<Self> {
         let (mut best, mut positions) = (e.zeros(ROWS * K)?, e.zeros(ROWS * K)?);
-        let in_rows = Sort::descending().segments(Segments::uniform(VOCABULARY));
+        let in_rows = Sort::descending().rows(VOCABULARY);
         top_k(e, logits, &mut best, &mut positions, &in_rows, K)?;
         Ok(Self { best, positions, sums: e.zeros(ROWS * K)?, tokens: e.zeros(ROWS)? })
     }
@@ -60,7 +60,7 @@ impl<E: Executor> Sampler<E> {
             while drawn < last && sums[drawn] <= target {
                 drawn += 1;
             }
-            positions[drawn] % VOCABULARY as u32
+            positions[drawn]
         });
         transform(e, &lazy::counting(0..ROWS), tokens, &draw)
     }

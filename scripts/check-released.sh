@@ -95,6 +95,8 @@ changed=(
   device_fn::forms::an_index_out_of_bounds_is_refused
   # A histogram takes any finite range.
   algorithms::grouping::bad_bins_are_refused
+  # A search takes `rows`.
+  algorithms::top_k::positions_in_rows
   # A measured call returns a stand-in.
   measuring::a_result_for_the_host_ends_the_closure
 )

@@ -84,7 +84,7 @@ pub use gpu::{DeviceSlice, DeviceSliceMut, DeviceVec, Gpu, Graph};
 pub use host::Host;
 pub use movement::{gather, gather_rows, scatter, scatter_rows, sequence};
 pub use sort::{Field, Segments, Shape, Sort, SortKey, sort, sort_by_key};
-pub use tables::{Column, lexsort};
+pub use tables::{Column, lexsort, lexsort_rows, lexsort_segments};
 #[cfg(feature = "algorithms")]
 pub use tables::{lexsort_groups, lexsort_top_k};
 /// Lets a [`device_fn!`] call a function, which is written in the same subset.

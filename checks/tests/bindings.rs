@@ -12,7 +12,7 @@ const DRIVER_FUNCTIONS: &str = "PFN_cu(DevicePrimaryCtxRetain_v7000|CtxGetCurren
     PointerGetAttributes_v7000|FuncGetModule_v11000|FuncLoad_v12040|FuncSetAttribute_v9000|\
     Module(GetFunctionCount|EnumerateFunctions)_v12040|Module(LoadData|Unload|GetFunction)_v2000|\
     StreamGetCaptureInfo_v12030|(UserObjectCreate|GraphRetainUserObject)_v11030|\
-    LaunchKernel_v4000)|CUmemorytype|CUstream_flags|CUuserObject(Retain)?_flags";
+    LaunchKernelEx_v11060)|CUmemorytype|CUstream_flags|CUuserObject(Retain)?_flags";
 const NVRTC_FUNCTIONS: &str = "nvrtc((Create|Compile|Destroy)Program|GetErrorString|\
     Get(NumS|S)upportedArchs|Get(ProgramLog|CUBIN|PTX)(Size)?)";
 

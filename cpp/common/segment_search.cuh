@@ -1,8 +1,8 @@
 // Finds the segment around a position.
 #pragma once
 
-#include "searching.cuh"
-#include "segments.cuh"
+#include "common/searching.cuh"
+#include "common/segments.cuh"
 
 namespace thrustle {
 

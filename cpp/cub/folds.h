@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "segment_table.h"
+#include "common/segment_table.h"
 
 namespace thrustle {
 

@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "segments.cuh"
+#include "common/segments.cuh"
 
 namespace thrustle {
 

@@ -2,7 +2,7 @@
 // checked every index.
 #pragma once
 
-#include "record.cuh"
+#include "common/record.cuh"
 
 namespace scalar {
 

@@ -2,8 +2,8 @@
 // The generated code before this defines the types, the `k` constants and `F0`, the comparator.
 #pragma once
 
-#include "searching.cuh"
-#include "segments.cuh"
+#include "common/searching.cuh"
+#include "common/segments.cuh"
 
 namespace thrustle {
 

@@ -1,7 +1,7 @@
 // What the lists of jobs are written with. Those are macros, so that they expand in a job's name.
 #pragma once
 
-#include "key_part.cuh"
+#include "common/key_part.cuh"
 #include "listing.h"
 #include "module.cuh"
 #include "primitives/terms.cuh"

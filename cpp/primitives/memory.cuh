@@ -7,7 +7,7 @@
 #pragma once
 
 #include "basics.cuh"
-#include "units.cuh"
+#include "common/units.cuh"
 
 namespace thrustle {
 

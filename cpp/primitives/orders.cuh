@@ -2,7 +2,7 @@
 // the two `differ`.
 #pragma once
 
-#include "key_order.cuh"
+#include "common/key_order.cuh"
 #include "memory.cuh"
 
 namespace thrustle {
@@ -29,7 +29,7 @@ struct AllEqual : WordOrder, Stateless {
 // By up to 64 bits of a scalar. The members are those of a `KeyPart`.
 template <class Stored, u64 kOffset, bool kIsFloat>
 struct ByPart : WordOrder {
-  u64 sign, greatest_number, flip, mask;
+  u64 sign, greatest_number, placed_nan, flip, mask;
 
   template <class Item>
   THRUSTLE_INLINE auto key(const Item& item) const {

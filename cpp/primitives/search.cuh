@@ -178,6 +178,8 @@ struct SearchSegments {
   Keys haystack;
   Needles needles;
   SegmentTable of_keys, of_needles;
+  // Whether a bound counts from the start of its segment.
+  u64 is_in_row;
   Sink sink;
 
   THRUSTLE_INLINE void operator()() const {
@@ -188,7 +190,7 @@ struct SearchSegments {
     const auto needle = haystack.order.key(load(needles, index));
     const Position low = min(segment_begin(of_keys, segment), len);
     const Position high = min(segment_end(of_keys, segment), len);
-    store_position(sink, index, haystack.answer(needle, haystack.bound(needle, low, high), high));
+    store_position(sink, index, haystack.bound(needle, low, high) - (is_in_row ? low : 0));
   }
 };
 

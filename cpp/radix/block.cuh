@@ -44,7 +44,7 @@ struct alignas(128) Shared {
     // For each digit, what turns a slot of the tile into a position in the array.
     u32 destinations[kDigits];
     u32 granule_count;
-    // For each 32 items: which begin a segment, and how many earlier ones do.
+    // The two-pass sort keeps its list of runs here, and then some slots.
     uint2 heads[kThreads * kRows / kLanes];
   };
   // Of the first key of the bucket in hand.

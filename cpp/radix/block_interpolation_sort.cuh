@@ -5,14 +5,12 @@
 #include "radix/block_network.cuh"
 #include "radix/interpolation.cuh"
 #include "radix/keys.cuh"
-#include "radix/segment_heads.cuh"
 #include "radix/tie_repair.cuh"
 
 namespace thrustle {
 
 constexpr u32 kEstimates = 1 << (32 - kPositionBits);
 constexpr u32 kEstimatesPerBin = kEstimates / kCounters;
-constexpr u32 kEstimatesPerSlot = kEstimates >> kPositionBits;
 // The average clump, when repeated keys overfill a bin. Skewed keys leave many smaller ones.
 constexpr u32 kLeastClump = 64;
 
@@ -20,10 +18,7 @@ constexpr u32 kLeastClump = 64;
 // position its number in the bin.
 template <class Word>
 __device__ __forceinline__ void count_bins(const TileKeys<Word>& tile, u32 (&binned)[kRows]) {
-  // Among segments, the estimate is the segment's start plus this fraction of its length.
-  constexpr u32 kFractionBits = 30;
-  const auto line =
-      Interpolation<Word>::over(tile.extent, tile.segments > 1 ? 1 << kFractionBits : kEstimates);
+  const auto line = Interpolation<Word>::over(tile.extent, kEstimates);
   const u32 first = thread();
   for_each_row_group(divide_up(tile.count, kThreads), [&](u32 row) {
     u32 positions[kRowsAtOnce], estimates[kRowsAtOnce];
@@ -32,14 +27,6 @@ __device__ __forceinline__ void count_bins(const TileKeys<Word>& tile, u32 (&bin
     tile.keys.load(tile.word, positions, words);
 #pragma unroll
     for (u32 i = 0; i < kRowsAtOnce; ++i) estimates[i] = line.cell(words[i]);
-    if (tile.segments > 1) {
-#pragma unroll
-      for (u32 i = 0; i < kRowsAtOnce; ++i) {
-        const u16* const start = segment_starts() + segment_of(positions[i]);
-        const u32 scale = (start[1] - start[0]) * (kEstimatesPerSlot << (32 - kFractionBits));
-        estimates[i] = start[0] * kEstimatesPerSlot + __umulhi(estimates[i], scale);
-      }
-    }
 #pragma unroll
     for (u32 i = 0; i < kRowsAtOnce; ++i) {
       u32& bin = shared().counters[estimates[i] / kEstimatesPerBin];
@@ -124,8 +111,8 @@ __device__ __forceinline__ BinFill interpolation_sort(const TileKeys<Word>& tile
               [](u32 estimate, u32 position) { return make_tag(estimate, position); });
   }
   sort_nearly_sorted_tags(tile.count, largest);
-  const bool estimates_are_keys = tile.segments == 1 && tile.word + 1 == tile.keys.job.word_count &&
-                                  tile.extent.range() < kEstimates / 2;
+  const bool estimates_are_keys =
+      tile.word + 1 == tile.keys.job.word_count && tile.extent.range() < kEstimates / 2;
   const bool is_sorted = tile.are_bare() || estimates_are_keys || repair_ties(tile, largest);
   return is_sorted ? BinFill::kEven : BinFill::kSkewed;
 }

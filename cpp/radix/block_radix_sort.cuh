@@ -36,15 +36,12 @@ __device__ __forceinline__ Extent<Word> extent_of(const Keys<Word>& keys, u32 co
 template <class Word>
 __device__ __forceinline__ u32 radix_passes(const TileKeys<Word>& tile) {
   return divide_up(bit_width(tile.extent.range()), kDigitBits) +
-         (tile.keys.job.word_count - 1 - tile.word) * sizeof(Word) +
-         divide_up(bit_width(tile.segments - 1), kDigitBits);
+         (tile.keys.job.word_count - 1 - tile.word) * sizeof(Word);
 }
 
-// What a run of passes sorts by: some bits of a word less its least value, or of the segment's
-// number.
+// What a run of passes sorts by: some bits of a word less its least value.
 template <class Word>
 struct RadixField {
-  bool is_segment;
   u32 word;
   Word least, bits;
 };
@@ -57,7 +54,7 @@ __device__ __forceinline__ RadixField<Word> varying_bits(const TileKeys<Word>& t
   __syncthreads();
   const Word bits = block_reduce<cg::bit_or>(own);
   __syncthreads();
-  return {false, word, least, bits};
+  return {word, least, bits};
 }
 
 template <class Word>
@@ -72,12 +69,7 @@ __device__ __forceinline__ void sort_by_field(const TileKeys<Word>& tile, RadixF
       Word words[kRowsAtOnce];
 #pragma unroll
       for (u32 i = 0; i < kRowsAtOnce; ++i) positions[i] = position_in(tag_at(slots[i]));
-      if (field.is_segment) {
-#pragma unroll
-        for (u32 i = 0; i < kRowsAtOnce; ++i) words[i] = segment_of(positions[i]);
-      } else {
-        tile.keys.load(field.word, positions, words);
-      }
+      tile.keys.load(field.word, positions, words);
 #pragma unroll
       for (u32 i = 0; i < kRowsAtOnce; ++i)
         tags[i] = make_tag(u32((words[i] - field.least) >> shift) & mask, positions[i]);
@@ -89,8 +81,7 @@ __device__ __forceinline__ void sort_by_field(const TileKeys<Word>& tile, RadixF
 template <class Word>
 __device__ __forceinline__ void radix_sort(const TileKeys<Word>& tile, bool has_repeats) {
   const PartitionJob& job = tile.keys.job;
-  bool leading_only =
-      has_repeats && tile.segments == 1 && radix_passes(tile) >= kPassesWorthAShortcut;
+  bool leading_only = has_repeats && radix_passes(tile) >= kPassesWorthAShortcut;
   keep_order(tile.count);
   // A failed shortcut is still a stable sort by a part of the key, so the full one can follow it.
 #pragma unroll 1
@@ -98,11 +89,8 @@ __device__ __forceinline__ void radix_sort(const TileKeys<Word>& tile, bool has_
     trace(job, leading_only ? Step::LeadingDigits : Step::AllDigits);
     const u32 words = leading_only ? 1 : job.word_count - tile.word;
 #pragma unroll 1
-    for (u32 done = 0; done <= words; ++done) {
-      RadixField<Word> field =
-          done < words
-              ? varying_bits(tile, tile.word + words - 1 - done)
-              : RadixField<Word>{true, 0, 0, (Word{1} << bit_width(tile.segments - 1)) - 1};
+    for (u32 done = 0; done < words; ++done) {
+      RadixField<Word> field = varying_bits(tile, tile.word + words - 1 - done);
       if (leading_only) field.bits &= ~Word{0} << max(bit_width(field.bits) - kLeadingBits, 0);
       sort_by_field(tile, field);
     }

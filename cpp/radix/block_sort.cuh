@@ -3,7 +3,6 @@
 
 #include "radix/bare_keys.cuh"
 #include "radix/block_radix_sort.cuh"
-#include "radix/block_tiny_sort.cuh"
 #include "radix/tile_io.cuh"
 
 namespace thrustle {
@@ -22,8 +21,8 @@ enum class Slots {
 };
 
 template <class Word>
-__device__ __forceinline__ Slots order_slots(const Keys<Word>& keys, u32 count, u32 segments) {
-  TileKeys<Word> tile{keys, count, segments, 0};
+__device__ __forceinline__ Slots order_slots(const Keys<Word>& keys, u32 count) {
+  TileKeys<Word> tile{keys, count, 0};
 #pragma unroll 1
   while ((tile.extent = extent_of(keys, count, tile.word)).range() == 0) {
     if (++tile.word == keys.job.word_count) return Slots::kNothing;
@@ -41,27 +40,17 @@ __device__ __forceinline__ Slots order_slots(const Keys<Word>& keys, u32 count, 
 // The staging must have started. `piece` should be in shared memory, to spare registers. Needs a
 // barrier after.
 template <class Word>
-__device__ __forceinline__ void sort_tile(const PartitionJob& job, u32 half, const Piece& piece,
-                                          bool has_heads) {
+__device__ __forceinline__ void sort_tile(const PartitionJob& job, u32 half, const Piece& piece) {
   const auto again = [&] { return Tile{afresh(job), half, piece.begin, piece.count}; };
   clear_counters();
   again().finish_staging();
   const Tile tile = again();
-  const u32 segments = has_heads ? segment_of(tile.count - 1) + 1 : 1;
-  if (segments > 1) trace(tile.job, Step::SegmentBatch);
-  // Of listed segments, this is the longest.
-  const u64 longest = tile.job.segments.uniform_length;
-  if (has_heads && longest <= kLongestTinySegment && tile.job.word_count == 1) {
-    trace(tile.job, Step::TinySegments);
-    sort_tiny_segments(again().template staged_keys<Word>(), tile.count, longest);
-  } else {
-    const Slots slots = order_slots(again().template staged_keys<Word>(), tile.count, segments);
-    if (slots == Slots::kBareKeys) return write_bare_keys_home(again());
-    if (slots == Slots::kNothing) {
-      trace(tile.job, Step::EqualKeys);
-      if (tile.half == 0) return;
-      keep_order(tile.count);
-    }
+  const Slots slots = order_slots(again().template staged_keys<Word>(), tile.count);
+  if (slots == Slots::kBareKeys) return write_bare_keys_home(again());
+  if (slots == Slots::kNothing) {
+    trace(tile.job, Step::EqualKeys);
+    if (tile.half == 0) return;
+    keep_order(tile.count);
   }
   again().write_home();
 }

@@ -1,4 +1,4 @@
-// Launches the partition sort's two kernels.
+// Launches the partition sort's kernel.
 #pragma once
 
 #include <algorithm>
@@ -7,19 +7,8 @@
 #include "radix/dispatch.h"
 #include "radix/long_segments.cuh"
 #include "radix/shared_limit.cuh"
-#include "radix/short_segments.cuh"
 
 namespace thrustle {
-
-template <class Word>
-u32 launch_short_segments(const PartitionJob& job, const PartitionGrid& grid, std::size_t stream) {
-  const auto kernel = short_segments_kernel<Word>;
-  const Position window =
-      (work_before(job.segments, job.segments.count, job.segments.len) - 1) / grid.blocks + 1;
-  kernel<<<grid.blocks, kThreads, grid.shared_bytes, reinterpret_cast<cudaStream_t>(stream)>>>(
-      job, window);
-  return cudaGetLastError();
-}
 
 template <class Word>
 u32 launch_long_segments(const PartitionJob& job, const PartitionGrid& grid, std::size_t stream) {
@@ -49,8 +38,7 @@ u32 launch_long_segments(const PartitionJob& job, const PartitionGrid& grid, std
 // Static, since each file that includes this is a module of its own.
 template <class Word>
 static PartitionEntry partition_entry() {
-  return {&launch_short_segments<Word>, &launch_long_segments<Word>,
-          &allow_all_shared_memory<short_segments_kernel<Word>, long_segments_kernel<Word>>,
+  return {&launch_long_segments<Word>, &allow_all_shared_memory<long_segments_kernel<Word>>,
           this_module()};
 }
 

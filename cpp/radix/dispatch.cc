@@ -22,11 +22,6 @@ std::uint32_t configure_partition(std::uint32_t word_bytes) {
 
 std::size_t partition_module(std::uint32_t word_bytes) { return entry_for(word_bytes).module; }
 
-std::uint32_t sort_short_segments(const PartitionJob& job, const PartitionGrid& grid,
-                                  std::size_t stream) {
-  return entry_for(job.word_bytes).sort_short_segments(job, grid, stream);
-}
-
 std::uint32_t sort_long_segments(const PartitionJob& job, const PartitionGrid& grid,
                                  std::size_t stream) {
   return entry_for(job.word_bytes).sort_long_segments(job, grid, stream);

@@ -6,10 +6,8 @@
 namespace thrustle {
 
 struct PartitionEntry {
-  using Launch = std::uint32_t(const PartitionJob& job, const PartitionGrid& grid,
-                               std::size_t stream);
-  Launch* sort_short_segments;
-  Launch* sort_long_segments;
+  std::uint32_t (*sort_long_segments)(const PartitionJob& job, const PartitionGrid& grid,
+                                      std::size_t stream);
   std::uint32_t (*configure)();
   std::size_t module;
 };

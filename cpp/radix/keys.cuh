@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "key_part.cuh"
+#include "common/key_part.cuh"
 #include "radix/block_collectives.cuh"
 
 namespace thrustle {
@@ -74,14 +74,14 @@ struct Keys {
 template <class Word>
 struct TileKeys {
   Keys<Word> keys;
-  u32 count, segments;
+  u32 count;
   // The first word that varies, and its extent.
   u32 word;
   Extent<Word> extent;
 
   // Whether their words alone can be sorted, as in bare_keys.cuh.
   __device__ __forceinline__ bool are_bare() const {
-    return sizeof(Word) == sizeof(u32) && keys.job.has_bare_keys && segments == 1;
+    return sizeof(Word) == sizeof(u32) && keys.job.has_bare_keys;
   }
 };
 

@@ -1,17 +1,17 @@
-// Sorts the segments that do not fit a block. Each level splits every bucket by its leading
+// Sorts long segments. Each level splits every bucket by its leading
 // digits; children that fit a block are sorted on chip, and the rest are the next level's buckets.
 //
 // The number of levels depends on the keys. One cooperative kernel runs them all, so that the host
 // need not wait to learn it, and the sort can be captured in a graph.
 #pragma once
 
+#include "common/segments.cuh"
 #include "radix/block_sort.cuh"
 #include "radix/counting.cuh"
 #include "radix/locating.cuh"
 #include "radix/sampling.cuh"
 #include "radix/scattering.cuh"
 #include "radix/task_queue.cuh"
-#include "segments.cuh"
 
 namespace thrustle {
 
@@ -21,7 +21,7 @@ __device__ __forceinline__ void list_long_segments(const Level<Word>& level) {
   for (Position segment = blockIdx.x * kThreads + thread(); segment < table.count;
        segment += gridDim.x * kThreads) {
     const u32 begin = segment_begin(table, segment), size = segment_end(table, segment) - begin;
-    if (size > level.job.capacity) level.add_bucket(level.half, begin, size);
+    if (size >= level.job.shortest) level.add_piece(level.half, begin, size);
   }
 }
 
@@ -30,7 +30,7 @@ __device__ __forceinline__ void sort_leaves(const Level<Word>& level) {
   Header& header = level.header();
   for_each_task(level, level.leaves(), header.leaves, &header.taken_leaves,
                 [](const Level<Word>& level, const Piece& leaf) {
-                  sort_tile<Word>(level.job, level.half, leaf, false);
+                  sort_tile<Word>(level.job, level.half, leaf);
                 });
 }
 

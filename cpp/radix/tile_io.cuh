@@ -3,9 +3,9 @@
 
 #include <cuda_pipeline_primitives.h>
 
+#include "common/units.cuh"
 #include "radix/keys.cuh"
 #include "radix/tags.cuh"
-#include "units.cuh"
 
 namespace thrustle {
 

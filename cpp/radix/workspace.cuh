@@ -153,8 +153,13 @@ struct Level {
   }
 
   __device__ __forceinline__ void add_child(u32 begin, u32 size) const {
+    add_piece(1 - half, begin, size);
+  }
+
+  // Lists a bucket, or a leaf if it fits a block.
+  __device__ __forceinline__ void add_piece(u32 to_half, u32 begin, u32 size) const {
     if (size > job.capacity) {
-      add_bucket(1 - half, begin, size);
+      add_bucket(to_half, begin, size);
     } else if (size > 0) {
       leaves()[atomicAdd(&header().leaves, 1)] = {begin, size};
     }

@@ -73,8 +73,16 @@ pub fn binary_search<E: Executor, K: Copy>(
 ) -> Result<()> {
     let (sorted, needles) = (input("sorted", sorted)?, input("needles", needles)?);
     let (order, answers) = (&order.unsegmented()?, output("found", found)?);
-    Search { sorted, needles, segments: None, order, wanted: Wanted::Presence, answers }
-        .run(executor)
+    Search {
+        sorted,
+        needles,
+        segments: None,
+        is_in_row: false,
+        order,
+        wanted: Wanted::Presence,
+        answers,
+    }
+    .run(executor)
 }
 
 /// [`lower_bound`] and [`upper_bound`]: the keys that are equal to needle `i` are `starts[i]..ends[i]`.
@@ -107,14 +115,16 @@ pub fn equal_range<E: Executor, K: Copy, I: Index>(
         [(Wanted::LowerBound, &starts), (Wanted::UpperBound, &ends)].into_iter().try_for_each(
             |(wanted, answers)| {
                 let (sorted, needles, answers) = (sorted.clone(), needles.clone(), answers.clone());
-                Search { sorted, needles, segments: None, order, wanted, answers }.run(executor)
+                Search { sorted, needles, segments: None, is_in_row: false, order, wanted, answers }
+                    .run(executor)
             },
         )
     })
 }
 
 /// [`lower_bound`], in which each segment of `needles` searches the segment of `order` that has its
-/// number. Positions are in the whole of `sorted`. That of a needle in a gap stays as it is.
+/// number. Positions are in the whole of `sorted` or, with [`Sort::rows`], in their row. That of a needle
+/// in a gap stays as it is.
 ///
 /// ```
 /// use thrustle::{Host, Segments, Sort, lower_bound_segments};
@@ -168,12 +178,9 @@ fn bounds<E: Executor, K: Copy, I: Index>(
     wanted: Wanted,
 ) -> Result<()> {
     let (sorted, needles) = (searched::<I>(input("sorted", sorted)?)?, input("needles", needles)?);
+    let is_in_row = order.row.is_some();
     let (order, segments) = match (order.segments, of_needles) {
         (_, None) => (&order.unsegmented()?, None),
-        _ if order.row.is_some() => {
-            let problem = "a search's positions are in the whole array; use `segments`, not `rows`";
-            return Err(Error::invalid("order", problem));
-        }
         (Some(of_keys), Some(of_needles)) => {
             let both = [
                 of_keys.checked(executor, sorted.len)?,
@@ -188,6 +195,14 @@ fn bounds<E: Executor, K: Copy, I: Index>(
             ));
         }
     };
-    Search { sorted, needles, segments, order, wanted, answers: output("positions", positions)? }
-        .run(executor)
+    Search {
+        sorted,
+        needles,
+        segments,
+        is_in_row,
+        order,
+        wanted,
+        answers: output("positions", positions)?,
+    }
+    .run(executor)
 }

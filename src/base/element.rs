@@ -60,6 +60,10 @@ pub(crate) enum ScalarKind {
 }
 
 impl Scalar {
+    pub(crate) const fn unsigned(bytes: usize) -> Self {
+        Self { kind: ScalarKind::Unsigned, bytes }
+    }
+
     pub(crate) const fn bits(self) -> u32 {
         self.bytes as u32 * 8
     }

@@ -41,8 +41,8 @@ pub(crate) use error::oldest_driver;
 pub(crate) use executor::Backend;
 pub(crate) use failure::{Failure, Site};
 pub(crate) use request::{
-    BoundOrder, Column, Count, Direction, Move, Offsets, Order, RawSegments, SegmentSummary,
-    SortRequest, Target, check_segment,
+    BoundOrder, Column, Count, Direction, Move, Nans, Offsets, Order, Permutation, RawSegments,
+    SegmentSummary, SortRequest, Target, check_segment,
 };
 pub(crate) use scratch::with_scratch;
 pub(crate) use slice::{Buffers, Erase, EraseMut, View, flip_if, scalar_of};

@@ -11,7 +11,7 @@ pub enum Engine {
     Auto,
     /// The plain `cub::DeviceRadixSort` or `cub::DeviceSegmentedRadixSort` call. For wide
     /// values, and for most wide keys in segments, it sorts positions and then gathers. Fields,
-    /// comparators and `nans_last` have none, and are refused. [`Host`](crate::Host) refuses the
+    /// comparators, `nans_first` and `nans_last` have none, and are refused. [`Host`](crate::Host) refuses the
     /// same requests, and sorts the rest as it always does.
     Cub,
 }

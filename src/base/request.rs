@@ -15,17 +15,44 @@ pub(crate) struct SortRequest<'a> {
 }
 
 impl<'a> SortRequest<'a> {
-    /// None if the target is a permutation.
+    /// Those that are reordered. None if the target is outputs.
     pub(crate) fn arrays(&self) -> &'a [Buffer] {
         match self.target {
             Target::Arrays(arrays) => arrays,
-            Target::Permutation(..) => &[],
+            Target::Outputs { .. } => &[],
         }
+    }
+
+    /// The arrays whose items move, to outputs or not.
+    pub(crate) fn moved(&self) -> &'a [Buffer] {
+        let (Target::Arrays(arrays) | Target::Outputs { arrays, .. }) = self.target;
+        arrays
+    }
+
+    /// Where the sorted items of one of those go, if it does not flip.
+    pub(crate) fn destination(&self, array: &Buffer) -> Span {
+        let is_output = |_: &Span| matches!(self.target, Target::Outputs { .. });
+        array.alternate.filter(is_output).unwrap_or(array.current)
+    }
+
+    pub(crate) fn permutation(&self) -> Option<Permutation> {
+        if let Target::Outputs { permutation, .. } = self.target { permutation } else { None }
+    }
+
+    /// Calls `work` with the same sort of other arrays, of which the first holds the keys.
+    pub(crate) fn with_arrays<R>(
+        &self,
+        arrays: &[Buffer],
+        work: impl FnOnce(&SortRequest<'_>) -> R,
+    ) -> R {
+        let order = self.order.of(arrays[0].current);
+        let order = order.get().expect("a request's keys can differ");
+        work(&SortRequest { order, target: Target::Arrays(arrays), ..*self })
     }
 
     /// The bytes of an item in all the arrays together.
     pub(crate) fn item_bytes(&self) -> usize {
-        self.arrays().iter().map(|array| array.current.item.size()).sum()
+        self.moved().iter().map(|array| array.current.item.size()).sum()
     }
 
     /// None if the order is a comparator.
@@ -51,6 +78,17 @@ impl<'a> SortRequest<'a> {
         self.segments.is_some_and(RawSegments::has_gaps)
     }
 
+    /// Whether every item is known to be in a segment.
+    pub(crate) fn is_covered(&self) -> bool {
+        match self.segments {
+            None | Some(RawSegments::Uniform(_)) => true,
+            Some(RawSegments::Listed { summary, .. }) => {
+                summary.is_some_and(|summary| !summary.has_gaps && summary.end == self.len)
+            }
+            Some(RawSegments::Prefix(_)) => false,
+        }
+    }
+
     /// The copies, each from the first span to the second, that undo `flips`. A sort that fails
     /// returns none, so it must leave the items in the current halves.
     pub(crate) fn copies_back(&self, flips: Flips) -> impl Iterator<Item = (Span, Span)> {
@@ -67,6 +105,20 @@ pub(crate) enum Order<'a> {
         less: &'a dyn Comparator,
         keys: Span,
     },
+}
+
+impl<'a> Order<'a> {
+    /// The same order, of other keys of the same type.
+    pub(crate) fn of(self, keys: Span) -> BoundOrder<'a> {
+        match self {
+            Self::Columns(columns) => BoundOrder::Columns(columns_in(keys, columns)),
+            Self::Comparator { less, .. } => BoundOrder::Comparator(less, keys),
+        }
+    }
+}
+
+fn columns_in(array: Span, columns: &[Column]) -> SmallVec<[Column; 4]> {
+    columns.iter().map(|column| Column { array, ..column.clone() }).collect()
 }
 
 /// An order applied to an array of keys.
@@ -95,9 +147,7 @@ impl BoundOrder<'_> {
     #[cfg(feature = "algorithms")]
     pub(crate) fn of(&self, keys: Span) -> Self {
         match *self {
-            Self::Columns(ref columns) => Self::Columns(
-                columns.iter().map(|it| Column { array: keys, ..it.clone() }).collect(),
-            ),
+            Self::Columns(ref columns) => Self::Columns(columns_in(keys, columns)),
             Self::Comparator(less, _) => Self::Comparator(less, keys),
         }
     }
@@ -114,9 +164,34 @@ impl BoundOrder<'_> {
 pub(crate) enum Target<'a> {
     /// Reorder these arrays. The order reads the first, which is the keys.
     Arrays(&'a [Buffer]),
-    /// Write each sorted item's position to these integers of 4 or 8 bytes, and move nothing.
+    /// Write the sorted items of each array to its alternate, or over it if it has none. If there are
+    /// any arrays, the order reads the first.
+    Outputs { arrays: &'a [Buffer], permutation: Option<Permutation> },
+}
+
+impl Target<'_> {
+    /// Positions alone.
+    pub(crate) fn permutation(permutation: Permutation) -> Self {
+        Self::Outputs { arrays: &[], permutation: Some(permutation) }
+    }
+}
+
+/// Where each sorted item's position goes: integers of 4 or 8 bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct Permutation {
+    pub(crate) span: Span,
     /// With the length of uniform segments, positions count from their starts.
-    Permutation(Span, Option<usize>),
+    pub(crate) row: Option<usize>,
+}
+
+/// Where NaNs go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Nans {
+    /// Past the infinity of their sign, in the order of their bits.
+    BySign,
+    /// These two make them all equal, and hold in either direction.
+    First,
+    Last,
 }
 
 /// A scalar in each item of an array: a plain key, a field, or a column of a pitched array.
@@ -128,7 +203,7 @@ pub(crate) struct Column {
     pub(crate) offset: usize,
     pub(crate) scalar: Scalar,
     pub(crate) descending: bool,
-    pub(crate) nans_last: bool,
+    pub(crate) nans: Nans,
     /// The bits that count, never none; all of them unless the scalar is unsigned.
     pub(crate) bits: Range<u32>,
 }
@@ -136,12 +211,24 @@ pub(crate) struct Column {
 impl Column {
     /// Ascending, by all its bits.
     pub(crate) fn new(array: Span, offset: usize, scalar: Scalar) -> Self {
-        Self { array, offset, scalar, descending: false, nans_last: false, bits: 0..scalar.bits() }
+        Self {
+            array,
+            offset,
+            scalar,
+            descending: false,
+            nans: Nans::BySign,
+            bits: 0..scalar.bits(),
+        }
     }
 
     /// An integer has no NaNs to place.
-    pub(crate) fn with_nans_last(self, nans_last: bool) -> Self {
-        Self { nans_last: nans_last && self.scalar.infinity().is_some(), ..self }
+    pub(crate) fn with_nans(self, nans: Nans) -> Self {
+        Self { nans: if self.scalar.infinity().is_some() { nans } else { Nans::BySign }, ..self }
+    }
+
+    /// The magnitude of infinity, if greater ones are placed at one end.
+    pub(crate) fn greatest_number(&self) -> Option<u64> {
+        self.scalar.infinity().filter(|_| self.nans != Nans::BySign)
     }
 
     pub(crate) fn stride(&self) -> usize {
@@ -151,7 +238,7 @@ impl Column {
     /// Whether the array is nothing but these scalars, aligned and in their usual order.
     pub(crate) fn is_plain(&self) -> bool {
         let item = self.array.item;
-        item.size() == self.scalar.bytes && item.align() >= item.size() && !self.nans_last
+        item.size() == self.scalar.bytes && item.align() >= item.size() && self.nans == Nans::BySign
     }
 }
 
@@ -160,8 +247,8 @@ impl Column {
 pub(crate) enum RawSegments {
     /// Of this length, which is not zero; the last may be short.
     Uniform(usize),
-    /// `longest` is unknown where the offsets are read only when the kernels run.
-    Listed { offsets: Offsets, longest: Option<usize> },
+    /// There is no summary where the offsets are read only when the kernels run.
+    Listed { offsets: Offsets, summary: Option<SegmentSummary> },
     /// One segment from 0, which may be empty.
     Prefix(Count),
 }
@@ -181,7 +268,7 @@ impl RawSegments {
     pub(crate) fn longest(self, len: usize) -> usize {
         match self {
             Self::Uniform(length) => length.min(len),
-            Self::Listed { longest, .. } => longest.unwrap_or(len).min(len),
+            Self::Listed { summary, .. } => summary.map_or(len, |it| it.longest.min(len)),
             Self::Prefix(_) => len,
         }
     }
@@ -229,6 +316,8 @@ pub(crate) struct Count {
 pub(crate) struct SegmentSummary {
     pub(crate) end: usize,
     pub(crate) longest: usize,
+    /// Whether any item before `end` is in no segment.
+    pub(crate) has_gaps: bool,
 }
 
 /// Checks segment number `index`. The first one's `previous_end` is 0.

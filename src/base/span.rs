@@ -131,6 +131,10 @@ pub(crate) struct Buffer {
 }
 
 impl Buffer {
+    pub(crate) fn single(current: Span) -> Self {
+        Self { current, alternate: None }
+    }
+
     /// With its halves swapped, if it has two.
     pub(crate) fn flipped(self) -> Self {
         self.alternate.map_or(self, |current| Self { current, alternate: Some(self.current) })

@@ -47,7 +47,7 @@ mod bridge {
     }
 
     unsafe extern "C++" {
-        include!("segment_table.h");
+        include!("common/segment_table.h");
         include!("cub/dispatch.h");
 
         type SegmentTable = crate::ffi::SegmentTable;

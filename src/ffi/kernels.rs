@@ -33,8 +33,9 @@ mod bridge {
     struct KeyPart {
         /// A float's sign bit, or 0 for an integer.
         sign: u64,
-        /// Magnitudes above this become the greatest value.
+        /// A float whose magnitude is above `greatest_number` is read as `placed_nan`.
         greatest_number: u64,
+        placed_nan: u64,
         /// The bits to invert, for a signed integer or a descending order.
         flip: u64,
         /// The bits that count.
@@ -69,8 +70,8 @@ mod bridge {
     /// An array that a partition sort moves.
     #[derive(Clone, Copy, Debug, Default)]
     struct MovedArray {
-        /// The sort starts and ends in the first.
-        halves: [usize; 2],
+        /// The sort ends in the first. A two-pass sort starts from the third, which may be the first.
+        halves: [usize; 3],
         item_bytes: u32,
         /// Where a tile of it is staged in shared memory: a multiple of 16, with 16 bytes to spare.
         shared_offset: u32,
@@ -85,6 +86,27 @@ mod bridge {
         count: u8,
         /// It is one aligned part as wide as the word.
         is_plain: bool,
+    }
+
+    /// A key in global memory, as words of up to 64 bits.
+    #[derive(Clone, Copy)]
+    struct KeyWords {
+        /// Whether it is one aligned array of numbers, of up to 8 bytes each.
+        is_plain: bool,
+        word_count: u32,
+        /// Most significant first.
+        words: [PartRange; 16],
+        parts: [ColumnPart; 16],
+    }
+
+    /// Where the positions of sorted keys go.
+    #[derive(Clone, Copy, Default)]
+    struct Positions {
+        address: usize,
+        /// 4 or 8, or 0 if they are not wanted.
+        bytes: u32,
+        /// Whether they count from the start of their segment, which is then uniform.
+        are_in_rows: bool,
     }
 
     /// The scratch of a partition sort. cpp/radix/workspace.cuh says what each piece holds.
@@ -108,6 +130,8 @@ mod bridge {
         array_count: u32,
         /// The most items that a block holds: a multiple of 32.
         capacity: u32,
+        /// A partition sort leaves shorter segments as they are.
+        shortest: u32,
         /// A power of two, of which as many 64-bit words fit in place of a tile.
         most_samples: u32,
         parts: [KeyPart; 16],
@@ -118,6 +142,11 @@ mod bridge {
         word_bytes: u32,
         /// Whether each item is a 32-bit integer key, so that equal items are identical.
         has_bare_keys: bool,
+        /// If a two-pass sort is to write positions, it makes them in its last array, as `u32`s. Those
+        /// of 8 bytes are widened on the way out.
+        positions: Positions,
+        /// Whether a two-pass sort may leave the first half of the keys unwritten.
+        discards_keys: bool,
         segments: SegmentTable,
         workspace: PartitionWorkspace,
         /// Unless 0, a `u32` in which the kernels set a bit for each `Step` that they take.
@@ -143,8 +172,6 @@ mod bridge {
         TieRepair,
         LeadingDigits,
         AllDigits,
-        SegmentBatch,
-        TinySegments,
         Overflow,
         MendedRanking,
         /// Only ever set beforehand, by a test.
@@ -189,8 +216,6 @@ mod bridge {
         longest: u32,
         /// Whether the last segment may be shorter.
         lengths_vary: bool,
-        /// Whether each fits a block, so that one launch sorts them in place.
-        stays_on_chip: bool,
         word_bytes: u32,
         tile_shared_bytes: u32,
         multiprocessors: u32,
@@ -208,7 +233,7 @@ mod bridge {
     }
 
     unsafe extern "C++" {
-        include!("segment_table.h");
+        include!("common/segment_table.h");
         include!("kernels.h");
 
         type SegmentTable = crate::ffi::SegmentTable;
@@ -254,8 +279,8 @@ mod bridge {
             stream: usize,
         ) -> u32;
 
-        /// Raises `findings[0]` to the complement of each bad segment's number, and `findings[1]`
-        /// to each segment's length.
+        /// Raises `findings[0]` to the complement of each bad segment's number, `findings[1]`
+        /// to each segment's length, and `findings[2]` to 1 if a segment has a gap before it.
         unsafe fn check_offsets(
             begins: &Indices,
             ends: &Indices,
@@ -264,20 +289,13 @@ mod bridge {
             stream: usize,
         ) -> u32;
 
-        /// A kernel in the module of the next three.
+        /// A kernel in the module of the next two.
         fn partition_module(word_bytes: u32) -> usize;
 
         /// Lets the kernels have all the shared memory of the current device.
         fn configure_partition(word_bytes: u32) -> u32;
 
-        /// Sorts each segment that fits a block.
-        unsafe fn sort_short_segments(
-            job: &PartitionJob,
-            grid: &PartitionGrid,
-            stream: usize,
-        ) -> u32;
-
-        /// Sorts each segment that does not. It launches fewer blocks if not all fit at once.
+        /// It launches fewer blocks if not all fit at once.
         unsafe fn sort_long_segments(
             job: &PartitionJob,
             grid: &PartitionGrid,

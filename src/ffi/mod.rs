@@ -4,6 +4,7 @@ pub(crate) mod cub;
 #[cfg(feature = "algorithms")]
 pub(crate) mod folds;
 pub(crate) mod kernels;
+pub(crate) mod on_chip;
 #[cfg(feature = "algorithms")]
 pub(crate) mod precompiled;
 mod profiler;

@@ -2,7 +2,7 @@
 
 use crate::base::{RawSegments, ScalarKind};
 
-/// Mirrors `SegmentTable` in cpp/segment_table.h.
+/// Mirrors `SegmentTable` in cpp/common/segment_table.h.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub(crate) struct SegmentTable {

@@ -1,64 +1,107 @@
-//! The bridge to the kernels of `top_k`. Device addresses cross it as integers, and each launch
-//! returns a `cudaError_t`.
+//! The bridge to the kernels of `top_k`, in cpp/jobs/top_k. Each struct is defined once, here, for both
+//! languages.
 
 pub(crate) use bridge::*;
 
 #[allow(unreachable_pub, reason = "cxx makes every item public")]
 #[cxx::bridge(namespace = "thrustle")]
 mod bridge {
-    /// Writes `k` keys of each segment, and their positions, to row after row of the outputs.
-    struct TopJob {
-        segments: SegmentTable,
-        k: usize,
-        keys: usize,
-        output_keys: usize,
-        key_bytes: usize,
-        positions: usize,
-        position_bytes: usize,
-        /// Unless 0, the length of the segments, from whose starts the positions then count.
-        row: usize,
+    /// The least word of each group of 2^`group_bits` keys.
+    #[derive(Clone, Copy, Default)]
+    struct MinimaLevel {
+        address: usize,
+        group_bits: u32,
     }
 
-    /// Finds the first `k` keys of each segment, by a word that ascends as an unsigned integer.
-    struct RadixSelect {
-        /// Only its parts are used.
-        word: WordEncoding,
-        bits: u32,
-        /// Whether counts take 64 bits, and not 32.
-        is_wide: bool,
-        /// With more than one, they meet in `histograms`, which starts as zeros, and the next two.
-        blocks_per_segment: u32,
-        histograms: usize,
-        /// For each warp, room for two `u64`s, and a `u64`.
-        tallies: usize,
-        leasts: usize,
-        /// Unless 0, where the filled part of each row begins and ends, as `u32`s.
-        row_begins: usize,
-        row_ends: usize,
-        /// For shortlists: `k` `u32`s each, for each block of a segment that has more than one.
-        listed_words: usize,
-        listed_positions: usize,
+    /// Writes levels of minima, the finest first. Each segment gets room for `chunks_each` of the
+    /// largest groups, and its groups count from its start.
+    struct FindMinima {
+        segments: SegmentTable,
+        chunks_each: usize,
+        levels: [MinimaLevel; 2],
+        level_count: u32,
+        key: KeyWords,
+    }
+
+    /// The outputs have a row of `k` items for each segment.
+    #[derive(Clone, Copy)]
+    struct TopOutput {
+        k: usize,
+        keys: usize,
+        top_keys: usize,
+        key_bytes: usize,
+        positions: Positions,
+    }
+
+    /// Fills the outputs, with a block for each segment. The minima are those of the whole array, and a
+    /// group has at least four of the level below.
+    struct SelectTop {
+        segments: SegmentTable,
+        output: TopOutput,
+        levels: [MinimaLevel; 2],
+        level_count: u32,
+        /// The most that a block chooses on a level: 11 more than `k` at least.
+        most_chosen: u32,
+        /// Of the tile sort.
+        capacity: u32,
+        /// In shared memory. The spare part holds `k` words, or 16 bytes for each thread.
+        tile_bins_offset: u32,
+        spare_offset: u32,
+        /// If the only level has no address, each block keeps the minima of its segment here.
+        minima_offset: u32,
+        /// That of block 0.
+        first_segment: usize,
+        seed: u32,
+        /// As in `OnChipSort`.
+        trace: usize,
+        key: KeyWords,
+    }
+
+    /// Writes the entries of the keys in the first `k` groups of each segment.
+    struct GatherGroups {
+        segments: SegmentTable,
+        k: usize,
+        /// For each segment, the numbers of its `groups_each` groups, best first, as `u32`s.
+        order: usize,
+        groups_each: usize,
+        group_bits: u32,
+        entries: usize,
+        key: KeyWords,
+    }
+
+    /// Fills the outputs from sorted items, each of which starts with the position of a key.
+    struct TakeSorted {
+        segments: SegmentTable,
+        output: TopOutput,
+        sorted: usize,
+        item_bytes: usize,
+        position_bytes: usize,
+        /// For each segment. With 0, its items are where its keys are.
+        items_each: usize,
+    }
+
+    /// Sizes that both languages need.
+    #[repr(u32)]
+    enum TopSize {
+        LargestGroup = 1024,
     }
 
     unsafe extern "C++" {
         include!("thrustle/src/ffi/kernels.rs.h");
-        include!("select/top_k.h");
+        include!("jobs/top_k/top_k.h");
 
-        type WordEncoding = crate::ffi::kernels::WordEncoding;
+        type KeyWords = crate::ffi::kernels::KeyWords;
+        type Positions = crate::ffi::kernels::Positions;
         type SegmentTable = crate::ffi::SegmentTable;
 
         /// A kernel in the module of the others.
         fn top_k_module() -> usize;
 
-        /// Writes the rows in order. It takes words of up to 32 bits, fewer than 2^32 keys and
-        /// 2^31 segments, and a `k` of up to 4,096. With no blocks for a segment a warp takes each, which
-        /// must have up to 1,024 keys, and `k` must be at most 32.
-        unsafe fn shortlist_top(job: &TopJob, select: &RadixSelect, stream: usize) -> u32;
-
-        /// Equal keys come out in the order of their positions, and the rest in any.
-        unsafe fn select_top(job: &TopJob, select: &RadixSelect, stream: usize) -> u32;
-
-        /// Takes the start of each segment of `sorted`, which holds positions of `bytes` each.
-        unsafe fn take_top(job: &TopJob, sorted: usize, bytes: usize, stream: usize) -> u32;
+        /// The addresses of the kernels that take the structs of these names, for words of 4 or 8 bytes.
+        /// Each thread of a selection sorts `items` entries.
+        fn find_minima_kernel(word_bytes: usize) -> usize;
+        fn select_top_kernel(word_bytes: usize, items: usize) -> usize;
+        fn gather_groups_kernel(word_bytes: usize) -> usize;
+        fn take_sorted_kernel() -> usize;
     }
 }

@@ -6,7 +6,7 @@ use crate::ffi::checked;
 use crate::ffi::kernels::{self, Indices};
 
 /// Where a checking kernel reports. It is not in the scratch, which a caller may leave empty.
-pub(super) struct Findings(DeviceVec<[usize; 2]>);
+pub(super) struct Findings(DeviceVec<[usize; 3]>);
 
 impl Findings {
     pub(super) fn new(queue: &Queue) -> Result<Self> {
@@ -17,20 +17,20 @@ impl Findings {
         self.0.span.address()
     }
 
-    /// Runs a check, and returns the first position at fault and the other figure that it reports.
+    /// Runs a check, and returns the first position at fault and the other figures that it reports.
     fn collect(
         &mut self,
         queue: &Queue,
         launch: impl FnOnce(usize) -> Result<()>,
-    ) -> Result<(Option<usize>, usize)> {
+    ) -> Result<(Option<usize>, [usize; 2])> {
         let span = self.0.span;
         // SAFETY: the memory is ours, and `read` waits.
-        let [fault, figure] = unsafe {
+        let [fault, figures @ ..] = unsafe {
             queue.zero(span)?;
             launch(span.address())?;
-            read::<[usize; 2]>(queue, span)?
+            read::<[usize; 3]>(queue, span)?
         };
-        Ok(((fault != 0).then_some(!fault), figure))
+        Ok(((fault != 0).then_some(!fault), figures))
     }
 
     /// # Safety
@@ -43,7 +43,7 @@ impl Findings {
         let (count, stream) = (begins.len, queue.stream());
         let [firsts, lasts] = [begins, ends].map(|span| Indices::of_type(span, scalar));
         // SAFETY: the caller's promise; both arrays have `count` items.
-        let (fault, longest) = self.collect(queue, |findings| unsafe {
+        let (fault, [longest, gaps]) = self.collect(queue, |findings| unsafe {
             checked!(kernels::check_offsets(&firsts, &lasts, count, findings, stream))
         })?;
         // SAFETY: the caller's promise.
@@ -53,7 +53,7 @@ impl Findings {
             let range = offset(begins, segment)?..offset(ends, segment)?;
             check_segment(segment, end_before(segment)?, range)?;
         }
-        Ok(SegmentSummary { end: end_before(count)? as usize, longest })
+        Ok(SegmentSummary { end: end_before(count)? as usize, longest, has_gaps: gaps != 0 })
     }
 
     /// # Safety

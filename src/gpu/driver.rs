@@ -50,7 +50,7 @@ entry_points! {
     unload_module: c"cuModuleUnload", 2000, PFN_cuModuleUnload_v2000;
     module_function: c"cuModuleGetFunction", 2000, PFN_cuModuleGetFunction_v2000;
     set_function_attribute: c"cuFuncSetAttribute", 9000, PFN_cuFuncSetAttribute_v9000;
-    launch: c"cuLaunchKernel", 4000, PFN_cuLaunchKernel_v4000;
+    launch: c"cuLaunchKernelEx", 11060, PFN_cuLaunchKernelEx_v11060;
     capture_info: c"cuStreamGetCaptureInfo", 12030, PFN_cuStreamGetCaptureInfo_v12030;
     create_user_object: c"cuUserObjectCreate", 11030, PFN_cuUserObjectCreate_v11030;
     retain_user_object: c"cuGraphRetainUserObject", 11030, PFN_cuGraphRetainUserObject_v11030;

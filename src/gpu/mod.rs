@@ -9,6 +9,7 @@ mod device_vec;
 mod driver;
 mod graph;
 mod jit;
+mod kernel;
 mod limits;
 mod link;
 mod movement;

@@ -49,7 +49,7 @@ pub(super) unsafe fn gather(
     source: Span,
     destination: Span,
 ) -> Result<()> {
-    let index = Scalar { kind: ScalarKind::Unsigned, bytes: order.item.size() };
+    let index = Scalar::unsigned(order.item.size());
     let request = Move { direction: Direction::Gather, indices: order, index, source, destination };
     // SAFETY: the caller's promise.
     unsafe { run(queue, &request, 0) }

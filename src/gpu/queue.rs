@@ -3,6 +3,7 @@
 use super::Limits;
 use super::context::Context;
 use super::driver::driver;
+use super::kernel::Kernel;
 use super::runtime::{FailureRecord, FailureWatch};
 use crate::base::{Error, Result, Span};
 use crate::ffi::{ProfilerRange, checked, clear_last_error, cuda, failure, kernels};
@@ -208,14 +209,14 @@ impl Queue {
     /// Loads every kernel in the module of `kernel`, once for each context. CUDA would load each
     /// at its first launch, which can wait for the device, or fail midway through a sort.
     pub(crate) fn load(&self, kernel: usize) -> Result<()> {
-        self.load_and_configure(kernel, || Ok(()))
+        self.load_and_configure(kernel, |_| Ok(()))
     }
 
     /// Like [`load`](Self::load), which then also sets the kernels' attributes.
     pub(crate) fn load_and_configure(
         &self,
         kernel: usize,
-        configure: impl FnOnce() -> Result<()>,
+        configure: impl FnOnce(&[cuda::CUfunction]) -> Result<()>,
     ) -> Result<()> {
         static LOADED: Mutex<BTreeSet<(u64, usize)>> = Mutex::new(BTreeSet::new());
         let loaded = || LOADED.lock().unwrap_or_else(PoisonError::into_inner);
@@ -224,18 +225,17 @@ impl Queue {
         }
         self.check_may_load("load kernels")?;
         checked!(kernels::check_room_for_kernels())?;
-        let (mut function, mut module, mut count) = (null_mut(), null_mut(), 0);
+        let (function, mut module, mut count) = (Kernel::of_symbol(kernel)?.0, null_mut(), 0);
         // SAFETY: the outputs are live, the list has room for `count`, and each handle comes from
-        // the call before. The runtime only looks the symbol up.
+        // the call before.
         unsafe {
-            checked!(cuda::cudaGetFuncBySymbol(&mut function, kernel as *const _))?;
             driver!(function_module(&mut module, function))?;
             driver!(count_functions(&mut count, module))?;
             let mut functions = vec![null_mut(); count as usize];
             driver!(list_functions(functions.as_mut_ptr(), count, module))?;
-            functions.into_iter().try_for_each(|function| driver!(load_function(function)))?;
+            functions.iter().try_for_each(|&function| driver!(load_function(function)))?;
+            configure(&functions)?;
         }
-        configure()?;
         loaded().insert((self.context.id, kernel));
         Ok(())
     }

@@ -3,12 +3,15 @@
 /// One way to sort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Route {
+    OnChip,
     Cub,
     Partition,
     TwoPass,
-    /// One of those three, as a sample of the keys suggests.
+    /// One of the three above, as a sample of the keys suggests.
     Probed,
     Merge,
+    /// Into outputs, by another route.
+    Outputs,
     Ranked,
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Keys are computed whenever they are needed and never decoded, so the scalars keep their bits.
 
-use crate::base::{Column, ScalarKind};
+use crate::base::{Column, Nans, ScalarKind};
 use std::ops::{BitAnd, BitOr, BitXor, Not, RangeInclusive, Shl, Shr};
 
 /// An unsigned integer of any width.
@@ -122,16 +122,18 @@ impl<W: Word> Encoder for IntegerEncoder<W> {
 #[derive(Clone, Copy)]
 pub(super) struct FloatEncoder<W> {
     flip: W,
-    /// Larger magnitudes go last.
+    /// Larger magnitudes become `placed_nan`, the least word or the greatest.
     largest_ordered: W,
+    placed_nan: W,
 }
 
 impl<W: Word> FloatEncoder<W> {
     pub(super) fn new(column: &Column) -> Self {
-        let infinity = column.scalar.infinity().filter(|_| column.nans_last);
+        let infinity = column.greatest_number();
         Self {
             flip: sign_bit::<W>() ^ ones_if(column.descending),
             largest_ordered: infinity.map_or(!sign_bit::<W>(), |bits| W::truncate(bits.into())),
+            placed_nan: ones_if(column.nans != Nans::First),
         }
     }
 }
@@ -145,13 +147,14 @@ impl<W: Word> Encoder for FloatEncoder<W> {
         let (negative, magnitude) = (spread_sign(bits), bits & !sign_bit::<W>());
         // Two's complement has one zero, so -0.0 and +0.0 meet.
         let signed = (magnitude ^ negative).wrapping_sub(negative);
-        (signed ^ self.flip) | spread_sign(self.largest_ordered.wrapping_sub(magnitude))
+        let is_placed = spread_sign(self.largest_ordered.wrapping_sub(magnitude));
+        ((signed ^ self.flip ^ !self.placed_nan) | is_placed) ^ !self.placed_nan
     }
 
     /// Floats of one sign order as integers do. Only zeros and NaNs share keys.
     #[inline]
     fn cheaper_within(self, keys: RangeInclusive<W>) -> Option<IntegerEncoder<W>> {
-        let (zero, nan) = (self.encode(W::ZERO), !W::ZERO);
+        let (zero, nan) = (self.encode(W::ZERO), self.placed_nan);
         let is_negative = (*keys.start() ^ self.flip) & sign_bit() != W::ZERO;
         let flip = self.flip ^ (!sign_bit::<W>() & ones_if(is_negative));
         (!keys.contains(&zero) && !keys.contains(&nan))

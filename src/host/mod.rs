@@ -28,8 +28,9 @@ pub(crate) use primitives::precedes;
 
 use crate::base::primitives::{Compact, ForEach, Primitives};
 use crate::base::{
-    Backend, Carver, Element, Executor, Flips, Home, Move, Offsets, Order, Plan, Result, Scratch,
-    SegmentSummary, Slice, SortRequest, Span, Target, View, failure, parallel,
+    Backend, Buffer, Buffers, Carver, Element, Executor, Flips, Home, Move, Offsets, Order,
+    Permutation, Plan, Result, Scratch, SegmentSummary, Slice, SortRequest, Span, Target, View,
+    failure, parallel,
 };
 use integers::Integers;
 use route::Route;
@@ -83,8 +84,46 @@ impl Host {
             .lend(bytes, memory::zeros, |scratch| parallel::with_ample_stack(|| work(scratch)))
     }
 
+    /// Calls `fill` once it has its scratch, sorts, and then makes the positions in `permutation` count
+    /// from their rows.
+    ///
+    /// # Safety
+    /// As for [`Backend::run_sort`]. Its target may not be outputs with arrays.
+    unsafe fn sort(
+        &mut self,
+        request: &SortRequest<'_>,
+        permutation: Option<Permutation>,
+        fill: impl FnOnce(),
+    ) -> Result<Flips> {
+        // SAFETY: the caller vouches for the request, and the scratch has the planned size.
+        self.lend(Route::new(request).scratch_bytes(), |scratch| unsafe {
+            fill();
+            let (flips, failure) = failure::apart(None, || sort_on(request, scratch));
+            if let Some(failure) = failure {
+                request.copies_back(flips).for_each(|(from, to)| copy(from, to));
+                return Err(failure.into_error(false));
+            }
+            if let Some(Permutation { span, row: row @ Some(_) }) = permutation {
+                parallel::for_each_block(0..span.len, &|block| Integers(span).wrap(block, row));
+            }
+            Ok(flips)
+        })
+    }
+
     fn without_scratch<R: Default>(&mut self, work: impl FnOnce() -> R) -> Result<R> {
         self.with_pieces(|_| (), |()| work())
+    }
+}
+
+/// # Safety
+/// As for [`Backend::run_sort`], and `scratch` must have the bytes that the request's route takes.
+unsafe fn sort_on(request: &SortRequest<'_>, scratch: Carver) -> Flips {
+    // SAFETY: the conditions are the same.
+    unsafe {
+        match request.order {
+            Order::Columns(columns) => radix::run(request, columns, scratch),
+            Order::Comparator { less, .. } => less.sort_on_host(request, scratch),
+        }
     }
 }
 
@@ -159,20 +198,30 @@ impl Backend for Host {
     }
 
     unsafe fn run_sort(&mut self, request: &SortRequest<'_>) -> Result<Flips> {
-        // SAFETY: the caller vouches for the request, and the scratch has the planned size.
-        self.lend(Route::new(request).scratch_bytes(), |scratch| unsafe {
-            let (flips, failure) = failure::apart(None, || match request.order {
-                Order::Columns(columns) => radix::run(request, columns, scratch),
-                Order::Comparator { less, .. } => less.sort_on_host(request, scratch),
-            });
-            if let Some(failure) = failure {
-                request.copies_back(flips).for_each(|(from, to)| copy(from, to));
-                return Err(failure.into_error(false));
+        if request.moved().is_empty() || matches!(request.target, Target::Arrays(_)) {
+            // SAFETY: the caller's promise.
+            return unsafe { self.sort(request, request.permutation(), || ()) };
+        }
+        // The outputs are filled with the inputs, and sorted where they are. Positions are one more array.
+        let (permutation, outputs) = (request.permutation(), request.moved().iter());
+        let outputs =
+            outputs.map(|array| request.destination(array)).chain(permutation.map(|it| it.span));
+        // SAFETY: the caller vouches for the outputs, which are as long as the inputs and apart from them.
+        let fill = || unsafe {
+            request
+                .moved()
+                .iter()
+                .filter_map(|it| Some(it.current).zip(it.alternate))
+                .for_each(|(from, to)| copy(from, to));
+            if let Some(Permutation { span, .. }) = permutation {
+                parallel::for_each_block(0..span.len, &|block| {
+                    Integers(span).write_sequence(block)
+                });
             }
-            if let Target::Permutation(output, row @ Some(_)) = request.target {
-                parallel::for_each_block(0..output.len, &|block| Integers(output).wrap(block, row));
-            }
-            Ok(flips)
+        };
+        // SAFETY: as above.
+        request.with_arrays(&outputs.map(Buffer::single).collect::<Buffers>(), |in_place| unsafe {
+            self.sort(in_place, permutation, fill)
         })
     }
 

@@ -4,7 +4,8 @@
 use super::lanes::{LaneArrays, PAYLOAD_SIZES, Side};
 use super::radix::CountTable;
 use crate::base::{
-    Algorithm, Buffer, Carver, Column, Flips, Order, Plan, RawSegments, SortRequest, Span, Target,
+    Algorithm, Buffer, Carver, Column, Flips, Order, Permutation, Plan, RawSegments, SortRequest,
+    Span, Target,
 };
 use std::alloc::Layout;
 
@@ -104,10 +105,7 @@ impl<'a> Route<'a> {
     }
 
     fn arrays(self) -> &'a [Buffer] {
-        match self.request.target {
-            Target::Arrays(arrays) => arrays,
-            Target::Permutation(..) => &[],
-        }
+        self.request.arrays()
     }
 
     fn arrays_besides_keys(self) -> &'a [Buffer] {
@@ -177,13 +175,13 @@ impl<'a> Route<'a> {
             }
             Keys::Extracted(item) => sides(None, None, item),
         };
-        let payload = match (self.payload, self.request.target) {
+        let payload = match (self.payload, self.request.permutation()) {
             (Payload::None, _) => None,
             (Payload::Values, _) => {
                 let Buffer { current, alternate } = self.arrays_besides_keys()[0];
                 Some(sides(Some(current), alternate, current.item))
             }
-            (_, Target::Permutation(output, _)) => Some(sides(Some(output), None, output.item)),
+            (_, Some(Permutation { span, .. })) => Some(sides(Some(span), None, span.item)),
             _ if u32::try_from(len - 1).is_ok() => Some(sides(None, None, Layout::new::<u32>())),
             _ => Some(sides(None, None, Layout::new::<u64>())),
         };

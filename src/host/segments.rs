@@ -16,10 +16,14 @@ pub(super) unsafe fn summarize(offsets: Offsets) -> Result<SegmentSummary> {
     };
     let end_before = |index: usize| index.checked_sub(1).map_or(0, |last| segment(last).end);
     let saturate = |value: i128| usize::try_from(value).unwrap_or(usize::MAX);
+    let has_gaps = AtomicBool::new(false);
     let longest_of = |mut block: Range<usize>| {
         block.try_fold(0, |longest, index| {
             let range = segment(index);
             let length = range.end - range.start;
+            if range.start != end_before(index) && !has_gaps.load(Relaxed) {
+                has_gaps.store(true, Relaxed);
+            }
             check_segment(index, end_before(index), range).map(|()| length.max(longest))
         })
     };
@@ -33,7 +37,11 @@ pub(super) unsafe fn summarize(offsets: Offsets) -> Result<SegmentSummary> {
         // One thread goes through them again, to report the first.
         longest_of(all.clone())?;
     }
-    Ok(SegmentSummary { end: saturate(end_before(all.end)), longest: longest.into_inner() })
+    Ok(SegmentSummary {
+        end: saturate(end_before(all.end)),
+        longest: longest.into_inner(),
+        has_gaps: has_gaps.into_inner(),
+    })
 }
 
 /// Consecutive items that hold whole segments, and any gaps around them.

@@ -5,7 +5,7 @@ use super::key::{ComputedKey, TypedKey};
 use super::{Field, Segments, SortKey};
 use crate::base::primitives::{Function, Ordering};
 use crate::base::{
-    BoundOrder, Column, Comparator, Element, Engine, Error, RadixKey, Result, Scalar, Span,
+    BoundOrder, Column, Comparator, Element, Engine, Error, Nans, RadixKey, Result, Scalar, Span,
     Unsigned,
 };
 use crate::device_fn::DeviceFn;
@@ -42,7 +42,7 @@ pub(crate) fn check_column_count(argument: &'static str, count: usize) -> Result
 pub struct Sort<'a, K> {
     rule: Rule<'a>,
     bits: Option<Range<u32>>,
-    nans_last: bool,
+    nans: Nans,
     pub(crate) segments: Option<Segments<'a>>,
     /// The length of the segments, if they are [`rows`](Self::rows).
     pub(crate) row: Option<usize>,
@@ -64,7 +64,7 @@ impl<'a, K: Copy> Sort<'a, K> {
         Self {
             rule,
             bits: None,
-            nans_last: false,
+            nans: Nans::BySign,
             segments: None,
             row: None,
             engine,
@@ -177,7 +177,23 @@ impl<'a, K: Copy> Sort<'a, K> {
     /// Makes all NaNs equal, and last in either direction, as NumPy does. With a comparator, a
     /// call fails.
     pub fn nans_last(self) -> Self {
-        Self { nans_last: true, ..self }
+        Self { nans: Nans::Last, ..self }
+    }
+
+    /// Makes all NaNs equal, and first in either direction. PyTorch takes a NaN for the greatest number:
+    /// its ascending sort is [`nans_last`](Self::nans_last), and its descending one is this. Of the two,
+    /// the later call counts. With a comparator, a call fails.
+    ///
+    /// ```
+    /// use thrustle::{Host, Sort};
+    ///
+    /// let (keys, mut order) = ([1.0, -f32::NAN, 2.0, f32::NAN], [0u32; 4]);
+    /// Sort::descending().nans_first().indices(&mut Host::new(), &keys, &mut order)?;
+    /// assert_eq!(order, [1, 3, 2, 0]);
+    /// # thrustle::Result::Ok(())
+    /// ```
+    pub fn nans_first(self) -> Self {
+        Self { nans: Nans::First, ..self }
     }
 
     /// Sorts each segment by itself. Items in no segment stay where they are.
@@ -186,8 +202,8 @@ impl<'a, K: Copy> Sort<'a, K> {
     }
 
     /// Like [`segments`](Self::segments) with [`Segments::uniform`], but the positions that
-    /// [`indices`](Self::indices) and `top_k` write count from the start of their row, as a
-    /// tensor's do. Searches refuse it.
+    /// [`indices`](Self::indices), `top_k` and the searches in segments write count from the start of
+    /// their row, as a tensor's do.
     ///
     /// ```
     /// use thrustle::{Host, Sort};
@@ -242,9 +258,7 @@ impl<'a, K: Copy> Sort<'a, K> {
             &Rule::Whole { scalar, descending } => {
                 let bits = self.checked_bits(scalar)?;
                 let column = self.column(keys, 0, scalar, descending);
-                if column.nans_last {
-                    self.refuse_cub("`nans_last`")?;
-                }
+                nan_option(column.nans).map_or(Ok(()), |option| self.refuse_cub(option))?;
                 let counted = (!bits.is_empty()).then_some(Column { bits, ..column });
                 Ok(BoundOrder::Columns(counted.into_iter().collect()))
             }
@@ -263,9 +277,9 @@ impl<'a, K: Copy> Sort<'a, K> {
             }
             Rule::Comparator(less) => {
                 self.refuse_options_of_whole_keys("a comparator")?;
-                if self.nans_last {
+                if let Some(option) = nan_option(self.nans) {
                     let problem = "a comparator places NaNs itself; test `is_nan()` in it instead";
-                    return Err(Error::invalid("nans_last", problem));
+                    return Err(Error::invalid(option, problem));
                 }
                 less.program()?;
                 Ok(BoundOrder::Comparator(&**less, keys))
@@ -274,7 +288,7 @@ impl<'a, K: Copy> Sort<'a, K> {
     }
 
     fn column(&self, array: Span, offset: usize, scalar: Scalar, descending: bool) -> Column {
-        Column { descending, ..Column::new(array, offset, scalar) }.with_nans_last(self.nans_last)
+        Column { descending, ..Column::new(array, offset, scalar) }.with_nans(self.nans)
     }
 
     fn checked_bits(&self, scalar: Scalar) -> Result<Range<u32>> {
@@ -304,6 +318,15 @@ impl<'a, K: Copy> Sort<'a, K> {
     }
 }
 
+/// The method that asks for it.
+fn nan_option(nans: Nans) -> Option<&'static str> {
+    match nans {
+        Nans::BySign => None,
+        Nans::First => Some("nans_first"),
+        Nans::Last => Some("nans_last"),
+    }
+}
+
 impl<K> std::fmt::Debug for Sort<'_, K> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let order = match self.rule {
@@ -317,7 +340,7 @@ impl<K> std::fmt::Debug for Sort<'_, K> {
             .debug_struct("Sort")
             .field("order", &order)
             .field("bits", &self.bits)
-            .field("nans_last", &self.nans_last)
+            .field("nans", &self.nans)
             .field("segments", &self.segments)
             .field("row", &self.row)
             .field("engine", &self.engine)

@@ -2,8 +2,8 @@
 
 use super::Segments;
 use crate::base::{
-    Algorithm, Arguments, Backend, BoundOrder, Buffer, Buffers, Engine, Error, Flips, Plan, Result,
-    Scalar, SortRequest, Span, Target,
+    Algorithm, Arguments, Backend, BoundOrder, Buffer, Buffers, Engine, Error, Flips, Permutation,
+    Plan, Result, Scalar, SortRequest, Span, Target,
 };
 
 /// A sort with its types erased.
@@ -11,7 +11,7 @@ pub(crate) struct Job<'a> {
     pub(crate) len: usize,
     pub(crate) order: BoundOrder<'a>,
     pub(crate) segments: Option<Segments<'a>>,
-    /// As in [`Target::Permutation`].
+    /// As in [`Permutation`].
     pub(crate) row: Option<usize>,
     pub(crate) engine: Engine,
 }
@@ -63,25 +63,39 @@ impl Job<'_> {
         Ok(flips)
     }
 
+    /// Whether the items are in order whatever they are.
+    pub(super) fn is_trivial(&self) -> bool {
+        self.len <= 1 || self.order.get().is_none()
+    }
+
+    /// Sorts into outputs, as in [`Target::Outputs`]. If it [is trivial](Self::is_trivial), no array may
+    /// have an alternate.
+    ///
     /// # Safety
-    /// `arguments` must hold the keys, which are borrowed. `permutation` must be borrowed
-    /// exclusively, and hold integers of `index`.
-    pub(crate) unsafe fn rank(
+    /// `arguments` must hold the keys and the arrays, which are borrowed, exclusively where they are
+    /// written. So must `permutation` be, which holds integers of its scalar.
+    pub(crate) unsafe fn write(
         &self,
         executor: &mut dyn Backend,
         arguments: &mut Arguments,
-        permutation: Span,
-        index: Scalar,
+        arrays: &[Buffer],
+        permutation: Option<(Span, Scalar)>,
     ) -> Result<()> {
-        Error::check_len("permutation", permutation.len, self.len)?;
-        index.check_holds_positions(self.len)?;
-        self.check_memory(executor, arguments.writes("permutation", permutation))?;
-        match self.request(executor, Target::Permutation(permutation, self.row))? {
-            // SAFETY: the job borrows what it reads, `permutation` is borrowed exclusively, and
-            // all are checked to be the executor's and apart from each other.
-            Some(request) => unsafe { executor.run_sort(&request) }.map(drop),
+        if let Some((span, index)) = permutation {
+            Error::check_len("permutation", span.len, self.len)?;
+            index.check_holds_positions(self.len)?;
+            arguments.writes("permutation", span);
+        }
+        self.check_memory(executor, arguments)?;
+        let arrays: &Buffers = &arrays.iter().copied().filter(has_bytes).collect();
+        let permutation = permutation.map(|(span, _)| Permutation { span, row: self.row });
+        match (self.request(executor, Target::Outputs { arrays, permutation })?, permutation) {
+            // SAFETY: the job borrows what it reads, the outputs are borrowed exclusively, and all are
+            // checked to be the executor's and apart from each other.
+            (Some(request), _) => unsafe { executor.run_sort(&request) }.map(drop),
             // SAFETY: as above.
-            None => unsafe { executor.run_sequence(permutation, self.row) },
+            (None, Some(Permutation { span, row })) => unsafe { executor.run_sequence(span, row) },
+            (None, None) => Ok(()),
         }
     }
 
@@ -95,7 +109,10 @@ impl Job<'_> {
         let target = match indices {
             Some(index) => {
                 index.check_holds_positions(self.len)?;
-                Target::Permutation(Span::unplaced(self.len, index.layout()), self.row)
+                Target::permutation(Permutation {
+                    span: Span::unplaced(self.len, index.layout()),
+                    row: self.row,
+                })
             }
             None => Target::Arrays(&buffers),
         };

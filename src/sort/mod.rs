@@ -2,6 +2,7 @@
 
 mod description;
 mod field;
+mod into;
 mod job;
 mod key;
 mod run;

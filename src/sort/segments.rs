@@ -2,8 +2,8 @@
 
 use crate::base::primitives::{Indices, Input};
 use crate::base::{
-    Arguments, Backend, Count, Error, Executor, Index, Offsets, RawSegments, Result, Slice,
-    scalar_of,
+    Arguments, Backend, Count, Error, Executor, Index, Offsets, RawSegments, Result,
+    SegmentSummary, Slice, scalar_of,
 };
 use std::marker::PhantomData;
 
@@ -25,8 +25,6 @@ use std::marker::PhantomData;
 #[derive(Clone, Copy, Debug)]
 pub struct Segments<'a> {
     raw: RawSegments,
-    /// Where the last segment ends, if that is known.
-    end: usize,
     offsets: PhantomData<&'a ()>,
 }
 
@@ -34,7 +32,7 @@ impl<'a> Segments<'a> {
     /// Consecutive segments of `length` items that cover the array; the last may be short. A call
     /// fails if `length` is 0.
     pub fn uniform(length: usize) -> Self {
-        Self { raw: RawSegments::Uniform(length), end: 0, offsets: PhantomData }
+        Self { raw: RawSegments::Uniform(length), offsets: PhantomData }
     }
 
     /// One segment, `0..count[0]`. The items after it stay where they are.
@@ -55,7 +53,7 @@ impl<'a> Segments<'a> {
     pub fn prefix<I: Index>(count: &'a (impl Slice<Item = I> + ?Sized)) -> Self {
         let span = count.erased().slice(..count.len().min(1));
         let raw = RawSegments::Prefix(Count { span, scalar: I::SCALAR });
-        Self { raw, end: 0, offsets: PhantomData }
+        Self { raw, offsets: PhantomData }
     }
 
     /// Segment `i` is `offsets[i]..offsets[i + 1]`.
@@ -95,8 +93,8 @@ impl<'a> Segments<'a> {
         begins: &'a (impl Slice<Executor = E, Item = I> + ?Sized),
         ends: &'a (impl Slice<Executor = E, Item = I> + ?Sized),
     ) -> Result<Self> {
-        let raw = RawSegments::Listed { offsets: erase(begins, ends)?, longest: None };
-        Ok(Self { raw, end: 0, offsets: PhantomData })
+        let raw = RawSegments::Listed { offsets: erase(begins, ends)?, summary: None };
+        Ok(Self { raw, offsets: PhantomData })
     }
 
     /// The caller borrows `offsets` for `'a`.
@@ -107,8 +105,8 @@ impl<'a> Segments<'a> {
             .check(executor)?;
         // SAFETY: the offsets are borrowed, and checked to be the executor's.
         let summary = unsafe { executor.summarize_segments(offsets) }?;
-        let raw = RawSegments::Listed { offsets, longest: Some(summary.longest) };
-        Ok(Self { raw, end: summary.end, offsets: PhantomData })
+        let raw = RawSegments::Listed { offsets, summary: Some(summary) };
+        Ok(Self { raw, offsets: PhantomData })
     }
 
     pub(crate) fn add_to(self, arguments: &mut Arguments) {
@@ -120,7 +118,7 @@ impl<'a> Segments<'a> {
         let span = count.input.plain().expect("a count is in an array");
         Self {
             raw: RawSegments::Prefix(Count { span, scalar: count.scalar }),
-            end: 0,
+
             offsets: PhantomData,
         }
     }
@@ -131,7 +129,7 @@ impl<'a> Segments<'a> {
     /// As for [`from_ranges_unchecked`](Self::from_ranges_unchecked), and the offsets must live for `'a`.
     #[cfg(feature = "algorithms")]
     pub(crate) unsafe fn trusted(offsets: Offsets) -> Self {
-        Self { raw: RawSegments::Listed { offsets, longest: None }, end: 0, offsets: PhantomData }
+        Self { raw: RawSegments::Listed { offsets, summary: None }, offsets: PhantomData }
     }
 
     /// That of a prefix.
@@ -147,8 +145,8 @@ impl<'a> Segments<'a> {
             RawSegments::Uniform(0) => {
                 Err(Error::invalid("segments", "the uniform length is 0; pass 1 or more"))
             }
-            RawSegments::Listed { .. } if self.end > len => {
-                let problem = format!("they end at {}; pass ranges within 0..{len}", self.end);
+            RawSegments::Listed { summary: Some(SegmentSummary { end, .. }), .. } if end > len => {
+                let problem = format!("they end at {end}; pass ranges within 0..{len}");
                 Err(Error::invalid("segments", problem))
             }
             RawSegments::Listed { offsets, .. } => {

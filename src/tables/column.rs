@@ -1,7 +1,7 @@
 //! [`Column`]: borrowed keys whose type is known only at run time.
 
 use crate::base::{
-    self, Arguments, Error, Executor, RadixKey, Result, Scalar, Slice, Span, scalar_of,
+    self, Arguments, Error, Executor, Nans, RadixKey, Result, Scalar, Slice, Span, scalar_of,
 };
 use std::alloc::Layout;
 use std::marker::PhantomData;
@@ -19,7 +19,7 @@ pub(super) struct Erased {
     pub(super) len: usize,
     pub(super) values: Values,
     pub(super) descending: bool,
-    pub(super) nans_last: bool,
+    pub(super) nans: Nans,
     pub(super) validity: Option<Bitmap>,
     pub(super) nulls_first: bool,
 }
@@ -54,7 +54,7 @@ impl<'a, E: Executor> Column<'a, E> {
             len,
             values,
             descending: false,
-            nans_last: false,
+            nans: Nans::BySign,
             validity: None,
             nulls_first: false,
         };
@@ -95,7 +95,14 @@ impl<'a, E: Executor> Column<'a, E> {
     /// Makes all NaNs equal, and last in either direction.
     #[must_use]
     pub fn nans_last(mut self) -> Self {
-        self.erased.nans_last = true;
+        self.erased.nans = Nans::Last;
+        self
+    }
+
+    /// Makes all NaNs equal, and first in either direction.
+    #[must_use]
+    pub fn nans_first(mut self) -> Self {
+        self.erased.nans = Nans::First;
         self
     }
 }
@@ -199,7 +206,7 @@ impl Erased {
         let array = Span { item: row_of(items, pitch)?, len: self.len, ..items };
         let column =
             base::Column { descending: self.descending, ..base::Column::new(array, 0, scalar) };
-        Some(column.with_nans_last(self.nans_last))
+        Some(column.with_nans(self.nans))
     }
 
     /// Lists its memory, and refuses a bitmap that is too short.

@@ -2,7 +2,7 @@
 
 use super::column::{Bitmap, Erased, Values, table};
 use super::strings::Strings;
-use crate::base::{Executor, Result, ScalarKind, Span};
+use crate::base::{Executor, Nans, Result, ScalarKind, Span};
 use crate::generic::Temporary;
 use crate::{Source, device_fn, fill, transform_binary_in_place};
 use std::collections::HashSet;
@@ -65,14 +65,14 @@ struct Part {
     /// That of a float.
     infinity: Option<u64>,
     descending: bool,
-    nans_last: bool,
+    nans: Nans,
     /// A null is 0.
     validity: Option<Bitmap>,
 }
 
 /// None for strings. Validity is a boolean that goes first.
 fn parts_of(column: &Erased) -> impl Iterator<Item = Part> {
-    let &Erased { descending, nans_last, validity, .. } = column;
+    let &Erased { descending, nans, validity, .. } = column;
     let of_bits = |Bitmap { bytes, first_bit }, descending, validity| Part {
         items: bytes,
         bits: 1,
@@ -81,7 +81,7 @@ fn parts_of(column: &Erased) -> impl Iterator<Item = Part> {
         is_signed: false,
         infinity: None,
         descending,
-        nans_last,
+        nans,
         validity,
     };
     let presence = validity.map(|bitmap| of_bits(bitmap, !column.nulls_first, None));
@@ -98,7 +98,7 @@ fn parts_of(column: &Erased) -> impl Iterator<Item = Part> {
                 is_signed: scalar.kind != ScalarKind::Unsigned,
                 infinity: scalar.infinity(),
                 descending,
-                nans_last,
+                nans,
                 validity,
             };
             [
@@ -150,7 +150,9 @@ impl Part {
         };
         let (all, sign) = (u64::MAX >> (u64::BITS - bits), u64::from(self.is_signed) << (bits - 1));
         let (is_float, flip) = (self.infinity.is_some(), if self.descending { all } else { 0 });
-        let greatest_placed = self.infinity.filter(|_| self.nans_last).unwrap_or(u64::MAX);
+        let greatest_placed =
+            self.infinity.filter(|_| self.nans != Nans::BySign).unwrap_or(u64::MAX);
+        let placed_nan = if self.nans == Nans::First { 0 } else { all };
         let (has_nulls, first_bit) =
             (self.validity.is_some(), self.validity.map_or(0, |it| it.first_bit));
         let append = device_fn!([bytes, shorts, ints, longs, validity] |word: &u64, row: &u32| {
@@ -165,7 +167,7 @@ impl Part {
             // A negative float goes below the sign bit by its magnitude, so that -0.0 equals +0.0.
             let magnitude = raw & !sign;
             let ascending = if is_float && raw & sign != 0 { sign - magnitude } else { raw ^ sign };
-            let ordered = if magnitude > greatest_placed { all } else { ascending ^ flip };
+            let ordered = if magnitude > greatest_placed { placed_nan } else { ascending ^ flip };
             let is_null = has_nulls && (validity[bit / 8] >> (bit % 8)) & 1 == 0;
             word << bits | if is_null { 0 } else { ordered }
         });

@@ -21,7 +21,7 @@ pub use orderings::{lexsort_groups, lexsort_top_k};
 use crate::base::{
     Arguments, BoundOrder, Engine, Error, Executor, Index, Result, SliceMut, scalar_of,
 };
-use crate::sort::{Job, check_column_count};
+use crate::sort::{Job, Segments, check_column_count};
 
 /// Writes to `permutation` the row numbers that sort a table by `columns`, the most significant
 /// first (NumPy's `lexsort` takes them last first). Equal rows keep their order.
@@ -46,23 +46,93 @@ pub fn lexsort<E: Executor>(
     columns: &[Column<'_, E>],
     permutation: &mut (impl SliceMut<Executor = E, Item: Index> + ?Sized),
 ) -> Result<()> {
+    sort_rows(executor, columns, permutation, Grouping::default())
+}
+
+/// [`lexsort`] within each segment of the table's rows, which takes less time than a sort by the number of
+/// the segment. Positions are in the whole table, and those in a gap map to themselves.
+///
+/// ```
+/// use thrustle::{Column, Host, Segments, lexsort_segments};
+///
+/// let (mut host, mut rows) = (Host::new(), [0u32; 5]);
+/// let (rank, score) = ([2u8, 1, 1, 1, 1], [0.5f32, 0.25, 0.75, 0.1, 0.2]);
+/// let (columns, queries) = ([Column::new(&rank), Column::new(&score).descending()], [0u32, 3, 5]);
+/// let queries = Segments::from_offsets(&mut host, &queries)?;
+/// lexsort_segments(&mut host, &columns, &mut rows, queries)?;
+/// assert_eq!(rows, [2, 1, 0, 4, 3]);
+/// # thrustle::Result::Ok(())
+/// ```
+///
+/// # Errors
+/// As for [`lexsort`], and if a column holds strings.
+pub fn lexsort_segments<E: Executor>(
+    executor: &mut E,
+    columns: &[Column<'_, E>],
+    permutation: &mut (impl SliceMut<Executor = E, Item: Index> + ?Sized),
+    segments: Segments<'_>,
+) -> Result<()> {
+    sort_rows(executor, columns, permutation, Grouping { segments: Some(segments), row: None })
+}
+
+/// [`lexsort_segments`] for tensors: each of `columns` holds rows of `length` numbers, and positions count
+/// from the start of their row, as with [`Sort::rows`](crate::Sort::rows).
+///
+/// ```
+/// use thrustle::{Column, Host, lexsort_rows};
+///
+/// let (major, minor, mut order) = ([1, 0, 1, 7, 7, 7], [9.0, 5.0, 2.0, 3.0, 1.0, 2.0], [0i64; 6]);
+/// lexsort_rows(&mut Host::new(), &[Column::new(&major), Column::new(&minor)], &mut order, 3)?;
+/// assert_eq!(order, [1, 2, 0, 1, 2, 0]);
+/// # thrustle::Result::Ok(())
+/// ```
+pub fn lexsort_rows<E: Executor>(
+    executor: &mut E,
+    columns: &[Column<'_, E>],
+    permutation: &mut (impl SliceMut<Executor = E, Item: Index> + ?Sized),
+    length: usize,
+) -> Result<()> {
+    let grouping = Grouping { segments: Some(Segments::uniform(length)), row: Some(length) };
+    sort_rows(executor, columns, permutation, grouping)
+}
+
+/// The parts of a table that are sorted apart, as in [`Job`].
+#[derive(Clone, Copy, Default)]
+struct Grouping<'a> {
+    segments: Option<Segments<'a>>,
+    row: Option<usize>,
+}
+
+impl<'a> Grouping<'a> {
+    fn job(self, len: usize, order: BoundOrder<'a>) -> Job<'a> {
+        Job { len, order, segments: self.segments, row: self.row, engine: Engine::Auto }
+    }
+}
+
+fn sort_rows<E: Executor>(
+    executor: &mut E,
+    columns: &[Column<'_, E>],
+    permutation: &mut (impl SliceMut<Executor = E, Item: Index> + ?Sized),
+    grouping: Grouping<'_>,
+) -> Result<()> {
     let mut table = Table::checked(columns, permutation.len())?;
     let Some(plain) = columns.iter().map(|column| column.erased.plain()).collect() else {
         #[cfg(feature = "algorithms")]
-        return orderings::sort_all(executor, table, permutation);
+        return orderings::sort_all(executor, table, permutation, grouping);
         #[cfg(not(feature = "algorithms"))]
         unreachable!("no other column can be made");
     };
-    let job = Job {
-        len: table.len,
-        order: BoundOrder::Columns(plain),
-        segments: None,
-        row: None,
-        engine: Engine::Auto,
-    };
-    let index = scalar_of(permutation);
+    let (job, index) =
+        (grouping.job(table.len, BoundOrder::Columns(plain)), scalar_of(permutation));
     // SAFETY: the columns are borrowed, and `permutation` exclusively.
-    unsafe { job.rank(executor, &mut table.arguments, permutation.erased_mut().current, index) }
+    unsafe {
+        job.write(
+            executor,
+            &mut table.arguments,
+            &[],
+            Some((permutation.erased_mut().current, index)),
+        )
+    }
 }
 
 /// Columns of one length, and their memory.

@@ -1,14 +1,14 @@
 //! The calls that take any columns.
 
+use super::column::Values;
 use super::keys::{Key, keys_of};
 use super::ties::{NOWHERE, Ties, copy_positions, or_most};
-use super::{Column, Table};
+use super::{Column, Grouping, Table};
 use crate::base::{
-    self, BoundOrder, Engine, Error, Executor, HasScalar, Index, Result, SliceMut, Span,
-    Temporaries, room, with_temporaries,
+    self, BoundOrder, Error, Executor, HasScalar, Index, Result, SliceMut, Span, Temporaries, room,
+    with_temporaries,
 };
 use crate::generic::Temporary;
-use crate::sort::Job;
 use crate::{copy, fill, lazy};
 
 /// Writes the first `k` row numbers of [`lexsort`](crate::lexsort), or all if there are fewer, without sorting the rest:
@@ -94,9 +94,19 @@ pub fn lexsort_groups<E: Executor, I: Index>(
 /// [`lexsort`](crate::lexsort), by columns that a sort does not take as they are.
 pub(super) fn sort_all<E: Executor, I: Index>(
     executor: &mut E,
-    table: Table<'_, E>,
+    mut table: Table<'_, E>,
     permutation: &mut (impl SliceMut<Executor = E, Item = I> + ?Sized),
+    grouping: Grouping<'_>,
 ) -> Result<()> {
+    if let Some(segments) = grouping.segments {
+        if table.columns.iter().any(|column| matches!(column.erased.values, Values::Strings { .. }))
+        {
+            let problem = "strings cannot be sorted in segments; pass `lexsort` the segments' numbers as \
+                           a first column";
+            return Err(Error::invalid("columns", problem));
+        }
+        segments.checked(executor, table.len)?.add_to(&mut table.arguments);
+    }
     let (len, outputs) = (table.len, [("permutation", permutation.erased())]);
     Error::check_len("permutation", permutation.len(), len)?;
     with_keys::<E, I, _>(executor, table, &outputs, &mut |executor, temporaries, keys| {
@@ -119,12 +129,11 @@ pub(super) fn sort_all<E: Executor, I: Index>(
             })
         });
         let order = BoundOrder::Columns(written.collect::<Result<_>>()?);
-        let (job, permutation) = (
-            Job { len, order, segments: None, row: None, engine: Engine::Auto },
-            permutation.erased_mut().current,
-        );
+        let permutation = Some((permutation.erased_mut().current, I::SCALAR));
         // SAFETY: the words are temporaries, and the permutation is borrowed exclusively.
-        unsafe { job.rank(executor, &mut Default::default(), permutation, I::SCALAR) }
+        unsafe {
+            grouping.job(len, order).write(executor, &mut Default::default(), &[], permutation)
+        }
     })
 }
 

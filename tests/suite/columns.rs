@@ -2,9 +2,11 @@
 
 use crate::harness::Suite;
 use crate::support::Distribution::{self, *};
-use crate::support::{Guarded, Key, Partition, Rule, Tested, capped, seeded, spread, stable_order};
+use crate::support::{
+    Form, Guarded, Key, Mix, Nans, Partition, Rule, Tested, capped, seeded, spread, stable_order,
+};
 use rand::prelude::*;
-use thrustle::{Column, Executor, Slice, lexsort};
+use thrustle::{Column, Executor, Slice, lexsort, lexsort_rows, lexsort_segments};
 
 pub(crate) fn register(suite: &mut Suite) {
     on_both!(suite: three_large_columns, random_schemas, columns_of_one_matrix, bad_columns);
@@ -47,16 +49,32 @@ impl<E: Executor> Table<E> {
     }
 
     fn check(&self, executor: &mut E) {
-        let columns = self.columns.iter().map(|(stored, rule)| {
-            let column = stored.column();
-            let column = if rule.descending { column.descending() } else { column };
-            if rule.nans_last { column.nans_last() } else { column }
-        });
+        self.check_in(executor, &Partition::Whole);
+    }
+
+    fn check_in(&self, executor: &mut E, partition: &Partition) {
+        let columns = Vec::from_iter(
+            self.columns.iter().map(|(stored, rule)| rule.applied_to(stored.column())),
+        );
+        let (what, mut expected) = (
+            format!("{}, {partition}", self.schema),
+            stable_order(&self.ranks, self.len, partition),
+        );
         let mut permutation = Guarded::<E, u32>::output(executor, self.len, self.len % 2);
-        lexsort(executor, &columns.collect::<Vec<_>>(), &mut permutation.view_mut())
-            .expect(&self.schema);
-        let expected = stable_order(&self.ranks, self.len, &Partition::Whole);
-        permutation.assert_holds(executor, &expected, &self.schema);
+        partition.lend(executor, &mut |executor, segments| {
+            let output = &mut permutation.view_mut();
+            match segments {
+                None => lexsort(executor, &columns, output),
+                Some(segments) => lexsort_segments(executor, &columns, output, segments),
+            }
+            .expect(&what);
+        });
+        permutation.assert_holds(executor, &expected, &what);
+        if let &Partition::Uniform(length) = partition {
+            lexsort_rows(executor, &columns, &mut permutation.view_mut(), length).expect(&what);
+            expected.iter_mut().for_each(|position| *position %= length as u32);
+            permutation.assert_holds(executor, &expected, &format!("{what}, as rows"));
+        }
     }
 }
 
@@ -85,11 +103,17 @@ fn random_schemas<E: Tested>(executor: &mut E) {
         let mut table = Table::<E>::new(len, SmallRng::from_rng(&mut rng));
         for _ in 0..width {
             let keys = [TwoDistinct, Extremes, AllEqual, FewDistinct, Tied][rng.random_range(0..5)];
-            let rule = Rule { descending: rng.random(), nans_last: rng.random() };
+            let rule = Rule { descending: rng.random(), nans: Nans::random(&mut rng) };
             let pitch = [1, 1, 2, 5][rng.random_range(0..4)];
             adders.choose(&mut rng).unwrap()(&mut table, executor, keys, rule, pitch);
         }
         table.check(executor);
+        let length = [1, 9, 300, 1000, 2500, 20_000][rng.random_range(0..6)];
+        table.check_in(executor, &Partition::Uniform(length));
+        table.check_in(
+            executor,
+            &Mix::ALL.choose(&mut rng).unwrap().partition(len, Form::RangesI32),
+        );
     }
 }
 
@@ -111,5 +135,7 @@ fn bad_columns<E: Tested>(executor: &mut E) {
     for columns in [&[Column::new(&long), Column::new(&short)][..], &[Column::new(&short)]] {
         assert_refused!(lexsort(executor, columns, &mut permutation), LengthMismatch);
     }
+    let no_rows = lexsort_rows(executor, &[Column::new(&long)], &mut permutation, 0);
+    assert_refused!(no_rows, InvalidArgument, "segments");
     assert_eq!(executor.download(&permutation).unwrap(), [7; 3]);
 }

@@ -4,7 +4,7 @@ use crate::harness::Suite;
 use crate::records::{Nested, Packed, Padded, Records, Row, Wide, rows};
 use crate::support::Distribution::*;
 use crate::support::{
-    Case, Distribution, Form, Item, Mix, Order, Partition, Rule, Tested, capped, each_capped,
+    Case, Distribution, Form, Item, Mix, Nans, Order, Partition, Rule, Tested, capped, each_capped,
     spread,
 };
 use thrustle::field;
@@ -110,8 +110,8 @@ fn wider_than_128_bits(executor: &mut impl Tested) {
 }
 
 fn nans_last(executor: &mut impl Tested) {
-    let [up, down] = [UP, DOWN].map(|rule| Rule { nans_last: true, ..rule });
-    let order = fields!(Nested: down(position.x), up(corners[1].x)).nans_last();
+    let [up, down] = [UP, DOWN].map(|rule| Rule { nans: Nans::Last, ..rule });
+    let order = fields!(Nested: down(position.x), up(corners[1].x)).with_nans(Nans::Last);
     check(executor, &order, nested_records);
 }
 

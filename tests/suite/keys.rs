@@ -2,7 +2,9 @@
 
 use crate::harness::Suite;
 use crate::support::Distribution::{Extremes, Normal, Tied, Uniform};
-use crate::support::{Case, Key, Order, Partition, Rule, Tested, capped, spread, tile_boundaries};
+use crate::support::{
+    Case, Key, Nans, Order, Partition, Rule, Tested, capped, spread, tile_boundaries,
+};
 use thrustle::{Engine, Sort, Unsigned};
 
 pub(crate) fn register(suite: &mut Suite) {
@@ -12,14 +14,14 @@ pub(crate) fn register(suite: &mut Suite) {
         short_tile_boundaries::<u64>, short_tile_boundaries::<u128>,
         sorts::<u8>, sorts::<u16>, sorts::<u32>, sorts::<u64>, sorts::<u128>, sorts::<usize>,
         sorts::<i8>, sorts::<i16>, sorts::<i32>, sorts::<i64>, sorts::<i128>, sorts::<isize>,
-        sorts::<f32>, sorts::<f64>, nans_last::<f32>, nans_last::<f64>, nans_last::<i32>,
+        sorts::<f32>, sorts::<f64>, placed_nans::<f32>, placed_nans::<f64>, placed_nans::<i32>,
         bit_ranges::<u8>, bit_ranges::<u16>, bit_ranges::<u32>, bit_ranges::<u64>,
         bit_ranges::<u128>,
         every_index_type, floats_take_their_documented_places,
     );
     #[cfg(feature = "half")]
     on_both!(suite:
-        sorts::<half::f16>, sorts::<half::bf16>, nans_last::<half::f16>, nans_last::<half::bf16>,
+        sorts::<half::f16>, sorts::<half::bf16>, placed_nans::<half::f16>, placed_nans::<half::bf16>,
     );
 }
 
@@ -56,9 +58,11 @@ fn check_lengths<K: Key>(executor: &mut impl Tested, lengths: Vec<usize>) {
     }
 }
 
-fn nans_last<K: Key>(executor: &mut impl Tested) {
-    for descending in [false, true] {
-        let order = Order::<K>::whole(Rule { descending, nans_last: true });
+fn placed_nans<K: Key>(executor: &mut impl Tested) {
+    for (descending, nans) in
+        [false, true].into_iter().flat_map(|it| [(it, Nans::First), (it, Nans::Last)])
+    {
+        let order = Order::<K>::whole(Rule { descending, nans });
         for len in spread() {
             Case::flat(&order, Extremes, len).check_all(executor);
         }
@@ -108,6 +112,8 @@ fn floats_take_their_documented_places(executor: &mut impl Tested) {
         (Sort::descending(), [0, 6, 8, 3, 1, 4, 5, 2, 7]),
         (Sort::ascending().nans_last(), [5, 1, 4, 3, 8, 0, 2, 6, 7]),
         (Sort::descending().nans_last(), [8, 3, 1, 4, 5, 0, 2, 6, 7]),
+        (Sort::ascending().nans_last().nans_first(), [0, 2, 6, 7, 5, 1, 4, 3, 8]),
+        (Sort::descending().nans_first(), [0, 2, 6, 7, 8, 3, 1, 4, 5]),
     ] {
         sort.indices(executor, &keys, &mut permutation).unwrap();
         assert_eq!(executor.download(&permutation).unwrap(), expected, "{sort:?}");

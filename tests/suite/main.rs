@@ -34,6 +34,7 @@ mod moves;
 mod prefix;
 mod raw;
 mod records;
+mod rows;
 mod scratch;
 mod segments;
 mod staged;
@@ -69,6 +70,7 @@ fn main() -> std::process::ExitCode {
     keys::register(&mut suite);
     distributions::register(&mut suite);
     segments::register(&mut suite);
+    rows::register(&mut suite);
     prefix::register(&mut suite);
     fields::register(&mut suite);
     known_faults::register(&mut suite);

@@ -3,7 +3,7 @@
 use crate::harness::Suite;
 use crate::support::Distribution::{Extremes, OneHeavy, Tied};
 use crate::support::{
-    Case, Form, Key, Mix, Order, Partition, Rule, Setup, Tested, capped, tile_boundaries,
+    Case, Form, Key, Mix, Nans, Order, Partition, Rule, Setup, Tested, capped, tile_boundaries,
 };
 
 pub(crate) fn register(suite: &mut Suite) {
@@ -55,7 +55,7 @@ fn every_key_width(executor: &mut impl Tested, mix: Mix) {
     check::<i8>(executor, mix, Rule::DOWN, Form::RangesI32);
     check::<u16>(executor, mix, Rule::UP, Form::RangesU64);
     check::<f32>(executor, mix, Rule::DOWN, Form::UncheckedU32);
-    check::<f64>(executor, mix, Rule { descending: true, nans_last: true }, Form::RangesI32);
+    check::<f64>(executor, mix, Rule { descending: true, nans: Nans::Last }, Form::RangesI32);
     check::<i128>(executor, mix, Rule::UP, Form::OffsetsU32);
 }
 

@@ -3,7 +3,8 @@
 use crate::harness::Suite;
 use crate::records::{Aligned, Padded};
 use crate::support::{
-    Distribution, Item, MILLION, Order, Partition, Rule, assert_same, capped, numbered, permuted,
+    Distribution, Item, MILLION, Nans, Order, Partition, Rule, assert_same, capped, numbered,
+    permuted,
 };
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use thrustle::staged::{Options, sort_keys, sort_pairs};
@@ -52,7 +53,7 @@ fn every_distribution_is_sorted_stably(gpu: &mut Gpu) {
 fn floats_fields_and_comparators_keep_their_order(gpu: &mut Gpu) {
     let weights: Vec<f64> = Distribution::Extremes.keys(capped(MILLION));
     check(gpu, &Order::ascending(), &weights);
-    check(gpu, &Order::whole(Rule { descending: true, nans_last: true }), &weights);
+    check(gpu, &Order::whole(Rule { descending: true, nans: Nans::Last }), &weights);
 
     let tags: Vec<u8> = Distribution::Uniform.keys(capped(MILLION));
     let record = |(&tag, &weight)| Padded { tag, weight, count: 1 };

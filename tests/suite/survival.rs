@@ -7,8 +7,8 @@ use crate::fields::by_three_ints;
 use crate::harness::Suite;
 use crate::records::rows;
 use crate::support::{
-    Case, Distribution, Form, Item, Key, Mix, Order, Partition, Rule, Tested, assert_same, capped,
-    driver, numbered, seeded,
+    Case, Distribution, Form, Item, Key, Mix, Nans, Order, Partition, Rule, Tested, assert_same,
+    capped, driver, numbered, seeded,
 };
 use rand::prelude::*;
 use std::time::{Duration, Instant};
@@ -46,7 +46,7 @@ fn random_request<E: Tested>(executor: &mut E, seed: usize) {
         1 => pick(&Mix::ALL, &mut rng).partition(len, pick(&Form::ALL, &mut rng)),
         _ => Partition::Whole,
     };
-    let rule = Rule { descending: rng.random(), nans_last: rng.random_ratio(1, 4) };
+    let rule = Rule { descending: rng.random(), nans: Nans::random(&mut rng) };
     let mut request = Request { executor, seed, rng, len, partition };
     match request.rng.random_range(0..10) {
         0 => request.by_bits::<u8>(rule),

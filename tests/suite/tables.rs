@@ -4,7 +4,8 @@ use crate::algorithms::{guarded, measured, output};
 use crate::harness::Suite;
 use crate::support::Distribution::*;
 use crate::support::{
-    Guarded, Item, Key, MILLION, Partition, Rule, assert_same, capped, seeded, spread, stable_order,
+    Guarded, Item, Key, MILLION, Nans, Partition, Rule, assert_same, capped, seeded, spread,
+    stable_order,
 };
 use rand::prelude::*;
 use thrustle::*;
@@ -161,9 +162,7 @@ impl<E: Executor> Table<E> {
 
     fn columns(&self) -> Vec<Column<'_, E>> {
         Vec::from_iter(self.columns.iter().map(|Added { stored, rule, validity }| {
-            let column =
-                if rule.descending { stored.column().descending() } else { stored.column() };
-            let column = if rule.nans_last { column.nans_last() } else { column };
+            let column = rule.applied_to(stored.column());
             let Some((Bools(bytes, bits), are_first)) = validity else { return column };
             if *are_first { column.nulls_first() } else { column }.validity(bytes, bits.start)
         }))
@@ -178,6 +177,20 @@ impl<E: Executor> Table<E> {
         let mut rows = output(e, len);
         measured(e, &mut |e| lexsort(e, columns, &mut rows.view_mut()));
         rows.assert_holds(e, &order, what);
+
+        let (mut in_thirds, third) = (output::<E, u32>(e, len), len / 3 + 1);
+        let sorted =
+            lexsort_segments(e, columns, &mut in_thirds.view_mut(), Segments::uniform(third));
+        if what.contains("::Strings<") {
+            assert_refused!(sorted, InvalidArgument, "strings");
+        } else {
+            sorted.unwrap();
+            in_thirds.assert_holds(
+                e,
+                &stable_order(&self.ranks, len, &Partition::Uniform(third)),
+                what,
+            );
+        }
 
         for k in [0, 1, 100, len / 5, len / 2, len + 1] {
             let mut first = output(e, k + 1);
@@ -235,7 +248,7 @@ fn random_schemas<E: Executor>(e: &mut E) {
                 adders.choose(&mut rng).unwrap()(
                     &mut table,
                     e,
-                    Rule { descending: rng.random(), nans_last: rng.random() },
+                    Rule { descending: rng.random(), nans: Nans::random(&mut rng) },
                 );
                 if rng.random() {
                     table.with_nulls(e, rng.random());

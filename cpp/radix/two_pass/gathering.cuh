@@ -105,6 +105,29 @@ __device__ __forceinline__ void encode_keys(const PartitionJob& job, u32 count, 
   __syncthreads();
 }
 
+// Writes the staged items in the order of the tags. What the caller does not want is left out,
+// unless the block will read it back, as it does the pieces of a bucket that does not fit.
+__device__ __forceinline__ void write_sorted(const PartitionJob& job, const Piece& piece,
+                                             bool is_final) {
+  const auto position_at = [](u32 slot) { return position_in(plain_tags()[slot]); };
+  const bool widens = job.positions.bytes == sizeof(u64);
+#pragma unroll 1
+  for (u32 index = is_final && job.discards_keys; index < job.array_count - (is_final && widens);
+       ++index) {
+    const MovedArray& array = job.arrays[index];
+    write_in_order(array, shared_memory + array.shared_offset, 0, piece, position_at);
+  }
+  if (!widens) return;
+  const u32* const narrow =
+      reinterpret_cast<const u32*>(shared_memory + job.arrays[job.array_count - 1].shared_offset);
+  u64* const wide = in_global<u64>(job.positions.address) + piece.begin;
+  // Each warp writes whole cache lines.
+#pragma unroll 4
+  for (int slot = thread() - piece.begin % kLanes; slot < int(piece.count); slot += kThreads) {
+    if (slot >= 0) wide[slot] = narrow[position_at(slot)];
+  }
+}
+
 // A bucket that does not fit a block gets an insertion sort: the block adds some items to the
 // sorted ones, and sorts a window that carries them from the end to the front.
 struct alignas(16) BucketProgress {
@@ -137,8 +160,6 @@ struct Gathering {
   bool prefetches;
   // Whether there may be more buckets than blocks.
   bool takes_turns;
-  // Whether each segment fits a block, so that there was no first pass.
-  bool stays_on_chip;
 };
 
 template <class Word>
@@ -150,13 +171,9 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
   // In shared memory while a tile is sorted, to spare registers.
   auto& saved = *reinterpret_cast<BucketProgress*>(shared().task);
   auto& saved_piece = *reinterpret_cast<Piece*>(&saved + 1);
+  auto& is_whole_bucket = *reinterpret_cast<bool*>(&saved_piece + 1);
   wait_for_earlier_kernels();
   if (threadIdx.x == 0) saved = {blockIdx.x};
-  if (threadIdx.x == 0 && gathering.stays_on_chip) {
-    const u32 begin = segment_begin(job.segments, blockIdx.y);
-    const u32 count = segment_end(job.segments, blockIdx.y) - begin;
-    saved = {count > 0 ? 0 : kNoBucket, count, 0, count, {begin, count}};
-  }
   __syncthreads();
 #pragma unroll 1
   while (saved.bucket != kNoBucket) {
@@ -175,7 +192,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     }
     const u32 bucket = progress.bucket;
     if (threadIdx.x == 0) {
-      saved = progress, saved_piece = piece;
+      saved = progress, saved_piece = piece, is_whole_bucket = gathers && progress.is_done();
       if (progress.is_done())
         saved = {gathering.takes_turns ? gridDim.x + atomicAdd(&level.notes->taken, 1) : kNoBucket};
     }
@@ -187,12 +204,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
       __syncthreads();
       if (gathering.encodes) encode_keys<Word>(job, piece.count, gathering.words.offset);
       sort_words(job, gathering.words, piece.count);
-#pragma unroll 1
-      for (u32 index = 0; index < job.array_count; ++index) {
-        const MovedArray& array = job.arrays[index];
-        write_in_order(array, shared_memory + array.shared_offset, 0, saved_piece,
-                       [](u32 slot) { return position_in(plain_tags()[slot]); });
-      }
+      write_sorted(job, saved_piece, is_whole_bucket);
     }
     __syncthreads();
   }

@@ -16,10 +16,8 @@ class TwoPassLaunch {
  public:
   static u32 run(const PartitionJob& job, const TwoPassPlan& plan, std::size_t stream) {
     TwoPassLaunch launch(plan, reinterpret_cast<cudaStream_t>(stream));
-    if (!plan.stays_on_chip) {
-      launch.choose_splitters(job);
-      launch.order_tiles(job, 0);
-    }
+    launch.choose_splitters(job);
+    launch.order_tiles(job, 0);
     launch.sort_buckets(job, 0);
     return launch.status_;
   }
@@ -61,6 +59,8 @@ class TwoPassLaunch {
   void order_tiles(PartitionJob job, u32 depth) {
     constexpr u32 kEntriesAtOnce = kThreads * kTileRowsAtOnce;
     const Geometry& most = largest(depth);
+    // Positions are made, and not staged.
+    job.array_count -= job.positions.bytes != 0;
     const u32 work_bytes = (plan_.levels[depth].most_buckets + 1) * sizeof(Word);
     const u32 first_offset =
         sizeof(Shared) + Room::pieces(most.tile_len, kEntriesAtOnce) * kEntriesAtOnce * sizeof(u16);
@@ -91,10 +91,9 @@ class TwoPassLaunch {
               resident = kBucketBlocksEach * plan_.multiprocessors;
     // A count on the device may leave most buckets out, so then the blocks take them in turn.
     const bool takes_turns = plan_.lengths_vary && plan_.segments == 1 && buckets > resident;
-    const u32 blocks = plan_.stays_on_chip ? 1 : takes_turns ? resident : buckets;
+    const u32 blocks = takes_turns ? resident : buckets;
     // In the first few waves, the runs are still in the cache.
-    const Gathering<Word> gathering{words, plan.encodes, buckets > 3 * resident, takes_turns,
-                                    plan_.stays_on_chip};
+    const Gathering<Word> gathering{words, plan.encodes, buckets > 3 * resident, takes_turns};
     launch(sort_buckets_kernel<Word>, blocks, offset + plan.encodes * job.capacity * sizeof(Word),
            gathering, level(depth), job);
   }
@@ -102,8 +101,10 @@ class TwoPassLaunch {
   PartitionJob sample_job() const {
     const SampleLayout &current = layout_.long_sample[0], &alternate = layout_.long_sample[1];
     PartitionJob job{};
-    job.arrays[0] = {{current.words, alternate.words}, sizeof(Word), 0, sizeof(Word)};
-    job.arrays[1] = {{current.positions, alternate.positions}, sizeof(u32), 0, sizeof(u32)};
+    job.arrays[0] = {
+        {current.words, alternate.words, current.words}, sizeof(Word), 0, sizeof(Word)};
+    job.arrays[1] = {
+        {current.positions, alternate.positions, current.positions}, sizeof(u32), 0, sizeof(u32)};
     job.array_count = 2;
     job.parts[0].mask = ~Word{0};
     job.words[0] = {0, 1, true};

@@ -2,9 +2,10 @@
 // a block, level 1 sorts it in the same way.
 #pragma once
 
+#include "common/overlap.cuh"
+#include "common/segments.cuh"
 #include "radix/tile_io.cuh"
 #include "radix/two_pass/geometry.h"
-#include "segments.cuh"
 
 namespace thrustle {
 
@@ -51,12 +52,13 @@ struct SplitLevel {
   }
 };
 
+// Of `MovedArray::halves`, the one that the first pass reads.
+constexpr u32 kInput = 2;
+
 // From sm_90 on, each kernel but the first starts while the one before it still runs.
 __device__ __forceinline__ void wait_for_earlier_kernels() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;");
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
+  let_next_kernel_start();
+  wait_for_previous_kernel();
 }
 
 }  // namespace thrustle

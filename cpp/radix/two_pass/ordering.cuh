@@ -71,7 +71,8 @@ __global__ void __launch_bounds__(kThreads, 1)
   const auto segment = level.segment<Word>(blockIdx.y);
   if (blockIdx.x >= segment.tiles) return;
   const u32 skipped = blockIdx.x * segment.tile_len;
-  const Tile tile{job, 0, segment.begin + skipped, min(segment.len - skipped, segment.tile_len)};
+  const Tile tile{job, kInput, segment.begin + skipped,
+                  min(segment.len - skipped, segment.tile_len)};
   const ArrayRange first_batch = batch_from(job, 0);
   BatchStaging staging;
   staging.start(tile, first_batch);
@@ -90,11 +91,19 @@ __global__ void __launch_bounds__(kThreads, 1)
     staging.finish();
   }
 
+  if (job.positions.bytes) {
+    u32* const positions = in_global<u32>(job.arrays[job.array_count].halves[1]) + tile.begin;
+    const u32 first = job.positions.are_in_rows ? skipped : tile.begin;
+#pragma unroll 4
+    for (u32 slot = thread(); slot < tile.count; slot += kThreads)
+      positions[slot] = first + order[slot] % kBeginsRun;
+  }
+
 #pragma unroll 1
   for (ArrayRange batch = first_batch;;) {
     const bool is_last = batch.end == job.array_count;
     if (is_last && thread() == 0 && blockIdx.x + ordering.resident_blocks + 1 < segment.tiles) {
-      const Tile later{job, 0, tile.begin + ordering.resident_blocks * tile.count, tile.count};
+      const Tile later{job, kInput, tile.begin + ordering.resident_blocks * tile.count, tile.count};
       later.prefetch_arrays(first_batch);
     }
 #pragma unroll 1

@@ -1,11 +1,12 @@
 // Where the items of a bucket are: in one run in each tile.
 #pragma once
 
-#include "radix/segment_heads.cuh"
 #include "radix/tag_pass.cuh"
 #include "radix/two_pass/level.cuh"
 
 namespace thrustle {
+
+constexpr u32 kHeadWords = kThreads * kRows / kLanes;
 
 // A bit marks the first slot of each run, and there an offset turns a slot into a position. The
 // first slot of each row counts as the first of a run.

@@ -79,7 +79,7 @@ __global__ void __launch_bounds__(kThreads)
   // A test draws one item again and again.
   const u32 position =
       is_traced(job, Step::BlindSample) ? 0 : sampled_position(items, sample, draw.seed);
-  const Word word = Tile{job, 0, begin + position}.global_keys<Word>().load(0, 0);
+  const Word word = Tile{job, kInput, begin + position}.global_keys<Word>().load(0, 0);
   if (!is_short) return draw.long_sample.set(segment, sample, word, position);
 
   const Word padded = index < short_count ? word : ~Word{0};

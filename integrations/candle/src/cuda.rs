@@ -26,7 +26,7 @@ thread_local! {
 }
 
 /// The inputs are contiguous, and on one device.
-pub(crate) fn run(job: Job, inputs: [(&CudaStorage, &Layout); 2]) -> Result<[CudaStorage; 3]> {
+pub(crate) fn run(job: Job, inputs: [(&CudaStorage, &Layout); 2]) -> Result<[CudaStorage; 2]> {
     let device = inputs[0].0.device();
     KEPT.with_borrow_mut(|all| {
         let kept = match all.iter().position(|kept| kept.device == device.id()) {
@@ -47,7 +47,7 @@ fn run_on<T: RadixKey + CudaDType + DeviceRepr>(
     inputs: [(&CudaStorage, &Layout); 2],
     device: &CudaDevice,
     Kept { gpu, scratch, .. }: &mut Kept,
-) -> Result<[CudaStorage; 3]> {
+) -> Result<[CudaStorage; 2]> {
     let (stream, lens) = (device.cuda_stream(), job.lens());
     let is_captured = stream.capture_status().w()? != CU_STREAM_CAPTURE_STATUS_NONE;
     if is_captured {
@@ -59,15 +59,13 @@ fn run_on<T: RadixKey + CudaDType + DeviceRepr>(
     // freed in the stream's order, or with several streams after the events that the guards record.
     unsafe {
         let mut values = device.alloc::<T>(lens[0].max(1))?;
-        let (mut positions, mut starts) =
-            (device.alloc::<u32>(lens[1].max(1))?, device.alloc::<u32>(lens[2].max(1))?);
+        let mut positions = device.alloc::<u32>(lens[1].max(1))?;
         {
             let read = [inputs[0].0.as_cuda_slice::<T>()?, inputs[1].0.as_cuda_slice()?]
                 .map(|it| it.device_ptr(&stream));
             let written = [
                 values.device_ptr_mut(&stream),
                 positions.device_ptr_mut(&stream),
-                starts.device_ptr_mut(&stream),
             ];
             let calls = |gpu: &mut Gpu| {
                 let [keys, needles] = [0, 1].map(|at| {
@@ -77,10 +75,9 @@ fn run_on<T: RadixKey + CudaDType + DeviceRepr>(
                         layout.shape().elem_count(),
                     )
                 });
-                let [positions, starts] = [1, 2]
-                    .map(|at| DeviceSliceMut::from_raw_parts(written[at].0 as *mut u32, lens[at]));
+                let positions = &mut DeviceSliceMut::from_raw_parts(written[1].0 as *mut u32, lens[1])?;
                 let values = &mut DeviceSliceMut::from_raw_parts(written[0].0 as *mut T, lens[0])?;
-                job.run(gpu, [keys?, needles?], values, [&mut positions?, &mut starts?])
+                job.run(gpu, [keys?, needles?], values, positions)
             };
             let needed = scratch_bytes(gpu, calls).map_err(Error::wrap)?;
             // A graph outlives the kept scratch, and may be replayed beside calls that use it. So it
@@ -96,8 +93,7 @@ fn run_on<T: RadixKey + CudaDType + DeviceRepr>(
             gpu.replace_scratch(Scratch::growing());
             queued.map_err(Error::wrap)?;
         }
-        let [positions, starts] =
-            [positions, starts].map(|it| CudaStorage::wrap_cuda_slice(it, device.clone()));
-        Ok([CudaStorage::wrap_cuda_slice(values, device.clone()), positions, starts])
+        let positions = CudaStorage::wrap_cuda_slice(positions, device.clone());
+        Ok([CudaStorage::wrap_cuda_slice(values, device.clone()), positions])
     }
 }

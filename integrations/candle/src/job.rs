@@ -65,21 +65,10 @@ impl Job {
         !matches!(self.kind, Kind::Search { .. } | Kind::Sort { wants_values: false, .. })
     }
 
-    /// Whether its positions count from the start of the tensor, so that each row's start must be subtracted.
-    pub(crate) fn has_starts(self) -> bool {
-        self.rows > 1
-            && matches!(self.kind, Kind::Search { .. } | Kind::Sort { wants_values: true, .. })
-    }
-
-    /// Of the three outputs: values, positions, and the start of each row.
-    pub(crate) fn lens(self) -> [usize; 3] {
+    /// Of the two outputs: values, and positions in their rows.
+    pub(crate) fn lens(self) -> [usize; 2] {
         let has_positions = !matches!(self.kind, Kind::Sum | Kind::Reverse);
-        let lens = [
-            (self.has_values(), self.results),
-            (has_positions, self.results),
-            (self.has_starts(), 1),
-        ];
-        lens.map(|(is_written, each)| if is_written { self.rows * each } else { 0 })
+        [self.has_values(), has_positions].map(|is_written| usize::from(is_written) * self.rows * self.results)
     }
 
     /// No dimension may be empty.
@@ -88,39 +77,28 @@ impl Job {
         e: &mut E,
         [keys, needles]: [E::Slice<'_, T>; 2],
         values: &mut impl SliceMut<Executor = E, Item = T>,
-        [positions, starts]: [&mut impl SliceMut<Executor = E, Item = u32>; 2],
+        positions: &mut impl SliceMut<Executor = E, Item = u32>,
     ) -> Result<()> {
-        let (rows, of_needles) = (Segments::uniform(self.width), Segments::uniform(self.results));
         let order = |descending| {
             let order = if descending { Sort::descending() } else { Sort::ascending() }.nans_last();
-            match (self.rows, self.has_starts()) {
-                (1, _) => order,
-                (_, true) => order.segments(rows),
-                (_, false) => order.rows(self.width),
-            }
+            if self.rows == 1 { order } else { order.rows(self.width) }
         };
         match self.kind {
-            Kind::Sort { descending, wants_values } => {
-                order(descending).indices(e, &keys, positions)?;
-                if wants_values {
-                    gather(e, positions, &keys, values)?;
-                }
+            Kind::Sort { descending, wants_values: true } => {
+                order(descending).keys_and_indices(e, &keys, values, positions)
             }
-            Kind::First { k, descending } => {
-                top_k(e, &keys, values, positions, &order(descending), k)?
-            }
+            Kind::Sort { descending, .. } => order(descending).indices(e, &keys, positions),
+            Kind::First { k, descending } => top_k(e, &keys, values, positions, &order(descending), k),
             Kind::Search { is_right } if self.rows == 1 => {
                 let search = if is_right { upper_bound } else { lower_bound };
-                search(e, &keys, &needles, positions, &order(false))?;
+                search(e, &keys, &needles, positions, &order(false))
             }
             Kind::Search { is_right } => {
                 let search = if is_right { upper_bound_segments } else { lower_bound_segments };
-                search(e, &keys, &needles, positions, of_needles, &order(false))?;
+                search(e, &keys, &needles, positions, Segments::uniform(self.results), &order(false))
             }
-            Kind::Sum => inclusive_scan_segments(e, &keys, values, rows, Sum)?,
-            Kind::Reverse => copy(e, &keys, values).and_then(|()| reverse(e, values))?,
+            Kind::Sum => inclusive_scan_segments(e, &keys, values, Segments::uniform(self.width), Sum),
+            Kind::Reverse => copy(e, &keys, values).and_then(|()| reverse(e, values)),
         }
-        fill(e, starts, self.width as u32)?;
-        exclusive_scan_in_place(e, starts, 0, Sum)
     }
 }

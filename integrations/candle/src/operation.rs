@@ -11,13 +11,13 @@ use std::cell::Cell;
 struct Operation {
     job: Job,
     shape: Shape,
-    /// The values and the starts of the rows, since an operation returns only one storage.
-    others: Cell<Option<[Storage; 2]>>,
+    /// An operation returns only one storage, which is that of the positions.
+    values: Cell<Option<Storage>>,
 }
 
 impl Operation {
-    fn split<S>(&self, [values, positions, starts]: [S; 3], wrap: fn(S) -> Storage) -> (S, Shape) {
-        self.others.set(Some([values, starts].map(wrap)));
+    fn split<S>(&self, [values, positions]: [S; 2], wrap: fn(S) -> Storage) -> (S, Shape) {
+        self.values.set(Some(wrap(values)));
         (positions, self.shape.clone())
     }
 }
@@ -64,14 +64,9 @@ pub(crate) fn run(
             device.location()
         );
     }
-    let operation = Operation { job, shape: shape.into(), others: Cell::new(None) };
-    let mut positions = keys.apply_op2_no_bwd(needles, &operation)?;
-    let [values, starts] = operation.others.take().expect("the operation has run");
-    let tensor =
-        |storage, shape: &[usize]| Tensor::from_storage(storage, shape, BackpropOp::none(), false);
-    if job.has_starts() {
-        let one_for_each_row = [&shape[..shape.len() - 1], &[1]].concat();
-        positions = positions.broadcast_sub(&tensor(starts, &one_for_each_row))?;
-    }
-    Ok((job.has_values().then(|| tensor(values, shape)), positions))
+    let operation = Operation { job, shape: shape.into(), values: Cell::new(None) };
+    let positions = keys.apply_op2_no_bwd(needles, &operation)?;
+    let values = operation.values.take().expect("the operation has run");
+    let values = || Tensor::from_storage(values, shape, BackpropOp::none(), false);
+    Ok((job.has_values().then(values), positions))
 }

@@ -10,10 +10,11 @@ mod source;
 pub(super) use code::{Code, Members, record, unsigned};
 
 use super::driver::driver;
+use super::kernel::{Grid, Kernel, MOST_BLOCKS};
 use super::queue::Queue;
 use crate::base::program::Tree;
 use crate::base::{Error, Result};
-use crate::ffi::{checked, cuda};
+use crate::ffi::cuda;
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ffi::CString;
@@ -22,7 +23,6 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 /// The threads of a block. Each generated source asserts that it is `kThreads`.
 pub(super) const THREADS: usize = 256;
-const MOST_BLOCKS: usize = i32::MAX as usize;
 const MOST_PARAMETER_BYTES: usize = 32_764;
 
 /// A C++ struct whose `operator()` is a kernel.
@@ -51,14 +51,6 @@ pub(super) struct Job<'a> {
     /// Whether it also ignores the failures of the call's earlier passes over the same items.
     pub(super) is_later_pass: bool,
 }
-
-#[derive(Clone, Copy)]
-pub(super) struct Kernel(cuda::CUfunction);
-
-// SAFETY: any thread may launch a function, and its module is never unloaded.
-unsafe impl Send for Kernel {}
-// SAFETY: as above.
-unsafe impl Sync for Kernel {}
 
 /// All that a kernel depends on besides its type.
 struct Variant {
@@ -151,12 +143,7 @@ impl<'a> Job<'a> {
         )?;
         if let Some(precompiled) = precompiled::find(&self.code) {
             queue.load(precompiled.module)?;
-            let mut function = null_mut();
-            // SAFETY: the output is live, and the runtime only looks the symbol up.
-            unsafe {
-                checked!(cuda::cudaGetFuncBySymbol(&mut function, precompiled.symbol as *const _))
-            }?;
-            return Ok(Kernel(function));
+            return Kernel::of_symbol(precompiled.symbol);
         }
         let entry = self.compiled(queue.limits.architecture);
         let mut compiled = lock(&entry);
@@ -224,8 +211,6 @@ impl<'a> Job<'a> {
         if self.blocks == 0 {
             return Ok(());
         }
-        let (blocks, threads, shared) =
-            (self.blocks as u32, THREADS as u32, self.shared_bytes as u32);
         let mut words = Cow::from(&self.code.words);
         if self.code.can_fail() {
             let record = queue.watch_for_failure()?;
@@ -236,23 +221,9 @@ impl<'a> Job<'a> {
                 record.copy_claim_aside(queue)?;
             }
         }
-        let mut arguments = [words.as_ptr().cast_mut().cast()];
-        let (stream, arguments) = (queue.stream, arguments.as_mut_ptr());
+        let Self { blocks, shared_bytes, .. } = *self;
+        let grid = Grid { blocks, threads: THREADS, shared_bytes, overlaps: false };
         // SAFETY: the words are as many as the kernel's parameter has, which its source asserts.
-        unsafe {
-            driver!(launch(
-                kernel.0,
-                blocks,
-                1,
-                1,
-                threads,
-                1,
-                1,
-                shared,
-                stream,
-                arguments,
-                null_mut()
-            ))
-        }
+        unsafe { kernel.launch(queue, grid, &words[..]) }
     }
 }

@@ -11,8 +11,9 @@ macro_rules! headers {
 
 /// The name and the text of each that NVRTC may include.
 pub(super) const HEADERS: &[(&str, &str)] = headers! {
-    "": "job.cuh", "key_order.cuh", "record.cuh", "searching.cuh", "segment_table.h", "segments.cuh", "units.cuh";
-    "": "common/failure.cuh", "common/segment_search.cuh";
+    "": "job.cuh", "common/failure.cuh", "common/key_order.cuh", "common/numbers.cuh",
+        "common/record.cuh", "common/searching.cuh", "common/segment_search.cuh",
+        "common/segment_table.h", "common/segments.cuh", "common/units.cuh", "common/warp.cuh";
     "jit/": "merge_sort.cuh", "places.cuh", "scalar_ops.cuh", "tile_merge.cuh";
     "primitives/": "basics.cuh", "compact.cuh", "expand.cuh", "extreme.cuh", "for_each.cuh",
         "look_back.cuh", "memory.cuh", "merge.cuh", "operators.cuh", "orders.cuh", "reduce.cuh",

@@ -89,7 +89,7 @@ pub(super) fn set_operation<'a>(plan: &mut Plan<'a>, request: &'a SetOperation<'
 }
 
 pub(super) fn search<'a>(plan: &mut Plan<'a>, request: &'a Search<'_>) -> Result<()> {
-    let Search { sorted, needles, segments, order, wanted, answers } = request;
+    let Search { sorted, needles, segments, is_in_row, order, wanted, answers } = request;
     let (keys, found) = (plan.holding_keys(sorted, Some(order)), plan.holding_answers(answers));
     let is_light = keys.bytes() <= size_of::<u64>() && !sorted.is_heavy() && !needles.is_heavy();
     let rows = if is_light && segments.is_none() && !order.is_heavy() { SEARCHED_ROWS } else { 1 };
@@ -105,7 +105,7 @@ pub(super) fn search<'a>(plan: &mut Plan<'a>, request: &'a Search<'_>) -> Result
         for (segments, len) in segments.iter().zip([sorted.len, needles.len]) {
             code.shared(&SegmentTable::new(Some(*segments), len));
         }
-        code.sink_of_held(answers, found)
+        code.word((*is_in_row).into()).sink_of_held(answers, found)
     });
     Ok(())
 }

@@ -1,7 +1,8 @@
 //! The actions of one call, and the one way in which they are prepared and queued.
 
 use crate::base::{Carver, Home, Result, Scratch, Span};
-use crate::gpu::jit::{Code, Job, Kernel, Members, Template};
+use crate::gpu::jit::{Code, Job, Members, Template};
+use crate::gpu::kernel::Kernel;
 use crate::gpu::{Gpu, Limits, Queue};
 use smallvec::SmallVec;
 

@@ -357,7 +357,8 @@ impl<'a> Code<'a> {
                 code.argument(unsigned(part.bytes.into()))
                     .argument(part.offset)
                     .argument(part.sign != 0);
-                code.bits(part.sign).bits(part.greatest_number).bits(part.flip).bits(part.mask)
+                code.bits(part.sign).bits(part.greatest_number).bits(part.placed_nan);
+                code.bits(part.flip).bits(part.mask)
             }),
             _ => {
                 let (major, minor) = parts.split_at(parts.len() / 2);

@@ -41,7 +41,15 @@ fn with_order<K: Copy, V>(check: Check, sort: &Sort<'_, K>, keys: Input<'_>) {
         plan(
             check,
             ordered::search,
-            Search { sorted, needles, segments, order, wanted: Wanted::LowerBound, answers },
+            Search {
+                sorted,
+                needles,
+                segments,
+                is_in_row: false,
+                order,
+                wanted: Wanted::LowerBound,
+                answers,
+            },
         );
     }
     for (values, output) in [(Input::nothing(LEN), Output::nothing()), (items::<V>(), array::<V>())]
@@ -90,7 +98,7 @@ fn with_operator<K: Copy, T: Copy>(
     plan(check, folds::reduce, reduce(Some(RawSegments::Uniform(usize::MAX))));
     let offsets = array::<u32>().plain().unwrap();
     let offsets = Offsets { begins: offsets, ends: offsets, scalar: u32::SCALAR };
-    let listed = RawSegments::Listed { offsets, longest: None };
+    let listed = RawSegments::Listed { offsets, summary: None };
     plan(check, folds::scan, scan(Runs::OfSegments(listed)));
     plan(check, folds::reduce, reduce(Some(listed)));
     // CUB sizes its storage by asking a GPU.

@@ -32,6 +32,27 @@ impl Forced {
         gpu.download(&trace).unwrap()[0]
     }
 
+    /// Checks the positions that sort the keys, which are in rows if there are segments.
+    pub(super) fn argsort<K: RadixKey + Ord>(self, keys: &[K], row: Option<usize>) -> u32 {
+        let of_row = |row: &[K]| {
+            let mut positions = Vec::from_iter(0..row.len());
+            positions.sort_by_key(|&position| row[position]);
+            positions
+        };
+        let expected = Vec::from_iter(keys.chunks(row.unwrap_or(keys.len())).flat_map(of_row));
+        let order = row.into_iter().fold(Sort::ascending(), Sort::rows);
+        self.traced(|gpu| {
+            let (keys, mut positions) =
+                (gpu.upload(keys).unwrap(), gpu.zeros::<usize>(keys.len()).unwrap());
+            order.indices(gpu, &keys, &mut positions).unwrap();
+            assert!(gpu.download(&positions).unwrap() == expected, "the order is wrong");
+            // The two passes run within that route.
+            let launched =
+                std::mem::replace(&mut *gpu.queue.launched.lock().unwrap(), vec![self.route]);
+            assert_eq!(launched, [Route::Outputs]);
+        })
+    }
+
     /// Sorts the keys with their positions, and checks them against std.
     pub(super) fn sort_pairs<K: RadixKey + Ord>(self, keys: &[K], segment: Option<usize>) -> u32 {
         let positions: Vec<u32> = (0..keys.len() as u32).collect();

@@ -1,10 +1,10 @@
 //! Describes a request's arrays and keys to the kernels in cpp/radix.
 
 use super::halves::Halves;
-use super::key_words::{KeyWord, key_words};
-use crate::base::SortRequest;
+use super::key_words::{KeyWord, key_words, part_ranges, word_bytes};
+use crate::base::{SortRequest, Span};
 use crate::ffi::SegmentTable;
-use crate::ffi::kernels::{KeyPart, MovedArray, PartRange, PartitionJob, Size};
+use crate::ffi::kernels::{KeyPart, MovedArray, PartitionJob, Size};
 
 pub(super) const FIXED_SHARED_BYTES: usize = Size::FixedSharedBytes.repr as usize;
 /// A block sorts a tag for each item, with 13 bits for its position.
@@ -13,10 +13,12 @@ pub(super) const LARGEST_TILE: usize = 8192;
 /// The widest load and store.
 const WIDEST_UNIT: usize = 16;
 
-/// It leaves out where things go in shared memory and in scratch.
+/// It leaves out where things go in shared memory and in scratch. The first arrays start as
+/// `inputs`, if there are any.
 pub(super) fn describe_job(
     request: &SortRequest<'_>,
     halves: &Halves,
+    inputs: &[Span],
     trace: usize,
 ) -> PartitionJob {
     let words = key_words(request.columns());
@@ -24,42 +26,32 @@ pub(super) fn describe_job(
         arrays: Default::default(),
         array_count: halves.0.len() as u32,
         capacity: 0,
+        shortest: 0,
         most_samples: 0,
         parts: Default::default(),
-        words: Default::default(),
+        words: part_ranges(&words),
         word_count: words.len() as u32,
-        word_bytes: word_bytes(&words),
+        word_bytes: word_bytes(&words) as u32,
         has_bare_keys: has_bare_keys(request, &words),
+        positions: Default::default(),
+        discards_keys: false,
         segments: SegmentTable::new(request.segments, request.len),
         workspace: Default::default(),
         trace,
     };
     for (array, [current, _]) in halves.0.iter().enumerate() {
-        let (item_bytes, halves) = (current.item.size(), halves.addresses(array));
+        let (item_bytes, [first, second]) = (current.item.size(), halves.addresses(array));
+        let input = inputs.get(array).map_or(first, |input| input.address());
         job.arrays[array] = MovedArray {
-            halves,
+            halves: [first, second, input],
             item_bytes: item_bytes as u32,
             shared_offset: 0,
-            unit_bytes: 1 << (WIDEST_UNIT | item_bytes | halves[0] | halves[1]).trailing_zeros(),
+            unit_bytes: 1 << (WIDEST_UNIT | item_bytes | first | second | input).trailing_zeros(),
         };
-    }
-    let mut first = 0;
-    for (range, word) in job.words.iter_mut().zip(&words) {
-        let is_plain = word.is_plain(job.word_bytes as usize);
-        *range = PartRange { first, count: word.parts.len() as u8, is_plain };
-        first += range.count;
     }
     let parts = words.iter().flat_map(|word| &word.parts);
     job.parts.iter_mut().zip(parts).for_each(|(slot, column)| *slot = column.part);
     job
-}
-
-/// As wide as a lone scalar, even if few of its bits count, so that it is read in one load.
-pub(super) fn word_bytes(words: &[KeyWord]) -> u32 {
-    match words {
-        [word] if word.parts.iter().all(|column| column.part.bytes < 8) => word.bytes() as u32,
-        _ => 8,
-    }
 }
 
 /// Whether each item is a 32-bit integer, all of which counts. Floats have two equal zeros.

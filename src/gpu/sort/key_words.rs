@@ -1,8 +1,8 @@
 //! Packs the columns of a key into words that ascend as unsigned integers.
 
-use crate::base::{Column, Result, ScalarKind, Span};
+use crate::base::{Column, Nans, Result, ScalarKind, SortRequest, Span};
 use crate::ffi::checked;
-use crate::ffi::kernels::{self, ColumnPart, Indices, KeyPart, WordEncoding};
+use crate::ffi::kernels::{self, ColumnPart, Indices, KeyPart, KeyWords, PartRange, WordEncoding};
 use crate::gpu::Queue;
 use smallvec::SmallVec;
 
@@ -48,6 +48,50 @@ pub(in crate::gpu) fn key_words(columns: &[Column]) -> SmallVec<[KeyWord; 2]> {
     words
 }
 
+/// The size of the words that kernels sort by. It is that of a lone scalar, even if few of its bits
+/// count, so that it is read in one load.
+pub(in crate::gpu) fn word_bytes(words: &[KeyWord]) -> usize {
+    let is_narrow =
+        |word: &KeyWord| word.bytes() == 4 && word.parts.iter().all(|it| it.part.bytes < 8);
+    if words.len() <= 1 && words.iter().all(is_narrow) { 4 } else { 8 }
+}
+
+pub(super) fn key_bits(request: &SortRequest<'_>) -> u32 {
+    request.columns().iter().map(|column| column.bits.len() as u32).sum()
+}
+
+/// No key has more parts than this.
+pub(super) fn part_count(columns: &[Column]) -> usize {
+    columns.iter().map(|column| column.scalar.bytes.div_ceil(8)).sum()
+}
+
+/// Which parts make each word, if they are listed in order.
+pub(super) fn part_ranges(words: &[KeyWord]) -> [PartRange; 16] {
+    let (mut ranges, mut first) = <([PartRange; 16], u8)>::default();
+    for (range, word) in ranges.iter_mut().zip(words) {
+        let is_plain = word.is_plain(word_bytes(words));
+        *range = PartRange { first, count: word.parts.len() as u8, is_plain };
+        first += range.count;
+    }
+    ranges
+}
+
+/// How kernels read a key of up to 16 parts from its columns.
+pub(in crate::gpu) fn key_in_memory(columns: &[Column]) -> KeyWords {
+    let (words, mut parts) = (key_words(columns), <[ColumnPart; 16]>::default());
+    parts
+        .iter_mut()
+        .zip(words.iter().flat_map(|word| &word.parts))
+        .for_each(|(slot, part)| *slot = *part);
+    let ColumnPart { part, stride, .. } = &mut parts[0];
+    let is_plain = columns.len() == 1 && part.is_aligned && usize::from(part.bytes) == *stride;
+    if is_plain {
+        // The quick way to read such a key does not shift its bits, so no other way may.
+        part.low_bit = 0;
+    }
+    KeyWords { is_plain, word_count: words.len() as u32, words: part_ranges(&words), parts }
+}
+
 /// Writes `word` of the key at each position in `order` to `words`.
 ///
 /// # Safety
@@ -81,7 +125,13 @@ fn parts(column: &Column) -> impl Iterator<Item = ColumnPart> {
         let offset = column.offset + 8 * half;
         let part = KeyPart {
             sign: scalar.infinity().map_or(0, |_| sign as u64),
-            greatest_number: scalar.infinity().filter(|_| column.nans_last).unwrap_or(u64::MAX),
+            greatest_number: column.greatest_number().unwrap_or(u64::MAX),
+            // The NaN with the greatest magnitude, and the sign that takes it to its end.
+            placed_nan: if (column.nans == Nans::First) == column.descending {
+                mask >> 1
+            } else {
+                mask
+            },
             flip,
             mask,
             offset,

@@ -8,6 +8,11 @@ mod job;
 pub(super) mod key_words;
 mod merge;
 mod merge_tuning;
+pub(super) mod on_chip;
+mod on_chip_layout;
+#[cfg(test)]
+mod on_chip_tests;
+pub(super) mod outputs;
 mod partition;
 mod partition_layout;
 mod probed;
@@ -27,7 +32,10 @@ use super::{Gpu, Limits, Queue};
 use crate::base::{
     Algorithm, Carver, Engine, Error, Flips, Order, Plan, Result, Scratch, SortRequest,
 };
-use routing::route;
+use routing::{for_each_fallback, route};
+
+#[cfg(feature = "algorithms")]
+pub(super) use on_chip_layout::{Footprint, WARP_SLOTS};
 
 /// What a route does. Only `launch` looks at an address, and only `request.len` says how many items
 /// there are, so that a request can be measured at other lengths.
@@ -59,11 +67,13 @@ trait Sorter {
 impl Route {
     fn sorter(self) -> &'static dyn Sorter {
         match self {
+            Self::OnChip => &on_chip::OnChip,
             Self::Cub => &cub::Cub,
             Self::Partition => &partition::Partition,
             Self::TwoPass => &two_pass::TwoPass,
             Self::Probed => &probed::Probed,
             Self::Merge => &merge::Merge,
+            Self::Outputs => &outputs::Outputs,
             Self::Ranked => &ranked::Ranked,
         }
     }
@@ -77,9 +87,8 @@ impl Route {
     ) -> Result<()> {
         let start = scratch.clone();
         self.sorter().measure(limits, request, scratch)?;
-        routing::fallbacks(limits, request).into_iter().try_for_each(|(route, len)| {
-            let mut other = start.clone();
-            route.sorter().measure(limits, &SortRequest { len, ..*request }, &mut other)?;
+        for_each_fallback(limits, request, &start, &mut |route, request, mut other| {
+            route.sorter().measure(limits, request, &mut other)?;
             scratch.cover(&other);
             Ok(())
         })
@@ -87,8 +96,10 @@ impl Route {
 
     /// Prepares those routes too.
     fn prepare(self, queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
-        let others = routing::fallbacks(&queue.limits, request).into_iter().map(|(route, _)| route);
-        others.chain([self]).try_for_each(|route| route.sorter().prepare(queue, request))
+        self.sorter().prepare(queue, request)?;
+        let mut prepare =
+            |route: Route, request: &SortRequest<'_>, _| route.sorter().prepare(queue, request);
+        for_each_fallback(&queue.limits, request, &Carver::measuring(), &mut prepare)
     }
 
     /// # Safety
@@ -113,7 +124,7 @@ fn check_limits(request: &SortRequest<'_>) -> Result<()> {
         (_, Some(_), Engine::Auto) => Error::check_limit(
             "len",
             request.len,
-            partition::LONGEST,
+            on_chip::LONGEST,
             "sort fewer segments at a time",
         ),
     }
@@ -121,7 +132,7 @@ fn check_limits(request: &SortRequest<'_>) -> Result<()> {
 
 /// The last length before each limit of a route, after which scratch may shrink.
 const LAST_LENGTHS: [usize; 4] =
-    [2, cub::LONGEST_WITH_NARROW_COUNT, partition::LONGEST, ranked::LONGEST_WITH_NARROW_POSITIONS];
+    [2, cub::LONGEST_WITH_NARROW_COUNT, on_chip::LONGEST, ranked::LONGEST_WITH_NARROW_POSITIONS];
 
 /// The request, then the longest that is within each limit.
 fn with_shorter<'a>(request: &SortRequest<'a>) -> impl Iterator<Item = SortRequest<'a>> {
@@ -137,21 +148,65 @@ fn scratch_bytes(limits: &Limits, request: &SortRequest<'_>) -> Result<usize> {
     })
 }
 
-fn prepare(queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
-    with_shorter(request)
-        .try_for_each(|request| route(&queue.limits, &request).prepare(queue, &request))
+/// Which requests are provided for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Coverage {
+    Own,
+    /// Also those with fewer items, or other offsets.
+    Shorter,
+}
+
+impl Coverage {
+    /// The scratch that a call asks for. Providing for shorter calls takes microseconds, so it is left out
+    /// where the scratch shows that a plan or an earlier call did that.
+    pub(super) fn needed(
+        queue: &Queue,
+        scratch: &Scratch<Gpu>,
+        prepare: impl Fn(Self) -> Result<usize>,
+    ) -> Result<usize> {
+        let own = prepare(Self::Own)?;
+        let is_provided_for = !queue.may_load() || (1..=scratch.capacity()).contains(&own);
+        if is_provided_for { Ok(own) } else { prepare(Self::Shorter) }
+    }
+}
+
+/// Checks the limits, loads the kernels, and returns the bytes of scratch.
+pub(super) fn prepare(
+    queue: &Queue,
+    request: &SortRequest<'_>,
+    coverage: Coverage,
+) -> Result<usize> {
+    check_limits(request)?;
+    let limits = &queue.limits;
+    if coverage == Coverage::Shorter {
+        with_shorter(request)
+            .try_for_each(|request| route(limits, &request).prepare(queue, &request))?;
+        return scratch_bytes(limits, request);
+    }
+    let (sorter, mut scratch) = (route(limits, request).sorter(), Carver::measuring());
+    sorter.prepare(queue, request)?;
+    sorter.measure(limits, request, &mut scratch).map(|()| scratch.needed())
+}
+
+/// # Safety
+/// As for `Backend::run_sort`. The request must be prepared, and `scratch` have the bytes for it.
+pub(super) unsafe fn launch(
+    queue: &Queue,
+    request: &SortRequest<'_>,
+    scratch: Carver,
+) -> Result<Flips> {
+    // SAFETY: the conditions are the same.
+    unsafe { route(&queue.limits, request).launch(queue, request, scratch) }
 }
 
 pub(super) fn plan(queue: &Queue, request: &SortRequest<'_>) -> Result<Plan> {
-    check_limits(request)?;
-    let limits = &queue.limits;
-    prepare(queue, request)?;
+    let (limits, scratch_bytes) = (&queue.limits, prepare(queue, request, Coverage::Shorter)?);
     Ok(Plan {
         algorithm: match request.order {
             Order::Columns(_) => Algorithm::Radix,
             Order::Comparator { .. } => Algorithm::Merge,
         },
-        scratch_bytes: scratch_bytes(limits, request)?,
+        scratch_bytes,
         route: route(limits, request).sorter().describe(limits, request),
     })
 }
@@ -163,7 +218,6 @@ pub(super) unsafe fn run(
     scratch: &mut Scratch<Gpu>,
     request: &SortRequest<'_>,
 ) -> Result<Flips> {
-    check_limits(request)?;
     // SAFETY: the caller's promise.
     let refusal = match unsafe { run_by_route(queue, scratch, request) } {
         Err(refusal @ Error::OutOfMemory { .. }) => refusal,
@@ -183,23 +237,13 @@ pub(super) unsafe fn run(
 }
 
 /// # Safety
-/// As for [`run`], and the request must be within the limits.
+/// As for [`run`].
 unsafe fn run_by_route(
     queue: &Queue,
     scratch: &mut Scratch<Gpu>,
     request: &SortRequest<'_>,
 ) -> Result<Flips> {
-    let route = route(&queue.limits, request);
-    let mut own = Carver::measuring();
-    route.sorter().prepare(queue, request)?;
-    route.sorter().measure(&queue.limits, request, &mut own)?;
-    let mut needed = own.needed();
-    // Providing for shorter calls takes microseconds, so it is left out where the scratch shows
-    // that a plan or an earlier call did that.
-    if queue.may_load() && !(1..=scratch.capacity()).contains(&needed) {
-        prepare(queue, request)?;
-        needed = scratch_bytes(&queue.limits, request)?;
-    }
+    let needed = Coverage::needed(queue, scratch, |coverage| prepare(queue, request, coverage))?;
     // SAFETY: the caller's promise, and the scratch is as measured.
-    scratch.launch(queue, needed, |scratch| unsafe { route.launch(queue, request, scratch) })
+    scratch.launch(queue, needed, |scratch| unsafe { launch(queue, request, scratch) })
 }

@@ -1,39 +1,22 @@
 //! Our own radix sort: partition by the leading bits that tell keys apart, until the pieces fit a
 //! block, and finish each on chip. The result is in the current halves.
 
-use super::Sorter;
 use super::halves::Halves;
-use super::job::{describe_job, word_bytes};
-use super::key_words::key_words;
+use super::job::{LARGEST_TILE, describe_job};
+use super::key_words::{key_bits, key_words, word_bytes};
+use super::on_chip_layout::Footprint;
 use super::partition_layout::Tiling;
-use super::routing::key_bits;
+use super::{Sorter, on_chip};
 use crate::base::{Carver, Flips, RawSegments, Result, SortRequest};
 use crate::ffi::kernels::{self, PartitionJob, PartitionWorkspace};
 use crate::ffi::{checked, linked};
 use crate::gpu::{Limits, Queue};
 
-/// The kernels count items in 32 bits.
-pub(super) const LONGEST: usize = u32::MAX as usize;
-/// Wider items leave too few in a tile, and are faster to gather once.
-const MOST_ITEM_BYTES: usize = 32;
-/// The room in `PartitionJob`.
-const MOST_PARTS: usize = 16;
-
 pub(super) struct Partition;
 
 /// Whether the kernels can move the request's own arrays.
 pub(super) fn takes(request: &SortRequest<'_>) -> bool {
-    let parts: usize = request.columns().iter().map(|key| key.scalar.bytes.div_ceil(8)).sum();
-    (1..=MOST_ITEM_BYTES).contains(&request.item_bytes()) && parts <= MOST_PARTS
-}
-
-/// Whether one block sorts the whole of each segment, with no scratch.
-pub(super) fn stays_on_chip(limits: &Limits, request: &SortRequest<'_>, longest: usize) -> bool {
-    longest <= Tiling::new(limits, request, longest).capacity
-}
-
-fn tiling(limits: &Limits, request: &SortRequest<'_>) -> Tiling {
-    Tiling::new(limits, request, request.longest())
+    !request.arrays().is_empty() && on_chip::takes_items(request)
 }
 
 fn lay_out(
@@ -41,11 +24,10 @@ fn lay_out(
     request: &SortRequest<'_>,
     scratch: &mut Carver,
 ) -> (Halves, PartitionWorkspace) {
-    if stays_on_chip(limits, request, request.longest_possible()) {
-        return (Halves::in_place(request), PartitionWorkspace::default());
-    }
-    let halves = Halves::new(request, scratch);
-    (halves, Tiling::new(limits, request, usize::MAX).workspace(limits, request.len, scratch))
+    (
+        Halves::new(request, scratch),
+        Tiling::new(limits, request).workspace(limits, request.len, scratch),
+    )
 }
 
 fn job(
@@ -59,7 +41,7 @@ fn job(
         capacity: tiling.capacity as u32,
         most_samples: tiling.most_samples as u32,
         workspace,
-        ..describe_job(request, &halves, queue.trace)
+        ..describe_job(request, &halves, &[], queue.trace)
     };
     let mut offset = tiling.first_offset();
     for array in &mut job.arrays[..halves.0.len()] {
@@ -69,23 +51,10 @@ fn job(
     job
 }
 
-/// Whether any segment may fit a block.
-fn has_short_segments(request: &SortRequest<'_>, capacity: usize) -> bool {
-    match request.segments.unwrap_or(RawSegments::Uniform(request.len)) {
-        RawSegments::Uniform(length) => (request.len - 1) % length < capacity,
-        RawSegments::Listed { .. } | RawSegments::Prefix(_) => true,
-    }
-}
-
 impl Sorter for Partition {
     fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String {
         let bits = key_bits(request);
-        let capacity = tiling(limits, request).capacity;
-        if request.longest() <= capacity {
-            return format!(
-                "{bits}-bit keys sorted on chip in one launch, as a block holds {capacity}"
-            );
-        }
+        let capacity = Tiling::new(limits, request).capacity;
         format!(
             "{bits}-bit keys partitioned by sampled digits until {capacity} or fewer are left to \
              sort on chip, which takes fewer passes than one for each byte"
@@ -103,8 +72,9 @@ impl Sorter for Partition {
     }
 
     fn prepare(&self, queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
-        let word_bytes = word_bytes(&key_words(request.columns()));
-        queue.load_and_configure(linked!(kernels::partition_module(word_bytes))?, || {
+        let word_bytes = word_bytes(&key_words(request.columns())) as u32;
+        on_chip::load(queue)?;
+        queue.load_and_configure(linked!(kernels::partition_module(word_bytes))?, |_| {
             checked!(kernels::configure_partition(word_bytes))
         })
     }
@@ -115,24 +85,21 @@ impl Sorter for Partition {
         request: &SortRequest<'_>,
         mut scratch: Carver,
     ) -> Result<Flips> {
-        let (limits, len, stream) = (&queue.limits, request.len, queue.stream());
-        let tiling = tiling(limits, request);
-        let job = job(queue, request, &tiling, &mut scratch);
-        // SAFETY: the caller's promise. Long segments have the tiling that the workspace is for.
+        let (limits, tiling) = (&queue.limits, Tiling::new(&queue.limits, request));
+        // Among listed segments, the sorts on chip take the short ones. Others have one at most.
+        let is_listed = matches!(request.segments, Some(RawSegments::Listed { .. }));
+        let longest_on_chip = Footprint::of(request).longest_tile(limits).min(LARGEST_TILE);
+        let shortest = if is_listed { longest_on_chip as u32 + 1 } else { 2 };
+        let job = PartitionJob { shortest, ..job(queue, request, &tiling, &mut scratch) };
+        // SAFETY: the caller's promise. The workspace is for this tiling.
         unsafe {
-            if request.longest() > tiling.capacity {
-                checked!(kernels::sort_long_segments(
-                    &job,
-                    &tiling.long_grid(limits, len),
-                    stream
-                ))?;
-            }
-            if has_short_segments(request, tiling.capacity) {
-                checked!(kernels::sort_short_segments(
-                    &job,
-                    &tiling.short_grid(limits, &job.segments),
-                    stream
-                ))?;
+            checked!(kernels::sort_long_segments(
+                &job,
+                &tiling.long_grid(limits, request.len),
+                queue.stream()
+            ))?;
+            if is_listed {
+                on_chip::Launches::new(queue, request).run(longest_on_chip)?;
             }
         }
         Ok(Flips::default())

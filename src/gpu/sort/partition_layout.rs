@@ -3,12 +3,10 @@
 
 use super::job::{FIXED_SHARED_BYTES, LARGEST_TILE, TAG_BYTES};
 use crate::base::{Carver, SortRequest};
-use crate::ffi::SegmentTable;
 use crate::ffi::kernels::{PartitionGrid, PartitionWorkspace};
 use crate::gpu::Limits;
+use crate::gpu::kernel::LANES;
 
-/// Tiles are whole warps of items.
-const LANES: usize = 32;
 /// The largest sample of keys, which takes the place of a tile. Half as many let two blocks share a
 /// multiprocessor of sm_86.
 const MOST_SAMPLES: usize = 4096;
@@ -23,10 +21,6 @@ const PIECE_BYTES: usize = 8;
 const STRETCHES_PER_BLOCK: usize = 4;
 const MOST_CHILDREN_PER_TILE: usize = 16;
 
-/// A block of the short-segment kernel packs its window into tiles; the last is left part full.
-const MOST_TILES_PER_WINDOW: usize = 8;
-/// A shorter window would not keep a block's threads busy.
-const SHORTEST_WINDOW: usize = 2048;
 /// A level has a few leaves for each tile, and each can have a block.
 const BLOCKS_PER_TILE: usize = 4;
 
@@ -40,8 +34,7 @@ pub(super) struct Tiling {
 }
 
 impl Tiling {
-    /// The tiles of a sort whose longest segment is `longest`.
-    pub(super) fn new(limits: &Limits, request: &SortRequest<'_>, longest: usize) -> Self {
+    pub(super) fn new(limits: &Limits, request: &SortRequest<'_>) -> Self {
         let item_bytes = request.item_bytes();
         let empty = Self {
             capacity: 0,
@@ -55,9 +48,7 @@ impl Tiling {
         };
         let (shared, alone) =
             (within(limits.shared_for_two_blocks), within(limits.shared_for_one_block));
-        // One block alone is also better than a level of partitioning.
-        let shares =
-            longest <= shared || (longest > alone && shared >= limits.tuning.smallest_shared_tile);
+        let shares = shared >= limits.tuning.smallest_shared_tile;
         let samples = (limits.shared_for_two_blocks - FIXED_SHARED_BYTES) / SAMPLE_BYTES;
         if shares && samples >= MOST_SAMPLES / 2 {
             Self { capacity: shared, most_samples: MOST_SAMPLES.min(1 << samples.ilog2()), ..empty }
@@ -88,13 +79,6 @@ impl Tiling {
         let for_sample = FIXED_SHARED_BYTES + self.most_samples * SAMPLE_BYTES;
         let shared_bytes = self.shared_bytes().max(for_sample);
         PartitionGrid { blocks: blocks as u32, shared_bytes: shared_bytes as u32 }
-    }
-
-    /// Whole waves of blocks, so that all multiprocessors finish together.
-    pub(super) fn short_grid(&self, limits: &Limits, segments: &SegmentTable) -> PartitionGrid {
-        let windows = segments.len.div_ceil(self.capacity * MOST_TILES_PER_WINDOW);
-        let most = segments.len.max(segments.count).div_ceil(SHORTEST_WINDOW);
-        self.grid(windows.next_multiple_of(most_blocks(limits)).min(most))
     }
 
     pub(super) fn long_grid(&self, limits: &Limits, len: usize) -> PartitionGrid {

@@ -28,7 +28,7 @@ fn passes(bits: &Range<u32>) -> usize {
 /// The roughest keys on which the partition sort is still the faster.
 fn roughest_for_partition(limits: &Limits, request: &SortRequest<'_>) -> Spread {
     let roughest = crossovers(limits, request).partition.map_or(Spread::Sorted, |(_, it)| it);
-    let in_two_levels = Tiling::new(limits, request, request.len).longest_in_two_levels();
+    let in_two_levels = Tiling::new(limits, request).longest_in_two_levels();
     // A third level outweighs any small gain.
     if roughest < Spread::Clumped && request.len > in_two_levels {
         Spread::Sorted

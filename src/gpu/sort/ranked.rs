@@ -6,7 +6,7 @@ use super::key_words::{KeyWord, encode, key_words};
 use super::merge_tuning::is_direct;
 use super::routing::direct_route;
 use crate::base::{
-    Buffer, Carver, Column, Flips, Order, Result, Scalar, ScalarKind, SortRequest, Span, Target,
+    Buffer, Carver, Column, Flips, Order, Permutation, Result, Scalar, SortRequest, Span, Target,
 };
 use crate::ffi::kernels::Indices;
 use crate::gpu::tuning::Route;
@@ -45,17 +45,13 @@ enum Input<'a> {
     Word(&'a KeyWord),
 }
 
-fn unsigned(bytes: usize) -> Scalar {
-    Scalar { kind: ScalarKind::Unsigned, bytes }
-}
-
 fn double_buffer(like: Span, scratch: &mut Carver) -> Buffer {
     Buffer { current: scratch.take_like(like), alternate: Some(scratch.take_like(like)) }
 }
 
 fn positions_like(len: usize) -> Span {
     let bytes = if len <= LONGEST_WITH_NARROW_POSITIONS { 4 } else { 8 };
-    Span::unplaced(len, unsigned(bytes).layout())
+    Span::unplaced(len, Scalar::unsigned(bytes).layout())
 }
 
 fn ranking(limits: &Limits, request: &SortRequest<'_>) -> Ranking {
@@ -113,7 +109,7 @@ fn for_each_stage(
         }
         Ranking::Words => {
             for word in key_words(request.columns()).iter().rev() {
-                let (scalar, mut rest) = (unsigned(word.bytes()), rest.clone());
+                let (scalar, mut rest) = (Scalar::unsigned(word.bytes()), rest.clone());
                 let words = double_buffer(Span::unplaced(len, scalar.layout()), &mut rest);
                 let column =
                     [Column { bits: 0..word.bits, ..Column::new(words.current, 0, scalar) }];
@@ -151,7 +147,7 @@ fn to_gather<'a>(
     request: &SortRequest<'a>,
     keys_are_sorted: bool,
 ) -> impl Iterator<Item = (usize, &'a Buffer)> {
-    request.arrays().iter().enumerate().skip(keys_are_sorted.into())
+    request.moved().iter().enumerate().skip(keys_are_sorted.into())
 }
 
 impl Sorter for Ranked {
@@ -166,11 +162,9 @@ impl Sorter for Ranked {
         } else {
             String::new()
         };
-        let after = match request.target {
-            Target::Arrays(_) => {
-                ", then one gather of each array that is slow to move in each pass"
-            }
-            Target::Permutation(..) => "",
+        let after = match request.moved() {
+            [] => "",
+            _ => ", then one gather of each array that is slow to move in each pass",
         };
         format!("positions sorted{times} by [{last}]{after}")
     }
@@ -213,9 +207,9 @@ impl Sorter for Ranked {
             // SAFETY: the caller's promise.
             unsafe { stage.launch(queue, std::mem::take(&mut is_first)) }
         })?;
-        if let Target::Permutation(permutation, row) = request.target {
+        if let Some(Permutation { span, row }) = request.permutation() {
             // SAFETY: the caller's promise.
-            unsafe { movement::copy_indices(queue, Indices::unsigned(order), permutation, row) }?;
+            unsafe { movement::copy_indices(queue, Indices::unsigned(order), span, row) }?;
         }
 
         let mut flips = Flips::default();

@@ -1,7 +1,8 @@
 //! Chooses a request's route, from nothing but the request and the device's limits and tuning.
 
-use super::{cub, merge, partition, two_pass};
-use crate::base::{Engine, Order, RawSegments, SortRequest};
+use super::key_words::key_bits;
+use super::{cub, merge, on_chip, outputs, partition, two_pass};
+use crate::base::{Carver, Engine, Order, RawSegments, Result, SortRequest, Target};
 use crate::gpu::Limits;
 use crate::gpu::tuning::{Crossovers, Route};
 use smallvec::SmallVec;
@@ -16,33 +17,46 @@ const SHORTEST_SEGMENTS_FOR_CUB: usize = 1024;
 const MOST_KEY_BYTES_FOR_A_CUB_BLOCK: usize = 24_000;
 
 pub(super) fn route(limits: &Limits, request: &SortRequest<'_>) -> Route {
-    direct_route(limits, request).unwrap_or(Route::Ranked)
+    let route = match request.target {
+        Target::Arrays(_) => direct_route(limits, request),
+        Target::Outputs { .. } if stays_on_chip(limits, request, request.longest()) => {
+            Some(Route::OnChip)
+        }
+        Target::Outputs { .. } => outputs::takes(limits, request).then_some(Route::Outputs),
+    };
+    route.unwrap_or(Route::Ranked)
 }
 
-/// The route that moves the request's arrays themselves, unless it is faster to sort positions.
+/// Whether the sorts on chip take the request, if no segment is longer than `longest`. A forced route is
+/// asked first, by way of [`direct_route`].
+fn stays_on_chip(limits: &Limits, request: &SortRequest<'_>, longest: usize) -> bool {
+    request.engine == Engine::Auto
+        && limits.tuning.forced.is_none()
+        && on_chip::takes(limits, request, longest)
+}
+
+/// The route that reorders the request's arrays themselves, unless it is faster to sort positions.
 pub(super) fn direct_route(limits: &Limits, request: &SortRequest<'_>) -> Option<Route> {
     if let Order::Comparator { .. } = request.order {
         return merge::takes(request).then_some(Route::Merge);
     }
     let cub = cub::takes(request).then_some(Route::Cub);
-    if request.engine == Engine::Cub || request.len > partition::LONGEST {
+    if request.engine == Engine::Cub || request.len > on_chip::LONGEST {
         return cub;
     }
     if !partition::takes(request) {
         return None;
     }
+    let is_short = on_chip::takes(limits, request, request.longest());
     match limits.tuning.forced {
         Some(Route::Cub) if cub.is_some() => return cub,
         Some(Route::TwoPass) if two_pass::takes(limits, request) => return Some(Route::TwoPass),
-        Some(Route::Partition) => return Some(Route::Partition),
+        // Only the sorts on chip pack short segments together.
+        Some(Route::Partition) if !is_short || request.segments.is_none() => {
+            return Some(Route::Partition);
+        }
+        _ if is_short => return Some(Route::OnChip),
         _ => {}
-    }
-    if partition::stays_on_chip(limits, request, request.longest()) {
-        let one_wave = two_pass::segment_count(request) <= 2 * limits.multiprocessors;
-        // A block for each segment is quick on any keys, but wastes a wave on short ones.
-        let takes_blocks =
-            request.segments.is_some() && one_wave && two_pass::stays_on_chip(limits, request);
-        return Some(if takes_blocks { Route::TwoPass } else { Route::Partition });
     }
     if cub.is_some() && is_narrow(request) && has_segments_for_cub(request) {
         return cub;
@@ -66,7 +80,7 @@ fn has_cub_for_rival(request: &SortRequest<'_>) -> bool {
 
 fn longest_for_two_passes(limits: &Limits, request: &SortRequest<'_>) -> usize {
     match request.segments {
-        _ if limits.tuning.forced == Some(Route::TwoPass) => partition::LONGEST,
+        _ if limits.tuning.forced == Some(Route::TwoPass) => on_chip::LONGEST,
         Some(RawSegments::Uniform(_)) => limits.tuning.two_pass_in_segments,
         _ if has_cub_for_rival(request) => crossovers(limits, request).two_pass,
         _ => limits.tuning.two_pass_against_partition,
@@ -75,10 +89,6 @@ fn longest_for_two_passes(limits: &Limits, request: &SortRequest<'_>) -> usize {
 
 pub(super) fn crossovers(limits: &Limits, request: &SortRequest<'_>) -> Crossovers {
     limits.tuning.crossovers(key_bits(request), request.arrays().len() > 1)
-}
-
-pub(super) fn key_bits(request: &SortRequest<'_>) -> u32 {
-    request.columns().iter().map(|column| column.bits.len() as u32).sum()
 }
 
 fn is_narrow(request: &SortRequest<'_>) -> bool {
@@ -97,16 +107,37 @@ fn has_segments_for_cub(request: &SortRequest<'_>) -> bool {
     })
 }
 
-/// The other routes that the request may take with fewer items or other offsets, each with a length
-/// at which it needs the most scratch.
-pub(super) fn fallbacks(
+/// Calls `visit` with each other route that the request may take with fewer items or other offsets. It gets
+/// the request for which that route needs the most scratch, and the scratch where the route's own begins.
+pub(super) fn for_each_fallback(
     limits: &Limits,
     request: &SortRequest<'_>,
-) -> SmallVec<[(Route, usize); 4]> {
+    scratch: &Carver,
+    visit: &mut dyn FnMut(Route, &SortRequest<'_>, Carver) -> Result<()>,
+) -> Result<()> {
+    if let Target::Arrays(_) = request.target {
+        let visit = |(route, len)| visit(route, &SortRequest { len, ..*request }, scratch.clone());
+        return fallbacks(limits, request).into_iter().try_for_each(visit);
+    }
+    if stays_on_chip(limits, request, request.longest_possible()) {
+        return Ok(());
+    }
+    let reordered =
+        outputs::with_reordering(request, &mut scratch.clone(), |reordering, _, rest| {
+            partition::takes(reordering).then(|| for_each_fallback(limits, reordering, rest, visit))
+        });
+    reordered.flatten().unwrap_or_else(|| match route(limits, request) {
+        Route::OnChip => visit(Route::Ranked, request, scratch.clone()),
+        _ => Ok(()),
+    })
+}
+
+/// Those of a request to reorder arrays, each with its length.
+fn fallbacks(limits: &Limits, request: &SortRequest<'_>) -> SmallVec<[(Route, usize); 4]> {
     let mut found = SmallVec::new();
     if request.engine == Engine::Cub
         || !partition::takes(request)
-        || partition::stays_on_chip(limits, request, request.longest_possible())
+        || stays_on_chip(limits, request, request.longest_possible())
     {
         return found;
     }
@@ -116,9 +147,9 @@ pub(super) fn fallbacks(
     }
     let longest = longest.min(request.len);
     found.extend(two_pass::last_lengths(limits, request, longest).map(|len| (Route::TwoPass, len)));
-    let partitioned = if request.segments.is_some() { request.len } else { 2 };
-    found.push((Route::Partition, partitioned));
+    found.push((Route::OnChip, 2));
     if request.segments.is_some() {
+        found.push((Route::Partition, request.len));
         found.extend((is_narrow(request) && cub::takes(request)).then_some((Route::Cub, 2)));
     }
     found

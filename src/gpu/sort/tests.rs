@@ -38,8 +38,9 @@ fn route_on<K: HasScalar>(
 #[test]
 fn each_kind_of_request_takes_its_route() {
     let h100 = &Limits::H100;
-    assert_eq!(route_on::<u32>(h100, 8192, &[4], None), Route::Partition);
-    assert_eq!(route_on::<u32>(h100, 8192, &[4], Some(2048)), Route::TwoPass);
+    assert_eq!(route_on::<u32>(h100, 8192, &[4], None), Route::OnChip);
+    assert_eq!(route_on::<u32>(h100, 8193, &[4], None), Route::TwoPass);
+    assert_eq!(route_on::<u32>(h100, 8192, &[4], Some(2048)), Route::OnChip);
     assert_eq!(route_on::<u32>(h100, 1 << 16, &[4], None), Route::TwoPass);
     assert_eq!(route_on::<f32>(h100, 1 << 24, &[4], None), Route::TwoPass);
     assert_eq!(route_on::<u64>(h100, 1 << 25, &[4], None), Route::TwoPass);
@@ -51,9 +52,11 @@ fn each_kind_of_request_takes_its_route() {
     assert_eq!(route_on::<u128>(h100, 1 << 20, &[4], None), Route::Partition);
     assert_eq!(route_on::<f32>(h100, 1 << 26, &[64], None), Route::Ranked);
     assert_eq!(route_on::<u8>(h100, 1 << 24, &[5], None), Route::Ranked);
-    assert_eq!(route_on::<u32>(h100, 1 << 28, &[4], Some(256)), Route::Partition);
+    assert_eq!(route_on::<u32>(h100, 1 << 28, &[4], Some(256)), Route::OnChip);
     assert_eq!(route_on::<u32>(h100, 1 << 22, &[4], Some(50_000)), Route::TwoPass);
-    assert_eq!(route_on::<u8>(h100, 1 << 24, &[], Some(10_000)), Route::Cub);
+    assert_eq!(route_on::<f32>(h100, 1 << 24, &[4], Some(16_384)), Route::OnChip);
+    assert_eq!(route_on::<f32>(&Limits::T4, 1 << 24, &[4], Some(4096)), Route::OnChip);
+    assert_eq!(route_on::<u8>(h100, 1 << 24, &[], Some(20_000)), Route::Cub);
     assert_eq!(route_on::<u8>(h100, 1 << 28, &[4], Some(1 << 26)), Route::Partition);
     assert_eq!(route_on::<u32>(&Limits::T4, 1 << 24, &[4], None), Route::Cub);
 }
@@ -63,7 +66,7 @@ fn a_forced_route_runs_wherever_it_can() {
     for forced in [Route::Cub, Route::Partition, Route::TwoPass] {
         let mut limits = Limits::H100;
         limits.tuning.forced = Some(forced);
-        for (len, segment) in [(2, None), (1 << 25, None), (1 << 24, Some(10_000))] {
+        for (len, segment) in [(2, None), (1 << 25, None), (1 << 24, Some(20_000))] {
             assert_eq!(route_on::<u16>(&limits, len, &[4], segment), forced);
         }
         assert_eq!(route_on::<u32>(&limits, 1 << 20, &[64], None), Route::Ranked);
@@ -75,7 +78,7 @@ fn two_blocks_share_a_multiprocessor_of_sm_86() {
     let limits = &Limits::RTX_3090;
     for value_bytes in [&[][..], &[4]] {
         with_request::<u64, _>(1 << 26, value_bytes, None, |request| {
-            let grid = Tiling::new(limits, request, request.len).long_grid(limits, request.len);
+            let grid = Tiling::new(limits, request).long_grid(limits, request.len);
             assert!(grid.shared_bytes as usize <= limits.shared_for_two_blocks);
         });
     }
@@ -88,12 +91,13 @@ fn tiles_fit_every_device() {
             (1..=31).flat_map(|bytes| [2, 8192, 1 << 30].map(|len| (bytes, len)))
         {
             with_request::<u8, _>(len, &[value_bytes], None, |request| {
-                let tiling = Tiling::new(&limits, request, len);
+                let tiling = Tiling::new(&limits, request);
                 let grid = tiling.long_grid(&limits, len);
                 assert!(
                     tiling.capacity >= 512
                         && grid.shared_bytes as usize <= limits.shared_for_one_block
                 );
+                assert!(on_chip_layout::Footprint::of(request).longest_tile(&limits) > 1024);
             });
         }
     }

@@ -3,11 +3,11 @@
 
 use super::Sorter;
 use super::halves::Halves;
-use super::job::{FIXED_SHARED_BYTES, LARGEST_TILE, TAG_BYTES, describe_job, word_bytes};
-use super::key_words::key_words;
-use super::routing::key_bits;
-use crate::base::{Carver, Flips, RawSegments, Result, SortRequest};
-use crate::ffi::kernels::{self, LevelPlan, Size, TwoPassPlan};
+use super::job::{FIXED_SHARED_BYTES, LARGEST_TILE, TAG_BYTES, describe_job};
+use super::key_words::{key_bits, key_words, word_bytes};
+use super::outputs::positions;
+use crate::base::{Carver, Flips, Nans, Permutation, RawSegments, Result, SortRequest, Span};
+use crate::ffi::kernels::{self, LevelPlan, PartitionJob, Size, TwoPassPlan};
 use crate::ffi::{checked, linked};
 use crate::gpu::{Limits, Queue};
 use std::hash::{BuildHasher, RandomState};
@@ -53,14 +53,14 @@ impl Items {
     fn of(request: &SortRequest<'_>) -> Option<Self> {
         let words = key_words(request.columns());
         let [only] = &words[..] else { return None };
-        let word = word_bytes(&words) as usize;
+        let word = word_bytes(&words);
         let sizes = request.arrays().iter().map(|array| array.current.item.size());
         Some(Self {
             word,
             first: sizes.clone().next()?,
             widest: sizes.max()?,
             all: request.item_bytes(),
-            encodes: !only.is_plain(word) || request.columns()[0].nans_last,
+            encodes: !only.is_plain(word) || request.columns()[0].nans != Nans::BySign,
         })
     }
 
@@ -117,7 +117,7 @@ fn round_down(items: usize) -> usize {
     items / GRAIN * GRAIN
 }
 
-pub(super) fn segment_count(request: &SortRequest<'_>) -> usize {
+fn segment_count(request: &SortRequest<'_>) -> usize {
     request.segments.map_or(1, |segments| segments.count(request.len))
 }
 
@@ -138,13 +138,6 @@ pub(super) fn takes(limits: &Limits, request: &SortRequest<'_>) -> bool {
     !is_listed && segment_count(request) <= MOST_SEGMENTS && Items::of(request).is_some_and(fits)
 }
 
-/// Whether one block sorts the whole of each segment, with no first pass and no scratch.
-pub(super) fn stays_on_chip(limits: &Limits, request: &SortRequest<'_>) -> bool {
-    let longest = request.longest();
-    takes(limits, request)
-        && Items::of(request).is_some_and(|it| longest <= it.bucket_capacity(limits, longest))
-}
-
 fn plan(limits: &Limits, request: &SortRequest<'_>) -> TwoPassPlan {
     let items = Items::of(request).expect("the route takes the request");
     let (longest, segments) = (request.longest(), segment_count(request));
@@ -153,7 +146,6 @@ fn plan(limits: &Limits, request: &SortRequest<'_>) -> TwoPassPlan {
     let ranked = (RANKED_SQUARE_EACH * limits.multiprocessors / sharers).isqrt();
     let of_items = items.level(limits, longest, ranked);
     TwoPassPlan {
-        stays_on_chip: longest <= of_items.bucket_capacity as usize,
         levels: [of_items, sample_level(limits, items)],
         segments: segments as u32,
         longest: longest as u32,
@@ -196,9 +188,6 @@ fn lay_out(
     scratch: &mut Carver,
 ) -> Result<(Halves, TwoPassPlan)> {
     let plan = plan(limits, request);
-    if plan.stays_on_chip {
-        return Ok((Halves::in_place(request), plan));
-    }
     let halves = Halves::new(request, scratch);
     let bytes = linked!(kernels::two_pass_scratch_bytes(&plan))?;
     Ok((halves, TwoPassPlan { scratch: scratch.take_bytes(bytes).addr(), ..plan }))
@@ -208,11 +197,6 @@ impl Sorter for TwoPass {
     fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String {
         let (plan, bits) = (plan(limits, request), key_bits(request));
         let LevelPlan { tile_capacity, bucket_capacity, .. } = plan.levels[0];
-        if plan.stays_on_chip {
-            return format!(
-                "{bits}-bit keys sorted on chip in one launch, with a block for each segment"
-            );
-        }
         format!(
             "{bits}-bit keys in two passes, which order tiles of up to {tile_capacity} by sampled \
              splitters, and gather buckets of up to {bucket_capacity} to sort on chip"
@@ -229,8 +213,8 @@ impl Sorter for TwoPass {
     }
 
     fn prepare(&self, queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
-        let word_bytes = word_bytes(&key_words(request.columns()));
-        queue.load_and_configure(linked!(kernels::two_pass_module(word_bytes))?, || {
+        let word_bytes = word_bytes(&key_words(request.columns())) as u32;
+        queue.load_and_configure(linked!(kernels::two_pass_module(word_bytes))?, |_| {
             checked!(kernels::configure_two_pass(word_bytes))
         })
     }
@@ -239,14 +223,39 @@ impl Sorter for TwoPass {
         &self,
         queue: &Queue,
         request: &SortRequest<'_>,
-        mut scratch: Carver,
+        scratch: Carver,
     ) -> Result<Flips> {
-        let (halves, mut plan) = lay_out(&queue.limits, request, &mut scratch)?;
-        // No keys can be chosen to defeat a sample that is different each time.
-        plan.seed = RandomState::new().hash_one(()) as u32;
-        let job = describe_job(request, &halves, queue.trace);
-        // SAFETY: the caller borrows the arrays, and the scratch was laid out for this plan.
-        unsafe { checked!(kernels::sort_in_two_passes(&job, &plan, queue.stream())) }?;
-        Ok(Flips::default())
+        // SAFETY: the conditions are the same.
+        unsafe { launch(queue, request, scratch, Ends::default()) }.map(|()| Flips::default())
     }
+}
+
+/// What a sort into outputs reads and writes, besides its arrays.
+#[derive(Default)]
+pub(super) struct Ends<'a> {
+    /// The items that the first arrays are to hold, in place of their own.
+    pub(super) inputs: &'a [Span],
+    /// If there is one, the last array is for positions, as `u32`s. It is that array if it is as narrow.
+    pub(super) permutation: Option<Permutation>,
+    pub(super) discards_keys: bool,
+}
+
+/// # Safety
+/// As for [`Sorter::launch`], and for the memory of `ends` too.
+pub(super) unsafe fn launch(
+    queue: &Queue,
+    request: &SortRequest<'_>,
+    mut scratch: Carver,
+    Ends { inputs, permutation, discards_keys }: Ends<'_>,
+) -> Result<()> {
+    let (halves, mut plan) = lay_out(&queue.limits, request, &mut scratch)?;
+    // No keys can be chosen to defeat a sample that is different each time.
+    plan.seed = RandomState::new().hash_one(()) as u32;
+    let job = PartitionJob {
+        positions: positions(permutation),
+        discards_keys,
+        ..describe_job(request, &halves, inputs, queue.trace)
+    };
+    // SAFETY: the caller borrows the arrays, and the scratch was laid out for this plan.
+    unsafe { checked!(kernels::sort_in_two_passes(&job, &plan, queue.stream())) }
 }

@@ -68,6 +68,10 @@ on_gpu! {
         let forced = with_step(Step::BlindSample);
         assert_has(forced.sort_pairs(&rough(3 * SHORT), Some(SHORT + 5)), Step::Overflow);
     };
+    on_gpu_two_passes_write_the_positions_of_a_bucket_that_overflows: {
+        assert_has(with_step(Step::BlindSample).argsort(&even(SHORT), None), Step::Overflow);
+        assert_has(with_step(Step::BlindSample).argsort(&rough(3 * SHORT), Some(SHORT + 5)), Step::Overflow);
+    };
     on_gpu_two_passes_mend_an_unstable_ranking: {
         let forced = with_step(Step::BackwardLanes);
         assert_has(forced.sort_pairs(&rough(SHORT), None), Step::MendedRanking);

@@ -38,7 +38,7 @@ pub(super) fn bounds(request: &Checked<'_, Search<'_>>) {
 
 /// The two inputs are what the order compares.
 unsafe fn search_chunk(
-    Search { order, wanted, answers, .. }: &Search<'_>,
+    Search { order, wanted, answers, is_in_row, .. }: &Search<'_>,
     [sorted, needles]: &[Input<'_>; 2],
     keys: Range<usize>,
     chunk: Range<usize>,
@@ -47,13 +47,16 @@ unsafe fn search_chunk(
     // SAFETY: the needles and the keys exist, and flags are bytes.
     unsafe {
         let sought = view(needles, At::Range(chunk.clone()), &mut buffer);
-        let bounds = with_less!(order.order(), |by| {
+        let mut bounds = with_less!(order.order(), |by| {
             search_in_step(sorted, keys.clone(), sought.len, |number, key| {
                 let needle = item(sought, number);
                 if is_upper { !by.less(needle, key) } else { by.less(key, needle) }
             })
         });
         if *wanted != Wanted::Presence {
+            if *is_in_row {
+                bounds.iter_mut().for_each(|bound| *bound -= keys.start);
+            }
             return write_positions(answers, chunk.start, &bounds);
         }
         let mut buffer = Buffer::new();

@@ -28,9 +28,9 @@ fn random_column(rng: &mut SmallRng, scalar: Scalar, offset: usize) -> Column {
         bits.start = rng.random_range(bits.clone());
         bits.end = rng.random_range(bits.start..bits.end) + 1;
     }
-    let nans_last = scalar.infinity().is_some() && rng.random();
+    let nans = [Nans::BySign, Nans::BySign, Nans::First, Nans::Last][rng.random_range(0..4)];
     let array = Span::unplaced(0, Layout::new::<u8>());
-    Column { array, offset, scalar, descending: rng.random(), nans_last, bits }
+    Column { array, offset, scalar, descending: rng.random(), nans, bits }.with_nans(nans)
 }
 
 /// The bits of `len` scalars, from one of several distributions.
@@ -64,8 +64,8 @@ fn random_bits(rng: &mut SmallRng, scalar: Scalar, len: usize) -> Vec<u128> {
 fn rank(column: &Column, bits: u128) -> i128 {
     let width = column.scalar.bits();
     let magnitude = (bits % (1 << (width - 1))) as i128;
-    if column.nans_last && magnitude > column.scalar.infinity().unwrap().into() {
-        return i128::MAX;
+    if column.nans != Nans::BySign && magnitude > column.scalar.infinity().unwrap().into() {
+        return if column.nans == Nans::First { i128::MIN } else { i128::MAX };
     }
     let top = bits >> column.bits.start << (128 - column.bits.len());
     let ascending = match column.scalar.kind {

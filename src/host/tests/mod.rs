@@ -115,7 +115,7 @@ fn check_sort(
     let segments = match uniform {
         Some(usize::MAX) => None,
         Some(length) => Some(RawSegments::Uniform(length)),
-        None => Some(RawSegments::Listed { offsets, longest: None }),
+        None => Some(RawSegments::Listed { offsets, summary: None }),
     };
 
     let shapes: [&[usize]; 7] = [&[], &[], &[4], &[8], &[12], &[1, 40, 2], &[3; 8]];
@@ -131,8 +131,8 @@ fn check_sort(
     let buffers: Vec<_> = arrays.iter_mut().map(buffer).collect();
     let (mut narrow, mut wide) = (vec![0u32; len], vec![0u64; len]);
     let target = match rng.random_range(0..8) {
-        0 => Target::Permutation(span_of(&mut narrow), None),
-        1 => Target::Permutation(span_of(&mut wide), None),
+        0 => Target::permutation(Permutation { span: span_of(&mut narrow), row: None }),
+        1 => Target::permutation(Permutation { span: span_of(&mut wide), row: None }),
         _ => Target::Arrays(&buffers),
     };
 
@@ -141,7 +141,7 @@ fn check_sort(
         let request = SortRequest { len, order, target, segments, engine: Engine::Auto };
         flips = Some(run_on_planned_scratch(&request));
     });
-    if let Target::Permutation(..) = target {
+    if let Target::Outputs { .. } = target {
         let found =
             narrow.iter().zip(&wide).map(|(&narrow, &wide)| narrow as usize + wide as usize);
         assert!(found.eq(expected), "indices of {len} keys");

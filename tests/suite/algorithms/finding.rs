@@ -5,7 +5,7 @@ use super::{guarded, lengths, measured, output};
 use crate::comparators::by_remainder;
 use crate::harness::Suite;
 use crate::support::Distribution::*;
-use crate::support::{Item, Order, Rule, capped};
+use crate::support::{Item, Nans, Order, Rule, capped};
 use thrustle::*;
 
 pub(super) fn register(suite: &mut Suite) {
@@ -34,7 +34,7 @@ fn by_predicates(e: &mut impl Executor) {
 fn by_orders(e: &mut impl Executor) {
     for len in lengths() {
         check(e, &Order::<u32>::ascending(), &Tied.keys(len), 7);
-        let rule = Rule { descending: true, nans_last: true };
+        let rule = Rule { descending: true, nans: Nans::Last };
         check(e, &Order::<f32>::whole(rule), &Extremes.keys(len), -f32::NAN);
         check(e, &by_remainder(1000), &Uniform.keys(len), 999);
     }

@@ -7,7 +7,8 @@ use crate::support::{Count, Form, Mix, Order, Partition, assert_same, capped, pe
 use thrustle::*;
 
 pub(super) fn register(suite: &mut Suite) {
-    on_both!(suite: scans, scans_round_as_by_key, searches, mismatched_segments_are_refused);
+    on_both!(suite: scans, scans_round_as_by_key, searches, searches_in_rows);
+    on_both!(suite: mismatched_segments_are_refused);
 }
 
 fn partitions(len: usize) -> impl Iterator<Item = Partition> {
@@ -99,6 +100,16 @@ fn searches<E: Executor>(e: &mut E) {
         lower.assert_holds(e, &expected[0], &format!("lower bounds, {partition}"));
         upper.assert_holds(e, &expected[1], &format!("upper bounds, {partition}"));
     }
+}
+
+fn searches_in_rows(e: &mut impl Executor) {
+    let (rows, order) = (e.upload(&[10, 20, 20, 1, 2, 3, 7]).unwrap(), Sort::ascending().rows(3));
+    let (needles, two_each) = (e.upload(&[20, 99, 0, 2, 7, 8]).unwrap(), Segments::uniform(2));
+    let mut found = e.zeros::<u32>(6).unwrap();
+    lower_bound_segments(e, &rows, &needles, &mut found, two_each, &order).unwrap();
+    assert_eq!(e.download(&found).unwrap(), [1, 3, 0, 1, 0, 1]);
+    upper_bound_segments(e, &rows, &needles, &mut found, two_each, &order).unwrap();
+    assert_eq!(e.download(&found).unwrap(), [3, 3, 0, 2, 1, 1]);
 }
 
 fn mismatched_segments_are_refused(e: &mut impl Executor) {

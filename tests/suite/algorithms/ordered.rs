@@ -7,7 +7,8 @@ use crate::harness::Suite;
 use crate::records::{Row, rows};
 use crate::support::Distribution::{self, *};
 use crate::support::{
-    Form, Item, Key, MILLION, Mix, Order, Partition, Rule, assert_same, capped, numbered, permuted,
+    Form, Item, Key, MILLION, Mix, Nans, Order, Partition, Rule, assert_same, capped, numbered,
+    permuted,
 };
 use thrustle::{
     Executor, Sort, Sum, device_fn, inclusive_scan_by_key, is_sorted, lower_bound, max_element,
@@ -41,7 +42,7 @@ fn words_64(executor: &mut impl Executor) {
 
 fn floats(executor: &mut impl Executor) {
     drawn(executor, Order::<f32>::ascending(), Extremes);
-    drawn(executor, Order::<f32>::whole(Rule { descending: true, nans_last: true }), Uniform);
+    drawn(executor, Order::<f32>::whole(Rule { descending: true, nans: Nans::Last }), Uniform);
     drawn(executor, Order::<f64>::whole(Rule::DOWN), Extremes);
 }
 
@@ -50,7 +51,7 @@ fn half_floats(executor: &mut impl Executor) {
     drawn(executor, Order::<half::f16>::ascending(), Extremes);
     drawn(
         executor,
-        Order::<half::bf16>::whole(Rule { descending: true, nans_last: true }),
+        Order::<half::bf16>::whole(Rule { descending: true, nans: Nans::Last }),
         Uniform,
     );
 }

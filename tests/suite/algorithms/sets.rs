@@ -7,7 +7,7 @@ use crate::fields::by_three_ints;
 use crate::harness::Suite;
 use crate::records::rows;
 use crate::support::Distribution::*;
-use crate::support::{Item, Order, Partition, Rule, assert_same, numbered, permuted};
+use crate::support::{Item, Nans, Order, Partition, Rule, assert_same, numbered, permuted};
 use thrustle::*;
 
 pub(super) fn register(suite: &mut Suite) {
@@ -114,7 +114,7 @@ fn repeated_keys(e: &mut impl Executor) {
 }
 
 fn floats(e: &mut impl Executor) {
-    let rule = Rule { descending: true, nans_last: true };
+    let rule = Rule { descending: true, nans: Nans::Last };
     check(e, &Order::<f64>::whole(rule), |len| Extremes.keys(len));
 }
 

@@ -7,16 +7,19 @@ use crate::harness::Suite;
 use crate::records::{Row, rows};
 use crate::support::Distribution::{self, *};
 use crate::support::{
-    Count, Form, Item, Key, MILLION, Mix, Order, Partition, Rule, capped, permuted,
+    Count, Form, Item, Key, MILLION, Mix, Nans, Order, Partition, Rule, capped, permuted,
 };
 use thrustle::{
-    Executor, Host, Scratch, Segments, Sort, device_fn, field, lower_bound_segments, scratch_bytes,
+    Executor, Host, Scratch, Segments, Slice, SliceMut, Sort, device_fn, field, scratch_bytes,
     top_k,
 };
 
 pub(super) fn register(suite: &mut Suite) {
     on_both!(suite: floats, wide_keys, narrow_keys, records, comparator, uniform_segments, large);
     on_both!(suite: prefixes, positions_in_rows, trends, long_among_short, no_strict_weak_order);
+    on_both!(suite: many_rows::<f32>, many_rows::<i64>, many_rows::<u8>, a_large_k::<f32>, a_large_k::<u64>);
+    on_both!(suite: scratch_serves_shorter_calls);
+    on_both_for_each!(suite, Distribution::ALL => any_keys);
     on!(suite.host: scratch_follows_k, scratch_suits_any_pool);
     on_both_for_each!(suite, Mix::ALL => listed_segments);
     #[cfg(feature = "half")]
@@ -75,13 +78,13 @@ fn drawn<K: Key>(executor: &mut impl Executor, order: Order<K>, distributions: &
 
 fn floats(executor: &mut impl Executor) {
     drawn(executor, Order::<f32>::whole(Rule::DOWN), &[Normal, Extremes, AllEqual, Sorted]);
-    drawn(executor, Order::<f32>::whole(Rule { descending: true, nans_last: true }), &[Uniform]);
+    drawn(executor, Order::<f32>::whole(Rule { descending: true, nans: Nans::Last }), &[Uniform]);
 }
 
 #[cfg(feature = "half")]
 fn half_floats(executor: &mut impl Executor) {
     drawn(executor, Order::<half::bf16>::whole(Rule::DOWN), &[Normal, Extremes]);
-    drawn(executor, Order::<half::f16>::whole(Rule { nans_last: true, ..Rule::UP }), &[Uniform]);
+    drawn(executor, Order::<half::f16>::whole(Rule { nans: Nans::Last, ..Rule::UP }), &[Uniform]);
 }
 
 fn wide_keys(executor: &mut impl Executor) {
@@ -142,11 +145,6 @@ fn positions_in_rows<E: Executor>(executor: &mut E) {
                 .unwrap();
             let expected = Vec::from_iter(expected.iter().flat_map(|row| row[..k].to_vec()));
             first.assert_holds(executor, &expected, &format!("{k} of rows of {length}"));
-
-            let (keys, rows) = (&array.view(), Segments::uniform(length));
-            let refusal =
-                lower_bound_segments(executor, keys, keys, &mut all.view_mut(), rows, &sort);
-            assert!(refusal.unwrap_err().to_string().contains("not `rows`"));
         }
     }
 }
@@ -172,6 +170,65 @@ fn prefixes(executor: &mut impl Executor) {
 fn large(executor: &mut impl Executor) {
     let order = Order::<f32>::whole(Rule::DOWN);
     check(executor, &order, &Partition::Whole, &Normal.keys(5 * MILLION), &[1024]);
+}
+
+/// No groups, one level of them and two, each with rows that start anywhere in a group.
+fn any_keys(executor: &mut impl Executor, keys: Distribution) {
+    let order = Order::<f32>::whole(Rule { descending: true, nans: Nans::First });
+    let rows = Partition::Uniform(capped(140_003) / 2);
+    check(executor, &order, &rows, &keys.keys(capped(140_003)), &[1, 70, 600, 2048, 5000]);
+    check(
+        executor,
+        &Order::<i64>::ascending(),
+        &Partition::Uniform(5001),
+        &keys.keys(12_000),
+        &[9, 500],
+    );
+}
+
+/// A GPU's blocks then find the minima of their own rows, and have as few threads as they can.
+fn many_rows<K: Key>(executor: &mut impl Executor) {
+    let (order, keys) = (Order::<K>::whole(Rule::DOWN), Tied.keys(capped(1_500_007)));
+    for (length, counts) in [(61, [1, 61]), (513, [3, 20]), (1999, [64, 800]), (4099, [200, 1500])]
+    {
+        check(executor, &order, &Partition::Uniform(length), &keys, &counts);
+    }
+}
+
+/// On both sides of what a GPU's block holds, and with two levels of groups.
+fn a_large_k<K: Key>(executor: &mut impl Executor) {
+    let (order, len) = (Order::<K>::ascending(), capped(1_100_003));
+    for keys in [Tied, Reversed] {
+        let keys = keys.keys(len);
+        check(executor, &order, &Partition::Whole, &keys, &[700, 6144, 6145, 13_000]);
+        check(executor, &order, &Partition::Uniform(len / 2 - 2), &keys, &[7000, 10_500, 13_000]);
+        check(executor, &order, &Partition::Prefix(Count::Usize(len / 100)), &keys, &[13_000]);
+    }
+}
+
+fn scratch_serves_shorter_calls<E: Executor>(executor: &mut E) {
+    let keys = executor.zeros::<f32>(1 << 22).unwrap();
+    let (mut top, mut at) =
+        (executor.zeros(1 << 23).unwrap(), executor.zeros::<u32>(1 << 23).unwrap());
+    let lengths = (0..22).flat_map(|power| [1 << power, (1 << power) + 1, 3 << power >> 1]);
+    let lengths = std::collections::BTreeSet::from_iter(lengths);
+    for (row, k) in [
+        (None, 50),
+        (None, 3000),
+        (None, 9000),
+        (Some(400), 300),
+        (Some(9000), 64),
+        (Some(1 << 20), 20_000),
+    ] {
+        let order = row.map(Segments::uniform).into_iter().fold(Sort::descending(), Sort::segments);
+        let needs = Vec::from_iter(lengths.iter().map(|&len| {
+            let call = |e: &mut E| {
+                top_k(e, &keys.slice(..len), &mut top.slice_mut(..), &mut at, &order, k)
+            };
+            scratch_bytes(executor, call).unwrap()
+        }));
+        assert!(needs.is_sorted(), "shorter keys need more for {k} of {row:?}: {needs:?}");
+    }
 }
 
 /// Keys that keep beating the best so far, in both directions.

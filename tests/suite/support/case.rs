@@ -5,7 +5,7 @@ use super::{
     seeded,
 };
 use std::any::type_name;
-use thrustle::{Engine, Executor, Index, Result, Scratch, Shape, Sort};
+use thrustle::{Engine, Executor, Index, Result, Scratch, Shape, Sort, scratch_bytes};
 
 pub(crate) struct Case<'a, K> {
     pub(crate) label: String,
@@ -109,6 +109,78 @@ impl<'a, K: Item> Case<'a, K> {
             permutation.assert_holds(executor, &expected, &what);
             keys.assert_holds(executor, &self.keys, &format!("{what}: keys"));
         }
+    }
+
+    /// With uniform segments, the positions are in rows.
+    pub(crate) fn check_keys_and_indices<I: Index + Key>(&self, executor: &mut impl Tested) {
+        let row =
+            if let &Partition::Uniform(length) = self.partition { Some(length) } else { None };
+        let in_row = |&at: &u32| I::from_integer((at as usize % row.unwrap_or(usize::MAX)) as i64);
+        let (len, expected) = (self.keys.len(), Vec::from_iter(self.positions.iter().map(in_row)));
+        for setup in self.setups(executor, "keys_and_indices") {
+            let keys = Guarded::new(executor, &self.keys, setup.shift, false);
+            let mut sorted = Guarded::<_, K>::output(executor, len, setup.shift / 2);
+            let mut positions = Guarded::<_, I>::output(executor, len, setup.shift);
+            let what =
+                self.run_measured(executor, setup, "keys_and_indices", &mut |executor, sort| {
+                    let sort = row.into_iter().fold(sort.clone(), Sort::rows);
+                    sort.keys_and_indices(
+                        executor,
+                        &keys.view(),
+                        &mut sorted.view_mut(),
+                        &mut positions.view_mut(),
+                    )
+                });
+            positions.assert_holds(executor, &expected, &what);
+            sorted.assert_holds(executor, &self.sorted, &format!("{what}: sorted keys"));
+            keys.assert_holds(executor, &self.keys, &format!("{what}: keys"));
+        }
+    }
+
+    pub(crate) fn check_pairs_into<V: Item>(&self, executor: &mut impl Tested) {
+        let (len, input) = (self.keys.len(), numbered::<V>(self.keys.len()));
+        for setup in self.setups(executor, "pairs_into") {
+            let keys = Guarded::new(executor, &self.keys, setup.shift, false);
+            let values = Guarded::new(executor, &input, setup.shift / 2, false);
+            let mut sorted = Guarded::<_, K>::output(executor, len, setup.shift / 2);
+            let mut moved = Guarded::<_, V>::output(executor, len, setup.shift);
+            let what = self.run_measured(executor, setup, "pairs_into", &mut |executor, sort| {
+                let (keys, values) = (&keys.view(), &values.view());
+                sort.pairs_into(
+                    executor,
+                    keys,
+                    values,
+                    &mut sorted.view_mut(),
+                    &mut moved.view_mut(),
+                )
+            });
+            sorted.assert_holds(executor, &self.sorted, &format!("{what}: sorted keys"));
+            moved.assert_holds(executor, &permuted(&input, &self.positions), &what);
+            keys.assert_holds(executor, &self.keys, &format!("{what}: keys"));
+            values.assert_holds(executor, &input, &format!("{what}: values"));
+        }
+    }
+
+    /// Like [`run`](Self::run), for a call that has no plan. It gets just the scratch that it asks for.
+    fn run_measured<E: Executor>(
+        &self,
+        executor: &mut E,
+        setup: Setup,
+        call: &str,
+        make_call: &mut dyn FnMut(&mut E, &Sort<'_, K>) -> Result<()>,
+    ) -> String {
+        let what = format!("{}, {call}, {setup}", self.label);
+        self.partition.lend(executor, &mut |executor, segments| {
+            let sort = self.order.sort.clone().engine(setup.engine);
+            let sort = segments.into_iter().fold(sort, Sort::segments);
+            let needed =
+                scratch_bytes(executor, |executor| make_call(executor, &sort)).expect(&what);
+            let bytes = executor.upload(&vec![POISON; needed]).expect(&what);
+            let growing = executor.replace_scratch(Scratch::fixed(bytes));
+            make_call(executor, &sort).expect(&what);
+            executor.replace_scratch(growing);
+        });
+        what
     }
 
     pub(crate) fn shape(&self) -> Shape {

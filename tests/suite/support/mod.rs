@@ -17,7 +17,7 @@ pub(crate) use distribution::Distribution;
 pub(crate) use guarded::Guarded;
 pub(crate) use item::{Item, Key, assert_same, numbered, permuted};
 pub(crate) use lengths::{FEW_TILES, MILLION, capped, each_capped, spread, tile_boundaries};
-pub(crate) use order::{Order, Rule, stable_order};
+pub(crate) use order::{Nans, Order, Rule, stable_order};
 pub(crate) use partition::{Count, Form, Mix, Partition};
 pub(crate) use setup::{POISON, Setup, Tested};
 

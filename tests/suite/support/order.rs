@@ -1,26 +1,51 @@
 //! The oracle: each order, restated as ranks for std's stable sort.
 
 use super::{Key, Partition};
+use rand::Rng;
 use std::any::type_name;
 use std::ops::Range;
-use thrustle::{Element, Field, Sort, Unsigned};
+use thrustle::{Column, Element, Executor, Field, Sort, Unsigned};
 
 /// The direction of a key, a field or a column, and the place of its NaNs.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Rule {
     pub(crate) descending: bool,
-    pub(crate) nans_last: bool,
+    pub(crate) nans: Nans,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Nans {
+    #[default]
+    BySign,
+    First,
+    Last,
+}
+
+impl Nans {
+    pub(crate) fn random(rng: &mut impl Rng) -> Self {
+        [Self::BySign, Self::BySign, Self::First, Self::Last][rng.random_range(0..4)]
+    }
 }
 
 impl Rule {
-    pub(crate) const UP: Self = Self { descending: false, nans_last: false };
-    pub(crate) const DOWN: Self = Self { descending: true, nans_last: false };
+    pub(crate) const UP: Self = Self { descending: false, nans: Nans::BySign };
+    pub(crate) const DOWN: Self = Self { descending: true, nans: Nans::BySign };
 
     pub(crate) fn rank(self, key: impl Key) -> u128 {
-        match (self.nans_last && key.is_nan(), self.descending) {
-            (true, _) => u128::MAX,
-            (false, true) => !key.rank(),
-            (false, false) => key.rank(),
+        match self.nans {
+            Nans::First if key.is_nan() => 0,
+            Nans::Last if key.is_nan() => u128::MAX,
+            _ if self.descending => !key.rank(),
+            _ => key.rank(),
+        }
+    }
+
+    pub(crate) fn applied_to<'a, E: Executor>(self, column: Column<'a, E>) -> Column<'a, E> {
+        let column = if self.descending { column.descending() } else { column };
+        match self.nans {
+            Nans::BySign => column,
+            Nans::First => column.nans_first(),
+            Nans::Last => column.nans_last(),
         }
     }
 }
@@ -50,7 +75,7 @@ impl<K: Key> Order<K> {
         let sort = if rule.descending { Sort::descending() } else { Sort::ascending() };
         let direction = if rule.descending { "descending" } else { "ascending" };
         let order = Self::new(direction, sort, move |&key| rule.rank(key));
-        if rule.nans_last { order.nans_last() } else { Self { has_cub_call: true, ..order } }
+        Self { has_cub_call: rule.nans == Nans::BySign, ..order.with_nans(rule.nans) }
     }
 
     pub(crate) fn bits(rule: Rule, bits: Range<u32>) -> Self
@@ -94,8 +119,16 @@ impl<K: Element> Order<K> {
     }
 
     /// The ranks must place the NaNs so already.
-    pub(crate) fn nans_last(self) -> Self {
-        Self { name: self.name + " nans_last", sort: self.sort.nans_last(), ..self }
+    pub(crate) fn with_nans(self, nans: Nans) -> Self {
+        match nans {
+            Nans::BySign => self,
+            Nans::First => {
+                Self { name: self.name + " nans_first", sort: self.sort.nans_first(), ..self }
+            }
+            Nans::Last => {
+                Self { name: self.name + " nans_last", sort: self.sort.nans_last(), ..self }
+            }
+        }
     }
 
     /// Leaves out `Engine::Cub`, where it would add time and no new path.

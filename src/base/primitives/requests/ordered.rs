@@ -97,6 +97,8 @@ pub(crate) struct Search<'a> {
     pub(crate) needles: Input<'a>,
     /// Of the keys and of the needles. A needle in a gap has no answer.
     pub(crate) segments: Option<[RawSegments; 2]>,
+    /// Whether a bound counts from the start of its segment.
+    pub(crate) is_in_row: bool,
     pub(crate) order: &'a Ordering<'a>,
     pub(crate) wanted: Wanted,
     /// For a bound, integers that can hold the length of `sorted`.

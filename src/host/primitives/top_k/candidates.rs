@@ -1,11 +1,11 @@
 //! Copies of the keys that may be among the first `k`, which `Host`'s own sort puts in order.
 
 use crate::base::primitives::TopK;
-use crate::base::{BoundOrder, Buffer, Carver, Engine, Order, SortRequest, Span, Target};
+use crate::base::{Buffer, Carver, Engine, SortRequest, Span, Target};
 use crate::host::integers::Integers;
 use crate::host::moves::copy_rows;
 use crate::host::route::Route;
-use crate::host::{copy, radix};
+use crate::host::{copy, sort_on};
 
 /// Its `unsafe` methods require that the request is checked, and that the caller owns the slots that
 /// it names.
@@ -56,10 +56,7 @@ impl<'a> Candidates<'a> {
         let scratch = Carver::new(self.spare.pointer);
         // SAFETY: the scratch is enough for every count up to the capacity. The caller owns the row.
         unsafe {
-            self.with_sort(count, |sort| match sort.order {
-                Order::Columns(columns) => radix::run(sort, columns, scratch),
-                Order::Comparator { less, .. } => less.sort_on_host(sort, scratch),
-            });
+            self.with_sort(count, |sort| sort_on(sort, scratch));
             for (sorted, output) in [(self.keys, output_keys), (self.positions, positions)] {
                 copy(
                     sorted.slice(..k.min(count)),
@@ -71,13 +68,8 @@ impl<'a> Candidates<'a> {
 
     /// `None` if the first `len` cannot be out of order.
     fn with_sort<R>(&self, len: usize, work: impl FnOnce(&SortRequest<'_>) -> R) -> Option<R> {
-        let arrays = [self.keys, self.positions]
-            .map(|array| Buffer { current: array.slice(..len), alternate: None });
-        let keys = arrays[0].current;
-        let order = match self.request.order {
-            Order::Columns(columns) => BoundOrder::Columns(columns.into()).of(keys),
-            Order::Comparator { less, .. } => BoundOrder::Comparator(less, keys),
-        };
+        let arrays = [self.keys, self.positions].map(|array| Buffer::single(array.slice(..len)));
+        let order = self.request.order.of(arrays[0].current);
         let (order, target) = (order.get().filter(|_| len > 1)?, Target::Arrays(&arrays));
         Some(work(&SortRequest { len, order, target, segments: None, engine: Engine::Auto }))
     }

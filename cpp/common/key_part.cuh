@@ -1,7 +1,7 @@
 // Reads the scalars of a key into a word that ascends as an unsigned integer.
 #pragma once
 
-#include "key_order.cuh"
+#include "common/key_order.cuh"
 #include "thrustle/src/ffi/kernels.rs.h"
 
 namespace thrustle {

@@ -1,7 +1,7 @@
 // Reads a `SegmentTable`. NVRTC compiles this too, so it includes no system header.
 #pragma once
 
-#include "segment_table.h"
+#include "common/segment_table.h"
 
 namespace thrustle {
 

@@ -1,5 +1,5 @@
 // Turns a scalar into bits that ascend as an unsigned integer. A `Part` has the `sign`,
-// `greatest_number`, `flip` and `mask` of a `KeyPart`. NVRTC compiles this too.
+// `greatest_number`, `placed_nan`, `flip` and `mask` of a `KeyPart`. NVRTC compiles this too.
 #pragma once
 
 namespace thrustle {
@@ -9,11 +9,10 @@ __device__ __forceinline__ Word order_integer(const Part& part, Word raw) {
   return (raw ^ Word(part.flip)) & Word(part.mask);
 }
 
-// With `nans_last`, every NaN becomes the one that is last in this direction.
+// With `nans_first` or `nans_last`, every NaN becomes the one that is at that end.
 template <class Part, class Word>
 __device__ __forceinline__ Word place_nan(const Part& part, Word raw) {
-  const Word magnitudes = part.sign - 1, last_nan = part.flip ? part.mask : magnitudes;
-  return (raw & magnitudes) > Word(part.greatest_number) ? last_nan : raw;
+  return (raw & Word(part.sign - 1)) > Word(part.greatest_number) ? Word(part.placed_nan) : raw;
 }
 
 // A float becomes its sign bit plus or minus its magnitude, so that -0.0 equals +0.0.

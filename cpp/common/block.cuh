@@ -1,0 +1,98 @@
+// Collectives of a block of any number of whole warps, and its dynamic shared memory.
+#pragma once
+
+#include "common/word_pair.cuh"
+#include "thrustle/src/ffi/on_chip.rs.h"
+
+namespace thrustle {
+
+extern __shared__ __align__(16) u8 dynamic_shared[];
+
+// The thread's number, of which the compiler cannot tell that it stays the same. Otherwise it would
+// compute the index of each of a thread's items once, before an outer loop, and then spill them
+// all.
+THRUSTLE_INLINE u32 unhoisted_thread() {
+  u32 index;
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
+  __builtin_assume(index < 1024);
+  return index;
+}
+
+// `kCount` consecutive items that start at a multiple of their total size, and so move as vectors.
+template <class T, int kCount>
+struct alignas((sizeof(T) * kCount | 16) & -(sizeof(T) * kCount | 16)) Vector {
+  T items[kCount];
+
+  THRUSTLE_INLINE static Vector& at(T* first) { return *reinterpret_cast<Vector*>(first); }
+  THRUSTLE_INLINE static const Vector& at(const T* first) {
+    return *reinterpret_cast<const Vector*>(first);
+  }
+};
+
+// The least and the greatest of some words.
+template <class Word>
+struct Bounds {
+  Word least = ~Word(0), greatest = Word(0);
+
+  THRUSTLE_INLINE void add(Word word) {
+    least = lesser(least, word), greatest = greater(greatest, word);
+  }
+  THRUSTLE_INLINE Bounds of_warp() const { return {warp_min(least), ~warp_min(~greatest)}; }
+};
+
+// The start of shared memory, in a kernel that uses the collectives below. A collective may be
+// called again only after a further barrier.
+struct alignas(16) BlockHeader {
+  u8 bounds[kLanes][sizeof(Bounds<WordPair>)];
+  u64 varying_bits[kLanes];
+  u32 sums[kLanes];
+  u32 common_bits;
+  // For the kernel's own use.
+  u32 counters[3];
+};
+static_assert(sizeof(BlockHeader) == u32(OnChipSize::BlockHeaderBytes));
+
+THRUSTLE_INLINE BlockHeader& block_header() {
+  return *reinterpret_cast<BlockHeader*>(dynamic_shared);
+}
+
+// The shared memory after the header.
+THRUSTLE_INLINE u8* block_memory() { return dynamic_shared + sizeof(BlockHeader); }
+
+// A lane's number if the block has such a warp, and otherwise 0.
+THRUSTLE_INLINE u32 warp_of_lane() { return lane() < blockDim.x / kLanes ? lane() : 0; }
+
+// The sum over the threads before this one. It has one barrier.
+THRUSTLE_INLINE u32 sum_before_thread(u32 own) {
+  const u32 inclusive = sum_up_to_lane(own);
+  if (lane() == kLanes - 1) block_header().sums[warp()] = inclusive;
+  __syncthreads();
+  return warp_sum(lane() < warp() ? block_header().sums[lane()] : 0) + inclusive - own;
+}
+
+// The bounds of a block take two steps, with a barrier of the caller's between them.
+template <class Word>
+THRUSTLE_INLINE void share_bounds(Bounds<Word> own) {
+  own = own.of_warp();
+  if (lane() == 0) reinterpret_cast<Bounds<Word>*>(block_header().bounds)[warp()] = own;
+}
+
+template <class Word>
+THRUSTLE_INLINE Bounds<Word> shared_bounds() {
+  return reinterpret_cast<const Bounds<Word>*>(block_header().bounds)[warp_of_lane()].of_warp();
+}
+
+// The threads that work on one range together.
+struct WholeWarp {
+  THRUSTLE_INLINE static u32 rank() { return unhoisted_thread() % kLanes; }
+  THRUSTLE_INLINE static u32 size() { return kLanes; }
+  THRUSTLE_INLINE static void sync() { __syncwarp(); }
+};
+
+struct WholeBlock {
+  THRUSTLE_INLINE static u32 rank() { return unhoisted_thread(); }
+  THRUSTLE_INLINE static u32 size() { return blockDim.x; }
+  THRUSTLE_INLINE static void sync() { __syncthreads(); }
+};
+
+}  // namespace thrustle

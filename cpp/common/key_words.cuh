@@ -1,0 +1,77 @@
+// Reads keys from global memory, as words that ascend as unsigned integers.
+#pragma once
+
+#include "common/key_part.cuh"
+#include "common/numbers.cuh"
+#include "thrustle/src/ffi/on_chip.rs.h"
+
+namespace thrustle {
+
+// Tells the compiler that the address cannot alias shared memory.
+template <class T>
+THRUSTLE_INLINE T* global_at(std::size_t address) {
+  T* const pointer = reinterpret_cast<T*>(address);
+  __builtin_assume(__isGlobal(pointer));
+  return pointer;
+}
+
+// Calls `action` with an unsigned integer of `bytes`, which is at most the size of a `Word`.
+template <class Word, class Action>
+THRUSTLE_INLINE void with_scalar(u32 bytes, Action action) {
+  if (bytes == sizeof(Word)) return action(Word{});
+  if (sizeof(Word) > 4 && bytes == 4) return action(u32{});
+  bytes == 2 ? action(u16{}) : action(u8{});
+}
+
+// Word number `word` of any keys, part by part. It takes many registers for each key.
+template <class Word, class Index, u32 kCount>
+THRUSTLE_INLINE void load_parts(const KeyWords& key, u32 word, const Index (&positions)[kCount],
+                                Word (&words)[kCount]) {
+  const PartRange range = key.words[word];
+#pragma unroll
+  for (Word& each : words) each = 0;
+#pragma unroll 1
+  for (u32 part = range.first; part < range.first + range.count; ++part) {
+    const ColumnPart& column = key.parts[part];
+    const auto item = [&](u32 i) {
+      return global_at<const u8>(column.items + positions[i] * column.stride);
+    };
+    add_part<kCount>(column.part, item, words);
+  }
+}
+
+// The words of plain keys at `first + offsets[i]`, with all the loads in flight together.
+template <class Word, u32 kCount>
+THRUSTLE_INLINE void load_plain(const KeyWords& key, u32 first, const u32 (&offsets)[kCount],
+                                Word (&words)[kCount]) {
+  const ColumnPart& column = key.parts[0];
+  with_scalar<Word>(column.part.bytes, [&](auto scalar) {
+    const auto* const items = global_at<const decltype(scalar)>(column.items) + first;
+#pragma unroll
+    for (u32 i = 0; i < kCount; ++i) words[i] = items[offsets[i]];
+  });
+  order_part(column.part, words);
+}
+
+// A team calls `store(slot, word)` for each slot below `count`, with word number `word` of the key
+// at `position(slot)`.
+template <class Team, class Word, class PositionOf, class Store>
+THRUSTLE_INLINE void for_each_word(const KeyWords& key, u32 word, u32 count, PositionOf position,
+                                   Store store) {
+  constexpr u32 kAtOnce = 4;
+#pragma unroll 1
+  for (u32 first = Team::rank(); first < count; first += kAtOnce * Team::size()) {
+    decltype(position(0)) positions[kAtOnce];
+    Word words[kAtOnce];
+#pragma unroll
+    for (u32 i = 0; i < kAtOnce; ++i)
+      positions[i] = position(min(first + i * Team::size(), count - 1));
+    load_parts(key, word, positions, words);
+#pragma unroll
+    for (u32 i = 0; i < kAtOnce; ++i) {
+      if (first + i * Team::size() < count) store(first + i * Team::size(), words[i]);
+    }
+  }
+}
+
+}  // namespace thrustle

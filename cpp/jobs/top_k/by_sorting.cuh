@@ -1,0 +1,39 @@
+// The kernels of `top_k` that go between device-wide sorts, where a block cannot hold `k` keys.
+#pragma once
+
+#include "jobs/top_k/entries.cuh"
+
+namespace thrustle {
+
+// A thread writes the entry of one key of the best groups. Those past the end of a segment go last.
+template <class Word>
+THRUSTLE_INLINE void gather_groups(const GatherGroups& job) {
+  const Position index = thread_number(), chosen = index >> job.group_bits;
+  const Position segment = chosen / job.k;
+  if (segment >= job.segments.count) return;
+  const Position group =
+      global_at<const u32>(job.order)[segment * job.groups_each + chosen % job.k];
+  const Position position = segment_begin(job.segments, segment) + (group << job.group_bits) +
+                            index % (1 << job.group_bits);
+  EntryOf<Word> entry = ~EntryOf<Word>(0);
+  if (position < segment_end(job.segments, segment)) {
+    entry = make_entry(load_word<Word>(job.key, position), Word(position));
+  }
+  global_at<EntryOf<Word>>(job.entries)[index] = entry;
+}
+
+// A thread fills one slot of the outputs.
+THRUSTLE_INLINE void take_sorted(const TakeSorted& job) {
+  const Position slot = thread_number(), segment = slot / job.output.k, rank = slot % job.output.k;
+  if (segment >= job.segments.count) return;
+  const Position begin = segment_begin(job.segments, segment);
+  if (begin + rank >= segment_end(job.segments, segment)) return;
+  const Position item = (job.items_each ? segment * job.items_each : begin) + rank;
+  const Position position =
+      read_offset(global_at<const u8>(job.sorted + item * job.item_bytes), job.position_bytes, 0);
+  const Position positions[1] = {position}, slots[1] = {slot};
+  with_key_unit(job.output,
+                [&](auto unit) { take_keys<decltype(unit)>(job.output, begin, positions, slots); });
+}
+
+}  // namespace thrustle

@@ -1,0 +1,194 @@
+// The second step of `top_k`, in which one block finds and sorts the first `k` keys of a segment.
+//
+// Order the groups by their least words, and then by position. Each of the first `k` groups holds a
+// key that goes before every key of the later groups, so the first `k` keys all lie in those
+// groups, whatever the keys are. The block chooses them, reads only their keys or smaller groups,
+// and chooses among those in the same way.
+//
+// Groups are aligned in the whole array, so they serve any segments.
+#pragma once
+
+#include "jobs/top_k/cutoff.cuh"
+#include "sort/tile_sort.cuh"
+
+namespace thrustle {
+
+// Each thread holds `kItems` entries in the final sort.
+template <class Word, int kItems>
+class Selection {
+ public:
+  THRUSTLE_INLINE explicit Selection(const SelectTop& job) : job_(job) {}
+
+  THRUSTLE_INLINE void operator()(Position segment) const {
+    const Word begin = segment_begin(job_.segments, segment);
+    const Word end = segment_end(job_.segments, segment);
+    if (begin == end) return;
+    const u32 k = min(end - begin, Word(job_.output.k));
+    sort_chosen(choose_keys(begin, end, k), k);
+    with_key_unit(job_.output, [&](auto unit) { write<decltype(unit)>(segment, begin, k); });
+  }
+
+ private:
+  using Entry = EntryOf<Word>;
+
+  // The tile sort's memory also holds the indices that a level has chosen, at two places in turn.
+  // Those of the keys lie past the entries that are made from them.
+  THRUSTLE_INLINE static Entry* entries() { return reinterpret_cast<Entry*>(block_memory()); }
+  THRUSTLE_INLINE Word* chosen(u32 level) const {
+    return reinterpret_cast<Word*>(entries() + (level % 2 ? 0 : job_.capacity + kCountedAtOnce));
+  }
+  THRUSTLE_INLINE u16* tile_bins() const {
+    return reinterpret_cast<u16*>(block_memory() + job_.tile_bins_offset);
+  }
+  // Histograms, and later the positions of the first `k` keys, in order.
+  template <class T>
+  THRUSTLE_INLINE T* spare() const {
+    return reinterpret_cast<T*>(block_memory() + job_.spare_offset);
+  }
+
+  // The minima of a level, by their indices. If no earlier kernel has found them, the block does so
+  // for its own segment, in groups of up to a quad for each lane.
+  THRUSTLE_INLINE const Word* minima(u32 level, Word begin, Word end) const {
+    const std::size_t address = job_.levels[level - 1].address;
+    const u32 bits = job_.levels[level - 1].group_bits;
+    if (address) return reinterpret_cast<const Word*>(address);
+    const Word origin = begin & -(Word{kQuad} << bits);
+    const u32 lanes = 1 << (bits - kQuadBits);
+    Word* const found = reinterpret_cast<Word*>(block_memory() + job_.minima_offset);
+    Candidates<Word>(job_, 0, nullptr, origin, end).for_each_batch([&](const Batch<Word>& batch) {
+      Word least[Batch<Word>::kQuads];
+#pragma unroll
+      for (u32 i = 0; i < batch.kQuads; ++i) least[i] = least_of_quad(batch.words + i * kQuad);
+#pragma unroll 1
+      for (u32 distance = 1; distance < lanes; distance *= 2) {
+#pragma unroll
+        for (Word& own : least) own = min(own, __shfl_xor_sync(kAllLanes, own, distance));
+      }
+#pragma unroll
+      for (u32 i = 0; i < batch.kQuads; ++i) {
+        if (batch.is_valid[i] && lane() % lanes == 0)
+          found[(batch.firsts[i] - origin) >> bits] = least[i];
+      }
+    });
+    __syncthreads();
+    // Not `found - origin`, which the compiler may wrap at the 32 bits of a shared address.
+    u64 first = reinterpret_cast<u64>(found);
+    asm("" : "+l"(first));
+    return reinterpret_cast<const Word*>(first - u64{origin >> bits} * sizeof(Word));
+  }
+
+  // Chooses the first `k` keys and a few more, and returns how many. Ends with a barrier.
+  THRUSTLE_INLINE u32 choose_keys(Word begin, Word end, u32 k) const {
+    // A level with few groups would rule out too little.
+    u32 top = job_.level_count;
+    while (top > 0 && (end - begin) >> job_.levels[top - 1].group_bits < 2 * k) --top;
+    const u32 most = job_.most_chosen - Candidates<Word>::kMostAtEdges;
+    Cutoff<Word> cutoff{~Word{0}, 0};
+    u32 count = 0;
+#pragma unroll 1
+    for (u32 level = top + 1; level-- > 0;) {
+      Candidates<Word> candidates(job_, level, level ? minima(level, begin, end) : nullptr, begin,
+                                  end);
+      bool is_known_to_overflow = false;
+      if (level == top) {
+        cutoff.last_tie = candidates.last();
+        is_known_to_overflow = candidates.quads() > most / kQuad;
+      } else {
+        candidates.keep_children(chosen(level + 1), count);
+        const Word last_tie =
+            (((cutoff.last_tie | (kQuad - 1)) + 1) << candidates.fan_out_bits()) - 1;
+        cutoff.last_tie = min(last_tie, candidates.last());
+      }
+      // The cutoff of the level above usually keeps few enough of these too.
+#pragma unroll 1
+      for (;; is_known_to_overflow = true) {
+        if (is_known_to_overflow) {
+          // Each spare group brings more spare keys, so groups are chosen more closely.
+          const u32 accepted = level ? min(most, k + k / 8 + 8) : most;
+          cutoff = CutoffSearch<Word>(job_, candidates, spare<u32>())
+                       .lower(cutoff, k, accepted, level == top);
+        }
+        count = list_kept(candidates, cutoff, chosen(level));
+        if (count <= job_.most_chosen) break;
+        trace(job_, OnChipStep::LoweredCutoff);
+      }
+    }
+    return count;
+  }
+
+  // Lists the edges and the candidates that the cutoff keeps, if all fit, and returns how many
+  // there are. Ends with a barrier.
+  THRUSTLE_INLINE u32 list_kept(const Candidates<Word>& candidates, Cutoff<Word> cutoff,
+                                Word* list) const {
+    u32& count = block_header().counters[0];
+    __syncthreads();
+    const u32 at_edges = candidates.list_edges(list);
+    if (threadIdx.x == 0) count = at_edges;
+    __syncthreads();
+    candidates.for_each_batch([&](const Batch<Word>& batch) {
+      u32 kept = 0;
+#pragma unroll
+      for (u32 i = 0; i < batch.kQuads; ++i) {
+        const bool may_keep = batch.is_valid[i] && cutoff.keeps_any(batch.firsts[i]);
+#pragma unroll
+        for (u32 j = i * kQuad; j < (i + 1) * kQuad; ++j) {
+          if (may_keep & (batch.words[j] <= cutoff.limit(batch.firsts[i]))) kept |= 1 << j;
+        }
+      }
+      if (!kept) return;
+      u32 at = atomicAdd(&count, __popc(kept));
+      if (at + __popc(kept) > job_.most_chosen) return;
+#pragma unroll 1
+      while (kept) {
+        const u32 i = bit_width(kept) - 1;
+        kept ^= 1 << i;
+        list[at++] = item_at(batch.firsts, i / kQuad) + i % kQuad;
+      }
+    });
+    __syncthreads();
+    return count;
+  }
+
+  // Puts the positions of the first `k` of `count` chosen keys in `spare`. Ends with a barrier.
+  THRUSTLE_INLINE void sort_chosen(u32 count, u32 k) const {
+    // Up to this many comparisons for each thread, counting is quicker than the tile sort.
+    constexpr u32 kMostComparisons = 128;
+    for_each_word<WholeBlock, Word>(
+        job_.key, 0, count, [&](u32 i) { return chosen(0)[i]; },
+        [&](u32 i, Word word) { entries()[i] = make_entry(word, chosen(0)[i]); });
+    if (threadIdx.x < kCountedAtOnce) entries()[count + threadIdx.x] = ~Entry(0);
+    __syncthreads();
+    const auto place = [&](u32 rank, Entry entry, u32) {
+      if (rank < k) spare<Word>()[rank] = position_in(entry);
+    };
+    if (count * count <= kMostComparisons * blockDim.x) {
+      rank_by_counting<false>(entries(), count, place);
+    } else {
+      const auto load = [&](const auto& slots, auto& loaded) { pick(entries(), slots, loaded); };
+      TileSort<Entry, kItems, false>(entries(), tile_bins(), job_.capacity, count)
+          .sort(job_.seed, load, place);
+    }
+    __syncthreads();
+  }
+
+  template <class Unit>
+  THRUSTLE_INLINE void write(Position segment, Word begin, u32 k) const {
+    constexpr u32 kAtOnce = kItems / 4;
+#pragma unroll 1
+    for (u32 first = threadIdx.x; first < k; first += kAtOnce * blockDim.x) {
+      Word positions[kAtOnce];
+      Position slots[kAtOnce];
+#pragma unroll
+      for (u32 i = 0; i < kAtOnce; ++i) {
+        // A thread that has no more repeats its first.
+        const u32 rank = first + i * blockDim.x < k ? first + i * blockDim.x : first;
+        positions[i] = spare<Word>()[rank], slots[i] = segment * job_.output.k + rank;
+      }
+      take_keys<Unit>(job_.output, begin, positions, slots);
+    }
+  }
+
+  const SelectTop& job_;
+};
+
+}  // namespace thrustle

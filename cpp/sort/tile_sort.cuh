@@ -1,0 +1,392 @@
+// One block orders a tile of words, in a time that hardly depends on how they are spread.
+//
+// 1. A random sample of the words gives splitters. They cut the tile into classes: the words that
+//    equal a splitter, and those between two.
+// 2. A class gets as many bins as it has items, which share its range evenly. Within the share of
+//    one word, an item's slot picks the bin, so repeated words are spread too.
+// 3. The items are gathered by bin, in whatever order the atomics give.
+// 4. An item's rank is the start of its bin, plus the items there that go before it by word and
+//    then by slot. So the result is stable by construction.
+//
+// Step 4 is quadratic in the size of a bin. That is one or two items on average, and at worst a
+// class, whose size depends only on the luck of the sample.
+#pragma once
+
+#include "common/block.cuh"
+
+namespace thrustle {
+
+// Compares by word, and then by a number that no two items share.
+THRUSTLE_INLINE bool goes_before(u32 word, u32 number, u32 other_word, u32 other_number) {
+  return (u64{word} << 32 | number) < (u64{other_word} << 32 | other_number);
+}
+
+THRUSTLE_INLINE bool goes_before(u64 word, u32 number, u64 other_word, u32 other_number) {
+  return word == other_word ? number < other_number : word < other_word;
+}
+
+// Words are compared with this many others at a time, so a few are read past the last.
+constexpr u32 kCountedAtOnce = u32(OnChipSize::SpareEntries);
+
+// Calls `place(rank, word, index)` once for each of `count` words in shared memory, which greatest
+// words pad to a multiple of `kCountedAtOnce`. Spare threads share the comparisons. Equal words
+// keep their order; `kMayTie` is false if there are none.
+template <bool kMayTie, class Word, class Place>
+THRUSTLE_INLINE void rank_by_counting(const Word* words, u32 count, Place place) {
+  const int spare_bits = bit_width(blockDim.x) - 1 - bit_width(count - 1);
+  const u32 helper_bits = min(max(spare_bits, 0), kLaneBits), helpers = 1 << helper_bits;
+#pragma unroll 1
+  for (u32 first = threadIdx.x - lane(); first >> helper_bits < count; first += blockDim.x) {
+    const u32 index = min((first + lane()) >> helper_bits, count);
+    const Word own = words[min(index, count - 1)];
+    u32 rank = 0;
+#pragma unroll 2
+    for (u32 next = lane() % helpers * kCountedAtOnce; next < count;
+         next += helpers * kCountedAtOnce) {
+      const auto others = Vector<Word, kCountedAtOnce>::at(words + next);
+#pragma unroll
+      for (u32 i = 0; i < kCountedAtOnce; ++i) {
+        if constexpr (kMayTie) {
+          rank += goes_before(others.items[i], next + i, own, index);
+        } else {
+          rank += others.items[i] < own;
+        }
+      }
+    }
+#pragma unroll 1
+    for (u32 distance = 1; distance < helpers; distance *= 2) {
+      rank += __shfl_xor_sync(kAllLanes, rank, distance);
+    }
+    if (lane() % helpers == 0 && index < count) place(rank, own, index);
+  }
+}
+
+template <class Word, u32 kCount>
+THRUSTLE_INLINE void pick(const Word* from, const u32 (&slots)[kCount], Word (&words)[kCount]) {
+#pragma unroll
+  for (u32 i = 0; i < kCount; ++i) words[i] = from[slots[i]];
+}
+
+// A thread holds `kItems` items. `kMayTie` is false if no two words are equal.
+template <class Word, int kItems, bool kMayTie>
+class TileSort {
+ public:
+  // The block has enough threads for `capacity` items, a multiple of 32 x `kItems`. `memory` has a
+  // word and 4 bytes for each of those and `kCountedAtOnce` more, and `bins` has one for each.
+  THRUSTLE_INLINE TileSort(Word* memory, u16* bins, u32 capacity, u32 count)
+      : memory_(memory),
+        bins_(bins),
+        capacity_(capacity),
+        count_(count),
+        levels_(min(bit_width(count / kItemsPerSplitter | kCountedAtOnce) - 1, kMostLevels)) {}
+
+  // `load(slots, words)` reads the words of an array of slots, which may lie at the start of
+  // `memory`. `place(rank, word, slot)` is then called once for each, and may write over `bins`.
+  // Needs a barrier after. Returns whether the words were out of order.
+  template <class Load, class Place>
+  THRUSTLE_INLINE bool sort(u32 seed, Load load, Place place) const {
+    Word words[kItems] = {};
+    if (choose_splitters(seed, load, words) && is_sorted(load, words)) {
+      for_each_own([&](u32 i) { place(slot(i), words[i], slot(i)); });
+      return false;
+    }
+    // Each item's class, and later its bin above its place in the bin.
+    u32 homes[kItems] = {};
+    if (is_busy()) classify(words, homes);
+    __syncthreads();
+    size_classes();
+    if (is_busy()) choose_bins(words, homes);
+    __syncthreads();
+    locate_bins();
+    for_each_own([&](u32 i) {
+      const u32 start = bins_[homes[i] >> 16];
+      set_entry(start + homes[i] % 65536, {start * 65536 + slot(i), words[i]});
+    });
+    if (thread_ < kCountedAtOnce) set_entry(count_ + thread_, {~0u, ~Word(0)});
+    __syncthreads();
+    rank_in_bins(place);
+    return true;
+  }
+
+ private:
+  static constexpr u32 kItemsPerSplitter = 48, kMostLevels = 8;
+  // The rule of a class is a float, its bins for each word, whose low bits are replaced by its
+  // first bin.
+  static constexpr u32 kFirstBinMask = (1 << 14) - 1;
+
+  // An item among those of its bin.
+  struct Entry {
+    u32 start_and_slot;
+    Word word;
+  };
+
+  THRUSTLE_INLINE u32 splitter_count() const { return 1 << levels_; }
+  THRUSTLE_INLINE u32* starts_and_slots() const {
+    return reinterpret_cast<u32*>(memory_ + capacity_ + kCountedAtOnce);
+  }
+
+  // Until the entries are written, their second part holds these five arrays.
+  THRUSTLE_INLINE Word* sample() const { return memory_ + capacity_ + kCountedAtOnce; }
+  // In order, from the least word of all.
+  THRUSTLE_INLINE Word* splitters() const { return sample() + splitter_count(); }
+  // The splitters after the first, as a binary search tree with its root at 1.
+  THRUSTLE_INLINE Word* tree() const { return splitters() + splitter_count(); }
+  // Class 2j holds the words that equal splitter j, and class 2j + 1 those up to the next.
+  THRUSTLE_INLINE u32* sizes() const { return reinterpret_cast<u32*>(tree() + splitter_count()); }
+  THRUSTLE_INLINE u32* rules() const { return sizes() + 2 * splitter_count(); }
+
+  // A warp has consecutive slots, so those past the count can skip the work.
+  THRUSTLE_INLINE u32 warp_slot() const { return thread_ / kLanes * kLanes * kItems; }
+  THRUSTLE_INLINE u32 slot(u32 i) const { return warp_slot() + thread_ % kLanes + i * kLanes; }
+  THRUSTLE_INLINE bool is_busy() const { return warp_slot() < count_; }
+
+  template <class Action>
+  THRUSTLE_INLINE void for_each_own(Action action) const {
+    if (warp_slot() + kItems * kLanes <= count_) {
+#pragma unroll
+      for (u32 i = 0; i < kItems; ++i) action(i);
+    } else if (is_busy()) {
+#pragma unroll
+      for (u32 i = 0; i < kItems; ++i) {
+        if (slot(i) < count_) action(i);
+      }
+    }
+  }
+
+  template <class Load>
+  THRUSTLE_INLINE static Word load_one(Load load, u32 slot) {
+    Word word[1];
+    const u32 slots[1] = {slot};
+    load(slots, word);
+    return word[0];
+  }
+
+  // Also loads `words`, where slots past the count repeat the last, and clears the counters.
+  // Returns whether the sample was in order. Ends with a barrier.
+  template <class Load>
+  THRUSTLE_INLINE bool choose_splitters(u32 seed, Load load, Word (&words)[kItems]) const {
+    Bounds<Word> bounds;
+    Word varying = 0;
+    if (is_busy()) {
+      u32 slots[kItems];
+#pragma unroll
+      for (u32 i = 0; i < kItems; ++i) slots[i] = min(slot(i), count_ - 1);
+      load(slots, words);
+      Vector<u32, kItems / 2>::at(own_bins()) = {};
+#pragma unroll
+      for (const Word word : words) bounds.add(word);
+      if constexpr (kMayTie) {
+        varying = words[0] ^ shuffle(words[0], 0);
+#pragma unroll
+        for (const Word word : words) varying |= word ^ words[0];
+        varying = warp_or(varying);
+        if (lane() == 0) block_header().varying_bits[warp()] = varying;
+      }
+    }
+    share_bounds(bounds);
+    // One word at random from each equal stretch.
+    if (thread_ < splitter_count()) {
+      const u32 scaled = thread_ * count_ + __umulhi(scramble(seed + thread_), count_);
+      sample()[thread_] = load_one(load, scaled >> levels_);
+      Vector<u32, 2>::at(sizes() + 2 * thread_) = {};
+    }
+    __syncthreads();
+
+    bool is_in_order = true;
+    rank_by_counting<kMayTie>(sample(), splitter_count(), [&](u32 rank, Word word, u32 index) {
+      is_in_order = rank == index;
+      if (rank > 0) splitters()[rank] = tree()[(splitter_count() + rank) >> __ffs(rank)] = word;
+    });
+    if (warp() == blockDim.x / kLanes - 1) summarize();
+    return __syncthreads_and(is_in_order);
+  }
+
+  // The number of low bits in which all the words agree, as those of rounded floats do.
+  THRUSTLE_INLINE static u32& common_bits() { return block_header().common_bits; }
+  // The tree has no node 0.
+  THRUSTLE_INLINE Word& greatest() const { return tree()[0]; }
+
+  // One warp combines what each has found of the words.
+  THRUSTLE_INLINE void summarize() const {
+    const Bounds<Word> all = shared_bounds<Word>();
+    if (lane() == 0) splitters()[0] = all.least, greatest() = all.greatest;
+    if constexpr (kMayTie) {
+      const u32 busy = lane() * kItems * kLanes < count_ ? lane() : 0;
+      const Word least = reinterpret_cast<const Bounds<Word>*>(block_header().bounds)[busy].least;
+      const Word varying = warp_or(Word(block_header().varying_bits[busy]) | (least ^ all.least));
+      if (lane() == 0) common_bits() = bit_width(varying ^ (varying - 1)) - 1;
+    }
+  }
+
+  template <class Load>
+  THRUSTLE_INLINE bool is_sorted(Load load, const Word (&words)[kItems]) const {
+    bool holds = true;
+    if (is_busy()) {
+      Word next_row = load_one(load, min(warp_slot() + kItems * kLanes, count_ - 1));
+#pragma unroll
+      for (int i = kItems - 1; i >= 0; --i) {
+        const Word own = words[i];
+        holds &= own <= shuffle(lane() == 0 ? next_row : own, lane() + 1);
+        next_row = own;
+      }
+    }
+    return __syncthreads_and(holds);
+  }
+
+  THRUSTLE_INLINE void classify(const Word (&words)[kItems], u32 (&classes)[kItems]) const {
+    // A node is kept as its address, which saves an instruction on each level.
+    const u32 origin = __cvta_generic_to_shared(tree()), to_left = -origin;
+    const u32 to_right = to_left + sizeof(Word);
+    const auto word_at = [](u32 node) {
+      return *static_cast<Word*>(__cvta_shared_to_generic(node));
+    };
+    const Word root = tree()[1];
+#pragma unroll
+    for (u32 i = 0; i < kItems; ++i)
+      classes[i] = origin + (root <= words[i] ? 3 : 2) * sizeof(Word);
+#pragma unroll 1
+    for (u32 level = 1; level < levels_; ++level) {
+#pragma unroll
+      for (u32 i = 0; i < kItems; ++i) {
+        classes[i] = 2 * classes[i] + opaque(word_at(classes[i]) <= words[i] ? to_right : to_left);
+      }
+    }
+    // The leaves would follow the tree, as the splitters precede it.
+    const u32 first_leaf = origin + splitter_count() * sizeof(Word);
+#pragma unroll
+    for (u32 i = 0; i < kItems; ++i) {
+      const Word splitter = word_at(classes[i] - 2 * splitter_count() * sizeof(Word));
+      classes[i] = (classes[i] - first_leaf) / (sizeof(Word) / 2) + !(splitter == words[i]);
+    }
+    for_each_own([&](u32 i) { atomicAdd(sizes() + classes[i], 1); });
+  }
+
+  // How many steps of the grid that all words lie on are in `distance`.
+  THRUSTLE_INLINE static float steps(Word distance, u32 common_bits) {
+    if constexpr (kMayTie) distance >>= common_bits;
+    return to_float(distance);
+  }
+
+  // Thread j deals out the bins of the two classes of splitter j. Ends with a barrier.
+  THRUSTLE_INLINE void size_classes() const {
+    if (thread_ - lane() < splitter_count()) {
+      using Two = Vector<u32, 2>;
+      const u32 own = min(thread_, splitter_count() - 1);
+      const auto [equal, between] = Two::at(sizes() + 2 * own).items;
+      u32 earlier = 0;
+#pragma unroll 1
+      for (u32 other = lane(); other < 2 * (thread_ - lane()); other += kLanes)
+        earlier += sizes()[other];
+      const u32 first_bin = warp_sum(earlier) + sum_up_to_lane(equal + between) - equal - between;
+      // The last class ends with the greatest word, and the others just before a splitter.
+      const bool is_last = own + 1 == splitter_count();
+      const Word span = (is_last ? greatest() : splitters()[own + 1]) - splitters()[own];
+      const float width = steps(span, common_bits()) - (kMayTie && !is_last);
+      const auto rule = [](float bins_each, u32 first_bin) {
+        // A little less, so that no rounding takes an item past the last bin of its class.
+        return (__float_as_uint(bins_each * (1 - 0x1p-20f)) & ~kFirstBinMask) | first_bin;
+      };
+      if (own == thread_) {
+        Two::at(rules() + 2 * own) = {rule(equal, first_bin),
+                                      rule(__fdividef(between, width), first_bin + equal)};
+      }
+    }
+    __syncthreads();
+  }
+
+  THRUSTLE_INLINE void choose_bins(const Word (&words)[kItems], u32 (&homes)[kItems]) const {
+    const float per_slot = __fdividef(1, count_ + 1), first_slot = slot(0);
+    const u32 common = kMayTie ? common_bits() : 0;
+#pragma unroll
+    for (u32 i = 0; i < kItems; ++i) {
+      const u32 rule = rules()[homes[i]];
+      // The class after a splitter starts one step past it.
+      const Word distance = words[i] - splitters()[homes[i] / 2] - Word(kMayTie ? homes[i] % 2 : 0);
+      // The slot adds less than a step, and nothing where floats are too coarse to tell steps
+      // apart.
+      float place = steps(distance, common);
+      if (kMayTie) place = fmaf(first_slot + i * kLanes, per_slot, place);
+      // Adding 2^23 leaves the whole part in the low bits.
+      const float scale = __uint_as_float(rule & ~kFirstBinMask);
+      homes[i] = (__float_as_uint(__fmaf_rz(place, scale, 0x1p23f)) + rule) & kFirstBinMask;
+    }
+    // Two bins share a counter of 32 bits.
+    for_each_own([&](u32 i) {
+      const u32 bin = homes[i], shift = bin * 16;
+      const u32 both =
+          atomicAdd(reinterpret_cast<u32*>(bins_) + bin / 2, __funnelshift_l(0, 1, shift));
+      homes[i] = __byte_perm(__funnelshift_r(both, 0, shift), bin, 0x5410);
+    });
+  }
+
+  THRUSTLE_INLINE u32* own_bins() const { return reinterpret_cast<u32*>(bins_ + thread_ * kItems); }
+
+  // Turns the sizes of the bins into their starts. Ends with a barrier.
+  THRUSTLE_INLINE void locate_bins() const {
+    using Pairs = Vector<u32, kItems / 2>;
+    Pairs pairs = is_busy() ? Pairs::at(own_bins()) : Pairs{};
+    u32 total = 0;
+#pragma unroll
+    for (const u32 pair : pairs.items) total += pair;
+    u32 start = sum_before_thread(total * 0x10001 >> 16);
+#pragma unroll
+    for (u32& pair : pairs.items) {
+      const u32 size = pair * 0x10001 >> 16;
+      pair = start * 0x10001 + (pair << 16);
+      start += size;
+    }
+    if (is_busy()) Pairs::at(own_bins()) = pairs;
+    __syncthreads();
+  }
+
+  // A word of 32 bits is stored with the rest of its entry, so that one load reads both.
+  static constexpr bool kIsPacked = sizeof(Word) == 4;
+
+  THRUSTLE_INLINE void set_entry(u32 at, Entry entry) const {
+    if constexpr (kIsPacked) {
+      reinterpret_cast<uint2*>(memory_)[at] = {entry.start_and_slot, entry.word};
+    } else {
+      memory_[at] = entry.word, starts_and_slots()[at] = entry.start_and_slot;
+    }
+  }
+
+  THRUSTLE_INLINE Entry entry(u32 at) const {
+    if constexpr (kIsPacked) {
+      const uint2 packed = reinterpret_cast<const uint2*>(memory_)[at];
+      return {packed.x, packed.y};
+    } else {
+      return {starts_and_slots()[at], memory_[at]};
+    }
+  }
+
+  template <class Place>
+  THRUSTLE_INLINE void rank_in_bins(Place place) const {
+#pragma unroll 2
+    for (u32 at = thread_; at < count_; at += blockDim.x) {
+      const Entry own = entry(at);
+      const u32 start = own.start_and_slot >> 16;
+      // Entries past the end of the bin go after this one, so it does no harm to count a few.
+      u32 rank = start, next = start;
+#pragma unroll 1
+      do {
+#pragma unroll
+        for (u32 i = 0; i < kCountedAtOnce; ++i) {
+          const Entry other = entry(next + i);
+          if constexpr (kMayTie) {
+            rank += goes_before(other.word, other.start_and_slot, own.word, own.start_and_slot);
+          } else {
+            rank += other.word < own.word;
+          }
+        }
+        next += kCountedAtOnce;
+      } while (entry(next).start_and_slot >> 16 == start);
+      place(rank, own.word, own.start_and_slot % 65536);
+    }
+  }
+
+  Word* const memory_;
+  u16* const bins_;
+  const u32 capacity_, count_, levels_, thread_ = unhoisted_thread();
+};
+
+}  // namespace thrustle

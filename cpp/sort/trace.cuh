@@ -1,0 +1,13 @@
+// Lets a test see which steps the kernels took.
+#pragma once
+
+#include "common/key_words.cuh"
+
+namespace thrustle {
+
+template <class Job>
+THRUSTLE_INLINE void trace(const Job& job, OnChipStep step) {
+  if (job.trace) atomicOr(global_at<u32>(job.trace), 1u << u32(step));
+}
+
+}  // namespace thrustle

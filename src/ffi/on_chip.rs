@@ -1,0 +1,92 @@
+//! The bridge to the sorts on chip, in cpp/sort. Each struct is defined once, here, for both languages.
+
+pub(crate) use bridge::*;
+
+#[allow(unreachable_pub, reason = "cxx makes every item public")]
+#[cxx::bridge(namespace = "thrustle")]
+mod bridge {
+    /// An array that a sort moves. `from` and `to` are either equal or apart.
+    #[derive(Clone, Copy, Default)]
+    struct SortedArray {
+        from: usize,
+        to: usize,
+        item_bytes: u32,
+        /// The widest power of two, up to 16, that divides an item's size and both addresses.
+        unit_bytes: u32,
+        /// Where a range of it is staged in shared memory, counted from the order: a multiple of 16,
+        /// with 16 bytes to spare.
+        staged_offset: u32,
+    }
+
+    /// A stable sort of each segment within some range of lengths, in an array of under 2^32 items.
+    #[derive(Clone, Copy)]
+    struct OnChipSort {
+        segments: SegmentTable,
+        /// 2^31 over the length of uniform segments, and one more.
+        len_reciprocal: u32,
+        positions: Positions,
+        array_count: u32,
+        /// Whether the arrays are staged clear of the sort's own memory, and so before it starts.
+        stages_early: bool,
+        /// The arrays before this one are read for their keys anyway.
+        first_prefetched: u32,
+        /// Unless 0, a `u32` in which the kernels set a bit for each `OnChipStep` that they take.
+        trace: usize,
+        /// Whether it was launched to overlap an earlier kernel of the same sort.
+        is_overlapped: bool,
+
+        /// For warps: the work and the shared memory of each, and how many lanes a segment can span.
+        window: u32,
+        team_bytes: u32,
+        merged_lanes: u32,
+        /// Unless 0, the outputs have only this many items of each uniform segment, which has as many.
+        kept_each: u32,
+
+        /// For blocks: the lengths that they take, and have room for.
+        shortest: u32,
+        longest: u32,
+        capacity: u32,
+        spare_order_offset: u32,
+        seed: u32,
+
+        arrays: [SortedArray; 9],
+        key: KeyWords,
+    }
+
+    /// The choices that the kernels make.
+    #[derive(Debug)]
+    enum OnChipStep {
+        // The bits below these are those of `Step`.
+        SwappedTies = 24,
+        DigitRounds,
+        SortedTile,
+        BinnedTile,
+        LoweredCutoff,
+        FinerHistogram,
+    }
+
+    /// Sizes that both languages need.
+    #[repr(u32)]
+    enum OnChipSize {
+        BlockHeaderBytes = 1424,
+        /// The tile sort reads this many entries at a time, and so past its last.
+        SpareEntries = 4,
+    }
+
+    unsafe extern "C++" {
+        include!("thrustle/src/ffi/kernels.rs.h");
+        include!("sort/on_chip.h");
+
+        type KeyWords = crate::ffi::kernels::KeyWords;
+        type Positions = crate::ffi::kernels::Positions;
+        type SegmentTable = crate::ffi::SegmentTable;
+
+        /// A kernel in the module of the others.
+        fn on_chip_module() -> usize;
+
+        /// The addresses of kernels that take an `OnChipSort`, for words of 4 or 8 bytes, and for
+        /// threads that hold so many items each.
+        fn short_segments_kernel(word_bytes: usize, items: usize) -> usize;
+        fn medium_segments_kernel(word_bytes: usize, items: usize) -> usize;
+    }
+}

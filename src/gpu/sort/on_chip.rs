@@ -1,0 +1,271 @@
+//! The sorts of segments that fit a block: a network for those that fit a warp, and the tile sort for the
+//! rest. They read the keys where those lie, write each output once, and take no scratch.
+
+use super::Sorter;
+use super::key_words::{key_bits, key_in_memory, part_count};
+use super::on_chip_layout::{Footprint, WARP_SLOTS};
+use super::outputs::{fill_gaps, positions};
+use crate::base::{Buffer, Carver, Flips, Order, RawSegments, Result, SortRequest};
+use crate::ffi::on_chip::{self, OnChipSort, SortedArray};
+use crate::ffi::{SegmentTable, linked};
+use crate::gpu::kernel::{BuiltIn, Grid, LANES, MOST_BLOCKS, MOST_THREADS, load_module};
+use crate::gpu::{Limits, Queue};
+use std::hash::{BuildHasher, RandomState};
+use std::ops::RangeInclusive;
+
+/// The kernels count items in 32 bits.
+pub(in crate::gpu) const LONGEST: usize = u32::MAX as usize;
+/// Wider items leave too few in a block, and are faster to gather once.
+const MOST_ITEM_BYTES: usize = 32;
+/// The room in the kernels' parameters.
+const MOST_PARTS: usize = 16;
+const MOST_ARRAYS: usize = 9;
+/// A longer array is sorted sooner by many blocks, in two passes.
+const LONGEST_FOR_A_LONE_BLOCK: usize = 8192;
+/// Among listed segments, those up to this length get smaller blocks, of which several share a
+/// multiprocessor.
+const LONGEST_FOR_SMALL_BLOCKS: usize = 4096;
+
+pub(super) struct OnChip;
+
+/// Whether the key and the items are within the limits of all our radix sorts.
+pub(super) fn takes_items(request: &SortRequest<'_>) -> bool {
+    matches!(request.order, Order::Columns(columns) if part_count(columns) <= MOST_PARTS)
+        && request.moved().len() <= MOST_ARRAYS
+        && request.item_bytes() <= MOST_ITEM_BYTES
+}
+
+/// Whether it sorts the request, if no segment is longer than `longest`.
+pub(in crate::gpu) fn takes(limits: &Limits, request: &SortRequest<'_>, longest: usize) -> bool {
+    let is_alone = matches!(request.segments, None | Some(RawSegments::Prefix(_)));
+    request.len <= LONGEST
+        && takes_items(request)
+        && (!is_alone || longest <= LONGEST_FOR_A_LONE_BLOCK)
+        && (longest <= WARP_SLOTS || longest <= Footprint::of(request).longest_tile(limits))
+}
+
+pub(in crate::gpu) fn load(queue: &Queue) -> Result<()> {
+    load_module(queue, linked!(on_chip::on_chip_module())?)
+}
+
+/// A kernel, with the bytes of its words and the items of each thread.
+#[derive(Clone, Copy)]
+pub(in crate::gpu) enum Variant {
+    Network(usize, usize),
+    Tile(usize, usize),
+}
+
+impl BuiltIn for OnChipSort {
+    type Variant = Variant;
+
+    fn symbol(variant: Variant) -> Result<usize> {
+        linked!(match variant {
+            Variant::Network(word, items) => on_chip::short_segments_kernel(word, items),
+            Variant::Tile(word, items) => on_chip::medium_segments_kernel(word, items),
+        })
+    }
+}
+
+/// The launches of one sort.
+pub(in crate::gpu) struct Launches<'a> {
+    queue: &'a Queue,
+    footprint: Footprint,
+    is_listed: bool,
+    job: OnChipSort,
+}
+
+impl<'a> Launches<'a> {
+    pub(in crate::gpu) fn new(queue: &'a Queue, request: &SortRequest<'_>) -> Self {
+        let segments = SegmentTable::new(request.segments, request.len);
+        let key = key_in_memory(request.columns());
+        let mut arrays = <[SortedArray; MOST_ARRAYS]>::default();
+        for (array, buffer) in arrays.iter_mut().zip(request.moved()) {
+            let (from, item_bytes) = (buffer.current.address(), buffer.current.item.size());
+            let to = request.destination(buffer).address();
+            let unit_bytes = 1 << (size_of::<u128>() | item_bytes | from | to).trailing_zeros();
+            *array = SortedArray {
+                from,
+                to,
+                item_bytes: item_bytes as u32,
+                unit_bytes,
+                staged_offset: 0,
+            };
+        }
+        let holds_key = |Buffer { current, .. }: &Buffer| current.address() == key.parts[0].items;
+        let job = OnChipSort {
+            segments,
+            len_reciprocal: ((1 << 31) / request.longest().max(1) + 1) as u32,
+            positions: positions(request.permutation()),
+            array_count: request.moved().len() as u32,
+            stages_early: false,
+            first_prefetched: request.moved().first().is_some_and(holds_key).into(),
+            trace: queue.trace,
+            is_overlapped: false,
+            window: 0,
+            team_bytes: 0,
+            merged_lanes: 0,
+            kept_each: 0,
+            shortest: 0,
+            longest: 0,
+            capacity: 0,
+            spare_order_offset: 0,
+            seed: 0,
+            arrays,
+            key,
+        };
+        Self { queue, footprint: Footprint::of(request), is_listed: request.has_gaps(), job }
+    }
+
+    /// Writes only the first `k` of each segment, and packs those. The segments must be uniform, and have
+    /// from `k` to [`WARP_SLOTS`] items.
+    #[cfg(feature = "algorithms")]
+    pub(in crate::gpu) fn keeping(mut self, k: usize) -> Self {
+        self.job.kept_each = k as u32;
+        self
+    }
+
+    /// Sorts the segments of up to `longest` items, which must fit a block.
+    ///
+    /// # Safety
+    /// The request's memory must be as for `Backend::run_sort`, and the kernels loaded.
+    pub(in crate::gpu) unsafe fn run(mut self, longest: usize) -> Result<()> {
+        let SegmentTable { count, len, .. } = self.job.segments;
+        let fills_device = len > self.queue.limits.multiprocessors * LONGEST_FOR_SMALL_BLOCKS;
+        // SAFETY: the caller's promise. The ranges of lengths are apart, and each is sized for.
+        unsafe {
+            if count == 0 || longest <= WARP_SLOTS {
+                return self.sort_short(longest);
+            }
+            if !self.is_listed || count == 1 {
+                return self.sort_tiles(1..=longest);
+            }
+            // The longest go first, so that the others fill the device around them.
+            let split = if fills_device { LONGEST_FOR_SMALL_BLOCKS.min(longest) } else { longest };
+            if split < longest {
+                self.sort_tiles(split + 1..=longest)?;
+            }
+            self.sort_tiles(WARP_SLOTS + 1..=split)?;
+            self.sort_short(WARP_SLOTS)
+        }
+    }
+
+    unsafe fn sort_short(&mut self, longest: usize) -> Result<()> {
+        /// Enough warps for each multiprocessor to hide their latency.
+        const WARPS_TO_FILL: usize = 32;
+        const MOST_WARPS_IN_BLOCK: usize = 4;
+        /// A warp searches for its first segment, and its last range is part full.
+        const MOST_RANGES_IN_WINDOW: usize = 8;
+        let (limits, SegmentTable { count, len, .. }) = (&self.queue.limits, self.job.segments);
+        if count == 0 || longest == 0 {
+            return Ok(());
+        }
+        let work = if self.is_listed { len + count } else { len };
+        let work_each = work / (limits.multiprocessors * WARPS_TO_FILL);
+        let items = self.footprint.items_for_warps(longest, work_each);
+        let slots = items * LANES;
+        let window = if self.is_listed {
+            work_each.clamp(slots / 2, slots * MOST_RANGES_IN_WINDOW)
+        } else {
+            slots / longest * longest
+        };
+        let is_aligned = !self.is_listed && longest.is_power_of_two();
+        self.job.merged_lanes = if is_aligned { longest.div_ceil(items) } else { LANES } as u32;
+        self.job.window = window as u32;
+
+        let warps = work.div_ceil(window);
+        let is_idle = warps <= MOST_WARPS_IN_BLOCK * limits.multiprocessors;
+        let own_bytes = self.footprint.warp_bytes(slots, self.is_listed);
+        let team_bytes =
+            self.stage(slots, own_bytes, is_idle.then_some(limits.shared_for_two_blocks));
+        self.job.team_bytes = team_bytes as u32;
+        let in_block = (limits.shared_for_two_blocks / team_bytes)
+            .min(warps / limits.multiprocessors)
+            .clamp(1, MOST_WARPS_IN_BLOCK);
+        let variant = Variant::Network(self.footprint.word_bytes, items);
+        // SAFETY: the caller's promise, and each warp has its `team_bytes`.
+        unsafe {
+            self.launch(variant, warps.div_ceil(in_block), in_block * LANES, in_block * team_bytes)
+        }
+    }
+
+    unsafe fn sort_tiles(&mut self, lengths: RangeInclusive<usize>) -> Result<()> {
+        /// Blocks that look for their segments in a list are few enough to find several each.
+        const MOST_WAVES_IN_LIST: usize = 16;
+        let (limits, SegmentTable { count, len, .. }) = (&self.queue.limits, self.job.segments);
+        let tiles = if self.is_listed { count.min(len / lengths.start()).max(1) } else { count };
+        let is_idle = tiles <= limits.multiprocessors;
+        let items = self.footprint.items_for_tiles(*lengths.end(), is_idle);
+        let capacity = lengths.end().next_multiple_of(items * LANES);
+        let threads = capacity / items;
+        let wave = limits.multiprocessors * (MOST_THREADS / threads);
+        // An odd number, so that long segments at even strides do not all meet in a few blocks.
+        let blocks = if tiles == count { count } else { tiles.min(wave * MOST_WAVES_IN_LIST) | 1 };
+
+        let (spare_order, own_bytes) = self.footprint.tile_bytes(capacity);
+        self.job.spare_order_offset = spare_order as u32;
+        (self.job.shortest, self.job.longest) = (*lengths.start() as u32, *lengths.end() as u32);
+        self.job.capacity = capacity as u32;
+        // No keys can be chosen to defeat a sample that is different each time.
+        self.job.seed = RandomState::new().hash_one(()) as u32;
+        let room = limits.shared_for_one_block - Footprint::HEADER_BYTES;
+        let bytes =
+            Footprint::HEADER_BYTES + self.stage(capacity, own_bytes, is_idle.then_some(room));
+        let variant = Variant::Tile(self.footprint.word_bytes, items);
+        // SAFETY: the caller's promise, and the block has threads and memory for `capacity`.
+        unsafe { self.launch(variant, blocks.min(MOST_BLOCKS), threads, bytes) }
+    }
+
+    /// Places `slots` items of each array in a team's shared memory, and returns its size. They go over the
+    /// sort's `own_bytes` once it is done, or clear of those if they fit within `spare_room`.
+    fn stage(&mut self, slots: usize, own_bytes: usize, spare_room: Option<usize>) -> usize {
+        let staged_bytes = self.footprint.staged_bytes(slots);
+        self.job.stages_early = spare_room.is_some_and(|room| own_bytes + staged_bytes <= room);
+        let mut offset =
+            if self.job.stages_early { own_bytes } else { Footprint::order_bytes(slots) };
+        for array in &mut self.job.arrays[..self.job.array_count as usize] {
+            array.staged_offset = offset as u32;
+            offset += Footprint::array_bytes(slots, array.item_bytes as usize);
+        }
+        offset.max(own_bytes)
+    }
+
+    unsafe fn launch(
+        &mut self,
+        variant: Variant,
+        blocks: usize,
+        threads: usize,
+        shared_bytes: usize,
+    ) -> Result<()> {
+        let grid = Grid { blocks, threads, shared_bytes, overlaps: self.job.is_overlapped };
+        // SAFETY: the caller's promise.
+        unsafe { self.job.launch(self.queue, variant, grid) }?;
+        self.job.is_overlapped = true;
+        Ok(())
+    }
+}
+
+impl Sorter for OnChip {
+    fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String {
+        let (bits, tile) = (key_bits(request), Footprint::of(request).longest_tile(limits));
+        format!(
+            "{bits}-bit keys sorted on chip, as a warp holds {WARP_SLOTS} and a block holds {tile}"
+        )
+    }
+
+    fn measure(&self, _: &Limits, _: &SortRequest<'_>, _: &mut Carver) -> Result<()> {
+        Ok(())
+    }
+
+    fn prepare(&self, queue: &Queue, _: &SortRequest<'_>) -> Result<()> {
+        load(queue)
+    }
+
+    unsafe fn launch(&self, queue: &Queue, request: &SortRequest<'_>, _: Carver) -> Result<Flips> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            fill_gaps(queue, request)?;
+            Launches::new(queue, request).run(request.longest())?;
+        }
+        Ok(Flips::default())
+    }
+}

@@ -1,0 +1,47 @@
+//! Keys built to make the sorts on chip take each of their steps.
+
+use super::forcing::{Forced, keys, on_gpu};
+use crate::RadixKey;
+use crate::ffi::on_chip::OnChipStep as Step;
+use crate::gpu::Limits;
+use crate::gpu::tuning::Route;
+use rand::Rng;
+
+const LEN: usize = 30_011;
+
+/// Sorts the keys in rows, within each card's limits, and asserts that just those steps were taken.
+#[track_caller]
+fn assert_takes<K: RadixKey + Ord>(keys: &[K], row: usize, steps: &[Step]) {
+    for card in [None, Some(&Limits::T4)] {
+        let taken = Forced { card, ..Forced::to(Route::OnChip) }.sort_pairs(keys, Some(row));
+        assert_eq!(taken, steps.iter().map(|step| 1 << step.repr).sum(), "rows of {row}");
+    }
+}
+
+on_gpu! {
+    on_gpu_close_keys_take_one_round_of_the_network: {
+        let close = keys(LEN, |random, _| u64::MAX / 3 + random.random_range(0..60_000));
+        [5, 256, 1024].into_iter().for_each(|row| assert_takes(&close, row, &[]));
+    };
+    on_gpu_a_few_ties_are_swapped: {
+        // The keys of each pair differ only in a bit that no tag has room for.
+        let pairs = keys(LEN, |_, position| ((position as u64 / 2 % 128) << 57) + 1 - position as u64 % 2);
+        let few = Vec::from_iter(pairs.iter().enumerate().map(|(at, key)| key & !u64::from(at % 32 > 1)));
+        assert_takes(&few, 256, &[Step::SwappedTies]);
+        assert_takes(&pairs, 256, &[Step::DigitRounds]);
+    };
+    on_gpu_a_long_run_of_ties_takes_more_rounds: {
+        let run = keys(LEN, |_, position| match position as u32 % 1024 {
+            slot @ 0..40 => 40 - slot,
+            slot => slot << 22,
+        });
+        assert_takes(&run, 1024, &[Step::SwappedTies, Step::DigitRounds]);
+    };
+    on_gpu_a_sorted_tile_is_only_checked: {
+        let mut keys = keys(LEN, |_, position| position as u32 / 50);
+        assert_takes(&keys, 3000, &[Step::SortedTile]);
+        // At the edge of a warp's items, where a sample is unlikely to look.
+        keys[1024] -= 1;
+        assert_takes(&keys, 3000, &[Step::SortedTile, Step::BinnedTile]);
+    };
+}

@@ -1,0 +1,229 @@
+//! Runs a [`Sort`] into outputs, and leaves its inputs as they are.
+
+use super::Sort;
+use super::run::{in_segments, span_of};
+use crate::base::primitives::{ForEach, Input, Listed, Output};
+use crate::base::{
+    Arguments, Buffer, Buffers, Executor, HasScalar, Index, Result, Scalar, Span, with_temporaries,
+};
+use crate::generic::{Sink, Source, input, inputs, output, outputs};
+use smallvec::SmallVec;
+
+/// An output of positions, and their type.
+type Ranks<'a> = (Output<'a>, Scalar);
+
+impl<K: Copy> Sort<'_, K> {
+    /// Writes the positions of the keys, in sorted order, to `permutation`. The keys stay as they
+    /// are.
+    ///
+    /// With segments, the positions are in the whole array, and those in a gap map to themselves.
+    /// So do those past the count of a [`take`](crate::lazy::take).
+    ///
+    /// ```
+    /// use thrustle::{Host, Sort};
+    ///
+    /// let mut permutation = [0u32; 3];
+    /// Sort::ascending().indices(&mut Host::new(), &[30, 10, 20], &mut permutation)?;
+    /// assert_eq!(permutation, [1, 2, 0]);
+    /// # thrustle::Result::Ok(())
+    /// ```
+    pub fn indices<E: Executor>(
+        &self,
+        executor: &mut E,
+        keys: &(impl Source<E, Value = K> + ?Sized),
+        permutation: &mut (impl Sink<E, Value: Index> + ?Sized),
+    ) -> Result<()> {
+        self.sort_into(executor, &input("keys", keys)?, &[], Some(ranks(permutation)?))
+    }
+
+    /// [`keys_into`](Self::keys_into) and [`indices`](Self::indices) in one sort, as a tensor library's
+    /// `sort` returns them.
+    ///
+    /// ```
+    /// use thrustle::{Host, Sort};
+    ///
+    /// let (scores, mut sorted, mut columns) = ([0.2, 0.9, 0.5, 0.7, 0.1, 0.4], [0.0; 6], [0i64; 6]);
+    /// Sort::descending().rows(3).keys_and_indices(&mut Host::new(), &scores, &mut sorted, &mut columns)?;
+    /// assert_eq!((sorted, columns), ([0.9, 0.5, 0.2, 0.7, 0.4, 0.1], [1, 2, 0, 0, 2, 1]));
+    /// # thrustle::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for those two.
+    pub fn keys_and_indices<E: Executor>(
+        &self,
+        executor: &mut E,
+        keys: &(impl Source<E, Value = K> + ?Sized),
+        output_keys: &mut (impl Sink<E, Value = K> + ?Sized),
+        permutation: &mut (impl Sink<E, Value: Index> + ?Sized),
+    ) -> Result<()> {
+        let keys = input("keys", keys)?;
+        let moves = [(keys.clone(), output("output_keys", output_keys)?.fit(keys.len)?)];
+        self.sort_into(executor, &keys, &moves, Some(ranks(permutation)?))
+    }
+
+    /// Writes the items of `keys` to `output`, sorted.
+    ///
+    /// ```
+    /// use thrustle::{Host, Sort, device_fn, lazy};
+    ///
+    /// let (sizes, mut sorted) = (lazy::map(&[3, -9, 4], device_fn!(|x: &i32| x.abs())), [0; 3]);
+    /// Sort::descending().keys_into(&mut Host::new(), &sizes, &mut sorted)?;
+    /// assert_eq!(sorted, [9, 4, 3]);
+    /// # thrustle::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `output` is shorter than `keys`, or there are both segments and a
+    /// [`take`](crate::lazy::take).
+    pub fn keys_into<E: Executor>(
+        &self,
+        executor: &mut E,
+        keys: &(impl Source<E, Value = K> + ?Sized),
+        output: &mut (impl Sink<E, Value = K> + ?Sized),
+    ) -> Result<()> {
+        let keys = input("keys", keys)?;
+        let moves = [(keys.clone(), crate::generic::output("output", output)?.fit(keys.len)?)];
+        self.sort_into(executor, &keys, &moves, None)
+    }
+
+    /// [`keys_into`](Self::keys_into), which also writes the value of each key.
+    ///
+    /// ```
+    /// use thrustle::{Host, Sort, lazy};
+    ///
+    /// let (depths, ids, mut order) = ([0.5, 0.1, 0.3], lazy::counting(10..13), [0u32; 3]);
+    /// Sort::ascending().pairs_into(&mut Host::new(), &depths, &ids, &mut lazy::discard(), &mut order)?;
+    /// assert_eq!(order, [11, 12, 10]);
+    /// # thrustle::Result::Ok(())
+    /// ```
+    pub fn pairs_into<E: Executor, V>(
+        &self,
+        executor: &mut E,
+        keys: &(impl Source<E, Value = K> + ?Sized),
+        values: &(impl Source<E, Value = V> + ?Sized),
+        output_keys: &mut (impl Sink<E, Value = K> + ?Sized),
+        output_values: &mut (impl Sink<E, Value = V> + ?Sized),
+    ) -> Result<()> {
+        let (inputs, outputs) = (inputs(keys, values)?, outputs(output_keys, output_values)?);
+        let len = inputs.keys.len;
+        inputs.values.check_len(len)?;
+        let moves = [
+            (inputs.keys.clone().cut_to(&inputs.values)?, outputs.keys.fit(len)?),
+            (inputs.values.cut_to(&inputs.keys)?, outputs.values.fit(len)?),
+        ];
+        self.sort_into(executor, &moves[0].0, &moves, None)
+    }
+
+    /// Writes each input of `moves` to its output in the order of `keys`, which are the first if there is
+    /// any. Slices are sorted where they lie, and anything else passes through arrays.
+    fn sort_into<E: Executor>(
+        &self,
+        executor: &mut E,
+        keys: &Input<'_>,
+        moves: &[(Input<'_>, Output<'_>)],
+        ranks: Option<Ranks<'_>>,
+    ) -> Result<()> {
+        let order = self.ordering()?;
+        let compared = order.key.map_or(keys.item, |key| key.result);
+        // A sort that has nothing to do would not copy an input either.
+        let is_trivial = self.job(Span::unplaced(keys.len, compared), None)?.is_trivial();
+        let where_it_lies = |input: &Input<'_>| input.plain().filter(|_| !is_trivial);
+        let direct = |(input, output): &(Input<'_>, Output<'_>)| {
+            Some(Buffer { current: where_it_lies(input)?, alternate: Some(output.plain()?) })
+        };
+        let permutation = ranks.as_ref().map(|(output, index)| output.plain().zip(Some(*index)));
+        if let (Some(keys), None, Some(arrays), None | Some(Some(_))) = (
+            keys.plain(),
+            order.key,
+            moves.iter().map(direct).collect::<Option<Buffers>>(),
+            permutation,
+        ) {
+            let mut arguments = Arguments::default();
+            if moves.is_empty() {
+                arguments.reads("keys", keys);
+            }
+            moves.iter().for_each(|(input, _)| input.list(&mut arguments));
+            moves.iter().for_each(|(_, output)| output.list(&mut arguments));
+            // SAFETY: the inputs are borrowed, and the outputs exclusively.
+            return unsafe {
+                self.job(keys, self.segments)?.write(
+                    executor,
+                    &mut arguments,
+                    &arrays,
+                    permutation.flatten(),
+                )
+            };
+        }
+
+        let mut parts: SmallVec<[&dyn Listed; 6]> = smallvec::smallvec![keys as &dyn Listed];
+        parts.extend(moves.iter().skip(1).map(|(input, _)| input as &dyn Listed));
+        let all_outputs = moves.iter().map(|(_, output)| output as &dyn Listed);
+        parts.extend(all_outputs.chain(ranks.iter().map(|(output, _)| output as &dyn Listed)));
+        with_temporaries(executor, &mut self.arguments(&parts)?, &mut |executor, temporaries| {
+            let segments = self.segments_for(executor, temporaries, keys)?;
+            let (mut sorted, mut arrays) = (SmallVec::<[Input<'_>; 2]>::new(), Buffers::new());
+            for (input, output) in moves {
+                let array = temporaries.array_for(output, keys.len);
+                let destination = span_of(&array.contents()?);
+                sorted.push(array.contents()?);
+                arrays.push(match where_it_lies(input) {
+                    Some(current) => Buffer { current, alternate: Some(destination) },
+                    None => {
+                        ForEach { input: input.clone(), output: array }.run(executor)?;
+                        Buffer::single(destination)
+                    }
+                });
+            }
+            // Lazy keys that have been written out are not computed again.
+            let (source, limits) = match arrays.first() {
+                // SAFETY: it is an input or an output, and holds the keys.
+                Some(first) => (unsafe { Input::items("keys", first.current) }, segments),
+                None => (keys.clone(), self.segments),
+            };
+            let compared = match (order.key, arrays.first()) {
+                (None, Some(first)) => first.current,
+                _ => {
+                    let compared = in_segments(executor, order.compared(&source), limits)?;
+                    span_of(&temporaries.written_out(executor, compared)?)
+                }
+            };
+            if order.key.is_some() && !arrays.is_empty() {
+                arrays.insert(0, Buffer::single(compared));
+            }
+            let positions = ranks
+                .as_ref()
+                .map(|(output, _)| temporaries.array_for(output, keys.len).contents());
+            let positions = positions.transpose()?;
+            let permutation =
+                positions.as_ref().map(span_of).zip(ranks.as_ref().map(|&(_, index)| index));
+            // SAFETY: each array is a temporary, or one of the arguments that have been checked.
+            unsafe {
+                self.job(compared, segments)?.write(
+                    executor,
+                    &mut Arguments::default(),
+                    &arrays,
+                    permutation,
+                )
+            }?;
+            for (array, (_, output)) in sorted.into_iter().zip(moves) {
+                pass_on(executor, array.cut_to(keys)?, output)?;
+            }
+            positions
+                .zip(ranks.as_ref())
+                .map_or(Ok(()), |(array, (output, _))| pass_on(executor, array, output))
+        })
+    }
+}
+
+fn ranks<E, I: Index>(permutation: &mut (impl Sink<E, Value = I> + ?Sized)) -> Result<Ranks<'_>> {
+    Ok((output("permutation", permutation)?, <I as HasScalar>::SCALAR))
+}
+
+/// Writes a temporary that stood in for `output` to it.
+fn pass_on(executor: &mut impl Executor, array: Input<'_>, output: &Output<'_>) -> Result<()> {
+    if output.plain().is_some() {
+        return Ok(());
+    }
+    ForEach { input: array, output: output.clone() }.run(executor)
+}
