@@ -33,7 +33,7 @@ THRUSTLE_INLINE T greater(T a, T b) {
   return a < b ? b : a;
 }
 
-// Divides numbers below 2^15 by a multiplication.
+// Divides by a multiplication. It is exact while the number times the divisor is below 2^31.
 struct SmallDivisor {
   u32 divisor, reciprocal;
 

@@ -1,5 +1,5 @@
 // Programmatic dependent launch: from sm_90, a kernel whose launch asks for it can start before the
-// one ahead of it ends. After any other launch, these two do nothing.
+// one ahead of it ends. Unless the later kernel is launched in that way, these two do nothing.
 #pragma once
 
 namespace thrustle {

@@ -85,6 +85,13 @@ __device__ __forceinline__ u32 thread() {
   return index;
 }
 
+// `gridDim.x`, opaque for the same reason.
+__device__ __forceinline__ u32 blocks() {
+  u32 count;
+  asm volatile("mov.u32 %0, %%nctaid.x;" : "=r"(count));
+  return count;
+}
+
 // The same argument of a kernel, opaque for the same reason: its fields are cheaper to read again
 // than to keep.
 template <class Argument>

@@ -77,7 +77,7 @@ __device__ __forceinline__ void count_digits(const Level<Word>& level) {
   if (blockIdx.x == 0 && thread() < kDigits) level.count_in_stretch(0, thread()) = 0;
   const u32 each = level.tiles_per_stretch();
 #pragma unroll 1
-  for (u32 first = blockIdx.x * each; first < level.tile_count; first += gridDim.x * each) {
+  for (u32 first = blockIdx.x * each; first < level.tile_count; first += blocks() * each) {
     if (thread() < kDigits) shared().counters[thread()] = 0;
     const u32 end = min(first + each, level.tile_count);
 #pragma unroll 1

@@ -30,7 +30,7 @@ __device__ __forceinline__ void sum_carries_of(const Level<Word>& level, u32 dig
 template <class Word>
 __device__ __forceinline__ void sum_carries(const Level<Word>& level) {
 #pragma unroll 1
-  for (u32 digit = warp() * gridDim.x + blockIdx.x; digit < kDigits; digit += kWarps * gridDim.x)
+  for (u32 digit = warp() * blocks() + blockIdx.x; digit < kDigits; digit += kWarps * blocks())
     sum_carries_of(level, digit);
 }
 
@@ -38,9 +38,9 @@ template <class Word>
 __device__ __forceinline__ void describe_tiles(const Level<Word>& level) {
   // The last warps, since the first sum the carries.
   const u32 first =
-      (kThreads - 1 - thread()) / kLanes * gridDim.x * kLanes + blockIdx.x * kLanes + lane();
+      (kThreads - 1 - thread()) / kLanes * blocks() * kLanes + blockIdx.x * kLanes + lane();
 #pragma unroll 1
-  for (u32 index = first; index < level.tile_count; index += gridDim.x * kThreads) {
+  for (u32 index = first; index < level.tile_count; index += blocks() * kThreads) {
     const Bucket<Word> bucket = level.bucket(level.owners()[index]);
     const u32 skipped = (index - bucket.first_tile) * level.job.capacity;
     TileTask<Word> task{{bucket.begin + skipped, min(bucket.size - skipped, level.job.capacity)},

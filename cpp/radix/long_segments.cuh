@@ -5,6 +5,7 @@
 // need not wait to learn it, and the sort can be captured in a graph.
 #pragma once
 
+#include "common/overlap.cuh"
 #include "common/segments.cuh"
 #include "radix/block_sort.cuh"
 #include "radix/counting.cuh"
@@ -19,7 +20,7 @@ template <class Word>
 __device__ __forceinline__ void list_long_segments(const Level<Word>& level) {
   const SegmentTable& table = level.job.segments;
   for (Position segment = blockIdx.x * kThreads + thread(); segment < table.count;
-       segment += gridDim.x * kThreads) {
+       segment += blocks() * kThreads) {
     const u32 begin = segment_begin(table, segment), size = segment_end(table, segment) - begin;
     if (size >= level.job.shortest) level.add_piece(level.half, begin, size);
   }
@@ -44,17 +45,19 @@ __device__ __forceinline__ void scatter_tiles(const Level<Word>& level) {
 template <class Word>
 __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     long_segments_kernel(const __grid_constant__ PartitionJob job) {
-  const auto sync_grid = [] { gridDim.x == 1 ? __syncthreads() : cg::this_grid().sync(); };
+  const auto sync_grid = [] { blocks() == 1 ? __syncthreads() : cg::this_grid().sync(); };
   const auto clear_header = [](const Level<Word>& level) {
     if (blockIdx.x == 0 && thread() == 0) level.header() = {};
   };
   Level<Word> level{job, 0};
   const auto for_each_bucket = [&](auto step) {
 #pragma unroll 1
-    for (u32 bucket = blockIdx.x; bucket < level.bucket_count; bucket += gridDim.x)
+    for (u32 bucket = blockIdx.x; bucket < level.bucket_count; bucket += blocks())
       step(level.again(), bucket);
   };
 
+  // The sorts on chip take the other segments meanwhile.
+  let_next_kernel_start();
   clear_header(level);
   sync_grid();
   list_long_segments(level);

@@ -25,7 +25,7 @@ __device__ __forceinline__ void for_each_task(const Level<Word>& outer, const Ta
 #pragma unroll 1
   for (bool is_first = true;; is_first = false) {
     if (thread() == 0) {
-      const u32 index = is_first ? blockIdx.x : gridDim.x + atomicAdd(taken, 1);
+      const u32 index = is_first ? blockIdx.x : blocks() + atomicAdd(taken, 1);
       shared().task_index = index;
       if (index < count) {
         task = tasks[index];

@@ -121,7 +121,7 @@ struct Level {
   }
 
   __device__ __forceinline__ u32 tiles_per_stretch() const {
-    return divide_up(tile_count, gridDim.x * kStretchesPerBlock);
+    return divide_up(tile_count, blocks() * kStretchesPerBlock);
   }
 
   // The items with a digit in the tiles of a stretch that are before `end`, which is just past one

@@ -35,9 +35,9 @@ class MediumSegments {
   // Each thread looks at one of the block's next segments. Moves to the first that is medium, or
   // else returns false and moves to the last that was looked at.
   THRUSTLE_INLINE bool skip_to_medium(Position& segment) const {
-    const bool is_found = is_medium(segment + Position{threadIdx.x} * gridDim.x);
+    const u32 own = unhoisted_thread();
     Bounds<u32> found;
-    if (is_found) found.add(threadIdx.x);
+    if (is_medium(segment + Position{own} * gridDim.x)) found.add(own);
     share_bounds(found);
     __syncthreads();
     const u32 first = shared_bounds<u32>().least;
@@ -56,7 +56,7 @@ class MediumSegments {
     const Permute<WholeBlock> permute{job_, {begin, count}, {begin, count}};
     permute.prefetch(order_after(0));
     Word* const staged = reinterpret_cast<Word*>(block_memory() + job_.capacity * sizeof(u16));
-    // Wider keys are sorted word by word, from the least significant. Those have 64 bits.
+    // A key of several words, which then have 64 bits, is sorted from its last word to its first.
     const u32 last_word = sizeof(Word) == 8 ? job_.key.word_count - 1 : 0;
 #pragma unroll 1
     for (u32 word = last_word + 1; word-- > 0;) {

@@ -105,7 +105,7 @@ struct Permute {
 
   template <class Index>
   THRUSTLE_INLINE void write_positions(const u16* order) const {
-    // A range starts where a row does.
+    // A range starts where a row does, so an item's place in its row is `item % row`.
     const bool in_rows = job.positions.are_in_rows;
     const u32 first = in_rows ? 0 : from.begin, row = in_rows ? job.segments.uniform_length : 0;
     store_each(global_at<Index>(job.positions.address) + to.begin, to.count, [&](u32 slot) {

@@ -71,8 +71,9 @@ THRUSTLE_INLINE void pick(const Word* from, const u32 (&slots)[kCount], Word (&w
 template <class Word, int kItems, bool kMayTie>
 class TileSort {
  public:
-  // The block has enough threads for `capacity` items, a multiple of 32 x `kItems`. `memory` has a
-  // word and 4 bytes for each of those and `kCountedAtOnce` more, and `bins` has one for each.
+  // The block has enough threads for `capacity` items, a multiple of 32 x `kItems`. `memory` has
+  // room for `capacity + kCountedAtOnce` entries, each a word and 4 bytes. `bins` has `capacity`
+  // counters.
   THRUSTLE_INLINE TileSort(Word* memory, u16* bins, u32 capacity, u32 count)
       : memory_(memory),
         bins_(bins),
@@ -90,7 +91,8 @@ class TileSort {
       for_each_own([&](u32 i) { place(slot(i), words[i], slot(i)); });
       return false;
     }
-    // Each item's class, and later its bin above its place in the bin.
+    // Each item's class, and later its bin in the high 16 bits and its place in the bin in the
+    // low 16.
     u32 homes[kItems] = {};
     if (is_busy()) classify(words, homes);
     __syncthreads();
@@ -110,8 +112,8 @@ class TileSort {
 
  private:
   static constexpr u32 kItemsPerSplitter = 48, kMostLevels = 8;
-  // The rule of a class is a float, its bins for each word, whose low bits are replaced by its
-  // first bin.
+  // The rule of a class packs two things: a float, its bins for each step of the words, and in that
+  // float's low 14 bits, its first bin.
   static constexpr u32 kFirstBinMask = (1 << 14) - 1;
 
   // An item among those of its bin.
@@ -125,7 +127,7 @@ class TileSort {
     return reinterpret_cast<u32*>(memory_ + capacity_ + kCountedAtOnce);
   }
 
-  // Until the entries are written, their second part holds these five arrays.
+  // Until the entries are written, these five arrays use the memory after the words.
   THRUSTLE_INLINE Word* sample() const { return memory_ + capacity_ + kCountedAtOnce; }
   // In order, from the least word of all.
   THRUSTLE_INLINE Word* splitters() const { return sample() + splitter_count(); }
@@ -184,10 +186,10 @@ class TileSort {
       }
     }
     share_bounds(bounds);
-    // One word at random from each equal stretch.
+    // One word at random from each equal stretch. They do not overlap, so no item is drawn twice.
     if (thread_ < splitter_count()) {
-      const u32 scaled = thread_ * count_ + __umulhi(scramble(seed + thread_), count_);
-      sample()[thread_] = load_one(load, scaled >> levels_);
+      const u32 first = thread_ * count_ >> levels_, end = (thread_ + 1) * count_ >> levels_;
+      sample()[thread_] = load_one(load, first + __umulhi(scramble(seed + thread_), end - first));
       Vector<u32, 2>::at(sizes() + 2 * thread_) = {};
     }
     __syncthreads();
@@ -225,8 +227,8 @@ class TileSort {
       Word next_row = load_one(load, min(warp_slot() + kItems * kLanes, count_ - 1));
 #pragma unroll
       for (int i = kItems - 1; i >= 0; --i) {
-        const Word own = words[i];
-        holds &= own <= shuffle(lane() == 0 ? next_row : own, lane() + 1);
+        const Word own = words[i], offered = lane() == 0 ? next_row : own;
+        holds &= own <= shuffle(offered, lane() + 1);
         next_row = own;
       }
     }
@@ -251,7 +253,8 @@ class TileSort {
         classes[i] = 2 * classes[i] + opaque(word_at(classes[i]) <= words[i] ? to_right : to_left);
       }
     }
-    // The leaves would follow the tree, as the splitters precede it.
+    // Leaf j would be node `splitter_count() + j`. The splitters lie just before the tree, so
+    // splitter j is twice `splitter_count()` words before that.
     const u32 first_leaf = origin + splitter_count() * sizeof(Word);
 #pragma unroll
     for (u32 i = 0; i < kItems; ++i) {
@@ -261,7 +264,7 @@ class TileSort {
     for_each_own([&](u32 i) { atomicAdd(sizes() + classes[i], 1); });
   }
 
-  // How many steps of the grid that all words lie on are in `distance`.
+  // `distance` in steps of 2^`common_bits`, the least by which two words can differ.
   THRUSTLE_INLINE static float steps(Word distance, u32 common_bits) {
     if constexpr (kMayTie) distance >>= common_bits;
     return to_float(distance);

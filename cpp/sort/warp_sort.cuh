@@ -4,8 +4,8 @@
 //
 //   | start of the item's segment + leading bits of its word | the item's slot |
 //
-// A segment of n items has n x 2^k values of the first field to itself, of which its words use the
-// largest power of two. So one sort of the tags orders all the segments, whatever their lengths.
+// A segment of n items owns n x 2^`kFieldBits` tags from its start, and its words use the largest
+// power of two of those. So one sort of the tags orders all the segments, whatever their lengths.
 //
 // Words are first cut down to the range that they span. If they are still too wide for the field,
 // a few neighbours tie, and are swapped into place by their whole words. If many tie, the network
@@ -44,7 +44,7 @@ class WarpSort {
 
   // Fills `order` for the `count` items from `begin`. Ends with a barrier.
   THRUSTLE_INLINE void sort(u32 begin, u32 count) const {
-    // Wider keys are sorted word by word, from the least significant. Those have 64 bits.
+    // A key of several words, which then have 64 bits, is sorted from its last word to its first.
     bool is_first = true;
 #pragma unroll 1
     for (u32 word = sizeof(Word) == 8 ? job_.key.word_count : 1; word-- > 0;) {
@@ -67,8 +67,9 @@ class WarpSort {
   static constexpr u32 kWordBits = 8 * sizeof(Word), kFieldBits = 32 - kSlotBits;
   static constexpr u32 kInVector = 16 / sizeof(Word);
   static constexpr u32 kMarkShiftBits = 5, kMarkShiftMask = (1 << kMarkShiftBits) - 1;
-  // Past either limit, further rounds of the network are quicker than swapping neighbours.
-  static constexpr u32 kMostSwapRounds = 8, kMostSwapsInRound = kSlots / 8;
+  // Short runs of ties take fewer swaps in each round. If the swaps are many, or do not halve,
+  // further rounds of the network are quicker.
+  static constexpr u32 kMostSwapRounds = 8, kMostFirstSwaps = kSlots / 8, kFewSwaps = 3;
 
   using Shorts = Vector<u16, kItems>;
   // Bit i says that a lane's item i ties with the next item.
@@ -219,7 +220,7 @@ class WarpSort {
     constexpr Ties kEvenSlots = ~Ties{0} / 3, kEdges = Ties{1} << (kItems - 1) | 1;
     u16* const own = order() + first_slot();
 #pragma unroll 1
-    for (u32 round = 0; round < kMostSwapRounds; ++round) {
+    for (u32 round = 0, most = kMostFirstSwaps; round < kMostSwapRounds; ++round) {
       u32 swaps = 0;
 #pragma unroll 1
       for (u32 parity = 0; parity < 2; ++parity) {
@@ -235,7 +236,8 @@ class WarpSort {
       }
       swaps = warp_sum(swaps);
       if (swaps == 0) return true;
-      if (swaps > kMostSwapsInRound) break;
+      if (swaps > most) break;
+      most = max(swaps / 2, kFewSwaps);
       trace(job_, OnChipStep::SwappedTies);
       // A pair that ties with no third item is now in order.
       ties &= ties << 1 | ties >> 1 | kEdges;

@@ -254,6 +254,11 @@ pub(crate) enum RawSegments {
 }
 
 impl RawSegments {
+    /// Whether an array is one segment, whatever its length.
+    pub(crate) fn is_single(segments: Option<Self>) -> bool {
+        matches!(segments, None | Some(Self::Prefix(_)))
+    }
+
     pub(crate) fn add_to(self, arguments: &mut Arguments) {
         match self {
             Self::Uniform(_) => {}

@@ -22,7 +22,7 @@ mod bridge {
     #[derive(Clone, Copy)]
     struct OnChipSort {
         segments: SegmentTable,
-        /// 2^31 over the length of uniform segments, and one more.
+        /// 2^31 / length + 1, to divide by the length of uniform segments.
         len_reciprocal: u32,
         positions: Positions,
         array_count: u32,
@@ -39,7 +39,8 @@ mod bridge {
         window: u32,
         team_bytes: u32,
         merged_lanes: u32,
-        /// Unless 0, the outputs have only this many items of each uniform segment, which has as many.
+        /// Unless 0, the outputs have only the first this many items of each uniform segment. It is at
+        /// most their length.
         kept_each: u32,
 
         /// For blocks: the lengths that they take, and have room for.

@@ -44,12 +44,12 @@ mod bridge {
         most_chosen: u32,
         /// Of the tile sort.
         capacity: u32,
-        /// In shared memory. The spare part holds `k` words, or 16 bytes for each thread.
+        /// In shared memory. The spare part holds `k` words, or 16 bytes for each thread, whichever is more.
         tile_bins_offset: u32,
         spare_offset: u32,
         /// If the only level has no address, each block keeps the minima of its segment here.
         minima_offset: u32,
-        /// That of block 0.
+        /// The segment that block 0 takes.
         first_segment: usize,
         seed: u32,
         /// As in `OnChipSort`.

@@ -25,7 +25,7 @@ pub(crate) struct Queue {
     /// Between the steps of one call, which waits at its end.
     pub(super) defers_waits: bool,
     pub(crate) limits: Limits,
-    /// Unless 0, where the partition kernels record their choices, for tests.
+    /// Unless 0, where the sorting kernels record their choices, for tests.
     pub(super) trace: usize,
     /// The routes that have run, outer ones first.
     #[cfg(test)]

@@ -108,6 +108,14 @@ impl Tuning {
         if architecture == 90 { Self::HOPPER } else { Self::UNMEASURED }
     }
 
+    /// Around CUB, positions of 8 bytes take passes of their own. So two passes reach as far on keys of 16
+    /// and 24 bits as on those of 32.
+    pub(crate) fn with_wide_positions(mut self) -> Self {
+        let longest = self.flat[3][1].two_pass;
+        self.flat[1..3].iter_mut().for_each(|[_, pairs]| pairs.two_pass = longest);
+        self
+    }
+
     pub(crate) fn crossovers(&self, key_bits: u32, has_values: bool) -> Crossovers {
         self.flat[KEY_BITS.partition_point(|&most| most < key_bits)][usize::from(has_values)]
     }

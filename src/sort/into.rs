@@ -115,8 +115,8 @@ impl<K: Copy> Sort<'_, K> {
         self.sort_into(executor, &moves[0].0, &moves, None)
     }
 
-    /// Writes each input of `moves` to its output in the order of `keys`, which are the first if there is
-    /// any. Slices are sorted where they lie, and anything else passes through arrays.
+    /// Writes each input of `moves` to its output in the order of `keys`. If there are any moves, the
+    /// first is that of the keys. Slices are sorted where they lie, and anything else passes through arrays.
     fn sort_into<E: Executor>(
         &self,
         executor: &mut E,

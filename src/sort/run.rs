@@ -43,7 +43,8 @@ impl<K: Element> Sort<'_, K> {
     /// Says what would run for `shape`, and how much scratch it needs. It also compiles and loads
     /// the kernels, which calls inside [`Gpu::enqueue`](crate::Gpu::enqueue) rely on.
     ///
-    /// It covers calls on slices. For any other, use [`scratch_bytes`](crate::scratch_bytes).
+    /// It covers `keys`, `pairs`, `indices`, `keys_into` and `pairs_into` on slices. For any other call, use
+    /// [`scratch_bytes`](crate::scratch_bytes).
     pub fn plan(&self, executor: &impl Executor, shape: Shape) -> Result<Plan> {
         let (mut buffers, keys) =
             (shape.buffers(Layout::new::<K>())?, Span::unplaced(shape.len, Layout::new::<K>()));

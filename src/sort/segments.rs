@@ -118,7 +118,6 @@ impl<'a> Segments<'a> {
         let span = count.input.plain().expect("a count is in an array");
         Self {
             raw: RawSegments::Prefix(Count { span, scalar: count.scalar }),
-
             offsets: PhantomData,
         }
     }

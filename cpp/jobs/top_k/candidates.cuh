@@ -45,7 +45,7 @@ class Candidates {
 
   THRUSTLE_INLINE u32 fan_out_bits() const { return group_bits(level_ + 1) - group_bits(level_); }
 
-  // Until `keep_children`, this is exact.
+  // After `keep_children`, this also counts some quads outside the segment.
   THRUSTLE_INLINE u32 quads() const { return quads_; }
 
   // The indices of the candidates and of the edges lie from the first to the last.

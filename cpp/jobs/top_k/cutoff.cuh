@@ -35,7 +35,7 @@ class CutoffSearch {
       : job_(job), candidates_(candidates), bins_(bins) {}
 
   // Lowers a cutoff that keeps more than `most` candidates until it does not, but still keeps `k`.
-  // `most` is at least `k + 3`. `keeps_all` says that it keeps every candidate of the segment.
+  // `most` is at least `k + 3`. `keeps_all` says that the given cutoff keeps every candidate.
   // Ends with a barrier.
   THRUSTLE_INLINE Cutoff<Word> lower(Cutoff<Word> cutoff, u32 k, u32 most, bool keeps_all) const {
     const u32 half_bits = bit_width(blockDim.x * kBinsEach / 2 - 1), half = 1 << half_bits;
@@ -84,8 +84,8 @@ class CutoffSearch {
   static constexpr u32 kBinsEach = 4;
   using Bins = Vector<u32, kBinsEach>;
 
-  // A range that holds the first `k` of all the candidates. The least words of `k` threads, or of
-  // `k` quads, give one that is narrower than that of all the words, and leaves out any outliers.
+  // A range that holds the first `k` of all the candidates. The greatest of `k` or more minima, of
+  // threads or of quads, is at least the k-th word, and ignores high outliers.
   THRUSTLE_INLINE Bounds<Word> range_of_first(u32 k) const {
     Bounds<Word> own;
     candidates_.for_each_quad([&](Word, const Word* words) { own.add(least_of_quad(words)); });

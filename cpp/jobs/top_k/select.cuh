@@ -23,7 +23,7 @@ class Selection {
     const Word begin = segment_begin(job_.segments, segment);
     const Word end = segment_end(job_.segments, segment);
     if (begin == end) return;
-    const u32 k = min(end - begin, Word(job_.output.k));
+    const u32 k = min(Position{end - begin}, Position{job_.output.k});
     sort_chosen(choose_keys(begin, end, k), k);
     with_key_unit(job_.output, [&](auto unit) { write<decltype(unit)>(segment, begin, k); });
   }
@@ -31,8 +31,8 @@ class Selection {
  private:
   using Entry = EntryOf<Word>;
 
-  // The tile sort's memory also holds the indices that a level has chosen, at two places in turn.
-  // Those of the keys lie past the entries that are made from them.
+  // The indices that the levels choose alternate between two places in the tile sort's memory.
+  // Those of the keys lie past the entries, which are built from them.
   THRUSTLE_INLINE static Entry* entries() { return reinterpret_cast<Entry*>(block_memory()); }
   THRUSTLE_INLINE Word* chosen(u32 level) const {
     return reinterpret_cast<Word*>(entries() + (level % 2 ? 0 : job_.capacity + kCountedAtOnce));

@@ -24,10 +24,14 @@ __global__ void __maxnreg__(64) top_k_select(const __grid_constant__ SelectTop j
 
 template <class Word>
 __global__ void top_k_gather_groups(const __grid_constant__ GatherGroups job) {
+  wait_for_previous_kernel();
   gather_groups<Word>(job);
 }
 
-__global__ void top_k_take_sorted(const __grid_constant__ TakeSorted job) { take_sorted(job); }
+__global__ void top_k_take_sorted(const __grid_constant__ TakeSorted job) {
+  wait_for_previous_kernel();
+  take_sorted(job);
+}
 
 template <class Job>
 std::size_t address(void (*kernel)(Job)) {

@@ -25,8 +25,7 @@ fn run_on<T: WithDType + RadixKey>(
             .map(|all| &all[layout.start_offset()..][..layout.shape().elem_count()])
     });
     let ([values, positions], mut host) = (job.lens(), HOST.take().unwrap_or_default());
-    let (mut values, mut positions) =
-        (vec![T::zeroed(); values], vec![0; positions]);
+    let (mut values, mut positions) = (vec![T::zeroed(); values], vec![0; positions]);
     let outcome = job.run(&mut host, [keys?, needles?], &mut values, &mut positions);
     HOST.set(Some(host));
     outcome.map_err(Error::wrap)?;

@@ -63,10 +63,7 @@ fn run_on<T: RadixKey + CudaDType + DeviceRepr>(
         {
             let read = [inputs[0].0.as_cuda_slice::<T>()?, inputs[1].0.as_cuda_slice()?]
                 .map(|it| it.device_ptr(&stream));
-            let written = [
-                values.device_ptr_mut(&stream),
-                positions.device_ptr_mut(&stream),
-            ];
+            let written = [values.device_ptr_mut(&stream), positions.device_ptr_mut(&stream)];
             let calls = |gpu: &mut Gpu| {
                 let [keys, needles] = [0, 1].map(|at| {
                     let (all, layout) = (read[at].0 as *const T, inputs[at].1);
@@ -75,7 +72,8 @@ fn run_on<T: RadixKey + CudaDType + DeviceRepr>(
                         layout.shape().elem_count(),
                     )
                 });
-                let positions = &mut DeviceSliceMut::from_raw_parts(written[1].0 as *mut u32, lens[1])?;
+                let positions =
+                    &mut DeviceSliceMut::from_raw_parts(written[1].0 as *mut u32, lens[1])?;
                 let values = &mut DeviceSliceMut::from_raw_parts(written[0].0 as *mut T, lens[0])?;
                 job.run(gpu, [keys?, needles?], values, positions)
             };

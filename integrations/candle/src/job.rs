@@ -68,7 +68,8 @@ impl Job {
     /// Of the two outputs: values, and positions in their rows.
     pub(crate) fn lens(self) -> [usize; 2] {
         let has_positions = !matches!(self.kind, Kind::Sum | Kind::Reverse);
-        [self.has_values(), has_positions].map(|is_written| usize::from(is_written) * self.rows * self.results)
+        [self.has_values(), has_positions]
+            .map(|is_written| usize::from(is_written) * self.rows * self.results)
     }
 
     /// No dimension may be empty.
@@ -88,16 +89,27 @@ impl Job {
                 order(descending).keys_and_indices(e, &keys, values, positions)
             }
             Kind::Sort { descending, .. } => order(descending).indices(e, &keys, positions),
-            Kind::First { k, descending } => top_k(e, &keys, values, positions, &order(descending), k),
+            Kind::First { k, descending } => {
+                top_k(e, &keys, values, positions, &order(descending), k)
+            }
             Kind::Search { is_right } if self.rows == 1 => {
                 let search = if is_right { upper_bound } else { lower_bound };
                 search(e, &keys, &needles, positions, &order(false))
             }
             Kind::Search { is_right } => {
                 let search = if is_right { upper_bound_segments } else { lower_bound_segments };
-                search(e, &keys, &needles, positions, Segments::uniform(self.results), &order(false))
+                search(
+                    e,
+                    &keys,
+                    &needles,
+                    positions,
+                    Segments::uniform(self.results),
+                    &order(false),
+                )
             }
-            Kind::Sum => inclusive_scan_segments(e, &keys, values, Segments::uniform(self.width), Sum),
+            Kind::Sum => {
+                inclusive_scan_segments(e, &keys, values, Segments::uniform(self.width), Sum)
+            }
             Kind::Reverse => copy(e, &keys, values).and_then(|()| reverse(e, values)),
         }
     }

@@ -8,6 +8,7 @@ use super::Queue;
 use super::driver::driver;
 use crate::base::Result;
 use crate::ffi::{checked, cuda};
+use std::hash::{BuildHasher, RandomState};
 use std::ptr::null_mut;
 
 /// The most blocks in a launch.
@@ -15,6 +16,16 @@ pub(super) const MOST_BLOCKS: usize = i32::MAX as usize;
 /// The threads of a warp, and the most of a block.
 pub(super) const LANES: usize = 32;
 pub(super) const MOST_THREADS: usize = 1024;
+
+/// For a kernel's random sample. No keys can be chosen to defeat one that is different each time.
+pub(super) fn seed() -> u32 {
+    RandomState::new().hash_one(()) as u32
+}
+
+/// The widest load, of up to 16 bytes, that suits items of this size at each of these addresses.
+pub(super) fn unit_bytes(item_bytes: usize, addresses: &[usize]) -> u32 {
+    1 << addresses.iter().fold(16 | item_bytes, |all, address| all | address).trailing_zeros()
+}
 
 /// A kernel that is loaded in some context.
 #[derive(Clone, Copy)]

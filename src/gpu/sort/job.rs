@@ -5,13 +5,12 @@ use super::key_words::{KeyWord, key_words, part_ranges, word_bytes};
 use crate::base::{SortRequest, Span};
 use crate::ffi::SegmentTable;
 use crate::ffi::kernels::{KeyPart, MovedArray, PartitionJob, Size};
+use crate::gpu::kernel::unit_bytes;
 
 pub(super) const FIXED_SHARED_BYTES: usize = Size::FixedSharedBytes.repr as usize;
 /// A block sorts a tag for each item, with 13 bits for its position.
 pub(super) const TAG_BYTES: usize = 4;
 pub(super) const LARGEST_TILE: usize = 8192;
-/// The widest load and store.
-const WIDEST_UNIT: usize = 16;
 
 /// It leaves out where things go in shared memory and in scratch. The first arrays start as
 /// `inputs`, if there are any.
@@ -46,7 +45,7 @@ pub(super) fn describe_job(
             halves: [first, second, input],
             item_bytes: item_bytes as u32,
             shared_offset: 0,
-            unit_bytes: 1 << (WIDEST_UNIT | item_bytes | first | second | input).trailing_zeros(),
+            unit_bytes: unit_bytes(item_bytes, &[first, second, input]),
         };
     }
     let parts = words.iter().flat_map(|word| &word.parts);

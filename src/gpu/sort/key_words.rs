@@ -23,12 +23,6 @@ impl KeyWord {
     pub(super) fn is_plain(&self, bytes: usize) -> bool {
         matches!(self.parts[..], [only] if only.part.is_aligned && usize::from(only.part.bytes) == bytes)
     }
-
-    /// How a kernel reads this word of `len` keys in `order`. It names no place to write them.
-    pub(in crate::gpu) fn encoding(&self, order: Indices, len: usize) -> WordEncoding {
-        let parts = std::array::from_fn(|part| self.parts.get(part).copied().unwrap_or_default());
-        WordEncoding { parts, part_count: self.parts.len(), order, len, words: 0, word_bytes: 0 }
-    }
 }
 
 /// Most significant first. No part is split between words, so a word has at most eight: only a
@@ -86,7 +80,7 @@ pub(in crate::gpu) fn key_in_memory(columns: &[Column]) -> KeyWords {
     let ColumnPart { part, stride, .. } = &mut parts[0];
     let is_plain = columns.len() == 1 && part.is_aligned && usize::from(part.bytes) == *stride;
     if is_plain {
-        // The quick way to read such a key does not shift its bits, so no other way may.
+        // `load_plain` leaves the bits where they are, so `load_parts` must too: `top_k` compares both.
         part.low_bit = 0;
     }
     KeyWords { is_plain, word_count: words.len() as u32, words: part_ranges(&words), parts }
@@ -103,9 +97,12 @@ pub(super) unsafe fn encode(
     words: Span,
 ) -> Result<()> {
     let encoding = WordEncoding {
+        parts: std::array::from_fn(|part| word.parts.get(part).copied().unwrap_or_default()),
+        part_count: word.parts.len(),
+        order,
+        len: words.len,
         words: words.address(),
         word_bytes: words.item.size(),
-        ..word.encoding(order, words.len)
     };
     // SAFETY: the caller's promise.
     unsafe { checked!(kernels::encode_words(&encoding, queue.stream())) }

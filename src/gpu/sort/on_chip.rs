@@ -8,9 +8,10 @@ use super::outputs::{fill_gaps, positions};
 use crate::base::{Buffer, Carver, Flips, Order, RawSegments, Result, SortRequest};
 use crate::ffi::on_chip::{self, OnChipSort, SortedArray};
 use crate::ffi::{SegmentTable, linked};
-use crate::gpu::kernel::{BuiltIn, Grid, LANES, MOST_BLOCKS, MOST_THREADS, load_module};
+use crate::gpu::kernel::{
+    BuiltIn, Grid, LANES, MOST_BLOCKS, MOST_THREADS, load_module, seed, unit_bytes,
+};
 use crate::gpu::{Limits, Queue};
-use std::hash::{BuildHasher, RandomState};
 use std::ops::RangeInclusive;
 
 /// The kernels count items in 32 bits.
@@ -20,8 +21,10 @@ const MOST_ITEM_BYTES: usize = 32;
 /// The room in the kernels' parameters.
 const MOST_PARTS: usize = 16;
 const MOST_ARRAYS: usize = 9;
-/// A longer array is sorted sooner by many blocks, in two passes.
-const LONGEST_FOR_A_LONE_BLOCK: usize = 8192;
+/// Past this length, CUB's one pass is quicker on segments of bytes alone. Past it or past this many bytes
+/// of words, an array without segments is sorted sooner by many blocks.
+const LONGEST_UNRIVALLED: usize = 8192;
+const MOST_WORD_BYTES_FOR_A_LONE_BLOCK: usize = 48 << 10;
 /// Among listed segments, those up to this length get smaller blocks, of which several share a
 /// multiprocessor.
 const LONGEST_FOR_SMALL_BLOCKS: usize = 4096;
@@ -37,11 +40,15 @@ pub(super) fn takes_items(request: &SortRequest<'_>) -> bool {
 
 /// Whether it sorts the request, if no segment is longer than `longest`.
 pub(in crate::gpu) fn takes(limits: &Limits, request: &SortRequest<'_>, longest: usize) -> bool {
-    let is_alone = matches!(request.segments, None | Some(RawSegments::Prefix(_)));
-    request.len <= LONGEST
-        && takes_items(request)
-        && (!is_alone || longest <= LONGEST_FOR_A_LONE_BLOCK)
-        && (longest <= WARP_SLOTS || longest <= Footprint::of(request).longest_tile(limits))
+    let fits_block = || {
+        let (footprint, is_alone) =
+            (Footprint::of(request), RawSegments::is_single(request.segments));
+        let has_rival = is_alone || request.item_bytes() == 1 && request.permutation().is_none();
+        longest <= footprint.longest_tile(limits)
+            && (!has_rival || longest <= LONGEST_UNRIVALLED)
+            && (!is_alone || longest * footprint.key_bytes() <= MOST_WORD_BYTES_FOR_A_LONE_BLOCK)
+    };
+    request.len <= LONGEST && takes_items(request) && (longest <= WARP_SLOTS || fits_block())
 }
 
 pub(in crate::gpu) fn load(queue: &Queue) -> Result<()> {
@@ -70,7 +77,7 @@ impl BuiltIn for OnChipSort {
 pub(in crate::gpu) struct Launches<'a> {
     queue: &'a Queue,
     footprint: Footprint,
-    is_listed: bool,
+    has_gaps: bool,
     job: OnChipSort,
 }
 
@@ -82,7 +89,7 @@ impl<'a> Launches<'a> {
         for (array, buffer) in arrays.iter_mut().zip(request.moved()) {
             let (from, item_bytes) = (buffer.current.address(), buffer.current.item.size());
             let to = request.destination(buffer).address();
-            let unit_bytes = 1 << (size_of::<u128>() | item_bytes | from | to).trailing_zeros();
+            let unit_bytes = unit_bytes(item_bytes, &[from, to]);
             *array = SortedArray {
                 from,
                 to,
@@ -113,11 +120,17 @@ impl<'a> Launches<'a> {
             arrays,
             key,
         };
-        Self { queue, footprint: Footprint::of(request), is_listed: request.has_gaps(), job }
+        Self { queue, footprint: Footprint::of(request), has_gaps: request.has_gaps(), job }
     }
 
-    /// Writes only the first `k` of each segment, and packs those. The segments must be uniform, and have
-    /// from `k` to [`WARP_SLOTS`] items.
+    /// Lets its first kernel run beside the one ahead of it, which must take other segments.
+    pub(super) fn overlapping(mut self) -> Self {
+        self.job.is_overlapped = true;
+        self
+    }
+
+    /// Writes only the first `k` of each segment, and packs those. The segments must be uniform, with a
+    /// length from `k` to [`WARP_SLOTS`].
     #[cfg(feature = "algorithms")]
     pub(in crate::gpu) fn keeping(mut self, k: usize) -> Self {
         self.job.kept_each = k as u32;
@@ -136,7 +149,7 @@ impl<'a> Launches<'a> {
             if count == 0 || longest <= WARP_SLOTS {
                 return self.sort_short(longest);
             }
-            if !self.is_listed || count == 1 {
+            if !self.has_gaps || count == 1 {
                 return self.sort_tiles(1..=longest);
             }
             // The longest go first, so that the others fill the device around them.
@@ -159,22 +172,23 @@ impl<'a> Launches<'a> {
         if count == 0 || longest == 0 {
             return Ok(());
         }
-        let work = if self.is_listed { len + count } else { len };
+        let work = if self.has_gaps { len + count } else { len };
         let work_each = work / (limits.multiprocessors * WARPS_TO_FILL);
-        let items = self.footprint.items_for_warps(longest, work_each);
+        // Then no segment straddles two groups of lanes, and the last merges can be left out.
+        let is_aligned = !self.has_gaps && longest.is_power_of_two();
+        let items = self.footprint.items_for_warps(longest, work_each, is_aligned);
         let slots = items * LANES;
-        let window = if self.is_listed {
+        let window = if self.has_gaps {
             work_each.clamp(slots / 2, slots * MOST_RANGES_IN_WINDOW)
         } else {
             slots / longest * longest
         };
-        let is_aligned = !self.is_listed && longest.is_power_of_two();
         self.job.merged_lanes = if is_aligned { longest.div_ceil(items) } else { LANES } as u32;
         self.job.window = window as u32;
 
         let warps = work.div_ceil(window);
         let is_idle = warps <= MOST_WARPS_IN_BLOCK * limits.multiprocessors;
-        let own_bytes = self.footprint.warp_bytes(slots, self.is_listed);
+        let own_bytes = self.footprint.warp_bytes(slots, self.has_gaps);
         let team_bytes =
             self.stage(slots, own_bytes, is_idle.then_some(limits.shared_for_two_blocks));
         self.job.team_bytes = team_bytes as u32;
@@ -192,21 +206,21 @@ impl<'a> Launches<'a> {
         /// Blocks that look for their segments in a list are few enough to find several each.
         const MOST_WAVES_IN_LIST: usize = 16;
         let (limits, SegmentTable { count, len, .. }) = (&self.queue.limits, self.job.segments);
-        let tiles = if self.is_listed { count.min(len / lengths.start()).max(1) } else { count };
+        let tiles = if self.has_gaps { count.min(len / lengths.start()).max(1) } else { count };
         let is_idle = tiles <= limits.multiprocessors;
         let items = self.footprint.items_for_tiles(*lengths.end(), is_idle);
         let capacity = lengths.end().next_multiple_of(items * LANES);
         let threads = capacity / items;
         let wave = limits.multiprocessors * (MOST_THREADS / threads);
         // An odd number, so that long segments at even strides do not all meet in a few blocks.
-        let blocks = if tiles == count { count } else { tiles.min(wave * MOST_WAVES_IN_LIST) | 1 };
+        let for_list = tiles.max(count / threads).min(wave * MOST_WAVES_IN_LIST) | 1;
+        let blocks = if tiles == count { count } else { for_list };
 
         let (spare_order, own_bytes) = self.footprint.tile_bytes(capacity);
         self.job.spare_order_offset = spare_order as u32;
         (self.job.shortest, self.job.longest) = (*lengths.start() as u32, *lengths.end() as u32);
         self.job.capacity = capacity as u32;
-        // No keys can be chosen to defeat a sample that is different each time.
-        self.job.seed = RandomState::new().hash_one(()) as u32;
+        self.job.seed = seed();
         let room = limits.shared_for_one_block - Footprint::HEADER_BYTES;
         let bytes =
             Footprint::HEADER_BYTES + self.stage(capacity, own_bytes, is_idle.then_some(room));

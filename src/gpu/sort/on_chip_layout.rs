@@ -13,7 +13,7 @@ pub(in crate::gpu) const WARP_SLOTS: usize = 1024;
 #[derive(Clone, Copy)]
 pub(in crate::gpu) struct Footprint {
     pub(super) word_bytes: usize,
-    has_several_words: bool,
+    words: usize,
     item_bytes: usize,
     arrays: usize,
 }
@@ -25,10 +25,14 @@ impl Footprint {
         let words = key_words(request.columns());
         Self {
             word_bytes: word_bytes(&words),
-            has_several_words: words.len() > 1,
+            words: words.len(),
             item_bytes: request.item_bytes(),
             arrays: request.moved().len(),
         }
+    }
+
+    pub(super) fn key_bytes(self) -> usize {
+        self.words * self.word_bytes
     }
 
     /// The order of a range starts a team's memory, and stays while the arrays are written.
@@ -60,7 +64,7 @@ impl Footprint {
     pub(super) fn tile_bytes(self, capacity: usize) -> (usize, usize) {
         let order = Self::order_bytes(capacity);
         let spare = order + Self::entry_bytes(capacity, self.word_bytes);
-        (spare, if self.has_several_words { spare + order } else { spare })
+        (spare, if self.words > 1 { spare + order } else { spare })
     }
 
     /// How many items a thread of the tile sort can hold. cpp/sort/on_chip.cu has a kernel for each.
@@ -92,13 +96,22 @@ impl Footprint {
     }
 
     /// How many items each lane of the network holds, if a warp's share of the work is `work_each`.
-    pub(super) fn items_for_warps(self, longest: usize, work_each: usize) -> usize {
+    pub(super) fn items_for_warps(
+        self,
+        longest: usize,
+        work_each: usize,
+        is_aligned: bool,
+    ) -> usize {
         // With the relative time for a slot, as measured. cpp/sort/on_chip.cu has a kernel for each.
         let choices: &[(usize, usize)] = if self.word_bytes == 4 {
-            &[(8, 95), (16, 96), (32, 107)]
+            &[(8, 104), (16, 96), (32, 107)]
         } else {
-            &[(8, 95), (32, 107)]
+            &[(8, 104), (32, 107)]
         };
+        if is_aligned && longest <= LANES {
+            // With so few merges, the least shared memory wins.
+            return choices[0].0;
+        }
         let fitting = choices.iter().filter(|(items, _)| longest <= items * LANES);
         let time = |&&(items, for_slot): &&(usize, usize)| {
             let slots = items * LANES;

@@ -7,7 +7,8 @@ use crate::gpu::Limits;
 use crate::gpu::tuning::Route;
 use rand::Rng;
 
-const LEN: usize = 30_011;
+/// Whole rows, of each length below.
+const LEN: usize = 30 << 10;
 
 /// Sorts the keys in rows, within each card's limits, and asserts that just those steps were taken.
 #[track_caller]
@@ -39,9 +40,9 @@ on_gpu! {
     };
     on_gpu_a_sorted_tile_is_only_checked: {
         let mut keys = keys(LEN, |_, position| position as u32 / 50);
-        assert_takes(&keys, 3000, &[Step::SortedTile]);
+        assert_takes(&keys, 3072, &[Step::SortedTile]);
         // At the edge of a warp's items, where a sample is unlikely to look.
         keys[1024] -= 1;
-        assert_takes(&keys, 3000, &[Step::SortedTile, Step::BinnedTile]);
+        assert_takes(&keys, 3072, &[Step::SortedTile, Step::BinnedTile]);
     };
 }

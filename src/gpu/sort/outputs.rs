@@ -29,23 +29,38 @@ pub(in crate::gpu) fn positions(permutation: Option<Permutation>) -> Positions {
 /// their words.
 fn lone_keys(request: &SortRequest<'_>) -> Option<Span> {
     let Order::Columns([key]) = request.order else { return None };
-    let bits = key_bits(request) as usize;
-    // CUB is the fastest on narrow keys, and can place their NaNs only as words.
-    let needs_words = bits <= 16 && key.nans != Nans::BySign;
-    let is_compact =
-        key.stride() == key.scalar.bytes && key.stride() <= bits.next_multiple_of(32) / 8;
-    (is_compact && !needs_words).then_some(key.array)
+    let word_bytes = key_bits(request).next_multiple_of(32) as usize / 8;
+    (key.stride() == key.scalar.bytes && key.stride() <= word_bytes).then_some(key.array)
 }
 
-/// Calls `work` with the request to reorder the outputs, and with the input of each array but the
-/// positions. Returns `None` if there is no such request.
+/// Whether only positions are wanted, of narrow keys whose NaNs are placed. Past the reach of the two-pass
+/// sort CUB is the fastest on those, and it takes them only as words.
+pub(super) fn prefers_words(request: &SortRequest<'_>) -> bool {
+    let places_nans = request.columns().iter().any(|key| key.nans != Nans::BySign);
+    request.moved().is_empty() && key_bits(request) <= 16 && places_nans
+}
+
+/// A sort into outputs, as one that reorders them.
+pub(super) struct Reordering<'a> {
+    pub(super) request: &'a SortRequest<'a>,
+    /// To route it by.
+    pub(super) limits: Limits,
+    /// Of each array but the positions.
+    inputs: &'a [Span],
+}
+
+fn inputs_of(request: &SortRequest<'_>) -> SmallVec<[Span; 4]> {
+    request.moved().iter().map(|array| array.current).collect()
+}
+
+/// Returns `None` if the request cannot be put so.
 pub(super) fn with_reordering<R>(
+    limits: &Limits,
     request: &SortRequest<'_>,
     scratch: &mut Carver,
-    work: impl FnOnce(&SortRequest<'_>, &[Span], &mut Carver) -> R,
+    work: impl FnOnce(&Reordering<'_>, &mut Carver) -> R,
 ) -> Option<R> {
-    let mut inputs: SmallVec<[Span; 4]> =
-        request.moved().iter().map(|array| array.current).collect();
+    let (mut inputs, mut limits) = (inputs_of(request), *limits);
     let mut arrays: Buffers =
         request.moved().iter().map(|array| Buffer::single(request.destination(array))).collect();
     if let Some(Permutation { span, .. }) = request.permutation() {
@@ -57,27 +72,34 @@ pub(super) fn with_reordering<R>(
             arrays.push(Buffer::single(scratch.take_like(inputs[0])));
         }
         let narrow = Span::unplaced(request.len, Layout::new::<u32>());
-        arrays.push(Buffer::single(if span.item == narrow.item {
-            span
+        if span.item == narrow.item {
+            arrays.push(Buffer::single(span));
         } else {
-            scratch.take_like(narrow)
-        }));
+            arrays.push(Buffer::single(scratch.take_like(narrow)));
+            limits.tuning = limits.tuning.with_wide_positions();
+        }
     }
-    Some(request.with_arrays(&arrays, |reordering| work(reordering, &inputs, scratch)))
+    let inputs = &inputs;
+    Some(
+        request
+            .with_arrays(&arrays, |request| work(&Reordering { request, limits, inputs }, scratch)),
+    )
 }
 
 pub(super) fn takes(limits: &Limits, request: &SortRequest<'_>) -> bool {
-    with_route(limits, request, &mut Carver::measuring(), |_, _, _, _| ()).is_some()
+    with_route(limits, request, &mut Carver::measuring(), |_, _, _| ()).is_some()
 }
 
 fn with_route<R>(
     limits: &Limits,
     request: &SortRequest<'_>,
     scratch: &mut Carver,
-    work: impl FnOnce(Route, &SortRequest<'_>, &[Span], &mut Carver) -> R,
+    work: impl FnOnce(Route, &Reordering<'_>, &mut Carver) -> R,
 ) -> Option<R> {
-    with_reordering(request, scratch, |reordering, inputs, scratch| {
-        direct_route(limits, reordering).map(|route| work(route, reordering, inputs, scratch))
+    with_reordering(limits, request, scratch, |reordering, scratch| {
+        let route = direct_route(&reordering.limits, reordering.request)?;
+        (route == Route::TwoPass || !prefers_words(request))
+            .then(|| work(route, reordering, scratch))
     })?
 }
 
@@ -101,12 +123,11 @@ pub(super) unsafe fn fill_gaps(queue: &Queue, request: &SortRequest<'_>) -> Resu
     if request.is_covered() {
         return Ok(());
     }
-    let inputs: SmallVec<[Span; 4]> = request.moved().iter().map(|array| array.current).collect();
     // SAFETY: the caller's promise.
     unsafe {
         copy_inputs(
             queue,
-            &inputs,
+            &inputs_of(request),
             request.moved().iter().map(|array| request.destination(array)),
         )?;
         request.permutation().map_or(Ok(()), |Permutation { span, row }| {
@@ -120,8 +141,8 @@ const IS_TAKEN: &str = "the route takes the request";
 impl Sorter for Outputs {
     fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String {
         let with = if request.permutation().is_some() { ", with their positions" } else { "" };
-        let describe = |route: Route, reordering: &SortRequest<'_>, _: &[Span], _: &mut Carver| {
-            format!("{}{with}", route.sorter().describe(limits, reordering))
+        let describe = |route: Route, reordering: &Reordering<'_>, _: &mut Carver| {
+            format!("{}{with}", route.sorter().describe(limits, reordering.request))
         };
         with_route(limits, request, &mut Carver::measuring(), describe).expect(IS_TAKEN)
     }
@@ -132,15 +153,15 @@ impl Sorter for Outputs {
         request: &SortRequest<'_>,
         scratch: &mut Carver,
     ) -> Result<()> {
-        with_route(limits, request, scratch, |route, reordering, _, scratch| {
-            route.sorter().measure(limits, reordering, scratch)
+        with_route(limits, request, scratch, |route, reordering, scratch| {
+            route.sorter().measure(limits, reordering.request, scratch)
         })
         .expect(IS_TAKEN)
     }
 
     fn prepare(&self, queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
-        with_route(&queue.limits, request, &mut Carver::measuring(), |route, reordering, _, _| {
-            route.sorter().prepare(queue, reordering)
+        with_route(&queue.limits, request, &mut Carver::measuring(), |route, reordering, _| {
+            route.sorter().prepare(queue, reordering.request)
         })
         .expect(IS_TAKEN)
     }
@@ -158,7 +179,7 @@ impl Sorter for Outputs {
             &queue.limits,
             request,
             &mut scratch,
-            |route, reordering, inputs, scratch| unsafe {
+            |route, &Reordering { request: reordering, inputs, .. }, scratch| unsafe {
                 if route == Route::TwoPass && request.is_covered() {
                     let ends = two_pass::Ends {
                         inputs,

@@ -86,7 +86,8 @@ impl Sorter for Partition {
         mut scratch: Carver,
     ) -> Result<Flips> {
         let (limits, tiling) = (&queue.limits, Tiling::new(&queue.limits, request));
-        // Among listed segments, the sorts on chip take the short ones. Others have one at most.
+        // Among listed segments, the sorts on chip take the short ones. Of uniform ones only the last
+        // can be short, and it is sorted as a bucket that fits a block is.
         let is_listed = matches!(request.segments, Some(RawSegments::Listed { .. }));
         let longest_on_chip = Footprint::of(request).longest_tile(limits).min(LARGEST_TILE);
         let shortest = if is_listed { longest_on_chip as u32 + 1 } else { 2 };
@@ -99,7 +100,7 @@ impl Sorter for Partition {
                 queue.stream()
             ))?;
             if is_listed {
-                on_chip::Launches::new(queue, request).run(longest_on_chip)?;
+                on_chip::Launches::new(queue, request).overlapping().run(longest_on_chip)?;
             }
         }
         Ok(Flips::default())

@@ -20,8 +20,9 @@ pub(super) struct Ranked;
 
 /// What travels with the positions.
 enum Ranking {
-    /// The keys themselves, which so need no gather.
-    Keys(Buffer),
+    /// The keys themselves, which so need no gather. Those of a sort into outputs are first copied there
+    /// from their input.
+    Keys(Buffer, Option<Span>),
     /// A copy of a comparator's keys, which must stay as they are.
     CopiedKeys(Span),
     /// Nothing: the comparator reads the keys through the positions.
@@ -60,14 +61,18 @@ fn ranking(limits: &Limits, request: &SortRequest<'_>) -> Ranking {
         let target = Target::Arrays(&[*keys, positions]);
         direct_route(limits, &SortRequest { target, ..*request }).is_some()
     };
-    match (request.order, request.arrays().first()) {
+    let keys = request.moved().first().map(|&keys| match (request.target, keys.alternate) {
+        (Target::Outputs { .. }, Some(output)) => (Buffer::single(output), Some(keys.current)),
+        _ => (keys, None),
+    });
+    match (request.order, keys) {
         (Order::Comparator { keys, .. }, _) if !is_direct(keys.item) => Ranking::Indirect,
-        (Order::Comparator { .. }, Some(&keys)) => Ranking::Keys(keys),
+        (Order::Comparator { .. }, Some((keys, input))) => Ranking::Keys(keys, input),
         (Order::Comparator { keys, .. }, None) => Ranking::CopiedKeys(keys),
-        (Order::Columns(_), Some(keys))
-            if keys.current.item.size() <= MOST_RECORD_BYTES && moves_directly(keys) =>
+        (Order::Columns(_), Some((keys, input)))
+            if keys.current.item.size() <= MOST_RECORD_BYTES && moves_directly(&keys) =>
         {
-            Ranking::Keys(*keys)
+            Ranking::Keys(keys, input)
         }
         (Order::Columns(_), _) => Ranking::Words,
     }
@@ -99,8 +104,9 @@ fn for_each_stage(
     let mut rest = scratch.clone();
     let mut key_flips = None;
     match ranking(limits, request) {
-        Ranking::Keys(keys) => {
-            key_flips = Some(run(request.order, Some(keys), Input::Nothing, rest)?)
+        Ranking::Keys(keys, input) => {
+            let input = input.map_or(Input::Nothing, Input::Copy);
+            key_flips = Some(run(request.order, Some(keys), input, rest)?)
         }
         Ranking::Indirect => _ = run(request.order, None, Input::Nothing, rest)?,
         Ranking::CopiedKeys(keys) => {

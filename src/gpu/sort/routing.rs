@@ -27,8 +27,8 @@ pub(super) fn route(limits: &Limits, request: &SortRequest<'_>) -> Route {
     route.unwrap_or(Route::Ranked)
 }
 
-/// Whether the sorts on chip take the request, if no segment is longer than `longest`. A forced route is
-/// asked first, by way of [`direct_route`].
+/// Whether the sorts on chip take the request, if no segment is longer than `longest`. If a route is forced,
+/// this is false, and [`direct_route`] decides.
 fn stays_on_chip(limits: &Limits, request: &SortRequest<'_>, longest: usize) -> bool {
     request.engine == Engine::Auto
         && limits.tuning.forced.is_none()
@@ -122,14 +122,21 @@ pub(super) fn for_each_fallback(
     if stays_on_chip(limits, request, request.longest_possible()) {
         return Ok(());
     }
-    let reordered =
-        outputs::with_reordering(request, &mut scratch.clone(), |reordering, _, rest| {
-            partition::takes(reordering).then(|| for_each_fallback(limits, reordering, rest, visit))
+    let is_reordered =
+        outputs::with_reordering(limits, request, &mut scratch.clone(), |it, rest| {
+            let is_direct = partition::takes(it.request) && !outputs::prefers_words(request);
+            for_each_fallback(&it.limits, it.request, rest, visit).map(|()| is_direct)
         });
-    reordered.flatten().unwrap_or_else(|| match route(limits, request) {
-        Route::OnChip => visit(Route::Ranked, request, scratch.clone()),
-        _ => Ok(()),
-    })
+    if is_reordered.transpose()? == Some(true) {
+        return Ok(());
+    }
+    // With other offsets, it may be ranked.
+    let is_ranked = route(limits, request) == Route::Ranked;
+    if is_ranked || !request.has_gaps() {
+        Ok(())
+    } else {
+        visit(Route::Ranked, request, scratch.clone())
+    }
 }
 
 /// Those of a request to reorder arrays, each with its length.

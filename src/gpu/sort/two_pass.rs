@@ -9,8 +9,8 @@ use super::outputs::positions;
 use crate::base::{Carver, Flips, Nans, Permutation, RawSegments, Result, SortRequest, Span};
 use crate::ffi::kernels::{self, LevelPlan, PartitionJob, Size, TwoPassPlan};
 use crate::ffi::{checked, linked};
+use crate::gpu::kernel::seed;
 use crate::gpu::{Limits, Queue};
-use std::hash::{BuildHasher, RandomState};
 
 /// Each segment has a row of the grid.
 const MOST_SEGMENTS: usize = u16::MAX as usize;
@@ -69,16 +69,14 @@ impl Items {
         Self { word, first: word, widest: word, all: word + size_of::<u32>(), encodes: false }
     }
 
-    /// One block alone on a multiprocessor is better than a first pass.
-    fn bucket_capacity(self, limits: &Limits, longest: usize) -> usize {
+    /// Two blocks share a multiprocessor, unless that leaves them too little room.
+    fn bucket_capacity(self, limits: &Limits) -> usize {
         let each = self.all + TAG_BYTES + if self.encodes { self.word } else { 0 };
         let within =
             |bytes: usize| round_down(((bytes - FIXED_SHARED_BYTES) / each).min(LARGEST_TILE));
         let [shared, alone] =
             [limits.shared_for_two_blocks, limits.shared_for_one_block].map(within);
-        let shares =
-            longest <= shared || longest > alone && shared >= limits.tuning.smallest_shared_tile;
-        if shares { shared } else { alone }
+        if shared >= limits.tuning.smallest_shared_tile { shared } else { alone }
     }
 
     /// The most items beside `work_bytes` of splitters or counters.
@@ -94,7 +92,7 @@ impl Items {
 
     /// Buckets are at least two thirds full, where there are many.
     fn level(self, limits: &Limits, longest: usize, ranked: usize) -> LevelPlan {
-        let bucket_capacity = self.bucket_capacity(limits, longest);
+        let bucket_capacity = self.bucket_capacity(limits);
         let buckets = (longest / bucket_capacity * 3 / 2 + 2).max(LEAST_COUNTERS * 4 / self.word);
         let work_bytes = (buckets * self.word).next_multiple_of(COUNTERS_AT_ONCE * 4);
         let ranked_room = (limits.shared_for_one_block - RANKING_HEADER_BYTES) / self.word;
@@ -235,7 +233,8 @@ impl Sorter for TwoPass {
 pub(super) struct Ends<'a> {
     /// The items that the first arrays are to hold, in place of their own.
     pub(super) inputs: &'a [Span],
-    /// If there is one, the last array is for positions, as `u32`s. It is that array if it is as narrow.
+    /// If there is one, the last array is for positions, as `u32`s. A permutation of `u32`s
+    /// must be that array itself.
     pub(super) permutation: Option<Permutation>,
     pub(super) discards_keys: bool,
 }
@@ -249,8 +248,7 @@ pub(super) unsafe fn launch(
     Ends { inputs, permutation, discards_keys }: Ends<'_>,
 ) -> Result<()> {
     let (halves, mut plan) = lay_out(&queue.limits, request, &mut scratch)?;
-    // No keys can be chosen to defeat a sample that is different each time.
-    plan.seed = RandomState::new().hash_one(()) as u32;
+    plan.seed = seed();
     let job = PartitionJob {
         positions: positions(permutation),
         discards_keys,

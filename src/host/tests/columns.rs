@@ -1,5 +1,5 @@
 use super::{Array, check_sort, seeded};
-use crate::base::{Column, HasScalar, Order, Scalar, ScalarKind, Span};
+use crate::base::{Column, HasScalar, Nans, Order, Scalar, ScalarKind, Span};
 use rand::Rng;
 use rand::rngs::SmallRng;
 use std::alloc::Layout;

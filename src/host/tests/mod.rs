@@ -7,8 +7,8 @@ mod moves;
 
 use super::Host;
 use crate::base::{
-    Backend, Buffer, Engine, Error, Executor, HasScalar, Home, Offsets, Order, RawSegments,
-    Scratch, SortRequest, Span, Target,
+    Backend, Buffer, Engine, Error, Executor, HasScalar, Home, Offsets, Order, Permutation,
+    RawSegments, Scratch, SortRequest, Span, Target,
 };
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};

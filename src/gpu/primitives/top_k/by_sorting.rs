@@ -16,10 +16,10 @@ use crate::gpu::{Queue, movement};
 /// With smaller groups, the two sorts take as long as one of all the keys.
 const SMALLEST_GROUP_BITS: u32 = 2;
 
-/// A thread for each of `items`.
+/// A thread for each of `items`, after a sort.
 fn grid(items: usize) -> Grid {
     const THREADS: usize = 256;
-    Grid { blocks: items.div_ceil(THREADS), threads: THREADS, ..Grid::default() }
+    Grid { blocks: items.div_ceil(THREADS), threads: THREADS, shared_bytes: 0, overlaps: true }
 }
 
 fn take_integers(scratch: &mut Carver, len: usize, bytes: usize) -> Span {

@@ -4,11 +4,10 @@ use super::{LARGEST_GROUP, Selection, longest, output, padded, segment_table};
 use crate::base::{Carver, RawSegments, Result};
 use crate::ffi::top_k::{self as kernels, MinimaLevel, SelectTop};
 use crate::ffi::{SegmentTable, linked};
-use crate::gpu::kernel::{BuiltIn, Grid, LANES, MOST_BLOCKS, MOST_THREADS};
+use crate::gpu::kernel::{BuiltIn, Grid, LANES, MOST_BLOCKS, MOST_THREADS, seed};
 use crate::gpu::sort::{Coverage, Footprint};
 use crate::gpu::{Limits, Queue};
 use smallvec::{SmallVec, smallvec};
-use std::hash::{BuildHasher, RandomState};
 
 /// Keys are read four at a time.
 const SMALLEST_GROUP_BITS: u32 = 2;
@@ -17,9 +16,11 @@ const LARGEST_OWN_GROUP_BITS: u32 = 7;
 /// Past this many keys in the chosen groups, a level of smaller groups saves more than it costs.
 const MOST_READ_IN_ONE_LEVEL_BITS: u32 = 15;
 /// A segment this short takes its block less time to read than a kernel takes to launch.
-const LONGEST_READ_ALONE: usize = 1 << 14;
-/// More minima would keep other blocks off the multiprocessor.
-const MOST_OWN_MINIMA: usize = 2048;
+const LONGEST_READ_ALONE: usize = 1 << 15;
+/// For each thread. More minima would keep other blocks off the multiprocessor.
+const MOST_OWN_MINIMA_EACH: usize = 16;
+/// `Candidates::kMostAtEdges`: a level chooses these besides its `k`.
+const MOST_AT_EDGES: usize = 8;
 
 /// For each level, the finest first, the logarithm of the size of its groups.
 type GroupBits = SmallVec<[u32; 2]>;
@@ -27,7 +28,7 @@ type GroupBits = SmallVec<[u32; 2]>;
 /// Smaller groups leave more minima to choose from, and larger ones more keys to read again. This
 /// balances the two.
 fn group_bits(longest: usize, k: usize) -> GroupBits {
-    let k_bits = k.next_power_of_two().ilog2();
+    let k_bits = k.max(2 * MOST_AT_EDGES).next_power_of_two().ilog2();
     let ratio_bits = longest.next_power_of_two().ilog2().saturating_sub(k_bits);
     let (single, largest) = (ratio_bits / 2 + 1, LARGEST_GROUP.ilog2());
     // A level needs about four groups for each that is chosen.
@@ -36,7 +37,7 @@ fn group_bits(longest: usize, k: usize) -> GroupBits {
     } else if single + k_bits <= MOST_READ_IN_ONE_LEVEL_BITS || ratio_bits < 8 {
         smallvec![single.min(ratio_bits - 2).min(largest)]
     } else {
-        let coarse = ((2 * ratio_bits + 2) / 3).min(largest);
+        let coarse = (2 * ratio_bits).div_ceil(3).min(largest);
         smallvec![coarse.div_ceil(2), coarse]
     }
 }
@@ -54,6 +55,31 @@ struct Block {
 }
 
 impl Block {
+    /// A cutoff keeps a few more than `k`. With more room for those, it is less often lowered.
+    fn threads_for(k: usize, items: usize) -> usize {
+        (k + k * 3 / 8 + 48).div_ceil(items).next_power_of_two()
+    }
+
+    /// The roomiest that takes at most `room` bytes, with at least `threads` threads.
+    fn within(
+        room: usize,
+        k: usize,
+        word_bytes: usize,
+        items: usize,
+        threads: usize,
+    ) -> Option<Self> {
+        let threads = Self::threads_for(k, items).max(threads).clamp(LANES, MOST_THREADS);
+        let (needed, wanted) =
+            (k + k / 8 + 12 + MOST_AT_EDGES, (k + k / 2 + 48).min(threads * items));
+        let sizes = (needed..=wanted)
+            .rev()
+            .step_by(items * LANES)
+            .chain((needed <= wanted).then_some(needed));
+        sizes
+            .map(|most| Self::new(threads, items, most, k, word_bytes))
+            .find(|block| block.minima_offset <= room)
+    }
+
     fn new(threads: usize, items: usize, most_chosen: usize, k: usize, word_bytes: usize) -> Self {
         let capacity = most_chosen.next_multiple_of(items * LANES);
         let tile_bins_offset = Footprint::entry_bytes(capacity, 2 * word_bytes);
@@ -87,46 +113,47 @@ impl<'a> InBlocks<'a> {
     pub(super) fn new(limits: &Limits, selection: Selection<'a>) -> Option<Self> {
         let Selection { request, word_bytes } = selection;
         let (SegmentTable { count, len, .. }, longest) = (segment_table(request), longest(request));
-        let is_listed = request.segments.is_some_and(RawSegments::has_gaps);
-        let k = request.k.min(if is_listed { len } else { longest });
-        let groups = group_bits(longest, k);
+        let has_gaps = request.segments.is_some_and(RawSegments::has_gaps);
+        let k = request.k.min(if has_gaps { len } else { longest });
+        let mut groups = group_bits(longest, k);
+        let (resident, room) = (
+            limits.multiprocessors * MOST_THREADS,
+            limits.shared_for_one_block - Footprint::HEADER_BYTES,
+        );
 
-        // A cutoff keeps a few more than `k`. With more room, it is less often lowered.
-        let (needed, wanted) = (k + k / 8 + 20, k + k / 2 + 48);
-        let (few_items, many_items) = (4, if word_bytes == 4 { 12 } else { 8 });
-        let threads_for = |items: usize| (k + k * 3 / 8 + 48).div_ceil(items).next_power_of_two();
-        let resident = limits.multiprocessors * MOST_THREADS;
-        let fewest = threads_for(few_items);
-        let is_crowded = fewest > 256 && count * fewest > 2 * resident;
-        let items = if fewest > MOST_THREADS || is_crowded { many_items } else { few_items };
-        // With threads to spare, each reads one batch of 16 on a level.
-        let read = groups
-            .first()
-            .map_or(longest, |&bits| k << bits)
-            .max(longest >> groups.last().unwrap_or(&0));
-        let spare = (read / 16).next_power_of_two().min(1 << (resident / count).max(1).ilog2());
-        let threads = threads_for(items).max(spare).clamp(LANES, MOST_THREADS);
+        // If the device has threads to spare, a block takes enough that each reads few words on a level.
+        let in_top_level = longest >> groups.last().unwrap_or(&0);
+        let read = groups.first().map_or(0, |&bits| (k + MOST_AT_EDGES) << bits).max(in_top_level);
+        let wanted = (read / 8).next_power_of_two().min(if k < 256 { 512 } else { MOST_THREADS });
+        let spare = wanted.min(1 << (resident / count).max(1).ilog2());
+        // With very many blocks, fewer threads that hold more each waste less.
+        let mut choices = [4, if word_bytes == 4 { 12 } else { 8 }];
+        let fewest = Block::threads_for(k, choices[0]);
+        if fewest > MOST_THREADS || fewest > 512 && count * fewest > 2 * resident {
+            choices.reverse();
+        }
+        // The last two have no spare threads, so whether any block fits depends on `k` alone.
+        let mut blocks = [(choices[0], spare), (choices[0], 0), (choices[1], 0)].into_iter();
+        let block =
+            blocks.find_map(|(items, spare)| Block::within(room, k, word_bytes, items, spare))?;
 
-        let room = limits.shared_for_one_block - Footprint::HEADER_BYTES;
-        let sizes = (needed..=wanted.min(threads * items)).rev().step_by(items * LANES);
-        let mut blocks =
-            sizes.chain([needed]).map(|most| Block::new(threads, items, most, k, word_bytes));
-        let block = blocks
-            .find(|block| block.minima_offset <= room && block.most_chosen <= threads * items)?;
-
-        let mut plan = Self { selection, k, groups, own_minima: 0, block };
-        if let [bits] = &mut plan.groups[..] {
-            let own_bits = (*bits).min(LARGEST_OWN_GROUP_BITS);
+        let is_balanced = count * block.threads >= resident / 2 && longest <= 2 * (len / count);
+        let mut own_minima = 0;
+        if let ([bits], true) = (&mut groups[..], is_balanced || longest <= LONGEST_READ_ALONE) {
             // Its groups start up to a quad of them before its segment.
-            let minima = (longest >> own_bits) + 8;
-            let is_balanced = count * threads >= resident / 2 && longest <= 2 * (len / count);
-            let fits =
-                minima <= MOST_OWN_MINIMA && block.minima_offset + minima * word_bytes <= room;
-            if fits && (is_balanced || longest <= LONGEST_READ_ALONE) {
-                (*bits, plan.own_minima) = (own_bits, minima);
+            let minima = |bits: u32| (longest >> bits) + 8;
+            let fits = |&bits: &u32| {
+                longest >> bits <= MOST_OWN_MINIMA_EACH * block.threads
+                    && block.minima_offset + minima(bits) * word_bytes <= room
+            };
+            // Minima cost less in shared memory, so smaller groups pay.
+            let sizes = [*bits - 1, *bits]
+                .map(|bits| bits.clamp(SMALLEST_GROUP_BITS, LARGEST_OWN_GROUP_BITS));
+            if let Some(own_bits) = sizes.into_iter().find(fits) {
+                (*bits, own_minima) = (own_bits, minima(own_bits));
             }
         }
-        Some(plan)
+        Some(Self { selection, k, groups, own_minima, block })
     }
 
     /// The levels, with scratch for their minima.
@@ -190,7 +217,7 @@ impl<'a> InBlocks<'a> {
             spare_offset: block.spare_offset as u32,
             minima_offset: block.minima_offset as u32,
             first_segment: 0,
-            seed: RandomState::new().hash_one(()) as u32,
+            seed: seed(),
             trace: queue.trace,
             key: self.selection.key(),
         };

@@ -64,7 +64,7 @@ impl<'a> Method<'a> {
             return Self::Network;
         }
         let keeps_most = match segments {
-            // The network takes no scratch, so an array that is too short for it must not either.
+            // An array that is too short for the network takes no scratch, since a longer one takes none.
             Some(RawSegments::Uniform(length)) => length / 2 <= k && len >= k.min(WARP_SLOTS),
             Some(listed @ RawSegments::Listed { .. }) => {
                 len / listed.count(len) < SHORTEST_LISTED_FOR_BLOCKS
@@ -74,7 +74,7 @@ impl<'a> Method<'a> {
         if keeps_most && len <= on_chip::LONGEST {
             return Self::SortAll;
         }
-        let is_alone = matches!(segments, None | Some(RawSegments::Prefix(_)));
+        let is_alone = RawSegments::is_single(segments);
         let in_blocks =
             InBlocks::new(limits, selection).filter(|_| !is_alone || k <= MOST_FOR_A_LONE_BLOCK);
         let by_sorting = || BySorting::new(selection).map_or(Self::SortAll, Self::BySorting);
@@ -99,19 +99,6 @@ impl<'a> Method<'a> {
             Self::SortAll => by_sorting::measure_sort_all(queue, request, coverage, scratch),
         }
     }
-
-    /// The greatest length below the request's that may take another method, or smaller groups.
-    fn last_before(&self, request: &TopK<'_>) -> Option<usize> {
-        let len = request.keys.len;
-        match (self, request.segments) {
-            (Self::BySorting(by_sorting), _) => Some(by_sorting.last_with_smaller_groups()),
-            (Self::InBlocks(_), Some(listed @ RawSegments::Listed { .. })) => {
-                Some(SHORTEST_LISTED_FOR_BLOCKS * listed.count(len) - 1)
-            }
-            _ => None,
-        }
-        .filter(|shorter| (1..len).contains(shorter))
-    }
 }
 
 impl<'a> Selection<'a> {
@@ -131,14 +118,14 @@ impl<'a> Selection<'a> {
         key_in_memory(columns)
     }
 
-    /// `None` if all keys are equal, which no sort takes.
+    /// `None` if no two keys can differ, which no sort takes.
     fn with_network_sort<R>(self, work: impl FnOnce(&SortRequest<'_>) -> R) -> Option<R> {
         let &TopK { keys, order, segments, row, output_keys, positions, .. } = self.request;
         let arrays = &[Buffer { current: keys, alternate: Some(output_keys) }];
         let target =
             Target::Outputs { arrays, permutation: Some(Permutation { span: positions, row }) };
         let sort = SortRequest { len: keys.len, order, target, segments, engine: Engine::Auto };
-        (!sort.columns().is_empty()).then(|| work(&sort))
+        (keys.len > 1 && !sort.columns().is_empty()).then(|| work(&sort))
     }
 
     /// # Safety
@@ -203,18 +190,34 @@ fn output(request: &TopK<'_>) -> TopOutput {
     }
 }
 
-/// The scratch for the request and, if `coverage` says so, for every shorter one.
+/// The scratch for the request and, if `coverage` says so, for fewer keys or other offsets.
 fn scratch_bytes(queue: &Queue, request: &TopK<'_>, coverage: Coverage) -> Result<usize> {
-    let (method, mut scratch) = (Method::choose(&queue.limits, request), Carver::measuring());
-    method.measure(queue, request, coverage, &mut scratch)?;
+    let bytes = |method: &Method<'_>| {
+        let mut scratch = Carver::measuring();
+        method.measure(queue, request, coverage, &mut scratch).map(|()| scratch.needed())
+    };
+    let method = Method::choose(&queue.limits, request);
     if coverage == Coverage::Own {
-        return Ok(scratch.needed());
+        return bytes(&method);
     }
     on_chip::load(queue)?;
-    let of_shorter = method.last_before(request).map_or(Ok(0), |len| {
-        scratch_bytes(queue, &TopK { keys: request.keys.slice(..len), ..*request }, coverage)
-    });
-    Ok(scratch.needed().max(of_shorter?))
+    let is_listed = matches!(request.segments, Some(RawSegments::Listed { .. }));
+    let other = match &method {
+        Method::BySorting(by_sorting) => {
+            let shorter = request.keys.slice(..by_sorting.last_with_smaller_groups());
+            scratch_bytes(queue, &TopK { keys: shorter, ..*request }, coverage)?
+        }
+        // A list may have more segments or fewer, and so take either method.
+        Method::InBlocks(_) if is_listed && request.keys.len <= on_chip::LONGEST => {
+            bytes(&Method::SortAll)?
+        }
+        Method::SortAll if is_listed => {
+            let in_blocks = Selection::new(request).and_then(|it| InBlocks::new(&queue.limits, it));
+            in_blocks.map_or(Ok(0), |in_blocks| bytes(&Method::InBlocks(in_blocks)))?
+        }
+        _ => 0,
+    };
+    Ok(bytes(&method)?.max(other))
 }
 
 pub(super) fn run(
