@@ -7,7 +7,7 @@ use thrustle::*;
 pub(crate) fn register(suite: &mut Suite) {
     on_both!(suite:
         by_a_computed_number, by_a_tuple_with_nans_last, in_segments_and_double_buffers,
-        sources_into_sinks, refusals,
+        with_eight_small_arrays, sources_into_sinks, refusals,
     );
     on!(suite.gpu: a_staged_sort_by_a_computed_key, a_plan_prepares_a_queued_sort);
 }
@@ -93,6 +93,25 @@ fn in_segments_and_double_buffers(e: &mut impl Executor) {
             (Guarded::new(e, &input, 0, true), by_morton_code().segments(segments));
         lend!(keys, |keys| order.keys(e, keys)).unwrap();
         keys.assert_holds(e, &expected, "the keys");
+    }
+}
+
+/// The keys travel as a ninth array, and all nine are narrow enough to be moved in every pass.
+fn with_eight_small_arrays(e: &mut impl Executor) {
+    for len in each_capped([100, 50_000]) {
+        let input = Distribution::Uniform.keys::<u16>(len);
+        let expected = sorted_positions(&input, |key| key % 1234);
+        let tags = Vec::from_iter((0..len).map(|at| at as u8));
+        let mut keys = e.upload(&input).unwrap();
+        let mut arrays = [(); 8].map(|()| e.upload(&tags).unwrap());
+        let [a, b, c, d, f, g, h, i] = &mut arrays;
+        Sort::by_key(device_fn!(|key: &u16| key % 1234))
+            .pairs(e, &mut keys, &mut (a, b, c, d, f, g, h, i))
+            .unwrap();
+        assert_same(&e.download(&keys).unwrap(), &permuted(&input, &expected), "the keys");
+        for array in &arrays {
+            assert_same(&e.download(array).unwrap(), &permuted(&tags, &expected), "the values");
+        }
     }
 }
 
