@@ -30,7 +30,7 @@
 //! | Sort records | [`Sort::by_fields`], [`Sort::by_key`] |
 //! | Sort a table, with strings and nulls | [`lexsort`], [`Column`] |
 //! | Sort by a comparator, which is always a merge sort | [`Sort::by`], [`device_fn!`] |
-//! | Sort many ranges at once | [`Segments`] |
+//! | Sort many ranges at once | [`Segments`], [`Sort::rows`] |
 //! | Apply a permutation | [`gather`], [`scatter`] |
 #![cfg_attr(
     feature = "algorithms",
@@ -116,4 +116,5 @@ pub use thrustle_macros::device;
 #[cfg_attr(feature = "algorithms", doc = include_str!("../docs/fusion.md"))]
 #[cfg_attr(feature = "algorithms", doc = include_str!("../docs/equivalents.md"))]
 #[cfg_attr(feature = "algorithms", doc = include_str!("../docs/tables.md"))]
+#[cfg_attr(feature = "algorithms", doc = include_str!("../docs/rows.md"))]
 struct Manual;

@@ -26,11 +26,12 @@ use std::alloc::Layout;
 /// # thrustle::Result::Ok(())
 /// ```
 ///
-/// A GPU sorts little more than what it keeps. With a comparator, more than 64 bits of
-/// fields, or a large `k` in short segments, it sorts the positions of all the keys instead.
+/// A GPU reads the keys once, and then a few groups of them again. With a comparator, more than 64 bits
+/// of fields, or a `k` that is a large part of a segment, it sorts the positions of all the keys instead.
 ///
 /// # Errors
-/// If an output is too short, or the type of `positions` cannot number the keys.
+/// If an output is too short, or the type of `positions` cannot number the keys. On a GPU, also if it
+/// would have to sort 2^32 keys or more in segments.
 pub fn top_k<E: Executor, K: Copy, I: Index>(
     executor: &mut E,
     keys: &(impl Source<E, Value = K> + ?Sized),
