@@ -103,9 +103,10 @@ impl<E: Executor> Shortlist<E> {
     /// Goes by the candidates' words, and returns that of the ones that remain.
     fn narrow(&mut self, executor: &mut E) -> Result<u64> {
         let (needed, len) = (self.needed(), self.candidates.len());
-        let (mut least, mut positions) =
-            (self.least_words.part(..needed), self.spare.part(..needed));
-        top_k(executor, &self.words, &mut least, &mut positions, &Sort::ascending(), needed)?;
+        // Each round passes the same `k`: scratch that was measured serves fewer keys, but not another `k`.
+        let (mut least, mut positions) = (self.least_words, self.spare.part(..self.wanted));
+        top_k(executor, &self.words, &mut least, &mut positions, &Sort::ascending(), self.wanted)?;
+        let (least, positions) = (least.part(..needed), positions.part(..needed));
         let last = least.read(executor, needed - 1)?;
 
         let lesser = copy_if(
