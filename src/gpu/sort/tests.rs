@@ -56,7 +56,7 @@ fn each_kind_of_request_takes_its_route() {
     assert_eq!(route_on::<u32>(h100, 1 << 22, &[4], Some(50_000)), Route::TwoPass);
     assert_eq!(route_on::<f32>(h100, 1 << 24, &[4], Some(16_384)), Route::OnChip);
     assert_eq!(route_on::<f32>(&Limits::T4, 1 << 24, &[4], Some(4096)), Route::OnChip);
-    assert_eq!(route_on::<u8>(h100, 1 << 24, &[], Some(20_000)), Route::Cub);
+    assert_eq!(route_on::<u8>(h100, 1 << 24, &[], Some(10_000)), Route::Cub);
     assert_eq!(route_on::<u8>(h100, 1 << 28, &[4], Some(1 << 26)), Route::Partition);
     assert_eq!(route_on::<u32>(&Limits::T4, 1 << 24, &[4], None), Route::Cub);
 }
