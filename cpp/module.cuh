@@ -8,6 +8,12 @@ namespace {
 
 __global__ void module_marker() {}
 
+// What Rust launches a kernel by.
+template <class Job>
+std::size_t address(void (*kernel)(Job)) {
+  return reinterpret_cast<std::size_t>(kernel);
+}
+
 inline std::size_t this_module() { return reinterpret_cast<std::size_t>(&module_marker); }
 
 }  // namespace

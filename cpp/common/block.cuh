@@ -46,7 +46,8 @@ struct alignas(16) BlockHeader {
   u8 bounds[kLanes][sizeof(Bounds<WordPair>)];
   u64 varying_bits[kLanes];
   u32 sums[kLanes];
-  u32 common_bits;
+  // What the tile sort has found of its words.
+  u16 common_bits, is_even;
   // For the kernel's own use.
   u32 counters[3];
 };
@@ -84,12 +85,14 @@ THRUSTLE_INLINE Bounds<Word> shared_bounds() {
 
 // The threads that work on one range together.
 struct WholeWarp {
+  static constexpr bool kIsBlock = false;
   THRUSTLE_INLINE static u32 rank() { return unhoisted_thread() % kLanes; }
   THRUSTLE_INLINE static u32 size() { return kLanes; }
   THRUSTLE_INLINE static void sync() { __syncwarp(); }
 };
 
 struct WholeBlock {
+  static constexpr bool kIsBlock = true;
   THRUSTLE_INLINE static u32 rank() { return unhoisted_thread(); }
   THRUSTLE_INLINE static u32 size() { return blockDim.x; }
   THRUSTLE_INLINE static void sync() { __syncthreads(); }

@@ -1,8 +1,9 @@
-// Reads keys from global memory, as words that ascend as unsigned integers.
+// Reads keys from memory, as words that ascend as unsigned integers.
 #pragma once
 
 #include "common/key_part.cuh"
 #include "common/numbers.cuh"
+#include "common/segments.cuh"
 #include "thrustle/src/ffi/on_chip.rs.h"
 
 namespace thrustle {
@@ -23,41 +24,73 @@ THRUSTLE_INLINE void with_scalar(u32 bytes, Action action) {
   bytes == 2 ? action(u16{}) : action(u8{});
 }
 
+// Where the keys are read: in the columns that the key names, or in another copy of its one array.
+struct InColumns {
+  THRUSTLE_INLINE const u8* operator()(const ColumnPart& column) const {
+    return global_at<const u8>(column.items);
+  }
+};
+
+struct InArray {
+  const u8* items;
+
+  THRUSTLE_INLINE const u8* operator()(const ColumnPart&) const { return items; }
+};
+
 // Word number `word` of any keys, part by part. It takes many registers for each key.
-template <class Word, class Index, u32 kCount>
+template <class Word, class Index, u32 kCount, class Place = InColumns>
 THRUSTLE_INLINE void load_parts(const KeyWords& key, u32 word, const Index (&positions)[kCount],
-                                Word (&words)[kCount]) {
+                                Word (&words)[kCount], Place place = {}) {
   const PartRange range = key.words[word];
 #pragma unroll
   for (Word& each : words) each = 0;
 #pragma unroll 1
   for (u32 part = range.first; part < range.first + range.count; ++part) {
     const ColumnPart& column = key.parts[part];
-    const auto item = [&](u32 i) {
-      return global_at<const u8>(column.items + positions[i] * column.stride);
-    };
+    const auto item = [&](u32 i) { return place(column) + positions[i] * column.stride; };
     add_part<kCount>(column.part, item, words);
   }
 }
 
 // The words of plain keys at `first + offsets[i]`, with all the loads in flight together.
-template <class Word, u32 kCount>
+template <class Word, u32 kCount, class Place = InColumns>
 THRUSTLE_INLINE void load_plain(const KeyWords& key, u32 first, const u32 (&offsets)[kCount],
-                                Word (&words)[kCount]) {
+                                Word (&words)[kCount], Place place = {}) {
   const ColumnPart& column = key.parts[0];
   with_scalar<Word>(column.part.bytes, [&](auto scalar) {
-    const auto* const items = global_at<const decltype(scalar)>(column.items) + first;
+    const auto* const items = reinterpret_cast<const decltype(scalar)*>(place(column)) + first;
 #pragma unroll
     for (u32 i = 0; i < kCount; ++i) words[i] = items[offsets[i]];
   });
   order_part(column.part, words);
 }
 
+template <class Word, u32 kCount, class Place>
+THRUSTLE_INLINE void load_words(const KeyWords& key, u32 word, const u32 (&positions)[kCount],
+                                Word (&words)[kCount], Place place) {
+  key.is_plain ? load_plain(key, 0, positions, words, place)
+               : load_parts(key, word, positions, words, place);
+}
+
+template <class Word, class Place = InColumns>
+THRUSTLE_INLINE Word load_word(const KeyWords& key, u32 word, Position position, Place place = {}) {
+  const Position positions[1] = {position};
+  Word loaded[1];
+  load_parts(key, word, positions, loaded, place);
+  return loaded[0];
+}
+
+// The words of a key have 64 bits if there are several.
+template <class Word>
+THRUSTLE_INLINE u32 word_count(const KeyWords& key) {
+  return sizeof(Word) == 8 ? key.word_count : 1;
+}
+
 // A team calls `store(slot, word)` for each slot below `count`, with word number `word` of the key
 // at `position(slot)`.
-template <class Team, class Word, class PositionOf, class Store>
+template <class Team, class Word, class PositionOf, class Store, class Place = InColumns>
 THRUSTLE_INLINE void for_each_word(const KeyWords& key, u32 word, u32 count, PositionOf position,
-                                   Store store) {
+                                   Store store, Place place = {}) {
   constexpr u32 kAtOnce = 4;
 #pragma unroll 1
   for (u32 first = Team::rank(); first < count; first += kAtOnce * Team::size()) {
@@ -66,7 +99,7 @@ THRUSTLE_INLINE void for_each_word(const KeyWords& key, u32 word, u32 count, Pos
 #pragma unroll
     for (u32 i = 0; i < kAtOnce; ++i)
       positions[i] = position(min(first + i * Team::size(), count - 1));
-    load_parts(key, word, positions, words);
+    load_parts(key, word, positions, words, place);
 #pragma unroll
     for (u32 i = 0; i < kAtOnce; ++i) {
       if (first + i * Team::size() < count) store(first + i * Team::size(), words[i]);

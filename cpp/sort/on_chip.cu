@@ -30,8 +30,6 @@ __global__ void __maxnreg__(64) sort_medium_segments(const __grid_constant__ OnC
   run<MediumSegments<Word, kItems>>(job);
 }
 
-std::size_t address(void (*kernel)(OnChipSort)) { return reinterpret_cast<std::size_t>(kernel); }
-
 }  // namespace
 
 std::size_t on_chip_module() { return this_module(); }

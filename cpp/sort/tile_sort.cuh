@@ -8,8 +8,11 @@
 // 4. An item's rank is the start of its bin, plus the items there that go before it by word and
 //    then by slot. So the result is stable by construction.
 //
-// Step 4 is quadratic in the size of a bin. That is one or two items on average, and at worst a
-// class, whose size depends only on the luck of the sample.
+// Where a second sample shows that the words are spread evenly, as those of a narrow range mostly
+// are, the whole tile is one class.
+//
+// Step 4 is quadratic in the size of a bin. That is one or two items on average, and at worst
+// depends only on the luck of the samples.
 #pragma once
 
 #include "common/block.cuh"
@@ -83,21 +86,26 @@ class TileSort {
 
   // `load(slots, words)` reads the words of an array of slots, which may lie at the start of
   // `memory`. `place(rank, word, slot)` is then called once for each, and may write over `bins`.
-  // Needs a barrier after. Returns whether the words were out of order.
+  // Needs a barrier after. Returns the way that it took.
   template <class Load, class Place>
-  THRUSTLE_INLINE bool sort(u32 seed, Load load, Place place) const {
+  THRUSTLE_INLINE KernelStep sort(u32 seed, Load load, Place place) const {
     Word words[kItems] = {};
     if (choose_splitters(seed, load, words) && is_sorted(load, words)) {
       for_each_own([&](u32 i) { place(slot(i), words[i], slot(i)); });
-      return false;
+      return KernelStep::SortedTile;
     }
     // Each item's class, and later its bin in the high 16 bits and its place in the bin in the
     // low 16.
     u32 homes[kItems] = {};
-    if (is_busy()) classify(words, homes);
-    __syncthreads();
-    size_classes();
-    if (is_busy()) choose_bins(words, homes);
+    if (is_even()) {
+      if (is_busy()) choose_bins_evenly(words, homes);
+    } else {
+      if (is_busy()) classify(words, homes);
+      __syncthreads();
+      size_classes();
+      if (is_busy()) choose_bins_by_class(words, homes);
+    }
+    enter_bins(homes);
     __syncthreads();
     locate_bins();
     for_each_own([&](u32 i) {
@@ -107,14 +115,18 @@ class TileSort {
     if (thread_ < kCountedAtOnce) set_entry(count_ + thread_, {~0u, ~Word(0)});
     __syncthreads();
     rank_in_bins(place);
-    return true;
+    return is_even() ? KernelStep::EvenTile : KernelStep::BinnedTile;
   }
 
  private:
   static constexpr u32 kItemsPerSplitter = 48, kMostLevels = 8;
+  // Bins of this size still cost less than classes do.
+  static constexpr u32 kLargestEvenBin = 12;
   // The rule of a class packs two things: a float, its bins for each step of the words, and in that
   // float's low 14 bits, its first bin.
   static constexpr u32 kFirstBinMask = (1 << 14) - 1;
+  // Words get a little fewer bins than their share, so that no rounding takes one past the last.
+  static constexpr float kShortfall = 1 - 0x1p-20f;
 
   // An item among those of its bin.
   struct Entry {
@@ -192,6 +204,10 @@ class TileSort {
       sample()[thread_] = load_one(load, first + __umulhi(scramble(seed + thread_), end - first));
       Vector<u32, 2>::at(sizes() + 2 * thread_) = {};
     }
+    // The last warp draws the second sample, from anywhere.
+    const bool summarizes = thread_ / kLanes == blockDim.x / kLanes - 1;
+    const u32 drawn_slot = __umulhi(scramble(~seed + thread_), count_);
+    const Word drawn = kMayTie && summarizes ? load_one(load, drawn_slot) : 0;
     __syncthreads();
 
     bool is_in_order = true;
@@ -199,24 +215,33 @@ class TileSort {
       is_in_order = rank == index;
       if (rank > 0) splitters()[rank] = tree()[(splitter_count() + rank) >> __ffs(rank)] = word;
     });
-    if (warp() == blockDim.x / kLanes - 1) summarize();
+    if (summarizes) summarize(drawn, drawn_slot);
     return __syncthreads_and(is_in_order);
   }
 
   // The number of low bits in which all the words agree, as those of rounded floats do.
-  THRUSTLE_INLINE static u32& common_bits() { return block_header().common_bits; }
+  THRUSTLE_INLINE static u16& common_bits() { return block_header().common_bits; }
+  THRUSTLE_INLINE static bool is_even() { return kMayTie && block_header().is_even; }
   // The tree has no node 0.
   THRUSTLE_INLINE Word& greatest() const { return tree()[0]; }
 
   // One warp combines what each has found of the words.
-  THRUSTLE_INLINE void summarize() const {
+  THRUSTLE_INLINE void summarize(Word drawn, u32 drawn_slot) const {
     const Bounds<Word> all = shared_bounds<Word>();
     if (lane() == 0) splitters()[0] = all.least, greatest() = all.greatest;
     if constexpr (kMayTie) {
       const u32 busy = lane() * kItems * kLanes < count_ ? lane() : 0;
       const Word least = reinterpret_cast<const Bounds<Word>*>(block_header().bounds)[busy].least;
       const Word varying = warp_or(Word(block_header().varying_bits[busy]) | (least ^ all.least));
-      if (lane() == 0) common_bits() = bit_width(varying ^ (varying - 1)) - 1;
+      const u32 common = bit_width(varying ^ (varying - 1)) - 1;
+      // How often two of the lanes' words would share a bin tells how large the bins would be.
+      const float scale = even_scale(all.greatest - all.least, common);
+      const u32 peers = __match_any_sync(kAllLanes, bin_of(drawn - all.least, common, scale, drawn_slot));
+      const u32 pairs = warp_sum(__popc(peers & lanes_below()));
+      if (lane() == 0) {
+        common_bits() = common;
+        block_header().is_even = pairs * count_ <= kLargestEvenBin * kLanes * (kLanes - 1) / 2;
+      }
     }
   }
 
@@ -286,8 +311,7 @@ class TileSort {
       const Word span = (is_last ? greatest() : splitters()[own + 1]) - splitters()[own];
       const float width = steps(span, common_bits()) - (kMayTie && !is_last);
       const auto rule = [](float bins_each, u32 first_bin) {
-        // A little less, so that no rounding takes an item past the last bin of its class.
-        return (__float_as_uint(bins_each * (1 - 0x1p-20f)) & ~kFirstBinMask) | first_bin;
+        return (__float_as_uint(bins_each * kShortfall) & ~kFirstBinMask) | first_bin;
       };
       if (own == thread_) {
         Two::at(rules() + 2 * own) = {rule(equal, first_bin),
@@ -297,23 +321,44 @@ class TileSort {
     __syncthreads();
   }
 
-  THRUSTLE_INLINE void choose_bins(const Word (&words)[kItems], u32 (&homes)[kItems]) const {
-    const float per_slot = __fdividef(1, count_ + 1), first_slot = slot(0);
+  // In its low bits, the bin of an item whose word is `distance` past the start of its class, which
+  // has `scale` bins for each step.
+  THRUSTLE_INLINE u32 bin_of(Word distance, u32 common_bits, float scale, float slot) const {
+    // The slot adds less than a step, and nothing where floats are too coarse to tell steps apart.
+    float place = steps(distance, common_bits);
+    if (kMayTie) place = fmaf(slot, __fdividef(1, count_ + 1), place);
+    // Adding 2^23 leaves the whole part in the low bits.
+    return __float_as_uint(__fmaf_rz(place, scale, 0x1p23f));
+  }
+
+  THRUSTLE_INLINE float even_scale(Word span, u32 common_bits) const {
+    return __fdividef(count_, steps(span, common_bits) + 1) * kShortfall;
+  }
+
+  THRUSTLE_INLINE void choose_bins_evenly(const Word (&words)[kItems], u32 (&homes)[kItems]) const {
+    const Word least = splitters()[0];
+    const u32 common = common_bits();
+    const float scale = even_scale(greatest() - least, common), first_slot = slot(0);
+#pragma unroll
+    for (u32 i = 0; i < kItems; ++i)
+      homes[i] = bin_of(words[i] - least, common, scale, first_slot + i * kLanes) & kFirstBinMask;
+  }
+
+  THRUSTLE_INLINE void choose_bins_by_class(const Word (&words)[kItems], u32 (&homes)[kItems]) const {
+    const float first_slot = slot(0);
     const u32 common = kMayTie ? common_bits() : 0;
 #pragma unroll
     for (u32 i = 0; i < kItems; ++i) {
       const u32 rule = rules()[homes[i]];
       // The class after a splitter starts one step past it.
       const Word distance = words[i] - splitters()[homes[i] / 2] - Word(kMayTie ? homes[i] % 2 : 0);
-      // The slot adds less than a step, and nothing where floats are too coarse to tell steps
-      // apart.
-      float place = steps(distance, common);
-      if (kMayTie) place = fmaf(first_slot + i * kLanes, per_slot, place);
-      // Adding 2^23 leaves the whole part in the low bits.
       const float scale = __uint_as_float(rule & ~kFirstBinMask);
-      homes[i] = (__float_as_uint(__fmaf_rz(place, scale, 0x1p23f)) + rule) & kFirstBinMask;
+      homes[i] = (bin_of(distance, common, scale, first_slot + i * kLanes) + rule) & kFirstBinMask;
     }
-    // Two bins share a counter of 32 bits.
+  }
+
+  // Two bins share a counter of 32 bits.
+  THRUSTLE_INLINE void enter_bins(u32 (&homes)[kItems]) const {
     for_each_own([&](u32 i) {
       const u32 bin = homes[i], shift = bin * 16;
       const u32 both =

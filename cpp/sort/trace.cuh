@@ -6,7 +6,7 @@
 namespace thrustle {
 
 template <class Job>
-THRUSTLE_INLINE void trace(const Job& job, OnChipStep step) {
+THRUSTLE_INLINE void trace(const Job& job, KernelStep step) {
   if (job.trace) atomicOr(global_at<u32>(job.trace), 1u << u32(step));
 }
 

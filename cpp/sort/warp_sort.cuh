@@ -47,7 +47,7 @@ class WarpSort {
     // A key of several words, which then have 64 bits, is sorted from its last word to its first.
     bool is_first = true;
 #pragma unroll 1
-    for (u32 word = sizeof(Word) == 8 ? job_.key.word_count : 1; word-- > 0;) {
+    for (u32 word = word_count<Word>(job_.key); word-- > 0;) {
       const Bounds<Word> bounds = load(word, begin, count);
       const u32 bits = max(bit_width(bounds.greatest - bounds.least), 1u);
       const u32 digit_bits = kFieldBits - (is_listed() ? kSlotBits - 1 : uniform_shift());
@@ -58,7 +58,7 @@ class WarpSort {
         const Ties ties = sort_by_digit({bounds.least, kWordBits - top}, count, is_first);
         is_first = false;
         if (round == 0 ? bits <= digit_bits || repair(ties) : top == bits) break;
-        trace(job_, OnChipStep::DigitRounds);
+        trace(job_, KernelStep::DigitRounds);
       }
     }
   }
@@ -238,7 +238,7 @@ class WarpSort {
       if (swaps == 0) return true;
       if (swaps > most) break;
       most = max(swaps / 2, kFewSwaps);
-      trace(job_, OnChipStep::SwappedTies);
+      trace(job_, KernelStep::SwappedTies);
       // A pair that ties with no third item is now in order.
       ties &= ties << 1 | ties >> 1 | kEdges;
     }

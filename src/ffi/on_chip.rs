@@ -30,7 +30,7 @@ mod bridge {
         stages_early: bool,
         /// The arrays before this one are read for their keys anyway.
         first_prefetched: u32,
-        /// Unless 0, a `u32` in which the kernels set a bit for each `OnChipStep` that they take.
+        /// Unless 0, a `u32` in which the kernels set a bit for each `KernelStep` that they take.
         trace: usize,
         /// Whether it was launched to overlap an earlier kernel of the same sort.
         is_overlapped: bool,
@@ -47,7 +47,6 @@ mod bridge {
         shortest: u32,
         longest: u32,
         capacity: u32,
-        spare_order_offset: u32,
         seed: u32,
 
         arrays: [SortedArray; 9],
@@ -56,11 +55,12 @@ mod bridge {
 
     /// The choices that the kernels make.
     #[derive(Debug)]
-    enum OnChipStep {
+    enum KernelStep {
         // The bits below these are those of `Step`.
-        SwappedTies = 24,
+        SwappedTies = 20,
         DigitRounds,
         SortedTile,
+        EvenTile,
         BinnedTile,
         LoweredCutoff,
         FinerHistogram,

@@ -17,7 +17,7 @@ THRUSTLE_INLINE void gather_groups(const GatherGroups& job) {
                             index % (1 << job.group_bits);
   EntryOf<Word> entry = ~EntryOf<Word>(0);
   if (position < segment_end(job.segments, segment)) {
-    entry = make_entry(load_word<Word>(job.key, position), Word(position));
+    entry = make_entry(load_word<Word>(job.key, 0, position), Word(position));
   }
   global_at<EntryOf<Word>>(job.entries)[index] = entry;
 }

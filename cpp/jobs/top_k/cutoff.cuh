@@ -76,7 +76,7 @@ class CutoffSearch {
         cutoff.last_tie = first_tie + min(cutoff.last_tie - first_tie, (Word{1} << tie_shift) - 1);
       }
       if (count <= most) return cutoff;
-      trace(job_, OnChipStep::FinerHistogram);
+      trace(job_, KernelStep::FinerHistogram);
     }
   }
 

@@ -86,15 +86,6 @@ THRUSTLE_INLINE Word least_of_quad(const Word* words) {
   return min(min(words[0], words[1]), min(words[2], words[3]));
 }
 
-// The word of one key.
-template <class Word>
-THRUSTLE_INLINE Word load_word(const KeyWords& key, Position position) {
-  const Position positions[1] = {position};
-  Word word[1];
-  load_parts(key, 0, positions, word);
-  return word[0];
-}
-
 // Writes the keys at `positions` of a segment that starts at `begin` to `slots` of the output, and
 // the positions too.
 template <class Unit, class Word, u32 kCount>

@@ -37,7 +37,7 @@ THRUSTLE_INLINE void find_minima(const FindMinima& job) {
   // The last keys of a segment may not fill a quad.
   if (left < kChunk && left % kQuad != 0) {
     const Word last =
-        warp_min(load_word<Word>(job.key, end - 1 - min(lane(), u32(left) % kQuad - 1)));
+        warp_min(load_word<Word>(job.key, 0, end - 1 - min(lane(), u32(left) % kQuad - 1)));
 #pragma unroll
     for (u32 row = 0; row < kRows; ++row) {
       if (row * kLanes + lane() == left / kQuad) minima[row] = last;

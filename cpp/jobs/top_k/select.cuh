@@ -110,7 +110,7 @@ class Selection {
         }
         count = list_kept(candidates, cutoff, chosen(level));
         if (count <= job_.most_chosen) break;
-        trace(job_, OnChipStep::LoweredCutoff);
+        trace(job_, KernelStep::LoweredCutoff);
       }
     }
     return count;

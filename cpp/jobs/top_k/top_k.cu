@@ -33,11 +33,6 @@ __global__ void top_k_take_sorted(const __grid_constant__ TakeSorted job) {
   take_sorted(job);
 }
 
-template <class Job>
-std::size_t address(void (*kernel)(Job)) {
-  return reinterpret_cast<std::size_t>(kernel);
-}
-
 }  // namespace
 
 std::size_t top_k_module() { return this_module(); }

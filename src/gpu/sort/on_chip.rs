@@ -115,7 +115,6 @@ impl<'a> Launches<'a> {
             shortest: 0,
             longest: 0,
             capacity: 0,
-            spare_order_offset: 0,
             seed: 0,
             arrays,
             key,
@@ -216,8 +215,7 @@ impl<'a> Launches<'a> {
         let for_list = tiles.max(count / threads).min(wave * MOST_WAVES_IN_LIST) | 1;
         let blocks = if tiles == count { count } else { for_list };
 
-        let (spare_order, own_bytes) = self.footprint.tile_bytes(capacity);
-        self.job.spare_order_offset = spare_order as u32;
+        let own_bytes = self.footprint.tile_bytes(capacity);
         (self.job.shortest, self.job.longest) = (*lengths.start() as u32, *lengths.end() as u32);
         self.job.capacity = capacity as u32;
         self.job.seed = seed();

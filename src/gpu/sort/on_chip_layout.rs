@@ -59,12 +59,10 @@ impl Footprint {
         (capacity + OnChipSize::SpareEntries.repr as usize) * (word_bytes + size_of::<u32>())
     }
 
-    /// Where the second order of a key of several words starts, and where a tile's memory ends. The bins
-    /// take the place of the order.
-    pub(super) fn tile_bytes(self, capacity: usize) -> (usize, usize) {
-        let order = Self::order_bytes(capacity);
-        let spare = order + Self::entry_bytes(capacity, self.word_bytes);
-        (spare, if self.words > 1 { spare + order } else { spare })
+    /// What a `KeySort` takes. The tile sort's bins take the place of the order.
+    pub(super) fn tile_bytes(self, capacity: usize) -> usize {
+        Self::order_bytes(capacity) * self.words.min(2)
+            + Self::entry_bytes(capacity, self.word_bytes)
     }
 
     /// How many items a thread of the tile sort can hold. cpp/sort/on_chip.cu has a kernel for each.
@@ -75,7 +73,7 @@ impl Footprint {
     pub(super) fn longest_tile(self, limits: &Limits) -> usize {
         let bytes = |slots| {
             let staged = Self::order_bytes(slots) + self.staged_bytes(slots);
-            [self.tile_bytes(slots).1, staged]
+            [self.tile_bytes(slots), staged]
         };
         let (fixed, with_one) = (bytes(0), bytes(1));
         let room = limits.shared_for_one_block - Self::HEADER_BYTES;

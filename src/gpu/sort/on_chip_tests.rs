@@ -2,7 +2,7 @@
 
 use super::forcing::{Forced, keys, on_gpu};
 use crate::RadixKey;
-use crate::ffi::on_chip::OnChipStep as Step;
+use crate::ffi::on_chip::KernelStep as Step;
 use crate::gpu::Limits;
 use crate::gpu::tuning::Route;
 use rand::Rng;
@@ -43,6 +43,12 @@ on_gpu! {
         assert_takes(&keys, 3072, &[Step::SortedTile]);
         // At the edge of a warp's items, where a sample is unlikely to look.
         keys[1024] -= 1;
-        assert_takes(&keys, 3072, &[Step::SortedTile, Step::BinnedTile]);
+        assert_takes(&keys, 3072, &[Step::SortedTile, Step::EvenTile]);
+    };
+    on_gpu_only_uneven_tiles_are_cut_into_classes: {
+        // Each bin of an even spread gets one key, so no sample can find a crowd.
+        assert_takes(&keys(LEN, |_, position| !(position as u64) << 20), 3072, &[Step::EvenTile]);
+        let crowded = keys(LEN, |random, position| if position % 1024 == 0 { !0 } else { random.random_range(..1u64 << 40) });
+        assert_takes(&crowded, 3072, &[Step::BinnedTile]);
     };
 }

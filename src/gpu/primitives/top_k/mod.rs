@@ -63,15 +63,16 @@ impl<'a> Method<'a> {
         {
             return Self::Network;
         }
-        let keeps_most = match segments {
-            // An array that is too short for the network takes no scratch, since a longer one takes none.
+        let is_little_ruled_out = match segments {
+            // Scratch must not shrink as an array grows. The network needs none, so an array of under
+            // `k` keys goes to a block, which needs none either.
             Some(RawSegments::Uniform(length)) => length / 2 <= k && len >= k.min(WARP_SLOTS),
             Some(listed @ RawSegments::Listed { .. }) => {
                 len / listed.count(len) < SHORTEST_LISTED_FOR_BLOCKS
             }
             None | Some(RawSegments::Prefix(_)) => false,
         };
-        if keeps_most && len <= on_chip::LONGEST {
+        if is_little_ruled_out && len <= on_chip::LONGEST {
             return Self::SortAll;
         }
         let is_alone = RawSegments::is_single(segments);
@@ -191,21 +192,21 @@ fn output(request: &TopK<'_>) -> TopOutput {
 }
 
 /// The scratch for the request and, if `coverage` says so, for fewer keys or other offsets.
-fn scratch_bytes(queue: &Queue, request: &TopK<'_>, coverage: Coverage) -> Result<usize> {
+fn scratch_bytes(queue: &Queue, request: &TopK<'_>, method: &Method<'_>, coverage: Coverage) -> Result<usize> {
     let bytes = |method: &Method<'_>| {
         let mut scratch = Carver::measuring();
         method.measure(queue, request, coverage, &mut scratch).map(|()| scratch.needed())
     };
-    let method = Method::choose(&queue.limits, request);
     if coverage == Coverage::Own {
-        return bytes(&method);
+        return bytes(method);
     }
     on_chip::load(queue)?;
     let is_listed = matches!(request.segments, Some(RawSegments::Listed { .. }));
-    let other = match &method {
+    let other = match method {
         Method::BySorting(by_sorting) => {
-            let shorter = request.keys.slice(..by_sorting.last_with_smaller_groups());
-            scratch_bytes(queue, &TopK { keys: shorter, ..*request }, coverage)?
+            let keys = request.keys.slice(..by_sorting.last_with_smaller_groups());
+            let shorter = TopK { keys, ..*request };
+            scratch_bytes(queue, &shorter, &Method::choose(&queue.limits, &shorter), coverage)?
         }
         // A list may have more segments or fewer, and so take either method.
         Method::InBlocks(_) if is_listed && request.keys.len <= on_chip::LONGEST => {
@@ -217,7 +218,7 @@ fn scratch_bytes(queue: &Queue, request: &TopK<'_>, coverage: Coverage) -> Resul
         }
         _ => 0,
     };
-    Ok(bytes(&method)?.max(other))
+    Ok(bytes(method)?.max(other))
 }
 
 pub(super) fn run(
@@ -227,12 +228,13 @@ pub(super) fn run(
 ) -> Result<()> {
     let request: &TopK<'_> = request;
     load_module(queue, linked!(kernels::top_k_module())?)?;
+    let method = Method::choose(&queue.limits, request);
     let needed =
-        Coverage::needed(queue, scratch, |coverage| scratch_bytes(queue, request, coverage))?;
+        Coverage::needed(queue, scratch, |coverage| scratch_bytes(queue, request, &method, coverage))?;
     // SAFETY: the request is checked, so its outputs have a row for each segment. The scratch is as
     // measured, and the kernels are loaded.
     scratch.launch(queue, needed, |scratch| unsafe {
-        match Method::choose(&queue.limits, request) {
+        match method {
             Method::Network => {
                 let selection = Selection::new(request).expect("the method takes one word");
                 let run = |sort: &SortRequest<'_>| {

@@ -1,0 +1,81 @@
+// Copies a range of an array to shared memory, and writes it out in another order. Both steps
+// coalesce, and the array may be its own destination.
+#pragma once
+
+#include <cuda_pipeline_primitives.h>
+
+#include "common/block.cuh"
+#include "common/key_words.cuh"
+#include "common/units.cuh"
+
+namespace thrustle {
+
+struct Range {
+  u32 begin, count;
+};
+
+// A staged range has the same place in a chunk as in global memory, so whole chunks can be copied.
+constexpr u32 kChunkBytes = 16;
+
+// The copy is done after `__pipeline_commit`, `__pipeline_wait_prior` and a barrier.
+template <class Team>
+THRUSTLE_INLINE void start_staging(u8* in_shared, std::size_t from, u32 bytes) {
+  const u8* const in_global = global_at<const u8>(from);
+  const u32 head = min(-u32(from) % kChunkBytes, bytes);
+  const u32 tail = bytes - (bytes - head) % kChunkBytes;
+#pragma unroll 2
+  for (u32 byte = head + Team::rank() * kChunkBytes; byte < tail;
+       byte += Team::size() * kChunkBytes) {
+    __pipeline_memcpy_async(in_shared + byte, in_global + byte, kChunkBytes);
+  }
+  // Under 16 bytes are left at each end, so no thread has two.
+  const u32 byte = Team::rank() < head ? Team::rank() : tail + Team::rank() - head;
+  if (byte < bytes) in_shared[byte] = in_global[byte];
+}
+
+// Sets `output[i] = get(i)` below `len`, with a few reads of shared memory in flight together.
+template <class Team, class T, class Get>
+THRUSTLE_INLINE void store_each(T* output, u32 len, Get get) {
+  constexpr u32 kAtOnce = 4, kOfWarp = kAtOnce * kLanes;
+  const u32 rank = Team::rank(), own_lane = rank % kLanes;
+  u32 first = rank / kLanes * kOfWarp;
+  if constexpr (Team::kIsBlock) {
+    // The cache is slow to write part of a sector, so the warps start at a boundary.
+    const u32 head = -u32(reinterpret_cast<std::size_t>(output) / sizeof(T)) % kLanes;
+    if (rank < min(head, len)) output[rank] = get(rank);
+    first += head;
+  }
+#pragma unroll 1
+  for (; first + kOfWarp <= len; first += kAtOnce * Team::size()) {
+    T items[kAtOnce];
+#pragma unroll
+    for (u32 i = 0; i < kAtOnce; ++i) items[i] = get(first + own_lane + i * kLanes);
+#pragma unroll
+    for (u32 i = 0; i < kAtOnce; ++i) (output + (first + own_lane))[i * kLanes] = items[i];
+  }
+#pragma unroll 1
+  for (first += own_lane; first < len; first += kLanes) output[first] = get(first);
+}
+
+// Writes staged item `order[i]` to place `to.begin + i` of the array at `address`. `Array` has the
+// `item_bytes` and `unit_bytes` of a `SortedArray`.
+template <class Team, class Array>
+THRUSTLE_INLINE void write_in_order(const Array& array, const u8* staged, const u16* order,
+                                    std::size_t address, Range to) {
+  with_widest_unit(array.unit_bytes, [&](auto unit) {
+    using Unit = decltype(unit);
+    const Unit* const input = reinterpret_cast<const Unit*>(staged);
+    Unit* const output = global_at<Unit>(address + u64{to.begin} * array.item_bytes);
+    if (array.item_bytes == sizeof(Unit)) {
+      return store_each<Team>(output, to.count, [&](u32 slot) { return input[order[slot]]; });
+    }
+    // Neighbouring threads take neighbouring units, so that their writes still coalesce.
+    const SmallDivisor units(array.item_bytes / sizeof(Unit));
+    store_each<Team>(output, to.count * units.divisor, [&](u32 index) {
+      const u32 slot = units.quotient(index);
+      return input[index + (order[slot] - slot) * units.divisor];
+    });
+  });
+}
+
+}  // namespace thrustle
