@@ -41,22 +41,13 @@ const FAMILIES: &[Family] = &[
         sources: &["jobs/top_k/top_k.cu"],
     },
     Family { enabled: true, bridge: Some("on_chip.rs"), sources: &["sort/on_chip.cu"] },
-    Family {
-        enabled: true,
-        bridge: Some("kernels.rs"),
-        sources: &[
-            "radix/words_64.cu",
-            "radix/words_32.cu",
-            "radix/two_pass/two_pass_64.cu",
-            "radix/two_pass/two_pass_32.cu",
-            "utilities.cu",
-        ],
-    },
+    Family { enabled: true, bridge: Some("sample_sort.rs"), sources: &["sort/sample_sort.cu"] },
+    Family { enabled: true, bridge: Some("kernels.rs"), sources: &["utilities.cu"] },
     Family { enabled: true, bridge: Some("profiler.rs"), sources: &["profiler.cc"] },
 ];
 
 /// The kernels here leave almost no L1 cache, so a spilled register goes to L2.
-const HOT_KERNELS: &str = "cpp/radix";
+const HOT_KERNELS: &str = "cpp/sort";
 const NO_SPILLS: &str = "-Xptxas=--warn-on-spills,--warning-as-error";
 
 /// Parts of CUB's headers that take seconds to read, and that only `HALF_KEYS` uses any of.
@@ -107,7 +98,7 @@ fn build(toolkit: &Toolkit) -> Result<(), String> {
     if cfg!(feature = "algorithms") {
         shim.file("cpp/precompiled/listing.cc");
     }
-    shim.std("c++17").include("cpp").files(["cpp/cub/dispatch.cc", "cpp/radix/dispatch.cc"]);
+    shim.std("c++17").include("cpp").file("cpp/cub/dispatch.cc");
     shim.try_compile("thrustle_bridge").map_err(|error| error.to_string())?;
     println!("cargo::rerun-if-changed=cpp");
     println!("cargo::rerun-if-changed=src/ffi");

@@ -163,25 +163,6 @@ struct CheckSegment {
   }
 };
 
-// Each thread reads this many bytes, so that the one atomic of its warp costs nothing beside them.
-constexpr int kScannedBytes = 256;
-
-template <class Key>
-__global__ void __launch_bounds__(kThreads)
-    varying_bits_kernel(const Key* keys, Count len, Count* found) {
-  constexpr int kKeys = kScannedBytes / sizeof(Key);
-  const Count first = Count{blockIdx.x} * kThreads * kKeys + threadIdx.x;
-  const Key reference = keys[0];
-  Key varying = 0;
-#pragma unroll 16
-  for (int row = 0; row < kKeys; ++row)
-    varying |= keys[min(first + row * kThreads, len - 1)] ^ reference;
-  for (int distance = 1; distance < warpSize; distance *= 2)
-    varying |= __shfl_xor_sync(~0u, varying, distance);
-  if (threadIdx.x % warpSize == 0 && varying & ~*static_cast<volatile Count*>(found))
-    atomicOr(found, varying);
-}
-
 }  // namespace
 
 std::size_t utilities_module() { return this_module(); }
@@ -210,17 +191,6 @@ std::uint32_t copy_indices(const Indices& from, const Indices& to, std::size_t l
 
 std::uint32_t encode_words(const WordEncoding& request, std::size_t stream) {
   return launch(EncodeWord{request}, request.len, stream);
-}
-
-std::uint32_t find_varying_bits(std::size_t keys, std::size_t key_bytes, std::size_t len,
-                                std::size_t found, std::size_t stream) {
-  const unsigned blocks = (len * key_bytes - 1) / (kThreads * kScannedBytes) + 1;
-  const auto scan = [&](auto key) {
-    varying_bits_kernel<<<blocks, kThreads, 0, reinterpret_cast<cudaStream_t>(stream)>>>(
-        reinterpret_cast<const decltype(key)*>(keys), len, reinterpret_cast<Count*>(found));
-  };
-  key_bytes == 4 ? scan(std::uint32_t{}) : scan(Count{});
-  return cudaGetLastError();
 }
 
 std::uint32_t check_indices(const Indices& indices, std::size_t count, std::size_t bound,

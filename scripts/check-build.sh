@@ -38,7 +38,7 @@ LD_LIBRARY_PATH=$mock says 0 'or later was found, but one for 12.2' "$program"
 echo "sm_120, where a kernel that calls into the driver takes gigabytes of stack for good"
 # Only these sources have instructions that ptxas could turn into such a call.
 bridges=$(dirname "$(find "${CARGO_TARGET_DIR:-target}/debug/build" -path '*/cxxbridge/include/thrustle' | head -n 1)")
-for source in cpp/radix/two_pass/two_pass_32.cu cpp/radix/words_32.cu; do
+for source in cpp/sort/sample_sort.cu; do
   "$nvcc" -std=c++17 --expt-relaxed-constexpr -arch=sm_120 -I cpp -I "$bridges" -cubin "$source" -o "$mock/kernels.cubin"
   if grep --quiet __cuda_syscall "$mock/kernels.cubin"; then
     echo "$source calls __cuda_syscall on sm_120" >&2

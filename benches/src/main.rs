@@ -39,12 +39,6 @@ struct Options {
     /// hold our argsort, as u32s. Under `cargo bench`, a relative path starts at benches/.
     #[arg(long, value_name = "FOLDER")]
     columns: Option<PathBuf>,
-    /// In place of the groups, print the lengths at which each route beats CUB on this GPU.
-    #[arg(long, conflicts_with_all = ["filters", "with", "skip", "csv", "list", "columns"])]
-    crossovers: bool,
-    /// Passed by `--crossovers` to its child processes.
-    #[arg(long, hide = true)]
-    time_this_route: bool,
     /// Passed by the rows of "first use/" to their child processes.
     #[arg(long, hide = true)]
     time_first_use: Option<usize>,
@@ -82,15 +76,11 @@ fn run(options: &Options) -> Result<ExitCode> {
     let mut report = Report::new(options.csv.as_deref())?;
     match options {
         #[cfg(cuda)]
-        Options { crossovers: true, .. } => gpu::crossovers::run()?,
-        #[cfg(cuda)]
-        Options { time_this_route: true, .. } => gpu::crossovers::time_this_route()?,
-        #[cfg(cuda)]
         &Options { time_first_use: Some(call), .. } => gpu::first_use::time_here(call)?,
         #[cfg(cuda)]
         Options { columns: Some(folder), .. } => gpu::run_columns(folder, options, &mut report)?,
         #[cfg(not(cuda))]
-        Options { crossovers: true, .. } | Options { columns: Some(_), .. } => {
+        Options { columns: Some(_), .. } => {
             return Err(thrustle::Error::NoToolkit.into());
         }
         _ => {

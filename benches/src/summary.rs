@@ -2,10 +2,16 @@
 
 use std::ops::RangeInclusive;
 
-/// The lengths that people sort every frame or query.
+/// The lengths that people sort every frame or query, and longer ones.
 const EVERYDAY: RangeInclusive<usize> = 1 << 16..=1 << 25;
-/// The groups of `shapes/` whose geometric mean over those lengths has a target.
-const EVERYDAY_NEEDS: [(&str, f64); 2] = [("shapes/32-bit/", 1.35), ("shapes/64-bit/", 1.7)];
+const LONG: RangeInclusive<usize> = 1 << 25..=1 << 28;
+/// The targets for the geometric mean of a group's pairs with u32 values.
+const NEEDS: [(&str, RangeInclusive<usize>, f64); 4] = [
+    ("shapes/32-bit/", EVERYDAY, 1.6),
+    ("shapes/64-bit/", EVERYDAY, 2.42),
+    ("shapes/32-bit/", LONG, 1.2),
+    ("shapes/64-bit/", LONG, 1.9),
+];
 
 struct Row {
     name: String,
@@ -44,12 +50,13 @@ impl Summary {
         for name in groups {
             self.print_line(name, None, |row| group(&row.name) == name);
         }
-        for (name, need) in EVERYDAY_NEEDS {
-            let is_everyday = |row: &Row| group(&row.name) == name && EVERYDAY.contains(&row.len);
-            let label = format!("{name}, 2^16 to 2^25");
-            self.print_line(&label, Some(need), is_everyday);
+        for (name, lengths, need) in NEEDS {
+            let is_within = |row: &Row| group(&row.name) == name && lengths.contains(&row.len);
+            let label =
+                format!("{name}, 2^{} to 2^{}", lengths.start().ilog2(), lengths.end().ilog2());
+            self.print_line(&label, None, is_within);
             self.print_line(&format!("{label}, u32 values"), Some(need), |row| {
-                is_everyday(row) && row.name.contains("+u32/")
+                is_within(row) && row.name.contains("+u32/")
             });
         }
     }

@@ -18,6 +18,12 @@ THRUSTLE_INLINE u32 unhoisted_thread() {
   return index;
 }
 
+// The same for any value.
+THRUSTLE_INLINE u32 unhoisted(u32 value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
 // `kCount` consecutive items that start at a multiple of their total size, and so move as vectors.
 template <class T, int kCount>
 struct alignas((sizeof(T) * kCount | 16) & -(sizeof(T) * kCount | 16)) Vector {
@@ -47,9 +53,13 @@ struct alignas(16) BlockHeader {
   u64 varying_bits[kLanes];
   u32 sums[kLanes];
   // What the tile sort has found of its words.
+  u64 even_rule[4];
   u16 common_bits, is_even;
   // For the kernel's own use.
   u32 counters[3];
+  u64 copy_barrier;
+  // The number of the block's segment waits here during a sort, to spare registers.
+  u64 segment;
 };
 static_assert(sizeof(BlockHeader) == u32(OnChipSize::BlockHeaderBytes));
 
@@ -63,12 +73,17 @@ THRUSTLE_INLINE u8* block_memory() { return dynamic_shared + sizeof(BlockHeader)
 // A lane's number if the block has such a warp, and otherwise 0.
 THRUSTLE_INLINE u32 warp_of_lane() { return lane() < blockDim.x / kLanes ? lane() : 0; }
 
+// Of what the warps have left in the header's `sums`, before a barrier.
+THRUSTLE_INLINE u32 sum_of_earlier_warps() {
+  return warp_sum(lane() < warp() ? block_header().sums[lane()] : 0);
+}
+
 // The sum over the threads before this one. It has one barrier.
 THRUSTLE_INLINE u32 sum_before_thread(u32 own) {
   const u32 inclusive = sum_up_to_lane(own);
   if (lane() == kLanes - 1) block_header().sums[warp()] = inclusive;
   __syncthreads();
-  return warp_sum(lane() < warp() ? block_header().sums[lane()] : 0) + inclusive - own;
+  return sum_of_earlier_warps() + inclusive - own;
 }
 
 // The bounds of a block take two steps, with a barrier of the caller's between them.
@@ -85,14 +100,12 @@ THRUSTLE_INLINE Bounds<Word> shared_bounds() {
 
 // The threads that work on one range together.
 struct WholeWarp {
-  static constexpr bool kIsBlock = false;
   THRUSTLE_INLINE static u32 rank() { return unhoisted_thread() % kLanes; }
   THRUSTLE_INLINE static u32 size() { return kLanes; }
   THRUSTLE_INLINE static void sync() { __syncwarp(); }
 };
 
 struct WholeBlock {
-  static constexpr bool kIsBlock = true;
   THRUSTLE_INLINE static u32 rank() { return unhoisted_thread(); }
   THRUSTLE_INLINE static u32 size() { return blockDim.x; }
   THRUSTLE_INLINE static void sync() { __syncthreads(); }

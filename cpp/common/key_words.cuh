@@ -52,15 +52,17 @@ THRUSTLE_INLINE void load_parts(const KeyWords& key, u32 word, const Index (&pos
   }
 }
 
-// The words of plain keys at `first + offsets[i]`, with all the loads in flight together.
+// The words of scalar keys at `first + offsets[i]`, with all the loads in flight together.
 template <class Word, u32 kCount, class Place = InColumns>
-THRUSTLE_INLINE void load_plain(const KeyWords& key, u32 first, const u32 (&offsets)[kCount],
-                                Word (&words)[kCount], Place place = {}) {
+THRUSTLE_INLINE void load_scalars(const KeyWords& key, u32 first, const u32 (&offsets)[kCount],
+                                  Word (&words)[kCount], Place place = {}) {
   const ColumnPart& column = key.parts[0];
+  const u32 stride = column.stride;
+  const u8* const items = place(column) + column.part.offset + u64{first} * stride;
   with_scalar<Word>(column.part.bytes, [&](auto scalar) {
-    const auto* const items = reinterpret_cast<const decltype(scalar)*>(place(column)) + first;
 #pragma unroll
-    for (u32 i = 0; i < kCount; ++i) words[i] = items[offsets[i]];
+    for (u32 i = 0; i < kCount; ++i)
+      words[i] = *reinterpret_cast<const decltype(scalar)*>(items + u64{offsets[i]} * stride);
   });
   order_part(column.part, words);
 }
@@ -68,8 +70,8 @@ THRUSTLE_INLINE void load_plain(const KeyWords& key, u32 first, const u32 (&offs
 template <class Word, u32 kCount, class Place>
 THRUSTLE_INLINE void load_words(const KeyWords& key, u32 word, const u32 (&positions)[kCount],
                                 Word (&words)[kCount], Place place) {
-  key.is_plain ? load_plain(key, 0, positions, words, place)
-               : load_parts(key, word, positions, words, place);
+  key.is_scalar ? load_scalars(key, 0, positions, words, place)
+                : load_parts(key, word, positions, words, place);
 }
 
 template <class Word, class Place = InColumns>
@@ -88,10 +90,10 @@ THRUSTLE_INLINE u32 word_count(const KeyWords& key) {
 
 // A team calls `store(slot, word)` for each slot below `count`, with word number `word` of the key
 // at `position(slot)`.
-template <class Team, class Word, class PositionOf, class Store, class Place = InColumns>
+template <class Team, class Word, u32 kAtOnce = 4, class PositionOf, class Store,
+          class Place = InColumns>
 THRUSTLE_INLINE void for_each_word(const KeyWords& key, u32 word, u32 count, PositionOf position,
                                    Store store, Place place = {}) {
-  constexpr u32 kAtOnce = 4;
 #pragma unroll 1
   for (u32 first = Team::rank(); first < count; first += kAtOnce * Team::size()) {
     decltype(position(0)) positions[kAtOnce];

@@ -13,6 +13,12 @@ using scalar::f32, scalar::f64, scalar::u128, scalar::u16, scalar::u32, scalar::
 THRUSTLE_INLINE u32 bit_width(u32 value) { return 32 - __clz(value); }
 THRUSTLE_INLINE u32 bit_width(u64 value) { return 64 - __clzll(value); }
 
+// `bit_width` less one. The compiler does not find this instruction by itself.
+THRUSTLE_INLINE u32 highest_bit(u32 value) {
+  asm("bfind.u32 %0, %0;" : "+r"(value));
+  return value;
+}
+
 // These never descend as their argument ascends.
 THRUSTLE_INLINE float to_float(u32 value) { return value; }
 THRUSTLE_INLINE float to_float(u64 value) { return value; }
@@ -31,6 +37,10 @@ THRUSTLE_INLINE T lesser(T a, T b) {
 template <class T>
 THRUSTLE_INLINE T greater(T a, T b) {
   return a < b ? b : a;
+}
+
+THRUSTLE_INLINE u32 divide_up(u32 number, u32 divisor) {
+  return number / divisor + (number % divisor != 0);
 }
 
 // Divides by a multiplication. It is exact while the number times the divisor is below 2^31.

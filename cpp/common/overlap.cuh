@@ -16,4 +16,10 @@ __device__ __forceinline__ void wait_for_previous_kernel() {
 #endif
 }
 
+// The next kernel may then read at once what the kernels before this one have written.
+__device__ __forceinline__ void wait_then_let_next_start() {
+  wait_for_previous_kernel();
+  let_next_kernel_start();
+}
+
 }  // namespace thrustle

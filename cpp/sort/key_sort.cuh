@@ -7,64 +7,78 @@
 
 namespace thrustle {
 
-// `Job` has the `key`, `trace` and `seed` of an `OnChipSort`.
-template <class Word, int kItems, class Job>
+// `Job` has the `key`, `trace` and `seed` of an `OnChipSort`. For `kBorrows`, see
+// `TileSort::order`.
+template <class Word, int kItems, class Job, bool kBorrows = false>
 struct KeySort {
   const Job& job;
-  // It holds the order, the tile sort's entries, and for keys of several words a second order.
-  u8* memory;
+  // Two bytes for each item, twice if keys have several words.
+  u8* orders;
+  // The tile sort's memory.
+  u8* entries;
   u32 capacity;
+
+  // Four bytes for each item, which are free between sorts even if the entries are borrowed.
+  THRUSTLE_INLINE u8* spare() const { return entries + (capacity + kCountedAtOnce) * sizeof(Word); }
 
   // The item that belongs in each slot.
   THRUSTLE_INLINE u16* order() const { return order_after(0); }
 
-  // The key of item `i` is at `first + offset(i)` in `place`. Returns whether the keys were out of
-  // order in some word. Ends with a barrier.
-  template <class Place, class Offset>
-  THRUSTLE_INLINE bool sort(Place place, u32 first, Offset offset, u32 count, u32 seed) const {
-    Word* const staged = reinterpret_cast<Word*>(memory + capacity * sizeof(u16));
+  // With the entries right after the orders.
+  THRUSTLE_INLINE static KeySort in(const Job& job, u8* memory, u32 capacity) {
+    return {job, memory, memory + min(word_count<Word>(job.key), 2u) * capacity * sizeof(u16),
+            capacity};
+  }
+
+  // For keys that lie one after another in `place`. Ends with a barrier.
+  template <class Place>
+  THRUSTLE_INLINE void sort(Place place, u32 first, u32 count, u32 seed) const {
+    sort<true>(place, first, [&](u32 item) { return first + item; }, count, seed);
+  }
+
+  // The key of item `i` is at `position(i)`. Each is read only once.
+  template <class Place, class PositionOf>
+  THRUSTLE_INLINE void sort_scattered(Place place, PositionOf position, u32 count) const {
+    sort<false>(place, 0, position, count, 0);
+  }
+
+ private:
+  template <bool kAreAdjacent, class Place, class PositionOf>
+  THRUSTLE_INLINE void sort(Place place, u32 first, PositionOf position, u32 count,
+                            u32 seed) const {
+    Word* const staged = reinterpret_cast<Word*>(entries);
+    const bool stages_words = !kAreAdjacent || !job.key.is_scalar;
     const u32 last_word = word_count<Word>(job.key) - 1;
-    bool has_moved = false;
 #pragma unroll 1
     for (u32 word = last_word + 1; word-- > 0;) {
       const auto item_in = [&](u32 slot) {
         return word == last_word ? slot : order_after(word + 1)[slot];
       };
-      if (!job.key.is_plain) {
-        for_each_word<WholeBlock, Word>(
-            job.key, word, count, [&](u32 slot) { return first + offset(item_in(slot)); },
+      if (stages_words) {
+        // More words at a time would take too many registers.
+        constexpr u32 kAtOnce = kAreAdjacent && sizeof(Word) == 8 ? 2 : 4;
+        for_each_word<WholeBlock, Word, kAtOnce>(
+            job.key, word, count, [&](u32 slot) { return position(item_in(slot)); },
             [&](u32 slot, Word each) { staged[slot] = each; }, place);
         __syncthreads();
       }
       const auto load = [&](const auto& slots, auto& words) {
-        if (!job.key.is_plain) return pick(staged, slots, words);
-        u32 offsets[sizeof(slots) / sizeof(u32)];
-#pragma unroll
-        for (u32 i = 0; i < sizeof(slots) / sizeof(u32); ++i) offsets[i] = offset(slots[i]);
-        load_plain(job.key, first, offsets, words, place);
+        stages_words ? pick(staged, slots, words)
+                     : load_scalars(job.key, first, slots, words, place);
       };
-      const KernelStep step = TileSort<Word, kItems, true>(staged, order_after(word), capacity, count)
-                                  .sort(job.seed + seed, load, [&](u32 rank, Word, u32 slot) {
-                                    order_after(word)[rank] = item_in(slot);
-                                  });
-      trace(job, step);
-      has_moved |= step != KernelStep::SortedTile;
+      const TileSort<Word, kItems, true> tile(staged, order_after(word), capacity, count);
+      trace(job, tile.template order<kBorrows>(job.seed + seed, load));
+      if (word == last_word) continue;
+#pragma unroll 4
+      for (u32 rank = unhoisted_thread(); rank < count; rank += blockDim.x)
+        order_after(word)[rank] = item_in(order_after(word)[rank]);
       __syncthreads();
     }
-    return has_moved;
   }
 
-  // For keys that lie one after another.
-  template <class Place>
-  THRUSTLE_INLINE void sort(Place place, u32 first, u32 count, u32 seed) const {
-    sort(place, first, [](u32 item) { return item; }, count, seed);
-  }
-
- private:
   // The words of a key take turns between two arrays.
   THRUSTLE_INLINE u16* order_after(u32 word) const {
-    const u32 entry_bytes = (capacity + kCountedAtOnce) * (sizeof(Word) + sizeof(u32));
-    return reinterpret_cast<u16*>(memory + word % 2 * (capacity * sizeof(u16) + entry_bytes));
+    return reinterpret_cast<u16*>(orders) + word % 2 * capacity;
   }
 };
 

@@ -17,14 +17,20 @@ struct MediumSegments {
 #pragma unroll 1
     for (Position segment = blockIdx.x; segment < table.count; segment += gridDim.x) {
       if (!SegmentChoice{table, job.shortest, job.longest}.skip_to_chosen(segment)) continue;
-      const u32 begin = segment_begin(table, segment), count = segment_end(table, segment) - begin;
-      const KeySort<Word, kItems, OnChipSort> keys{job, block_memory(), job.capacity};
-      const Permute<WholeBlock> permute{job, {begin, count}, {begin, count}};
-      permute.prefetch(keys.order());
-      keys.sort(InColumns{}, begin, count, begin);
-      permute.write(keys.order());
+      const auto keys = KeySort<Word, kItems, OnChipSort>::in(job, block_memory(), job.capacity);
+      const Range range = range_of(segment);
+      Permute<WholeBlock>{job, range, range}.prefetch(keys.order());
+      if (threadIdx.x == 0) block_header().segment = segment;
+      keys.sort(InColumns{}, range.begin, range.count, range.begin);
+      const Range sorted = range_of(segment = block_header().segment);
+      Permute<WholeBlock>{job, sorted, sorted}.write(keys.order());
       __syncthreads();
     }
+  }
+
+  THRUSTLE_INLINE Range range_of(Position segment) const {
+    const u32 begin = segment_begin(job.segments, segment);
+    return {begin, u32(segment_end(job.segments, segment)) - begin};
   }
 };
 

@@ -19,8 +19,15 @@ THRUSTLE_INLINE void run(const OnChipSort& job) {
   if (job.is_overlapped && blockIdx.x + 1 == gridDim.x) wait_for_previous_kernel();
 }
 
+// The network needs a few more registers before sm_90.
+#if __CUDA_ARCH__ < 900
+constexpr int kExtraRegisters = 8;
+#else
+constexpr int kExtraRegisters = 0;
+#endif
+
 template <class Word, int kItems, int kRegisters>
-__global__ void __maxnreg__(kRegisters)
+__global__ void __maxnreg__(kRegisters + kExtraRegisters)
     sort_short_segments(const __grid_constant__ OnChipSort job) {
   run<ShortSegments<Word, kItems>>(job);
 }

@@ -17,20 +17,46 @@ struct Range {
 // A staged range has the same place in a chunk as in global memory, so whole chunks can be copied.
 constexpr u32 kChunkBytes = 16;
 
+struct Chunks {
+  u32 head, tail;
+};
+
+// Copies the bytes that lie outside whole chunks, and returns where those begin and end.
+template <class Team>
+THRUSTLE_INLINE Chunks stage_edges(u8* in_shared, std::size_t from, u32 bytes) {
+  const u32 head = min(-u32(from) % kChunkBytes, bytes);
+  const u32 tail = bytes - (bytes - head) % kChunkBytes;
+  // Under 16 bytes are left at each end, so no thread has two.
+  const u32 byte = Team::rank() < head ? Team::rank() : tail + Team::rank() - head;
+  if (byte < bytes) in_shared[byte] = global_at<const u8>(from)[byte];
+  return {head, tail};
+}
+
 // The copy is done after `__pipeline_commit`, `__pipeline_wait_prior` and a barrier.
 template <class Team>
 THRUSTLE_INLINE void start_staging(u8* in_shared, std::size_t from, u32 bytes) {
-  const u8* const in_global = global_at<const u8>(from);
-  const u32 head = min(-u32(from) % kChunkBytes, bytes);
-  const u32 tail = bytes - (bytes - head) % kChunkBytes;
+  const auto [head, tail] = stage_edges<Team>(in_shared, from, bytes);
 #pragma unroll 2
   for (u32 byte = head + Team::rank() * kChunkBytes; byte < tail;
        byte += Team::size() * kChunkBytes) {
-    __pipeline_memcpy_async(in_shared + byte, in_global + byte, kChunkBytes);
+    __pipeline_memcpy_async(in_shared + byte, global_at<const u8>(from) + byte, kChunkBytes);
   }
-  // Under 16 bytes are left at each end, so no thread has two.
-  const u32 byte = Team::rank() < head ? Team::rank() : tail + Team::rank() - head;
-  if (byte < bytes) in_shared[byte] = in_global[byte];
+}
+
+// As `start_staging`, for one unit. The compiler would put a branch around the intrinsic.
+template <class Unit>
+THRUSTLE_INLINE void start_copy_if(bool condition, Unit* in_shared, const Unit* from) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (sizeof(Unit) >= 4) {
+    asm volatile(
+        "{ .reg .pred p; setp.ne.u32 p, %3, 0; @p cp.async.ca.shared.global [%0], [%1], %2; }" ::
+            "r"(u32(__cvta_generic_to_shared(in_shared))),
+        "l"(from), "n"(sizeof(Unit)), "r"(u32{condition})
+        : "memory");
+    return;
+  }
+#endif
+  if (condition) *in_shared = *from;
 }
 
 // Sets `output[i] = get(i)` below `len`, with a few reads of shared memory in flight together.
@@ -39,12 +65,6 @@ THRUSTLE_INLINE void store_each(T* output, u32 len, Get get) {
   constexpr u32 kAtOnce = 4, kOfWarp = kAtOnce * kLanes;
   const u32 rank = Team::rank(), own_lane = rank % kLanes;
   u32 first = rank / kLanes * kOfWarp;
-  if constexpr (Team::kIsBlock) {
-    // The cache is slow to write part of a sector, so the warps start at a boundary.
-    const u32 head = -u32(reinterpret_cast<std::size_t>(output) / sizeof(T)) % kLanes;
-    if (rank < min(head, len)) output[rank] = get(rank);
-    first += head;
-  }
 #pragma unroll 1
   for (; first + kOfWarp <= len; first += kAtOnce * Team::size()) {
     T items[kAtOnce];

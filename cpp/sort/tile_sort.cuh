@@ -8,14 +8,14 @@
 // 4. An item's rank is the start of its bin, plus the items there that go before it by word and
 //    then by slot. So the result is stable by construction.
 //
-// Where a second sample shows that the words are spread evenly, as those of a narrow range mostly
-// are, the whole tile is one class.
+// Step 4 is quadratic in the size of a bin. That is one or two items on average, and at worst a
+// class, whose size depends only on the luck of the sample.
 //
-// Step 4 is quadratic in the size of a bin. That is one or two items on average, and at worst
-// depends only on the luck of the samples.
+// Where a second sample shows that the words are spread evenly, even_bins.cuh takes the place of
+// steps 1 and 2, and mostly of step 4.
 #pragma once
 
-#include "common/block.cuh"
+#include "sort/even_bins.cuh"
 
 namespace thrustle {
 
@@ -75,58 +75,90 @@ template <class Word, int kItems, bool kMayTie>
 class TileSort {
  public:
   // The block has enough threads for `capacity` items, a multiple of 32 x `kItems`. `memory` has
-  // room for `capacity + kCountedAtOnce` entries, each a word and 4 bytes. `bins` has `capacity`
-  // counters.
+  // room for `capacity + kCountedAtOnce` entries, each a word and 4 bytes, and if words may tie for
+  // the padding of tags. `bins` has `capacity` counters.
   THRUSTLE_INLINE TileSort(Word* memory, u16* bins, u32 capacity, u32 count)
       : memory_(memory),
         bins_(bins),
         capacity_(capacity),
-        count_(count),
-        levels_(min(bit_width(count / kItemsPerSplitter | kCountedAtOnce) - 1, kMostLevels)) {}
+        count_(unhoisted(count)),
+        levels_(min(bit_width(count_ / kItemsPerSplitter | kCountedAtOnce) - 1, kMostLevels)) {}
 
   // `load(slots, words)` reads the words of an array of slots, which may lie at the start of
   // `memory`. `place(rank, word, slot)` is then called once for each, and may write over `bins`.
-  // Needs a barrier after. Returns the way that it took.
+  // Needs a barrier after.
   template <class Load, class Place>
-  THRUSTLE_INLINE KernelStep sort(u32 seed, Load load, Place place) const {
+  THRUSTLE_INLINE void sort(u32 seed, Load load, Place place) const {
     Word words[kItems] = {};
-    if (choose_splitters(seed, load, words) && is_sorted(load, words)) {
-      for_each_own([&](u32 i) { place(slot(i), words[i], slot(i)); });
+    draw_samples(seed, load, words);
+    if (is_last_warp()) share_range(shared_bounds<Word>());
+    choose_splitters();
+    __syncthreads();
+    u32 homes[kItems] = {};
+    bin_by_class(words, homes);
+    locate_bins(homes);
+    rank_in_bins(words, homes, place);
+  }
+
+  // The same, but it leaves in `bins` the slot of the item that belongs at each rank, and returns
+  // the way that it took. Ends with a barrier.
+  //
+  // With `kBorrows`, the first `capacity` words of `memory` may hold anything of the caller's.
+  // While the entries need their place, they are kept in registers.
+  template <bool kBorrows, class Load>
+  THRUSTLE_INLINE KernelStep order(u32 seed, Load load) const {
+    Word words[kItems] = {};
+    // The last warp draws the second sample, from anywhere.
+    const u32 drawn = __umulhi(scramble(~seed + thread_), count_);
+    const Word drawn_word = is_last_warp() ? load_one(load, drawn) : 0;
+    draw_samples(seed, load, words);
+    if (is_last_warp()) summarize(drawn_word, drawn);
+    if (__syncthreads_and(choose_splitters()) && is_sorted(load, words)) {
+      for_each_own([&](u32, u32 slot) { bins_[slot] = slot; });
+      __syncthreads();
       return KernelStep::SortedTile;
     }
-    // Each item's class, and later its bin in the high 16 bits and its place in the bin in the
-    // low 16.
     u32 homes[kItems] = {};
-    if (is_even()) {
-      if (is_busy()) choose_bins_evenly(words, homes);
-    } else {
-      if (is_busy()) classify(words, homes);
-      __syncthreads();
-      size_classes();
-      if (is_busy()) choose_bins_by_class(words, homes);
+    bool is_even = block_header().is_even, is_crowded = true;
+    if (is_even) {
+      const EvenRule<Word> rule = even_rule();
+      for_each_own([&](u32 i, u32 slot) { homes[i] = rule.bin(words[i], slot); });
+      const u32 places = enter_bins(words, homes);
+      is_crowded = __syncthreads_or(places >= kLargestTaggedBin);
+      // The second sample can miss a crowd.
+      is_even = !is_crowded || !__syncthreads_or(places >= kLargestKeptBin);
+      if (!is_even && is_busy()) Vector<u32, kItems / 2>::at(own_bins()) = {};
     }
-    enter_bins(homes);
+    if (!is_even) bin_by_class(words, homes);
+    locate_bins(homes);
+    if (!is_crowded) return order_by_tags(load, words, homes);
+
+    using Chunk = Vector<u32, 4>;
+    Chunk* const borrowed = reinterpret_cast<Chunk*>(memory_);
+    Chunk kept[kItems * sizeof(Word) / sizeof(Chunk)];
+#pragma unroll
+    for (u32 i = 0; i < sizeof(kept) / sizeof(Chunk) * kBorrows; ++i)
+      kept[i] = borrowed[i * blockDim.x + unhoisted_thread()];
+    if (kBorrows) __syncthreads();
+    rank_in_bins(words, homes, [&](u32 rank, Word, u32 slot) { bins_[rank] = slot; });
     __syncthreads();
-    locate_bins();
-    for_each_own([&](u32 i) {
-      const u32 start = bins_[homes[i] >> 16];
-      set_entry(start + homes[i] % 65536, {start * 65536 + slot(i), words[i]});
-    });
-    if (thread_ < kCountedAtOnce) set_entry(count_ + thread_, {~0u, ~Word(0)});
-    __syncthreads();
-    rank_in_bins(place);
-    return is_even() ? KernelStep::EvenTile : KernelStep::BinnedTile;
+    if constexpr (kBorrows) {
+#pragma unroll
+      for (u32 i = 0; i < sizeof(kept) / sizeof(Chunk); ++i)
+        borrowed[i * blockDim.x + unhoisted_thread()] = kept[i];
+      __syncthreads();
+    }
+    return is_even ? KernelStep::EvenTile : KernelStep::BinnedTile;
   }
 
  private:
-  static constexpr u32 kItemsPerSplitter = 48, kMostLevels = 8;
-  // Bins of this size still cost less than classes do.
-  static constexpr u32 kLargestEvenBin = 12;
+  static constexpr u32 kItemsPerSplitter = sizeof(Word) == 8 && kMayTie ? 24 : 48, kMostLevels = 8;
+  // Even bins of this mean size still cost less than classes do. Once the items are in them, they
+  // are kept unless one is far larger.
+  static constexpr u32 kLargestEvenBin = 12, kLargestKeptBin = 64;
   // The rule of a class packs two things: a float, its bins for each step of the words, and in that
   // float's low 14 bits, its first bin.
   static constexpr u32 kFirstBinMask = (1 << 14) - 1;
-  // Words get a little fewer bins than their share, so that no rounding takes one past the last.
-  static constexpr float kShortfall = 1 - 0x1p-20f;
 
   // An item among those of its bin.
   struct Entry {
@@ -151,21 +183,26 @@ class TileSort {
 
   // A warp has consecutive slots, so those past the count can skip the work.
   THRUSTLE_INLINE u32 warp_slot() const { return thread_ / kLanes * kLanes * kItems; }
-  THRUSTLE_INLINE u32 slot(u32 i) const { return warp_slot() + thread_ % kLanes + i * kLanes; }
   THRUSTLE_INLINE bool is_busy() const { return warp_slot() < count_; }
 
+  // The thread's other slots follow a row apart. Each step works them out anew, to spare registers.
+  THRUSTLE_INLINE u32 first_slot() const { return warp_slot() + unhoisted_thread() % kLanes; }
+
+  // The last busy warp fills its slots with padding, so that its steps need no branches.
+  THRUSTLE_INLINE u32 padded_count() const {
+    return divide_up(count_, kItems * kLanes) * kItems * kLanes;
+  }
+
+  // Calls `action(i, slot)` for each of the thread's items, padding included.
   template <class Action>
   THRUSTLE_INLINE void for_each_own(Action action) const {
-    if (warp_slot() + kItems * kLanes <= count_) {
+    if (!is_busy()) return;
+    const u32 first = first_slot();
 #pragma unroll
-      for (u32 i = 0; i < kItems; ++i) action(i);
-    } else if (is_busy()) {
-#pragma unroll
-      for (u32 i = 0; i < kItems; ++i) {
-        if (slot(i) < count_) action(i);
-      }
-    }
+    for (u32 i = 0; i < kItems; ++i) action(i, first + i * kLanes);
   }
+
+  THRUSTLE_INLINE bool has_padding() const { return warp_slot() + kItems * kLanes > count_; }
 
   template <class Load>
   THRUSTLE_INLINE static Word load_one(Load load, u32 slot) {
@@ -175,16 +212,17 @@ class TileSort {
     return word[0];
   }
 
-  // Also loads `words`, where slots past the count repeat the last, and clears the counters.
-  // Returns whether the sample was in order. Ends with a barrier.
+  // Also loads `words`, where slots past the count repeat the last, and clears the counters. Ends
+  // with a barrier.
   template <class Load>
-  THRUSTLE_INLINE bool choose_splitters(u32 seed, Load load, Word (&words)[kItems]) const {
+  THRUSTLE_INLINE void draw_samples(u32 seed, Load load, Word (&words)[kItems]) const {
     Bounds<Word> bounds;
     Word varying = 0;
     if (is_busy()) {
+      const u32 first = first_slot();
       u32 slots[kItems];
 #pragma unroll
-      for (u32 i = 0; i < kItems; ++i) slots[i] = min(slot(i), count_ - 1);
+      for (u32 i = 0; i < kItems; ++i) slots[i] = min(first + i * kLanes, count_ - 1);
       load(slots, words);
       Vector<u32, kItems / 2>::at(own_bins()) = {};
 #pragma unroll
@@ -204,45 +242,50 @@ class TileSort {
       sample()[thread_] = load_one(load, first + __umulhi(scramble(seed + thread_), end - first));
       Vector<u32, 2>::at(sizes() + 2 * thread_) = {};
     }
-    // The last warp draws the second sample, from anywhere.
-    const bool summarizes = thread_ / kLanes == blockDim.x / kLanes - 1;
-    const u32 drawn_slot = __umulhi(scramble(~seed + thread_), count_);
-    const Word drawn = kMayTie && summarizes ? load_one(load, drawn_slot) : 0;
     __syncthreads();
+  }
 
+  // Returns whether the thread found its part of the sample in order. Needs a barrier after.
+  THRUSTLE_INLINE bool choose_splitters() const {
     bool is_in_order = true;
     rank_by_counting<kMayTie>(sample(), splitter_count(), [&](u32 rank, Word word, u32 index) {
       is_in_order = rank == index;
       if (rank > 0) splitters()[rank] = tree()[(splitter_count() + rank) >> __ffs(rank)] = word;
     });
-    if (summarizes) summarize(drawn, drawn_slot);
-    return __syncthreads_and(is_in_order);
+    return is_in_order;
   }
 
   // The number of low bits in which all the words agree, as those of rounded floats do.
   THRUSTLE_INLINE static u16& common_bits() { return block_header().common_bits; }
-  THRUSTLE_INLINE static bool is_even() { return kMayTie && block_header().is_even; }
   // The tree has no node 0.
   THRUSTLE_INLINE Word& greatest() const { return tree()[0]; }
 
-  // One warp combines what each has found of the words.
-  THRUSTLE_INLINE void summarize(Word drawn, u32 drawn_slot) const {
-    const Bounds<Word> all = shared_bounds<Word>();
+  THRUSTLE_INLINE static EvenRule<Word>& even_rule() {
+    static_assert(sizeof(EvenRule<Word>) <= sizeof(BlockHeader::even_rule));
+    return *reinterpret_cast<EvenRule<Word>*>(block_header().even_rule);
+  }
+
+  THRUSTLE_INLINE bool is_last_warp() const { return thread_ / kLanes == blockDim.x / kLanes - 1; }
+
+  THRUSTLE_INLINE void share_range(Bounds<Word> all) const {
     if (lane() == 0) splitters()[0] = all.least, greatest() = all.greatest;
-    if constexpr (kMayTie) {
-      const u32 busy = lane() * kItems * kLanes < count_ ? lane() : 0;
-      const Word least = reinterpret_cast<const Bounds<Word>*>(block_header().bounds)[busy].least;
-      const Word varying = warp_or(Word(block_header().varying_bits[busy]) | (least ^ all.least));
-      const u32 common = bit_width(varying ^ (varying - 1)) - 1;
-      // How often two of the lanes' words would share a bin tells how large the bins would be.
-      const float scale = even_scale(all.greatest - all.least, common);
-      const u32 peers = __match_any_sync(kAllLanes, bin_of(drawn - all.least, common, scale, drawn_slot));
-      const u32 pairs = warp_sum(__popc(peers & lanes_below()));
-      if (lane() == 0) {
-        common_bits() = common;
-        block_header().is_even = pairs * count_ <= kLargestEvenBin * kLanes * (kLanes - 1) / 2;
-      }
-    }
+  }
+
+  // One warp combines what each has found of the words. How often two words of the second sample
+  // share an even bin tells how large those bins would be.
+  THRUSTLE_INLINE void summarize(Word word, u32 drawn) const {
+    const Bounds<Word> all = shared_bounds<Word>();
+    const u32 busy = lane() * kItems * kLanes < count_ ? lane() : 0;
+    const Word least = reinterpret_cast<const Bounds<Word>*>(block_header().bounds)[busy].least;
+    const Word varying = warp_or(Word(block_header().varying_bits[busy]) | (least ^ all.least));
+    const u32 common = varying ? bit_width(varying ^ (varying - 1)) - 1 : 0;
+    const EvenRule<Word> rule(all, common, count_);
+    const u32 pairs =
+        warp_sum(__popc(__match_any_sync(kAllLanes, rule.bin(word, drawn)) & lanes_below()));
+    share_range(all);
+    if (lane() > 0) return;
+    common_bits() = common, even_rule() = rule;
+    block_header().is_even = pairs * count_ <= kLargestEvenBin * kLanes * (kLanes - 1) / 2;
   }
 
   template <class Load>
@@ -286,7 +329,12 @@ class TileSort {
       const Word splitter = word_at(classes[i] - 2 * splitter_count() * sizeof(Word));
       classes[i] = (classes[i] - first_leaf) / (sizeof(Word) / 2) + !(splitter == words[i]);
     }
-    for_each_own([&](u32 i) { atomicAdd(sizes() + classes[i], 1); });
+    // The padding is counted where the rules will go.
+    if (has_padding())
+      for_each_own(
+          [&](u32 i, u32 slot) { classes[i] = slot < count_ ? classes[i] : 2 * splitter_count(); });
+#pragma unroll
+    for (const u32 each : classes) atomicAdd(sizes() + each, 1);
   }
 
   // `distance` in steps of 2^`common_bits`, the least by which two words can differ.
@@ -311,7 +359,8 @@ class TileSort {
       const Word span = (is_last ? greatest() : splitters()[own + 1]) - splitters()[own];
       const float width = steps(span, common_bits()) - (kMayTie && !is_last);
       const auto rule = [](float bins_each, u32 first_bin) {
-        return (__float_as_uint(bins_each * kShortfall) & ~kFirstBinMask) | first_bin;
+        // A little less, so that no rounding takes an item past the last bin of its class.
+        return (__float_as_uint(bins_each * (1 - 0x1p-20f)) & ~kFirstBinMask) | first_bin;
       };
       if (own == thread_) {
         Two::at(rules() + 2 * own) = {rule(equal, first_bin),
@@ -321,56 +370,62 @@ class TileSort {
     __syncthreads();
   }
 
-  // In its low bits, the bin of an item whose word is `distance` past the start of its class, which
-  // has `scale` bins for each step.
-  THRUSTLE_INLINE u32 bin_of(Word distance, u32 common_bits, float scale, float slot) const {
-    // The slot adds less than a step, and nothing where floats are too coarse to tell steps apart.
-    float place = steps(distance, common_bits);
-    if (kMayTie) place = fmaf(slot, __fdividef(1, count_ + 1), place);
-    // Adding 2^23 leaves the whole part in the low bits.
-    return __float_as_uint(__fmaf_rz(place, scale, 0x1p23f));
+  // Steps 1 and 2, and `enter_bins`. Ends with a barrier.
+  THRUSTLE_INLINE void bin_by_class(Word (&words)[kItems], u32 (&homes)[kItems]) const {
+    if (is_busy()) classify(words, homes);
+    __syncthreads();
+    size_classes();
+    if (is_busy()) choose_bins(words, homes);
+    enter_bins(words, homes);
+    __syncthreads();
   }
 
-  THRUSTLE_INLINE float even_scale(Word span, u32 common_bits) const {
-    return __fdividef(count_, steps(span, common_bits) + 1) * kShortfall;
-  }
-
-  THRUSTLE_INLINE void choose_bins_evenly(const Word (&words)[kItems], u32 (&homes)[kItems]) const {
-    const Word least = splitters()[0];
-    const u32 common = common_bits();
-    const float scale = even_scale(greatest() - least, common), first_slot = slot(0);
-#pragma unroll
-    for (u32 i = 0; i < kItems; ++i)
-      homes[i] = bin_of(words[i] - least, common, scale, first_slot + i * kLanes) & kFirstBinMask;
-  }
-
-  THRUSTLE_INLINE void choose_bins_by_class(const Word (&words)[kItems], u32 (&homes)[kItems]) const {
-    const float first_slot = slot(0);
+  // `homes` has each item's class at first, and then its bin.
+  THRUSTLE_INLINE void choose_bins(const Word (&words)[kItems], u32 (&homes)[kItems]) const {
+    const float per_slot = __fdividef(1, count_ + 1), first = first_slot();
     const u32 common = kMayTie ? common_bits() : 0;
 #pragma unroll
     for (u32 i = 0; i < kItems; ++i) {
+      // Reads for more than 8 items at once would take too many registers.
+      if (i == 8) __syncwarp();
       const u32 rule = rules()[homes[i]];
       // The class after a splitter starts one step past it.
       const Word distance = words[i] - splitters()[homes[i] / 2] - Word(kMayTie ? homes[i] % 2 : 0);
+      // The slot adds less than a step, and nothing where floats are too coarse to tell steps
+      // apart.
+      float place = steps(distance, common);
+      if (kMayTie) place = fmaf(first + i * kLanes, per_slot, place);
+      // Adding 2^23 leaves the whole part in the low bits.
       const float scale = __uint_as_float(rule & ~kFirstBinMask);
-      homes[i] = (bin_of(distance, common, scale, first_slot + i * kLanes) + rule) & kFirstBinMask;
+      homes[i] = (__float_as_uint(__fmaf_rz(place, scale, 0x1p23f)) + rule) & kFirstBinMask;
     }
   }
 
-  // Two bins share a counter of 32 bits.
-  THRUSTLE_INLINE void enter_bins(u32 (&homes)[kItems]) const {
-    for_each_own([&](u32 i) {
+  // Moves each item's bin to the high 16 bits, and puts its place in the bin in the low 16. Returns
+  // the OR of the places.
+  THRUSTLE_INLINE u32 enter_bins(Word (&words)[kItems], u32 (&homes)[kItems]) const {
+    // Each item of padding is the greatest word, in a bin of its own after the others.
+    if (has_padding()) {
+      for_each_own([&](u32 i, u32 slot) {
+        if (slot >= count_) words[i] = ~Word(0), homes[i] = slot;
+      });
+    }
+    u32 all = 0;
+    for_each_own([&](u32 i, u32) {
+      // Two bins share a counter of 32 bits.
       const u32 bin = homes[i], shift = bin * 16;
       const u32 both =
           atomicAdd(reinterpret_cast<u32*>(bins_) + bin / 2, __funnelshift_l(0, 1, shift));
-      homes[i] = __byte_perm(__funnelshift_r(both, 0, shift), bin, 0x5410);
+      all |= homes[i] = __byte_perm(__funnelshift_r(both, 0, shift), bin, 0x5410);
     });
+    return all % 65536;
   }
 
   THRUSTLE_INLINE u32* own_bins() const { return reinterpret_cast<u32*>(bins_ + thread_ * kItems); }
 
-  // Turns the sizes of the bins into their starts. Ends with a barrier.
-  THRUSTLE_INLINE void locate_bins() const {
+  // Turns the sizes of the bins into their starts. Then gives each item the start of its bin in the
+  // high 16 bits, and its place among all in the low 16.
+  THRUSTLE_INLINE void locate_bins(u32 (&homes)[kItems]) const {
     using Pairs = Vector<u32, kItems / 2>;
     Pairs pairs = is_busy() ? Pairs::at(own_bins()) : Pairs{};
     u32 total = 0;
@@ -385,6 +440,8 @@ class TileSort {
     }
     if (is_busy()) Pairs::at(own_bins()) = pairs;
     __syncthreads();
+    for_each_own(
+        [&](u32 i, u32) { homes[i] = bins_[homes[i] >> 16] * 0x10001 + homes[i] % 65536; });
   }
 
   // A word of 32 bits is stored with the rest of its entry, so that one load reads both.
@@ -407,29 +464,68 @@ class TileSort {
     }
   }
 
-  template <class Place>
-  THRUSTLE_INLINE void rank_in_bins(Place place) const {
-#pragma unroll 2
-    for (u32 at = thread_; at < count_; at += blockDim.x) {
-      const Entry own = entry(at);
-      const u32 start = own.start_and_slot >> 16;
-      // Entries past the end of the bin go after this one, so it does no harm to count a few.
-      u32 rank = start, next = start;
-#pragma unroll 1
-      do {
+  // Adds to `rank` how many of a few entries go before `own`, and returns whether its bin has more.
+  // Entries past the end of the bin go after it, so it does no harm to count those.
+  THRUSTLE_INLINE bool count_before(Entry own, u32 first, u32& rank) const {
 #pragma unroll
-        for (u32 i = 0; i < kCountedAtOnce; ++i) {
-          const Entry other = entry(next + i);
-          if constexpr (kMayTie) {
-            rank += goes_before(other.word, other.start_and_slot, own.word, own.start_and_slot);
-          } else {
-            rank += other.word < own.word;
-          }
-        }
-        next += kCountedAtOnce;
-      } while (entry(next).start_and_slot >> 16 == start);
-      place(rank, own.word, own.start_and_slot % 65536);
+    for (u32 i = 0; i < kCountedAtOnce; ++i) {
+      const Entry other = entry(first + i);
+      if constexpr (kMayTie) {
+        rank += goes_before(other.word, other.start_and_slot, own.word, own.start_and_slot);
+      } else {
+        rank += other.word < own.word;
+      }
     }
+    return (entry(first + kCountedAtOnce).start_and_slot ^ own.start_and_slot) < 65536;
+  }
+
+  template <class Place>
+  THRUSTLE_INLINE void rank_in_bins(const Word (&words)[kItems], const u32 (&homes)[kItems],
+                                    Place place) const {
+    for_each_own([&](u32 i, u32 slot) {
+      set_entry(homes[i] % 65536, {__byte_perm(slot, homes[i], 0x7610), words[i]});
+    });
+    if (thread_ < kCountedAtOnce) set_entry(padded_count() + thread_, {~0u, ~Word(0)});
+    __syncthreads();
+    // Most bins take one step, and a thread takes those of a few items together.
+    constexpr u32 kAtOnce = kIsPacked ? 2 : 1;
+#pragma unroll 1
+    for (u32 first = thread_; first < count_; first += kAtOnce * blockDim.x) {
+      Entry own[kAtOnce];
+      u32 ranks[kAtOnce];
+      bool has_more[kAtOnce];
+#pragma unroll
+      for (u32 i = 0; i < kAtOnce; ++i) {
+        own[i] = entry(min(first + i * blockDim.x, count_ - 1));
+        ranks[i] = own[i].start_and_slot >> 16;
+        has_more[i] = count_before(own[i], ranks[i], ranks[i]);
+      }
+#pragma unroll
+      for (u32 i = 0; i < kAtOnce; ++i) {
+        if (first + i * blockDim.x >= count_) break;
+#pragma unroll 1
+        for (u32 next = own[i].start_and_slot >> 16; has_more[i];)
+          has_more[i] = count_before(own[i], next += kCountedAtOnce, ranks[i]);
+        place(ranks[i], own[i].word, own[i].start_and_slot % 65536);
+      }
+    }
+  }
+
+  // Ends with a barrier.
+  template <class Load>
+  THRUSTLE_INLINE KernelStep order_by_tags(Load load, const Word (&words)[kItems],
+                                           const u32 (&homes)[kItems]) const {
+    const EvenRule<Word> rule = even_rule();
+    u32* const tags = starts_and_slots() + kTagsBefore;
+    for_each_own([&](u32 i, u32 slot) {
+      tags[homes[i] % 65536] = rule.tag(words[i], slot, homes[i] >> 16);
+    });
+    pad_tags(tags, padded_count());
+    __syncthreads();
+    const bool has_tie = sort_tags(tags, count_, rule.slot_mask(), bins_);
+    if (!__syncthreads_or(has_tie && !rule.is_exact)) return KernelStep::TaggedTile;
+    swap_until_sorted(bins_, count_, [&](u32 slot) { return load_one(load, slot); });
+    return KernelStep::SwappedTies;
   }
 
   Word* const memory_;

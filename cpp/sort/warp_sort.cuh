@@ -102,7 +102,7 @@ class WarpSort {
   // Ends with a barrier.
   THRUSTLE_INLINE Bounds<Word> load(u32 word, u32 begin, u32 count) const {
     Bounds<Word> bounds;
-    if (job_.key.is_plain) {
+    if (job_.key.is_scalar) {
       constexpr u32 kAtOnce = kItems * sizeof(Word) > 64 ? 64 / sizeof(Word) : kItems;
 #pragma unroll 1
       for (u32 first = WholeWarp::rank(); first < kSlots; first += kAtOnce * kLanes) {
@@ -110,7 +110,7 @@ class WarpSort {
         Word words[kAtOnce];
 #pragma unroll
         for (u32 i = 0; i < kAtOnce; ++i) items[i] = min(first + i * kLanes, count - 1);
-        load_plain(job_.key, begin, items, words);
+        load_scalars(job_.key, begin, items, words);
 #pragma unroll
         for (u32 i = 0; i < kAtOnce; ++i) {
           bounds.add(words[i]);

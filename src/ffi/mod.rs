@@ -8,6 +8,7 @@ pub(crate) mod on_chip;
 #[cfg(feature = "algorithms")]
 pub(crate) mod precompiled;
 mod profiler;
+pub(crate) mod sample_sort;
 mod segment_table;
 #[cfg(feature = "algorithms")]
 pub(crate) mod top_k;

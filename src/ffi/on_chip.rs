@@ -56,25 +56,33 @@ mod bridge {
     /// The choices that the kernels make.
     #[derive(Debug)]
     enum KernelStep {
-        // The bits below these are those of `Step`.
-        SwappedTies = 20,
+        SwappedTies,
         DigitRounds,
         SortedTile,
+        TaggedTile,
         EvenTile,
         BinnedTile,
         LoweredCutoff,
         FinerHistogram,
+        TiedSplitter,
+        SkippedSegment,
+        Overflow,
+        /// Only ever set beforehand, by a test. The sample then has just the first items of a range.
+        BlindSample,
     }
 
     /// Sizes that both languages need.
     #[repr(u32)]
     enum OnChipSize {
-        BlockHeaderBytes = 1424,
+        BlockHeaderBytes = 1472,
         /// The tile sort reads this many entries at a time, and so past its last.
         SpareEntries = 4,
+        /// What it takes beyond its entries, if words may tie.
+        TagPaddingBytes = 128,
     }
 
     unsafe extern "C++" {
+        include!("common/segment_table.h");
         include!("thrustle/src/ffi/kernels.rs.h");
         include!("sort/on_chip.h");
 

@@ -87,6 +87,7 @@ mod bridge {
     }
 
     unsafe extern "C++" {
+        include!("common/segment_table.h");
         include!("thrustle/src/ffi/kernels.rs.h");
         include!("jobs/top_k/top_k.h");
 

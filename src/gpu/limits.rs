@@ -1,40 +1,49 @@
 //! What a device offers, as far as routes care.
 
-use super::tuning::{Route, Tuning};
 use crate::base::{Error, Result};
 use crate::ffi::{checked, cuda, kernels};
 
 /// Makes a `Gpu` sort as a card with less shared memory would.
 const LIMITS_VARIABLE: &str = "THRUSTLE_LIMITS";
-/// Sets [`Tuning::forced`].
+/// Sets [`Limits::forced`].
 const ROUTE_VARIABLE: &str = "THRUSTLE_ROUTE";
+
+/// A sort that `Engine::Auto` takes wherever it can.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ForcedSort {
+    SampleSort,
+    Cub,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
     /// 90 for sm_90.
     pub(crate) architecture: u32,
     pub(crate) multiprocessors: usize,
+    pub(crate) shared_for_multiprocessor: usize,
     /// The most shared memory that a block may ask for.
     pub(crate) shared_for_one_block: usize,
     /// The most that still lets two blocks share a multiprocessor.
     pub(crate) shared_for_two_blocks: usize,
     /// Whether a kernel can start before the one ahead of it ends.
     pub(crate) overlaps_kernels: bool,
-    pub(crate) tuning: Tuning,
+    pub(crate) forced: Option<ForcedSort>,
 }
 
 impl Limits {
     pub(crate) const T4: Self = Self {
         architecture: 75,
         multiprocessors: 40,
+        shared_for_multiprocessor: 64 << 10,
         shared_for_one_block: 64 << 10,
         shared_for_two_blocks: 32 << 10,
         overlaps_kernels: false,
-        tuning: Tuning::UNMEASURED,
+        forced: None,
     };
     pub(crate) const RTX_3090: Self = Self {
         architecture: 86,
         multiprocessors: 82,
+        shared_for_multiprocessor: 100 << 10,
         shared_for_one_block: 99 << 10,
         shared_for_two_blocks: 49 << 10,
         ..Self::T4
@@ -43,10 +52,11 @@ impl Limits {
     pub(crate) const H100: Self = Self {
         architecture: 90,
         multiprocessors: 132,
+        shared_for_multiprocessor: 228 << 10,
         shared_for_one_block: 227 << 10,
         shared_for_two_blocks: 113 << 10,
         overlaps_kernels: true,
-        tuning: Tuning::HOPPER,
+        forced: None,
     };
 
     /// A context of `device` must be current.
@@ -58,32 +68,27 @@ impl Limits {
         // Kernels that were compiled for an older one do not wait for each other.
         let mut compiled_for = 0;
         checked!(kernels::compiled_architecture(&mut compiled_for))?;
-        let mut limits = Self {
+        let sorts = [("sample-sort", ForcedSort::SampleSort), ("cub", ForcedSort::Cub)];
+        let limits = Self {
             architecture,
             multiprocessors: read(cuda::cudaDevAttrMultiProcessorCount)?,
+            shared_for_multiprocessor: shared,
             shared_for_one_block: read(cuda::cudaDevAttrMaxSharedMemoryPerBlockOptin)?,
             shared_for_two_blocks: shared / 2
                 - read(cuda::cudaDevAttrReservedSharedMemoryPerBlock)?,
             overlaps_kernels: compiled_for >= 90,
-            tuning: Tuning::of_architecture(architecture),
+            forced: setting(ROUTE_VARIABLE, &sorts)?,
         };
         let cards = [("sm_75", &Self::T4), ("sm_86", &Self::RTX_3090)];
-        if let Some(card) = setting(LIMITS_VARIABLE, &cards)? {
-            limits = limits.within(card);
-        }
-        let routes =
-            [("two-pass", Route::TwoPass), ("partition", Route::Partition), ("cub", Route::Cub)];
-        limits.tuning.forced = setting(ROUTE_VARIABLE, &routes)?;
-        Ok(limits)
+        Ok(setting(LIMITS_VARIABLE, &cards)?.map_or(limits, |card| limits.within(card)))
     }
 
-    /// This device, with no more shared memory than `card`, and with its tuning.
+    /// This device, with blocks that are no larger than those of `card`.
     pub(super) fn within(&self, card: &Self) -> Self {
         Self {
             shared_for_one_block: self.shared_for_one_block.min(card.shared_for_one_block),
             shared_for_two_blocks: self.shared_for_two_blocks.min(card.shared_for_two_blocks),
             overlaps_kernels: self.overlaps_kernels && card.overlaps_kernels,
-            tuning: card.tuning,
             ..*self
         }
     }

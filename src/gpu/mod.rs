@@ -19,7 +19,6 @@ mod raw_pointer;
 mod runtime;
 mod sort;
 mod transfer;
-mod tuning;
 mod views;
 
 pub use device_vec::DeviceVec;

@@ -29,7 +29,7 @@ pub(crate) struct Queue {
     pub(super) trace: usize,
     /// The routes that have run, outer ones first.
     #[cfg(test)]
-    pub(super) launched: Mutex<Vec<super::tuning::Route>>,
+    pub(super) launched: Mutex<Vec<super::sort::Route>>,
 }
 
 // SAFETY: any thread may use a stream, and each call makes its context current.

@@ -1,4 +1,4 @@
-//! Keys that are far from uniform, on which `Engine::Auto` changes its route.
+//! Keys that are far from uniform, which a sample must not be misled by.
 
 use crate::harness::Suite;
 use crate::support::{
@@ -7,11 +7,11 @@ use crate::support::{
 use rand::Rng;
 
 pub(crate) fn register(suite: &mut Suite) {
-    on_both_for_each!(suite, ONE_FOR_EACH_ROUTE => probed);
-    on_both_for_each!(suite, Distribution::ALL => integers, floats, on_chip, long_sample);
+    on_both_for_each!(suite, FEW => very_long);
+    on_both_for_each!(suite, Distribution::ALL => integers, floats, on_chip, two_levels);
 }
 
-/// A GPU partitions a listed segment, and sorts the whole array in two passes. `Host` has one way.
+/// A GPU sizes its blocks differently for a listed segment and for a whole array. `Host` has one way.
 fn ways<E: Tested>(len: usize) -> impl Iterator<Item = Partition> {
     let one_segment = Vec::from_iter(std::iter::once(0..capped(len)));
     [Partition::Listed(one_segment, Form::RangesI32), Partition::Whole]
@@ -19,8 +19,8 @@ fn ways<E: Tested>(len: usize) -> impl Iterator<Item = Partition> {
         .take(E::ENGINES.len())
 }
 
-/// For our own sorts, for CUB on a few bits, and for CUB after an outlier rules those out.
-const ONE_FOR_EACH_ROUTE: [Distribution; 3] =
+/// For lengths that are slow for the oracle.
+const FEW: [Distribution; 3] =
     [Distribution::Tied, Distribution::NarrowFarFromZero, Distribution::OneOutlier];
 
 fn integers<E: Tested>(executor: &mut E, distribution: Distribution) {
@@ -40,15 +40,14 @@ fn floats<E: Tested>(executor: &mut E, distribution: Distribution) {
     }
 }
 
-/// The sample of so many keys takes a level of its own.
-fn long_sample(executor: &mut impl Tested, distribution: Distribution) {
+/// So many keys take two levels on any GPU.
+fn two_levels(executor: &mut impl Tested, distribution: Distribution) {
     let rule = if seeded(distribution).random() { Rule::UP } else { Rule::DOWN };
     check_long::<_, i64>(executor, distribution, rule, 4_300_003);
 }
 
-/// A GPU reads a sample back, to choose its route and the bits that count, only at lengths that are
-/// slow for the oracle.
-fn probed(executor: &mut impl Tested, distribution: Distribution) {
+/// Here a GPU looks for sorted input first, and each block takes many tasks.
+fn very_long(executor: &mut impl Tested, distribution: Distribution) {
     check_long::<_, i32>(executor, distribution, Rule::DOWN, 50_400_017);
     check_long::<_, i64>(executor, distribution, Rule::UP, (1 << 25) + 1);
 }

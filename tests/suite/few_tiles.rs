@@ -22,7 +22,7 @@ fn flat(gpu: &mut Gpu, keys: Distribution) {
     Case::flat(&Order::<f32>::ascending().auto_only(), keys, FEW_TILES).check_keys(gpu);
     let (order, len) = (Order::<i32>::ascending().auto_only(), 2 * FEW_TILES);
     Case::flat(&order, keys, len).check_keys(gpu);
-    // As a listed segment, it takes the partition sort.
+    // As a listed segment, it is sorted beside the sorts on chip.
     let listed = Partition::Listed(vec![0..1, 1..len], Form::RangesI32);
     Case::drawn(&order, &listed, keys, len).check_keys(gpu);
 }

@@ -55,7 +55,7 @@ fn sorts_foreign_memory_on_any_stream(_: &mut Gpu) {
     }
 }
 
-/// There, the partition sort's cooperative launch cannot have a block on every multiprocessor.
+/// There, far fewer blocks run at once than a sort launches.
 fn sorts_on_part_of_the_device(_: &mut Gpu) {
     let stream = Stream::on_part_of_the_device();
     // SAFETY: the stream outlives the `Gpu`, and its context is never destroyed.

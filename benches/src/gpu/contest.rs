@@ -81,7 +81,6 @@ pub(crate) struct Contest<K: Element, V: Element> {
     pub(super) ours: Contender<K, V>,
     pub(super) baselines: Vec<Contender<K, V>>,
     pub(super) need: Option<Need>,
-    pub(super) is_brief: bool,
 }
 
 impl<K: Element, V: Element> Contest<K, V> {
@@ -92,16 +91,7 @@ impl<K: Element, V: Element> Contest<K, V> {
         baseline: impl Into<Contender<K, V>>,
     ) -> Self {
         let (keys, ours, baselines) = (keys.into(), ours.into(), vec![baseline.into()]);
-        Self {
-            len,
-            capacity: len,
-            keys,
-            segments: None,
-            ours,
-            baselines,
-            need: None,
-            is_brief: false,
-        }
+        Self { len, capacity: len, keys, segments: None, ours, baselines, need: None }
     }
 
     /// `sort` with `Engine::Auto`, against itself with `Engine::Cub`.
@@ -128,11 +118,6 @@ impl<K: Element, V: Element> Contest<K, V> {
 
     pub(crate) fn in_arrays_longer_by(self, factor: usize) -> Self {
         Self { capacity: self.len * factor, ..self }
-    }
-
-    /// Takes fewer rounds, for a row that is only one part of a mean.
-    pub(crate) fn brief(self) -> Self {
-        Self { is_brief: true, ..self }
     }
 
     pub(crate) fn need(self, need: Need) -> Self {

@@ -6,7 +6,6 @@ mod baseline;
 mod beside_thrust;
 mod columns;
 mod contest;
-pub(crate) mod crossovers;
 mod device;
 mod direct;
 mod families;

@@ -8,7 +8,7 @@ use thrustle::Sort;
 /// The longest rows need 32 and 48 GiB of device memory.
 pub(crate) fn rows() -> Vec<Entry> {
     let powers = (13..=26).chain([28, 30, 31]).map(|power| 1 << power);
-    let mut lengths: Vec<usize> = powers.chain([10 << 22, 10 << 24]).collect();
+    let mut lengths: Vec<usize> = powers.chain([10 << 22, 10 << 24, 10 << 25]).collect();
     lengths.sort();
     let narrow = lengths.iter().map(|&len| {
         Contest::new(len, Uniform, Sort::ascending(), RADIX_U32_U32).named("scaling/u32+u32")

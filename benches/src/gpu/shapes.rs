@@ -22,7 +22,9 @@ pub(crate) const LENGTHS: &[usize] = &[
     1 << 20,
     (1 << 20) + 1,
     1_234_567,
+    1_750_001,
     2_345_679,
+    3_700_001,
     1 << 22,
     3 << 21,
     7_654_321,
@@ -35,17 +37,14 @@ pub(crate) const LENGTHS: &[usize] = &[
     40_000_001,
 ];
 
-/// Far past an H100's L2 cache, and long enough that a waiting call may read a sample back.
+/// Far past any L2 cache.
 const LONG: usize = 87_654_321;
-/// Where a sample decides the route of 32-bit keys alone too.
-const LONGER: usize = 101_000_003;
+const LONGEST: &[usize] = &[1 << 26, LONG, 101_000_003, 1 << 27, 1 << 28];
 /// A length of `LENGTHS` at which rows wait, to run queued as well.
 const QUEUED_TOO: usize = 20_000_003;
 
 /// `Engine::Auto` must never be much worse than CUB.
 pub(crate) const WORST_CASE: f64 = 0.95;
-/// A queued call on more than 2^25 items lacks the sample that a waiting one reads.
-const WORST_CASE_WITHOUT_SAMPLE: f64 = 0.9;
 
 const INTEGERS: [Input; 15] = [
     Uniform,
@@ -83,8 +82,6 @@ pub(crate) fn rows() -> Vec<Entry> {
     rows.keys::<u32>(&[Periodic, SortedHighBits]);
     rows.keys::<f32>(&[Normal, HalfZero]);
     rows.keys::<u64>(&[Uniform, Zipf, Clustered, Timestamps, Words, GraphEdges]);
-    rows.whole::<u32, ()>(&[Periodic, SortedHighBits], &[LONGER]);
-    rows.whole::<u32, u32>(&[Periodic, SortedHighBits], &[LONGER]);
 
     rows.argsort::<u32>(&[Uniform, Zipf]);
     rows.argsort::<i32>(&[Distances, Dates]);
@@ -97,14 +94,14 @@ pub(crate) fn rows() -> Vec<Entry> {
     rows.records("row", 4, &first_field(), &[RADIX_ROWS_BY_FIRST, GATHERED_ROWS_BY_FIRST]);
     rows.records("event", 8, &field_time(), &[RADIX_EVENTS, GATHERED_EVENTS]);
 
-    rows.whole::<u32, u64>(&[Uniform, Zipf], LENGTHS);
-    rows.whole::<u64, u64>(&[Uniform, Zipf], LENGTHS);
-    rows.whole::<u128, u32>(&[Uniform], LENGTHS);
-    rows.whole::<u8, ()>(&[Uniform, Zipf], LENGTHS);
-    rows.whole::<u8, u32>(&[Uniform, Zipf], LENGTHS);
-    rows.whole::<u8, [u8; 5]>(&[Uniform], LENGTHS);
-    rows.whole::<u16, ()>(&[Uniform, Zipf], LENGTHS);
-    rows.whole::<u16, u32>(&[Uniform, Zipf], LENGTHS);
+    rows.whole::<u32, u64>(&[Uniform, Zipf]);
+    rows.whole::<u64, u64>(&[Uniform, Zipf]);
+    rows.whole::<u128, u32>(&[Uniform]);
+    rows.whole::<u8, ()>(&[Uniform, Zipf]);
+    rows.whole::<u8, u32>(&[Uniform, Zipf]);
+    rows.whole::<u8, [u8; 5]>(&[Uniform]);
+    rows.whole::<u16, ()>(&[Uniform, Zipf]);
+    rows.whole::<u16, u32>(&[Uniform, Zipf]);
     rows.low_bits::<u128, u32>(8, &[Uniform]);
     rows.low_bits::<u32, u32>(12, &[Uniform]);
     rows.low_bits::<u32, u32>(24, &FEW);
@@ -129,37 +126,42 @@ impl Rows {
         }
     }
 
-    fn whole<K: RadixKey, V: Element>(&mut self, inputs: &[Input], lengths: &[usize]) {
-        self.add(bits::<K>(), &types_name::<K, V>(), (inputs, lengths), |len, input| {
+    fn whole<K: RadixKey, V: Element>(&mut self, inputs: &[Input]) {
+        self.add(bits::<K>(), &types_name::<K, V>(), (inputs, &every_length()), |len, input| {
             Contest::<K, V>::between_engines(len, input, &Sort::ascending(), Memory::Double)
                 .need_ratio(WORST_CASE)
         });
     }
 
     fn keys<K: RadixKey>(&mut self, inputs: &[Input]) {
-        self.whole::<K, ()>(inputs, &[LENGTHS, &[LONG]].concat());
+        self.whole::<K, ()>(inputs);
     }
 
     fn pairs<K: RadixKey>(&mut self, inputs: &[Input]) {
-        self.whole::<K, u32>(inputs, &[LENGTHS, &[LONG]].concat());
+        self.whole::<K, u32>(inputs);
         let types = format!("{} queued", types_name::<K, u32>());
         self.add(bits::<K>(), &types, (inputs, &[QUEUED_TOO, LONG]), |len, input| {
             Contest::<K, u32>::between_engines(len, input, &Sort::ascending(), Memory::DoubleQueued)
-                .need_ratio(if len == LONG { WORST_CASE_WITHOUT_SAMPLE } else { WORST_CASE })
+                .need_ratio(WORST_CASE)
         });
     }
 
     fn low_bits<K: Unsigned, V: Element>(&mut self, end: u32, inputs: &[Input]) {
         let (types, sort) = (types_name::<K, V>(), Sort::ascending().bits(0..end));
-        self.add(end as usize, &format!("{types} bits"), (inputs, LENGTHS), |len, input| {
-            Contest::<K, V>::between_engines(len, input, &sort, Memory::Double)
-                .need_ratio(WORST_CASE)
-        });
+        self.add(
+            end as usize,
+            &format!("{types} bits"),
+            (inputs, &every_length()),
+            |len, input| {
+                Contest::<K, V>::between_engines(len, input, &sort, Memory::Double)
+                    .need_ratio(WORST_CASE)
+            },
+        );
     }
 
     fn argsort<K: RadixKey>(&mut self, inputs: &[Input]) {
         let types = format!("{} argsort", type_name::<K>());
-        self.add(bits::<K>(), &types, (inputs, LENGTHS), |len, input| {
+        self.add(bits::<K>(), &types, (inputs, &every_length()), |len, input| {
             Contest::<K, u32>::argsort(len, input).need_ratio(WORST_CASE)
         });
     }
@@ -172,12 +174,21 @@ impl Rows {
         sort: &Sort<'static, R>,
         baselines: &[Baseline<R, ()>],
     ) {
-        self.add(field_bytes * 8, &format!("{name} records"), (&FEW, LENGTHS), |len, input| {
-            let keys = Keys::FirstField(field_bytes, input);
-            let contest = Contest::new(len, keys, sort.clone(), baselines[0]);
-            baselines[1..].iter().copied().fold(contest, Contest::or).need_ratio(WORST_CASE)
-        });
+        self.add(
+            field_bytes * 8,
+            &format!("{name} records"),
+            (&FEW, &every_length()),
+            |len, input| {
+                let keys = Keys::FirstField(field_bytes, input);
+                let contest = Contest::new(len, keys, sort.clone(), baselines[0]);
+                baselines[1..].iter().copied().fold(contest, Contest::or).need_ratio(WORST_CASE)
+            },
+        );
     }
+}
+
+fn every_length() -> Vec<usize> {
+    [LENGTHS, LONGEST].concat()
 }
 
 fn bits<K>() -> usize {

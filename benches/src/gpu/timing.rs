@@ -20,8 +20,6 @@ const LONGEST_QUEUED: usize = 1 << 20;
 /// Timed rounds, after one that warms up. Short sorts are noisier, and get more.
 const ROUNDS: usize = 7;
 const ROUNDS_WHEN_SHORT: usize = 31;
-const BRIEF_ROUNDS: usize = 3;
-const BRIEF_ROUNDS_WHEN_SHORT: usize = 11;
 
 /// A sort that has taken this many milliseconds gets no further round.
 const ENOUGH_MILLISECONDS: f64 = 250.0;
@@ -242,12 +240,7 @@ impl<K: Element, V: Element> Timer<'_, K, V> {
     /// Times `run` on the first `visible` items of the arrays, with a new input in each round.
     fn rounds(&mut self, visible: usize, run: Run<'_, K, V>) -> Result<Timing> {
         let len = self.contest.len;
-        let rounds = match (self.contest.is_brief, len <= LONGEST_QUEUED) {
-            (false, false) => ROUNDS,
-            (false, true) => ROUNDS_WHEN_SHORT,
-            (true, false) => BRIEF_ROUNDS,
-            (true, true) => BRIEF_ROUNDS_WHEN_SHORT,
-        };
+        let rounds = if len <= LONGEST_QUEUED { ROUNDS_WHEN_SHORT } else { ROUNDS };
         device::clear(self.gpu, &mut self.checksums)?;
         let mut times = Vec::new();
         for round in 0..=rounds {

@@ -1,8 +1,9 @@
 //! Lets a test force a route, a card's limits or a step, and see what then ran.
 
-use crate::ffi::kernels::Step;
+use super::Route;
+use crate::ffi::on_chip::KernelStep;
 use crate::gpu::Limits;
-use crate::gpu::tuning::Route;
+use crate::gpu::limits::ForcedSort;
 use crate::{Executor, Gpu, RadixKey, Segments, Sort};
 use rand::{SeedableRng, rngs::StdRng};
 
@@ -11,7 +12,7 @@ pub(super) struct Forced {
     pub(super) route: Route,
     pub(super) card: Option<&'static Limits>,
     /// Is set in the trace beforehand.
-    pub(super) step: Option<Step>,
+    pub(super) step: Option<KernelStep>,
 }
 
 impl Forced {
@@ -26,7 +27,11 @@ impl Forced {
         let queue = &mut gpu.queue;
         queue.trace = trace.as_ptr().addr();
         queue.limits = self.card.map_or(queue.limits, |card| queue.limits.within(card));
-        queue.limits.tuning.forced = Some(self.route);
+        queue.limits.forced = match self.route {
+            Route::SampleSort => Some(ForcedSort::SampleSort),
+            Route::Cub => Some(ForcedSort::Cub),
+            _ => None,
+        };
         sort(&mut gpu);
         assert_eq!(*gpu.queue.launched.lock().unwrap(), [self.route]);
         gpu.download(&trace).unwrap()[0]
@@ -46,7 +51,7 @@ impl Forced {
                 (gpu.upload(keys).unwrap(), gpu.zeros::<usize>(keys.len()).unwrap());
             order.indices(gpu, &keys, &mut positions).unwrap();
             assert!(gpu.download(&positions).unwrap() == expected, "the order is wrong");
-            // The two passes run within that route.
+            // The sample sort runs within that route.
             let launched =
                 std::mem::replace(&mut *gpu.queue.launched.lock().unwrap(), vec![self.route]);
             assert_eq!(launched, [Route::Outputs]);

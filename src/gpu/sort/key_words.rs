@@ -18,11 +18,6 @@ impl KeyWord {
     pub(super) fn bytes(&self) -> usize {
         if self.bits <= u32::BITS { 4 } else { 8 }
     }
-
-    /// Whether it is one aligned scalar of `bytes`.
-    pub(super) fn is_plain(&self, bytes: usize) -> bool {
-        matches!(self.parts[..], [only] if only.part.is_aligned && usize::from(only.part.bytes) == bytes)
-    }
 }
 
 /// Most significant first. No part is split between words, so a word has at most eight: only a
@@ -59,15 +54,10 @@ pub(super) fn part_count(columns: &[Column]) -> usize {
     columns.iter().map(|column| column.scalar.bytes.div_ceil(8)).sum()
 }
 
-/// Which parts make each word, if they are listed in order.
-pub(super) fn part_ranges(words: &[KeyWord]) -> [PartRange; 16] {
-    let (mut ranges, mut first) = <([PartRange; 16], u8)>::default();
-    for (range, word) in ranges.iter_mut().zip(words) {
-        let is_plain = word.is_plain(word_bytes(words));
-        *range = PartRange { first, count: word.parts.len() as u8, is_plain };
-        first += range.count;
-    }
-    ranges
+/// Whether the words are one aligned number, which kernels read in one load.
+pub(super) fn is_scalar(words: &[KeyWord]) -> bool {
+    let is_in_reach = |it: ColumnPart| it.part.is_aligned && u32::try_from(it.stride).is_ok();
+    matches!(words, [word] if matches!(word.parts[..], [only] if is_in_reach(only)))
 }
 
 /// How kernels read a key of up to 16 parts from its columns.
@@ -77,13 +67,18 @@ pub(in crate::gpu) fn key_in_memory(columns: &[Column]) -> KeyWords {
         .iter_mut()
         .zip(words.iter().flat_map(|word| &word.parts))
         .for_each(|(slot, part)| *slot = *part);
-    let ColumnPart { part, stride, .. } = &mut parts[0];
-    let is_plain = columns.len() == 1 && part.is_aligned && usize::from(part.bytes) == *stride;
-    if is_plain {
-        // `load_plain` leaves the bits where they are, so `load_parts` must too: `top_k` compares both.
+    let (mut ranges, mut first) = <([PartRange; 16], u8)>::default();
+    for (range, word) in ranges.iter_mut().zip(&words) {
+        *range = PartRange { first, count: word.parts.len() as u8 };
+        first += range.count;
+    }
+    let (is_scalar, ColumnPart { part, stride, .. }) = (is_scalar(&words), &mut parts[0]);
+    if is_scalar {
+        // `load_scalars` leaves the bits where they are, so `load_parts` must too: kernels compare both.
         part.low_bit = 0;
     }
-    KeyWords { is_plain, word_count: words.len() as u32, words: part_ranges(&words), parts }
+    let is_plain = is_scalar && usize::from(part.bytes) == *stride;
+    KeyWords { is_scalar, is_plain, word_count: words.len() as u32, words: ranges, parts }
 }
 
 /// Writes `word` of the key at each position in `order` to `words`.

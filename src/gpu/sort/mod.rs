@@ -1,10 +1,10 @@
 //! Chooses a route for a sort, and sizes, prepares and launches it.
 
+mod coverage;
 mod cub;
 #[cfg(test)]
 mod forcing;
 mod halves;
-mod job;
 pub(super) mod key_words;
 mod merge;
 mod merge_tuning;
@@ -13,35 +13,34 @@ mod on_chip_layout;
 #[cfg(test)]
 mod on_chip_tests;
 pub(super) mod outputs;
-mod partition;
-mod partition_layout;
-mod probed;
 mod ranked;
 mod routing;
-mod sample;
-#[cfg(test)]
-mod step_tests;
+mod sample_sort;
 #[cfg(test)]
 mod tests;
-mod two_pass;
-#[cfg(test)]
-mod two_pass_tests;
 
-use super::tuning::Route;
 use super::{Gpu, Limits, Queue};
 use crate::base::{
     Algorithm, Carver, Engine, Error, Flips, Order, Plan, Result, Scratch, SortRequest,
 };
-use routing::{for_each_fallback, route};
+use coverage::Path;
+use routing::route;
 
+pub(super) use coverage::Coverage;
 #[cfg(feature = "algorithms")]
 pub(super) use on_chip_layout::{Footprint, WARP_SLOTS};
+pub(super) use routing::Route;
 
 /// What a route does. Only `launch` looks at an address, and only `request.len` says how many items
 /// there are, so that a request can be measured at other lengths.
 trait Sorter {
     /// What will run, and why.
     fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String;
+
+    /// The routes by which it sorts, if it does not do so itself.
+    fn inner_routes(&self, _: &Limits, _: &SortRequest<'_>) -> Path {
+        Path::new()
+    }
 
     /// Takes the pieces that `launch` takes.
     fn measure(
@@ -69,37 +68,11 @@ impl Route {
         match self {
             Self::OnChip => &on_chip::OnChip,
             Self::Cub => &cub::Cub,
-            Self::Partition => &partition::Partition,
-            Self::TwoPass => &two_pass::TwoPass,
-            Self::Probed => &probed::Probed,
+            Self::SampleSort => &sample_sort::SampleSort,
             Self::Merge => &merge::Merge,
             Self::Outputs => &outputs::Outputs,
             Self::Ranked => &ranked::Ranked,
         }
-    }
-
-    /// Takes enough for any route that a shorter request may take.
-    fn measure(
-        self,
-        limits: &Limits,
-        request: &SortRequest<'_>,
-        scratch: &mut Carver,
-    ) -> Result<()> {
-        let start = scratch.clone();
-        self.sorter().measure(limits, request, scratch)?;
-        for_each_fallback(limits, request, &start, &mut |route, request, mut other| {
-            route.sorter().measure(limits, request, &mut other)?;
-            scratch.cover(&other);
-            Ok(())
-        })
-    }
-
-    /// Prepares those routes too.
-    fn prepare(self, queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
-        self.sorter().prepare(queue, request)?;
-        let mut prepare =
-            |route: Route, request: &SortRequest<'_>, _| route.sorter().prepare(queue, request);
-        for_each_fallback(&queue.limits, request, &Carver::measuring(), &mut prepare)
     }
 
     /// # Safety
@@ -130,44 +103,13 @@ fn check_limits(request: &SortRequest<'_>) -> Result<()> {
     }
 }
 
-/// The last length before each limit of a route, after which scratch may shrink.
-const LAST_LENGTHS: [usize; 4] =
-    [2, cub::LONGEST_WITH_NARROW_COUNT, on_chip::LONGEST, ranked::LONGEST_WITH_NARROW_POSITIONS];
-
-/// The request, then the longest that is within each limit.
-fn with_shorter<'a>(request: &SortRequest<'a>) -> impl Iterator<Item = SortRequest<'a>> {
-    let shorter = LAST_LENGTHS.into_iter().filter(|&len| len < request.len);
-    std::iter::once(request.len).chain(shorter).map(|len| SortRequest { len, ..*request })
-}
-
-fn scratch_bytes(limits: &Limits, request: &SortRequest<'_>) -> Result<usize> {
-    with_shorter(request).try_fold(0, |most, request| {
+/// For the most demanding of the requests.
+fn scratch_bytes(limits: &Limits, requests: &[SortRequest<'_>]) -> Result<usize> {
+    requests.iter().try_fold(0, |most, request| {
         let mut scratch = Carver::measuring();
-        route(limits, &request).measure(limits, &request, &mut scratch)?;
+        route(limits, request).sorter().measure(limits, request, &mut scratch)?;
         Ok(scratch.needed().max(most))
     })
-}
-
-/// Which requests are provided for.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Coverage {
-    Own,
-    /// Also those with fewer items, or other offsets.
-    Shorter,
-}
-
-impl Coverage {
-    /// The scratch that a call asks for. Providing for shorter calls takes microseconds, so it is left out
-    /// where the scratch shows that a plan or an earlier call did that.
-    pub(super) fn needed(
-        queue: &Queue,
-        scratch: &Scratch<Gpu>,
-        prepare: impl Fn(Self) -> Result<usize>,
-    ) -> Result<usize> {
-        let own = prepare(Self::Own)?;
-        let is_provided_for = !queue.may_load() || (1..=scratch.capacity()).contains(&own);
-        if is_provided_for { Ok(own) } else { prepare(Self::Shorter) }
-    }
 }
 
 /// Checks the limits, loads the kernels, and returns the bytes of scratch.
@@ -177,15 +119,11 @@ pub(super) fn prepare(
     coverage: Coverage,
 ) -> Result<usize> {
     check_limits(request)?;
-    let limits = &queue.limits;
-    if coverage == Coverage::Shorter {
-        with_shorter(request)
-            .try_for_each(|request| route(limits, &request).prepare(queue, &request))?;
-        return scratch_bytes(limits, request);
-    }
-    let (sorter, mut scratch) = (route(limits, request).sorter(), Carver::measuring());
-    sorter.prepare(queue, request)?;
-    sorter.measure(limits, request, &mut scratch).map(|()| scratch.needed())
+    let (limits, requests) = (&queue.limits, coverage.requests(&queue.limits, request));
+    requests
+        .iter()
+        .try_for_each(|request| route(limits, request).sorter().prepare(queue, request))?;
+    scratch_bytes(limits, &requests)
 }
 
 /// # Safety

@@ -21,9 +21,9 @@ const MOST_ITEM_BYTES: usize = 32;
 /// The room in the kernels' parameters.
 const MOST_PARTS: usize = 16;
 const MOST_ARRAYS: usize = 9;
-/// Past this length, CUB's one pass is quicker on segments of bytes alone. Past it or past this many bytes
-/// of words, an array without segments is sorted sooner by many blocks.
-const LONGEST_UNRIVALLED: usize = 8192;
+/// An array without segments is sorted sooner by many blocks if it is longer than this, or has more bytes of
+/// words. So are longer segments of bytes alone, by CUB's one pass.
+const LONGEST_FOR_ONE_BLOCK: usize = 8192;
 const MOST_WORD_BYTES_FOR_A_LONE_BLOCK: usize = 48 << 10;
 /// Among listed segments, those up to this length get smaller blocks, of which several share a
 /// multiprocessor.
@@ -45,7 +45,7 @@ pub(in crate::gpu) fn takes(limits: &Limits, request: &SortRequest<'_>, longest:
             (Footprint::of(request), RawSegments::is_single(request.segments));
         let has_rival = is_alone || request.item_bytes() == 1 && request.permutation().is_none();
         longest <= footprint.longest_tile(limits)
-            && (!has_rival || longest <= LONGEST_UNRIVALLED)
+            && (!has_rival || longest <= LONGEST_FOR_ONE_BLOCK)
             && (!is_alone || longest * footprint.key_bytes() <= MOST_WORD_BYTES_FOR_A_LONE_BLOCK)
     };
     request.len <= LONGEST && takes_items(request) && (longest <= WARP_SLOTS || fits_block())

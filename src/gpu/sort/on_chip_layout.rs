@@ -59,10 +59,15 @@ impl Footprint {
         (capacity + OnChipSize::SpareEntries.repr as usize) * (word_bytes + size_of::<u32>())
     }
 
-    /// What a `KeySort` takes. The tile sort's bins take the place of the order.
-    pub(super) fn tile_bytes(self, capacity: usize) -> usize {
+    /// The words of a key take turns between two orders. The tile sort's bins take their place.
+    pub(super) fn orders_bytes(self, capacity: usize) -> usize {
         Self::order_bytes(capacity) * self.words.min(2)
-            + Self::entry_bytes(capacity, self.word_bytes)
+    }
+
+    /// What a `KeySort` takes.
+    pub(super) fn tile_bytes(self, capacity: usize) -> usize {
+        let padding = OnChipSize::TagPaddingBytes.repr as usize;
+        self.orders_bytes(capacity) + Self::entry_bytes(capacity, self.word_bytes) + padding
     }
 
     /// How many items a thread of the tile sort can hold. cpp/sort/on_chip.cu has a kernel for each.

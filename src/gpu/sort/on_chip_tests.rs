@@ -1,10 +1,10 @@
 //! Keys built to make the sorts on chip take each of their steps.
 
+use super::Route;
 use super::forcing::{Forced, keys, on_gpu};
 use crate::RadixKey;
 use crate::ffi::on_chip::KernelStep as Step;
 use crate::gpu::Limits;
-use crate::gpu::tuning::Route;
 use rand::Rng;
 
 /// Whole rows, of each length below.
@@ -43,12 +43,25 @@ on_gpu! {
         assert_takes(&keys, 3072, &[Step::SortedTile]);
         // At the edge of a warp's items, where a sample is unlikely to look.
         keys[1024] -= 1;
-        assert_takes(&keys, 3072, &[Step::SortedTile, Step::EvenTile]);
+        let taken = Forced::to(Route::OnChip).sort_pairs(&keys, Some(3072));
+        assert_ne!(taken & !(1 << Step::SortedTile.repr), 0);
     };
     on_gpu_only_uneven_tiles_are_cut_into_classes: {
-        // Each bin of an even spread gets one key, so no sample can find a crowd.
-        assert_takes(&keys(LEN, |_, position| !(position as u64) << 20), 3072, &[Step::EvenTile]);
+        let spread = keys(LEN, |_, position| !(position as u64) << 20);
+        let taken = Forced::to(Route::OnChip).sort_pairs(&spread, Some(1536));
+        assert_ne!(taken & 1 << Step::TaggedTile.repr, 0);
         let crowded = keys(LEN, |random, position| if position % 1024 == 0 { !0 } else { random.random_range(..1u64 << 40) });
         assert_takes(&crowded, 3072, &[Step::BinnedTile]);
+    };
+    on_gpu_a_few_crowded_bins_and_tied_tags_are_mended: {
+        // So many neighbours differ only in bits that no tag has room for.
+        for (tied, step) in [(2, Step::SwappedTies), (12, Step::EvenTile)] {
+            let keys = keys(LEN, |_, position| match position as u64 % 1536 {
+                slot if slot < tied => tied - slot,
+                slot => (1536 - slot) << 50,
+            });
+            let taken = Forced::to(Route::OnChip).sort_pairs(&keys, Some(1536));
+            assert_ne!(taken & 1 << step.repr, 0, "{step:?}");
+        }
     };
 }

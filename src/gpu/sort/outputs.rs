@@ -1,16 +1,14 @@
 //! A sort into outputs, by a route that reorders arrays. Positions are one more array.
 //!
-//! The two-pass sort reads the inputs where they lie, and makes the positions. For any other route the
+//! The sample sort reads the inputs where they lie, and makes the positions. For any other route the
 //! outputs are first filled with the inputs.
 
+use super::coverage::Path;
 use super::key_words::key_bits;
-use super::routing::direct_route;
-use super::{Sorter, on_chip, two_pass};
-use crate::base::{
-    Buffer, Buffers, Carver, Flips, Nans, Order, Permutation, Result, SortRequest, Span,
-};
+use super::routing::{Route, direct_route};
+use super::{Sorter, on_chip, sample_sort};
+use crate::base::{Buffer, Buffers, Carver, Flips, Order, Permutation, Result, SortRequest, Span};
 use crate::ffi::kernels::{Indices, Positions};
-use crate::gpu::tuning::Route;
 use crate::gpu::{Limits, Queue, movement};
 use smallvec::SmallVec;
 use std::alloc::Layout;
@@ -33,18 +31,10 @@ fn lone_keys(request: &SortRequest<'_>) -> Option<Span> {
     (key.stride() == key.scalar.bytes && key.stride() <= word_bytes).then_some(key.array)
 }
 
-/// Whether only positions are wanted, of narrow keys whose NaNs are placed. Past the reach of the two-pass
-/// sort CUB is the fastest on those, and it takes them only as words.
-pub(super) fn prefers_words(request: &SortRequest<'_>) -> bool {
-    let places_nans = request.columns().iter().any(|key| key.nans != Nans::BySign);
-    request.moved().is_empty() && key_bits(request) <= 16 && places_nans
-}
-
 /// A sort into outputs, as one that reorders them.
-pub(super) struct Reordering<'a> {
-    pub(super) request: &'a SortRequest<'a>,
-    /// To route it by.
-    pub(super) limits: Limits,
+struct Reordering<'a> {
+    route: Route,
+    request: &'a SortRequest<'a>,
     /// Of each array but the positions.
     inputs: &'a [Span],
 }
@@ -54,13 +44,15 @@ fn inputs_of(request: &SortRequest<'_>) -> SmallVec<[Span; 4]> {
 }
 
 /// Returns `None` if the request cannot be put so.
-pub(super) fn with_reordering<R>(
+fn with_reordering<R>(
     limits: &Limits,
     request: &SortRequest<'_>,
     scratch: &mut Carver,
     work: impl FnOnce(&Reordering<'_>, &mut Carver) -> R,
 ) -> Option<R> {
-    let (mut inputs, mut limits) = (inputs_of(request), *limits);
+    let mut inputs = inputs_of(request);
+    // Around CUB, positions of 8 bytes take about a pass of their own.
+    let mut cub_extra = 0;
     let mut arrays: Buffers =
         request.moved().iter().map(|array| Buffer::single(request.destination(array))).collect();
     if let Some(Permutation { span, .. }) = request.permutation() {
@@ -76,31 +68,17 @@ pub(super) fn with_reordering<R>(
             arrays.push(Buffer::single(span));
         } else {
             arrays.push(Buffer::single(scratch.take_like(narrow)));
-            limits.tuning = limits.tuning.with_wide_positions();
+            cub_extra = 1;
         }
     }
-    let inputs = &inputs;
-    Some(
-        request
-            .with_arrays(&arrays, |request| work(&Reordering { request, limits, inputs }, scratch)),
-    )
+    request.with_arrays(&arrays, |request| {
+        let route = direct_route(limits, request, cub_extra)?;
+        Some(work(&Reordering { route, request, inputs: &inputs }, scratch))
+    })
 }
 
 pub(super) fn takes(limits: &Limits, request: &SortRequest<'_>) -> bool {
-    with_route(limits, request, &mut Carver::measuring(), |_, _, _| ()).is_some()
-}
-
-fn with_route<R>(
-    limits: &Limits,
-    request: &SortRequest<'_>,
-    scratch: &mut Carver,
-    work: impl FnOnce(Route, &Reordering<'_>, &mut Carver) -> R,
-) -> Option<R> {
-    with_reordering(limits, request, scratch, |reordering, scratch| {
-        let route = direct_route(&reordering.limits, reordering.request)?;
-        (route == Route::TwoPass || !prefers_words(request))
-            .then(|| work(route, reordering, scratch))
-    })?
+    with_reordering(limits, request, &mut Carver::measuring(), |_, _| ()).is_some()
 }
 
 /// # Safety
@@ -141,10 +119,16 @@ const IS_TAKEN: &str = "the route takes the request";
 impl Sorter for Outputs {
     fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String {
         let with = if request.permutation().is_some() { ", with their positions" } else { "" };
-        let describe = |route: Route, reordering: &Reordering<'_>, _: &mut Carver| {
-            format!("{}{with}", route.sorter().describe(limits, reordering.request))
-        };
-        with_route(limits, request, &mut Carver::measuring(), describe).expect(IS_TAKEN)
+        with_reordering(limits, request, &mut Carver::measuring(), |it, _| {
+            format!("{}{with}", it.route.sorter().describe(limits, it.request))
+        })
+        .expect(IS_TAKEN)
+    }
+
+    fn inner_routes(&self, limits: &Limits, request: &SortRequest<'_>) -> Path {
+        with_reordering(limits, request, &mut Carver::measuring(), |it, _| it.route)
+            .into_iter()
+            .collect()
     }
 
     fn measure(
@@ -153,15 +137,15 @@ impl Sorter for Outputs {
         request: &SortRequest<'_>,
         scratch: &mut Carver,
     ) -> Result<()> {
-        with_route(limits, request, scratch, |route, reordering, scratch| {
-            route.sorter().measure(limits, reordering.request, scratch)
+        with_reordering(limits, request, scratch, |it, scratch| {
+            it.route.sorter().measure(limits, it.request, scratch)
         })
         .expect(IS_TAKEN)
     }
 
     fn prepare(&self, queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
-        with_route(&queue.limits, request, &mut Carver::measuring(), |route, reordering, _| {
-            route.sorter().prepare(queue, reordering.request)
+        with_reordering(&queue.limits, request, &mut Carver::measuring(), |it, _| {
+            it.route.sorter().prepare(queue, it.request)
         })
         .expect(IS_TAKEN)
     }
@@ -172,38 +156,41 @@ impl Sorter for Outputs {
         request: &SortRequest<'_>,
         mut scratch: Carver,
     ) -> Result<Flips> {
-        let permutation = request.permutation();
-        // SAFETY: the caller's promise. The arrays are outputs or scratch, and have no second halves, so
-        // the result is in them.
-        with_route(
-            &queue.limits,
-            request,
-            &mut scratch,
-            |route, &Reordering { request: reordering, inputs, .. }, scratch| unsafe {
-                if route == Route::TwoPass && request.is_covered() {
-                    let ends = two_pass::Ends {
-                        inputs,
-                        permutation,
-                        discards_keys: request.moved().is_empty(),
-                    };
-                    return two_pass::launch(queue, reordering, scratch.clone(), ends);
-                }
-                let mut arrays = reordering.arrays().iter().map(|array| array.current);
-                copy_inputs(queue, inputs, arrays.clone())?;
-                let positions = permutation.zip(arrays.next_back());
-                if let Some((Permutation { row, .. }, narrow)) = positions {
-                    movement::copy_indices(queue, Indices::SEQUENCE, narrow, row)?;
-                }
-                route.launch(queue, reordering, scratch.clone())?;
-                match positions {
-                    Some((Permutation { span, .. }, narrow)) if span.item != narrow.item => {
-                        movement::copy_indices(queue, Indices::unsigned(narrow), span, None)
-                    }
-                    _ => Ok(()),
-                }
-            },
-        )
+        // SAFETY: the caller's promise.
+        with_reordering(&queue.limits, request, &mut scratch, |it, scratch| unsafe {
+            it.launch(queue, request, scratch.clone())
+        })
         .expect(IS_TAKEN)
         .map(|()| Flips::default())
+    }
+}
+
+impl Reordering<'_> {
+    /// Its arrays are outputs or scratch, and have no second halves, so the result is in them.
+    ///
+    /// # Safety
+    /// As for [`Sorter::launch`] of `whole`, the request that this was made from.
+    unsafe fn launch(&self, queue: &Queue, whole: &SortRequest<'_>, scratch: Carver) -> Result<()> {
+        let &Self { route, request, inputs } = self;
+        // SAFETY: the caller's promise.
+        unsafe {
+            if route == Route::SampleSort {
+                fill_gaps(queue, whole)?;
+                return sample_sort::launch(queue, whole, request, inputs, scratch);
+            }
+            let mut arrays = request.arrays().iter().map(|array| array.current);
+            copy_inputs(queue, inputs, arrays.clone())?;
+            let positions = whole.permutation().zip(arrays.next_back());
+            if let Some((Permutation { row, .. }, narrow)) = positions {
+                movement::copy_indices(queue, Indices::SEQUENCE, narrow, row)?;
+            }
+            route.launch(queue, request, scratch)?;
+            match positions {
+                Some((Permutation { span, .. }, narrow)) if span.item != narrow.item => {
+                    movement::copy_indices(queue, Indices::unsigned(narrow), span, None)
+                }
+                _ => Ok(()),
+            }
+        }
     }
 }

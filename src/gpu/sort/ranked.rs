@@ -2,14 +2,14 @@
 //! arrays, columns in different arrays, and argsort.
 
 use super::Sorter;
+use super::coverage::Path;
 use super::key_words::{KeyWord, encode, key_words};
 use super::merge_tuning::is_direct;
-use super::routing::direct_route;
+use super::routing::{Route, direct_route};
 use crate::base::{
     Buffer, Carver, Column, Flips, Order, Permutation, Result, Scalar, SortRequest, Span, Target,
 };
 use crate::ffi::kernels::Indices;
-use crate::gpu::tuning::Route;
 use crate::gpu::{Limits, Queue, movement};
 
 pub(super) const LONGEST_WITH_NARROW_POSITIONS: usize = 1 << 32;
@@ -59,7 +59,7 @@ fn ranking(limits: &Limits, request: &SortRequest<'_>) -> Ranking {
     let positions = Buffer { current: positions_like(request.len), alternate: None };
     let moves_directly = |keys: &Buffer| {
         let target = Target::Arrays(&[*keys, positions]);
-        direct_route(limits, &SortRequest { target, ..*request }).is_some()
+        direct_route(limits, &SortRequest { target, ..*request }, 0).is_some()
     };
     let keys = request.moved().first().map(|&keys| match (request.target, keys.alternate) {
         (Target::Outputs { .. }, Some(output)) => (Buffer::single(output), Some(keys.current)),
@@ -94,7 +94,7 @@ fn for_each_stage(
         let arrays = [keys.unwrap_or(positions), positions];
         let arrays = &arrays[usize::from(keys.is_none())..];
         let request = SortRequest { order, target: Target::Arrays(arrays), ..*request };
-        let route = keys.and_then(|_| direct_route(limits, &request)).unwrap_or(Route::Merge);
+        let route = keys.and_then(|_| direct_route(limits, &request, 0)).unwrap_or(Route::Merge);
         let flips = visit(Stage { route, request, input, scratch })?;
         if flips.has(arrays.len() - 1) {
             positions = positions.flipped();
@@ -175,6 +175,15 @@ impl Sorter for Ranked {
         format!("positions sorted{times} by [{last}]{after}")
     }
 
+    fn inner_routes(&self, limits: &Limits, request: &SortRequest<'_>) -> Path {
+        let mut routes = Path::new();
+        let _ = for_each_stage(limits, request, &mut Carver::measuring(), |stage| {
+            routes.push(stage.route);
+            Ok(Flips::default())
+        });
+        routes
+    }
+
     fn measure(
         &self,
         limits: &Limits,
@@ -183,7 +192,7 @@ impl Sorter for Ranked {
     ) -> Result<()> {
         let mut most = scratch.clone();
         let (_, key_flips) = for_each_stage(limits, request, scratch, |mut stage| {
-            stage.route.measure(limits, &stage.request, &mut stage.scratch)?;
+            stage.route.sorter().measure(limits, &stage.request, &mut stage.scratch)?;
             most.cover(&stage.scratch);
             Ok(Flips::default())
         })?;
@@ -197,7 +206,7 @@ impl Sorter for Ranked {
 
     fn prepare(&self, queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
         let prepare = |stage: Stage<'_>| {
-            stage.route.prepare(queue, &stage.request).map(|()| Flips::default())
+            stage.route.sorter().prepare(queue, &stage.request).map(|()| Flips::default())
         };
         for_each_stage(&queue.limits, request, &mut Carver::measuring(), prepare).map(drop)
     }

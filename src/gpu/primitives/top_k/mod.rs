@@ -192,7 +192,12 @@ fn output(request: &TopK<'_>) -> TopOutput {
 }
 
 /// The scratch for the request and, if `coverage` says so, for fewer keys or other offsets.
-fn scratch_bytes(queue: &Queue, request: &TopK<'_>, method: &Method<'_>, coverage: Coverage) -> Result<usize> {
+fn scratch_bytes(
+    queue: &Queue,
+    request: &TopK<'_>,
+    method: &Method<'_>,
+    coverage: Coverage,
+) -> Result<usize> {
     let bytes = |method: &Method<'_>| {
         let mut scratch = Carver::measuring();
         method.measure(queue, request, coverage, &mut scratch).map(|()| scratch.needed())
@@ -229,8 +234,9 @@ pub(super) fn run(
     let request: &TopK<'_> = request;
     load_module(queue, linked!(kernels::top_k_module())?)?;
     let method = Method::choose(&queue.limits, request);
-    let needed =
-        Coverage::needed(queue, scratch, |coverage| scratch_bytes(queue, request, &method, coverage))?;
+    let needed = Coverage::needed(queue, scratch, |coverage| {
+        scratch_bytes(queue, request, &method, coverage)
+    })?;
     // SAFETY: the request is checked, so its outputs have a row for each segment. The scratch is as
     // measured, and the kernels are loaded.
     scratch.launch(queue, needed, |scratch| unsafe {

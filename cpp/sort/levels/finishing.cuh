@@ -1,0 +1,85 @@
+// The last kernel. A block gathers a bucket of the last level, sorts it on chip, and writes it to
+// its place.
+#pragma once
+
+#include "common/overlap.cuh"
+#include "sort/key_sort.cuh"
+#include "sort/levels/gathering.cuh"
+#include "sort/levels/task_queue.cuh"
+
+namespace thrustle {
+
+template <class Word, int kItems>
+class Finishing {
+ public:
+  THRUSTLE_INLINE explicit Finishing(const SampleSort& job) : job_(job) {}
+
+  THRUSTLE_INLINE void operator()() const {
+    const Queue queue(job_, job_.scratch.leaves, counters(job_).leaves);
+    // The tasks were listed before the previous kernel began.
+    queue.fetch_first();
+    wait_then_let_next_start();
+    __syncthreads();
+    OwnRuns runs(job_, Queue::fetched().runs);
+    const u32 capacity = job_.limits.bucket_capacity;
+    const KeySort<Word, kItems, SampleSort, true> keys{job_, level_memory(),
+                                                       dynamic_shared + job_.work_offset, capacity};
+    const RunList list(job_, capacity, level_memory(), keys.spare(), sizeof(u32));
+    LevelHeader& saved = level_header();
+#pragma unroll 1
+    for (bool is_new = true; !is_new || queue.advance(); is_new = saved.insertion.is_done()) {
+      const u32 claimed = is_new ? queue.claim() : 0;
+      Insertion insertion{};
+      if (!is_new) {
+        trace(job_, KernelStep::Overflow);
+        insertion = saved.insertion, runs = {job_, Queue::task().runs};
+        __syncthreads();
+      }
+      const bool adds = insertion.window_end == 0;
+      Range piece;
+      if (adds) {
+        const u32 most = is_new ? capacity : capacity / 2;
+        insertion.bucket = list.list(Queue::task().runs, runs, insertion.gathered, most);
+        piece = insertion.add(most);
+      } else {
+        list.list(piece = insertion.next_window(capacity));
+      }
+      if (threadIdx.x == 0) saved.insertion = insertion, saved.piece = piece;
+      list.start_gathering(adds ? kSpare : kResult, piece.count);
+      __pipeline_commit();
+      if (is_new) queue.fetch_claimed(claimed);
+      __pipeline_wait_prior(0);
+      __syncthreads();
+      if (piece.count > 0) keys.sort(InArray{staged(job_.arrays[0])}, 0, piece.count, piece.begin);
+      runs = {job_, Queue::fetched().runs};
+      write(keys.order());
+    }
+  }
+
+ private:
+  using Queue = TaskQueue<BucketTask>;
+
+  THRUSTLE_INLINE static const u8* staged(const MovedArray& array) {
+    return dynamic_shared + array.staged_offset;
+  }
+
+  // What the caller does not want is left out, unless the block will read it back.
+  THRUSTLE_INLINE void write(const u16* order) const {
+    const Range piece = level_header().piece;
+    const bool fits = piece.count == level_header().insertion.bucket.count,
+               widens = job_.positions.bytes == sizeof(u64);
+    const u32 first = fits && job_.discards_keys, end = job_.array_count - (fits && widens);
+    write_arrays(
+        job_, {first, end - first}, [](const MovedArray& array) { return staged(array); }, order,
+        kResult, piece);
+    if (!widens) return;
+    const u32* const narrow =
+        reinterpret_cast<const u32*>(staged(job_.arrays[job_.array_count - 1]));
+    store_each<WholeBlock>(global_at<u64>(job_.positions.address) + piece.begin, piece.count,
+                           [&](u32 slot) { return u64{narrow[order[slot]]}; });
+  }
+
+  const SampleSort& job_;
+};
+
+}  // namespace thrustle

@@ -1,0 +1,218 @@
+// The second kernel of a level. A block stages a tile, orders it by bucket, writes it whole, and
+// notes where it is cut.
+//
+// The order comes from a counting sort that is stable by construction: each warp has consecutive
+// items and counters of its own, and the lanes of a row that share a bucket rank themselves by
+// lane.
+#pragma once
+
+#include "common/overlap.cuh"
+#include "sort/bulk_staging.cuh"
+#include "sort/levels/classifier.cuh"
+#include "sort/levels/gathering.cuh"
+#include "sort/levels/task_queue.cuh"
+
+namespace thrustle {
+
+// The top level reads its tiles where they lie, and the others gather theirs.
+template <class Word, bool kIsTop>
+class Ordering {
+ public:
+  THRUSTLE_INLINE explicit Ordering(const SampleSort& job) : job_(job) {}
+
+  THRUSTLE_INLINE void operator()() const {
+    const Queue queue(job_, job_.scratch.tiles, counters(job_).tiles[job_.level]);
+    const BulkStaging staging;
+    // A lone segment's first tiles are staged while its splitters are chosen.
+    bool is_early = kIsTop && RangePlan::is_lone(job_);
+    if (!is_early) wait_then_let_next_start();
+    queue.fetch_first();
+    __syncthreads();
+    OwnRuns runs(job_, kIsTop ? Runs{} : Queue::fetched().runs);
+#pragma unroll 1
+    for (Classifier<Word>::reset(); queue.advance(); Classifier<Word>::reset()) {
+      if (kIsTop) stage_input(staging);
+      if (is_early) {
+        is_early = false;
+        wait_then_let_next_start();
+        if (is_skipped(job_, tile().sorted_flag)) return staging.finish();
+      }
+      const u32 claimed = queue.claim();
+      if (!kIsTop) gather(runs);
+      queue.fetch_claimed(claimed);
+      const Classifier<Word> classifier(job_, tile());
+      classifier.build();
+      if (kIsTop) {
+        staging.finish();
+      } else {
+        __pipeline_commit();
+        __pipeline_wait_prior(0);
+      }
+      __syncthreads();
+
+      const Range slots = warp_slots();
+      u32 ranked[kItems] = {};
+      rank_in_warp(classifier, slots, ranked);
+      __syncthreads();
+      locate_runs();
+      __syncthreads();
+      const bool has_moved = __syncthreads_or(place(slots, ranked));
+      // The items of nearly sorted keys may be where they belong.
+      if (kIsTop && !has_moved && is_in_place()) continue;
+      if (!kIsTop) runs = {job_, Queue::fetched().runs};
+      write_arrays(job_, {0, job_.array_count},
+                   [](const MovedArray& array) { return staged(array); }, order(), tile().buffer,
+                   {tile().begin, tile().count});
+    }
+    // The next kernel counts on this one's having waited.
+    if (is_early) wait_then_let_next_start();
+  }
+
+ private:
+  // A thread holds `kItems`, and searches for a few of them at once.
+  static constexpr u32 kItems = u32(LevelSize::OrderedItems), kRowsAtOnce = 4;
+  using Queue = TaskQueue<TileTask>;
+  static_assert(kTreeLeaves == kItems * kLanes, "the counters take as much room as the order");
+
+  THRUSTLE_INLINE static const TileTask& tile() { return Queue::task(); }
+
+  // One piece of memory holds the heads of the runs, then the counters, and then the order.
+  THRUSTLE_INLINE static u16* order() {
+    return reinterpret_cast<u16*>(level_memory() + Classifier<Word>::kBytes);
+  }
+  THRUSTLE_INLINE static u16* counters_of(u32 warp) { return order() + warp * kTreeLeaves; }
+
+  THRUSTLE_INLINE static std::size_t input(const MovedArray& array) {
+    return array.buffers[kInput] + u64{tile().begin} * array.item_bytes;
+  }
+
+  THRUSTLE_INLINE static u8* staged(const MovedArray& array) {
+    return dynamic_shared + array.staged_offset + (kIsTop ? u32(input(array)) % kChunkBytes : 0);
+  }
+
+  // Positions are made, and not read.
+  THRUSTLE_INLINE u32 input_count() const { return job_.array_count - (job_.positions.bytes > 0); }
+
+  THRUSTLE_INLINE void stage_input(const BulkStaging& staging) const {
+    const u32 inputs = input_count();
+#pragma unroll 1
+    for (u32 index = 0; index < inputs; ++index) {
+      const MovedArray& array = job_.arrays[index];
+      staging.start(staged(array), input(array), tile().count * array.item_bytes);
+    }
+    if (inputs == job_.array_count) return;
+    u32* const positions = reinterpret_cast<u32*>(staged(job_.arrays[inputs]));
+    const u32 first = job_.positions.are_in_rows ? tile().earlier : tile().begin;
+#pragma unroll 4
+    for (u32 slot = unhoisted_thread(); slot < tile().count; slot += blockDim.x)
+      positions[slot] = first + slot;
+  }
+
+  THRUSTLE_INLINE void gather(OwnRuns runs) const {
+    const RunList list(job_, blockDim.x * kItems, reinterpret_cast<u8*>(order()),
+                       dynamic_shared + job_.work_offset, job_.run_stride);
+    list.list(tile().runs, runs, tile().skipped, tile().count);
+    list.start_gathering(1 - tile().buffer, tile().count);
+  }
+
+  // The slots of a warp: as few groups of rows as let the block cover the tile.
+  THRUSTLE_INLINE static Range warp_slots() {
+    constexpr u32 kGroup = kRowsAtOnce * kLanes;
+    u32 each = kGroup;
+#pragma unroll
+    for (u32 rows = kRowsAtOnce; rows < kItems; rows += kRowsAtOnce)
+      each += tile().count > rows * blockDim.x ? kGroup : 0;
+    const u32 begin = uniform_warp() * each;
+    return {begin, min(max(divide_up(tile().count, kGroup) * kGroup, begin) - begin, each)};
+  }
+
+  // Gives each item its bucket in the high 16 bits, and in the low 16 its rank among the warp's
+  // items of that bucket. The last group of rows ends up first in `ranked`.
+  THRUSTLE_INLINE void rank_in_warp(const Classifier<Word>& classifier, Range slots,
+                                    u32 (&ranked)[kItems]) const {
+    u16* const own = counters_of(unhoisted_thread() / kLanes);
+#pragma unroll
+    for (u32 half = 0; half < 2; ++half)
+      Vector<u16, 8>::at(own + (half * kLanes + lane()) * 8) = {};
+    __syncwarp();
+    const InArray keys{staged(job_.arrays[0])};
+#pragma unroll 1
+    for (u32 first = slots.begin; first < slots.begin + slots.count;
+         first += kRowsAtOnce * kLanes) {
+#pragma unroll
+      for (u32 i = kItems - 1; i >= kRowsAtOnce; --i) ranked[i] = ranked[i - kRowsAtOnce];
+      u32 buckets[kRowsAtOnce], peers[kRowsAtOnce];
+      classifier.classify(keys, first + lane(), buckets, peers);
+#pragma unroll
+      for (u32 i = 0; i < kRowsAtOnce; ++i) {
+        const u32 rank = own[buckets[i]] + __popc(peers[i] & lanes_below());
+        __syncwarp();
+        if (peers[i] >> lane() == 1) own[buckets[i]] = rank + 1;
+        __syncwarp();
+        ranked[i] = buckets[i] * 65536 + rank;
+      }
+    }
+  }
+
+  // Turns each counter into the slot of its first item, and writes the cuts. A thread takes two
+  // buckets, whose counters share 32 bits.
+  THRUSTLE_INLINE void locate_runs() const {
+    constexpr u32 kStride = kTreeLeaves / 2;
+    const u32 thread = unhoisted_thread(), warps = blockDim.x / kLanes;
+    u32* const pairs = reinterpret_cast<u32*>(counters_of(0)) + thread;
+    const bool is_busy = 2 * thread <= tile().buckets;
+    u32 sums = 0;
+    if (is_busy) {
+#pragma unroll 4
+      for (u32 warp = 0; warp < warps; ++warp) sums += pairs[warp * kStride];
+    }
+    u32 slots = sum_before_thread(sums * 0x10001 >> 16) * 0x10001 + (sums << 16);
+    if (!is_busy) return;
+#pragma unroll
+    for (u32 half = 0; half < 2; ++half) {
+      const u32 bucket = 2 * thread + half, slot = min(slots >> 16 * half & 0xffff, tile().count);
+      if (bucket > tile().buckets) break;
+      global_at<u16>(job_.scratch.cuts)[tile().first_cut + cut_offset(tile().tiles, 0, bucket)] =
+          bucket <= Classifier<Word>::empty_buckets() ? 0 : slot;
+    }
+#pragma unroll 4
+    for (u32 warp = 0; warp < warps; ++warp) {
+      const u32 counts = pairs[warp * kStride];
+      pairs[warp * kStride] = slots;
+      slots += counts;
+    }
+  }
+
+  THRUSTLE_INLINE bool is_in_place() const {
+    bool holds = job_.positions.bytes == 0;
+#pragma unroll 1
+    for (u32 index = 0; index < job_.array_count; ++index)
+      holds &= job_.arrays[index].buffers[kInput] == job_.arrays[index].buffers[tile().buffer];
+    return holds;
+  }
+
+  // Writes the order, between two barriers of the caller's. Returns whether any of the thread's
+  // items changes its slot.
+  THRUSTLE_INLINE bool place(Range slots, u32 (&ranked)[kItems]) const {
+    const u16* const own = counters_of(unhoisted_thread() / kLanes);
+#pragma unroll
+    for (u32& each : ranked) each = own[each >> 16] + each % 65536;
+    __syncthreads();
+    u32 changes = 0;
+#pragma unroll
+    for (u32 group = 0; group < kItems; group += kRowsAtOnce) {
+      if (group * kLanes >= slots.count) break;
+      const u32 first = slots.begin + slots.count - (group + kRowsAtOnce) * kLanes + lane();
+#pragma unroll
+      for (u32 i = 0; i < kRowsAtOnce; ++i) {
+        order()[ranked[group + i]] = first + i * kLanes;
+        changes |= ranked[group + i] ^ (first + i * kLanes);
+      }
+    }
+    return !kIsTop || changes;
+  }
+
+  const SampleSort& job_;
+};
+
+}  // namespace thrustle

@@ -1,0 +1,133 @@
+//! The bridge to the sample sort, in cpp/sort/levels.
+
+pub(crate) use bridge::*;
+
+#[allow(unreachable_pub, reason = "cxx makes every item public")]
+#[cxx::bridge(namespace = "thrustle")]
+mod bridge {
+    /// An array that the sample sort moves.
+    #[derive(Clone, Copy, Default)]
+    struct MovedArray {
+        /// Where the sort ends, a second buffer, and where it starts, which may be where it ends.
+        buffers: [usize; 3],
+        item_bytes: u32,
+        /// The widest power of two, up to 16, that divides an item's size and each address.
+        unit_bytes: u32,
+        /// Where a block stages it in shared memory: a multiple of 16, with 16 bytes to spare.
+        staged_offset: u32,
+    }
+
+    /// What blocks can hold, from which the kernels work out how to cut a range of any length.
+    #[derive(Clone, Copy, Debug)]
+    struct LevelLimits {
+        /// The items of a block that orders a tile, sorts a bucket, or sorts a sample.
+        tile_capacity: u32,
+        bucket_capacity: u32,
+        sample_capacity: u32,
+        /// The mean length of the last level's buckets.
+        mean_bucket: u32,
+        /// A level cuts a range into at most this many.
+        most_buckets: u32,
+        /// A range of the mean length gets no more than this, which leaves room for longer ones.
+        usual_buckets: u32,
+        /// The longest segment that takes one level, two, and so on. The last is `u32::MAX`.
+        reaches: [u32; 4],
+        /// How many blocks of the first two kinds fill the device.
+        tile_blocks: u32,
+        bucket_blocks: u32,
+    }
+
+    /// The addresses of the pieces of scratch. cpp/sort/levels/tasks.cuh says what each holds.
+    #[derive(Clone, Copy, Default)]
+    struct LevelScratch {
+        counters: usize,
+        cuts: usize,
+        splitter_words: usize,
+        splitter_positions: usize,
+        /// Lists of tasks: the tiles of one level at a time, and the buckets that each level splits further.
+        tiles: usize,
+        parents: [usize; 3],
+        /// The buckets that are sorted on chip.
+        leaves: usize,
+    }
+
+    /// A stable sort of each segment from some length on, in an array of under 2^32 items.
+    #[derive(Clone, Copy)]
+    struct SampleSort {
+        segments: SegmentTable,
+        shortest: u32,
+        /// The level that this launch works on, from 0.
+        level: u32,
+        /// Where a block's shared memory has its `KeySort`, or the 32 bits for each slot that list the
+        /// runs of a tile. The latter may be the first bytes of a staged array's items.
+        work_offset: u32,
+        run_stride: u32,
+        limits: LevelLimits,
+        scratch: LevelScratch,
+        /// Whether segments that are in order already are looked for, and left where they are.
+        skips_sorted: bool,
+        /// Whether the sorted keys are not wanted.
+        discards_keys: bool,
+        /// If they are wanted, they are made in the last array, as `u32`s. Positions of 4 bytes must
+        /// be that array itself.
+        positions: Positions,
+        seed: u32,
+        /// As in `OnChipSort`.
+        trace: usize,
+        array_count: u32,
+        /// The first holds the keys.
+        arrays: [MovedArray; 9],
+        key: KeyWords,
+    }
+
+    /// The kernels, in the order in which they run.
+    enum LevelKernel {
+        ChooseSplitters,
+        CheckOrder,
+        OrderTopTiles,
+        OrderGatheredTiles,
+        /// A thread of the first holds 8 items, and of the second as many as it can.
+        SortSmallBuckets,
+        SortBuckets,
+    }
+
+    /// Sizes that both languages need.
+    #[repr(u32)]
+    enum LevelSize {
+        TaskBytes = 64,
+        CounterBytes = 128,
+        /// Of `LevelHeader`.
+        HeaderBytes = 304,
+        /// The splitters of a range form a binary tree with this many leaves at most.
+        TreeLeaves = 512,
+        /// A tile has at least this many items for each of its cuts.
+        ItemsPerCut = 8,
+        /// A bucket that is split further is meant for at least this many that are not.
+        LeavesPerParent = 16,
+        /// Cuts are stored in groups of this many buckets.
+        CutsTogether = 4,
+        /// Smaller pieces would save less than their fixed costs.
+        SmallestTile = 1024,
+        SmallestBucket = 512,
+        /// For each bucket.
+        MostSamples = 40,
+        /// The items of each thread, as it sorts a sample and as it orders a tile.
+        SampledItems = 8,
+        OrderedItems = 16,
+    }
+
+    unsafe extern "C++" {
+        include!("thrustle/src/ffi/on_chip.rs.h");
+        include!("sort/sample_sort.h");
+
+        type KeyWords = crate::ffi::kernels::KeyWords;
+        type Positions = crate::ffi::kernels::Positions;
+        type SegmentTable = crate::ffi::SegmentTable;
+
+        /// A kernel in the module of the others.
+        fn sample_sort_module() -> usize;
+
+        /// The address of a kernel that takes a `SampleSort`, for words of 4 or 8 bytes.
+        fn sample_sort_kernel(kernel: LevelKernel, word_bytes: usize) -> usize;
+    }
+}

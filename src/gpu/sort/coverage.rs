@@ -1,0 +1,108 @@
+//! A plan's scratch and kernels must serve any shorter array and any offsets, which may take other routes.
+
+use super::routing::{FEWEST_SEGMENTS_FOR_CUB, Route, route};
+use super::{cub, on_chip, ranked};
+use crate::base::{Offsets, RawSegments, Result, Scratch, SegmentSummary, SortRequest};
+use crate::gpu::{Gpu, Limits, Queue};
+use smallvec::{SmallVec, smallvec};
+
+/// Which requests are provided for.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::gpu) enum Coverage {
+    Own,
+    /// Also those with fewer items, or other offsets.
+    Shorter,
+}
+
+/// A request's route, and then the routes by which that one sorts.
+pub(super) type Path = SmallVec<[Route; 4]>;
+
+/// The last length before each limit within a route, after which its scratch may shrink.
+const LAST_LENGTHS: [usize; 3] =
+    [cub::LONGEST_WITH_NARROW_COUNT, on_chip::LONGEST, ranked::LONGEST_WITH_NARROW_POSITIONS];
+
+impl Coverage {
+    /// The scratch that a call asks for. Providing for shorter calls takes microseconds, so it is left out
+    /// where the scratch shows that a plan or an earlier call did that.
+    pub(in crate::gpu) fn needed(
+        queue: &Queue,
+        scratch: &Scratch<Gpu>,
+        prepare: impl Fn(Self) -> Result<usize>,
+    ) -> Result<usize> {
+        let own = prepare(Self::Own)?;
+        let is_provided_for = !queue.may_load() || (1..=scratch.capacity()).contains(&own);
+        if is_provided_for { Ok(own) } else { prepare(Self::Shorter) }
+    }
+
+    /// Requests that between them need all the kernels and the scratch of those that are provided for. On
+    /// one path, scratch grows with the length, so these are the longest on each.
+    pub(super) fn requests<'a>(
+        self,
+        limits: &Limits,
+        request: &SortRequest<'a>,
+    ) -> SmallVec<[SortRequest<'a>; 8]> {
+        if self == Self::Own {
+            // Offsets that are not known need the most scratch, and so show whether it was provided for.
+            let unknown = request.segments.filter(|it| matches!(it, RawSegments::Listed { .. }));
+            let unknown =
+                unknown.map(|_| SortRequest { segments: extreme_segments(request)[0], ..*request });
+            return std::iter::once(*request).chain(unknown).collect();
+        }
+        let mut found = SmallVec::new();
+        for segments in extreme_segments(request) {
+            let at = |len| SortRequest { len, segments, ..*request };
+            let first = std::iter::successors(Some(request.len), |&len| {
+                last_on_other_path(limits, &at(len))
+            });
+            found.extend(
+                first.chain(LAST_LENGTHS.into_iter().filter(|&len| len < request.len)).map(at),
+            );
+        }
+        found
+    }
+}
+
+/// The request's own segments or, for a list, the cases that favour each route: offsets that are not known,
+/// a few long segments, and short ones.
+fn extreme_segments(request: &SortRequest<'_>) -> SmallVec<[Option<RawSegments>; 3]> {
+    let Some(RawSegments::Listed { offsets, .. }) = request.segments else {
+        return smallvec![request.segments];
+    };
+    let few = Offsets { begins: offsets.begins.slice(..0), ..offsets };
+    let known = |longest| Some(SegmentSummary { end: request.len, longest, has_gaps: true });
+    let few_long = known((request.len / FEWEST_SEGMENTS_FOR_CUB).max(2));
+    [(offsets, None), (few, few_long), (offsets, known(2))]
+        .map(|(offsets, summary)| Some(RawSegments::Listed { offsets, summary }))
+        .into()
+}
+
+fn path(limits: &Limits, request: &SortRequest<'_>) -> Path {
+    let route = route(limits, request);
+    let mut path = route.sorter().inner_routes(limits, request);
+    path.insert(0, route);
+    path
+}
+
+/// The greatest length below the request's that takes another path. It halves the length until the path
+/// changes, and then bisects.
+fn last_on_other_path(limits: &Limits, request: &SortRequest<'_>) -> Option<usize> {
+    const ON_CHIP: &[Route] = &[Route::OnChip];
+    let path_at = |len| path(limits, &SortRequest { len, ..*request });
+    let (own, mut same) = (path_at(request.len), request.len);
+    // Shorter arrays stay on chip, and need no scratch there.
+    let mut other = loop {
+        if same <= 2 || *own == *ON_CHIP {
+            return None;
+        }
+        let half = same.div_ceil(2);
+        if path_at(half) != own {
+            break half;
+        }
+        same = half;
+    };
+    while other + 1 < same {
+        let middle = other.midpoint(same);
+        *(if path_at(middle) == own { &mut same } else { &mut other }) = middle;
+    }
+    Some(other)
+}

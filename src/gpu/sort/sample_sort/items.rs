@@ -1,0 +1,193 @@
+//! How many items the blocks of a sample sort hold, which follows from the device's shared memory and
+//! registers. The kernels in cpp/sort/levels define what goes where.
+
+use crate::base::SortRequest;
+use crate::ffi::on_chip::OnChipSize;
+use crate::ffi::sample_sort::{LevelKernel, LevelSize, MovedArray};
+use crate::gpu::Limits;
+use crate::gpu::kernel::LANES;
+use crate::gpu::sort::key_words::{is_scalar, key_words};
+use crate::gpu::sort::on_chip_layout::Footprint;
+
+pub(super) const fn size(size: LevelSize) -> usize {
+    size.repr as usize
+}
+
+const HEADER_BYTES: usize = Footprint::HEADER_BYTES + size(LevelSize::HeaderBytes);
+const ORDERED_ITEMS: usize = size(LevelSize::OrderedItems);
+/// A tile or a bucket is whole warps, of up to 16 items for each thread.
+const GRAIN: usize = 16 * LANES;
+/// Several blocks with this many items hide each other's waits best.
+pub(super) const USUAL_CAPACITY: usize = 4096;
+/// Rather than hold fewer items, a block takes a whole multiprocessor.
+const LEAST_SHARED_CAPACITY: usize = 2048;
+/// The registers of a multiprocessor, on every card, and the shared memory that CUDA keeps of each block.
+const REGISTERS: usize = 1 << 16;
+const RESERVED_BYTES: usize = 1024;
+
+/// The sizes of what a sort moves.
+#[derive(Clone, Copy)]
+pub(super) struct Items {
+    pub(super) footprint: Footprint,
+    is_scalar: bool,
+    /// Whether the types alone show that [`run_host`] finds an array.
+    has_run_host: bool,
+}
+
+/// An array over whose staged items the runs of a tile can be listed. A warp reads its part of the list
+/// before it stages its part of each array, unless some items take several loads.
+fn run_host(arrays: &[MovedArray]) -> Option<&MovedArray> {
+    let are_whole = arrays.iter().all(|array| array.item_bytes == array.unit_bytes);
+    arrays.iter().find(|array| are_whole && array.item_bytes >= 4)
+}
+
+/// Places `capacity` items of each array from `offset` on, and returns where they end.
+fn stage(arrays: &mut [MovedArray], capacity: usize, offset: usize) -> usize {
+    arrays.iter_mut().fold(offset, |offset, array| {
+        array.staged_offset = offset as u32;
+        offset + Footprint::array_bytes(capacity, array.item_bytes as usize)
+    })
+}
+
+/// Where a block's shared memory has what `SampleSort::work_offset` says, and where it ends.
+pub(super) struct SharedLayout {
+    pub(super) work_offset: usize,
+    pub(super) run_stride: usize,
+    pub(super) bytes: usize,
+}
+
+impl Items {
+    pub(super) fn of(request: &SortRequest<'_>) -> Self {
+        let items = || request.arrays().iter().map(|array| array.current.item);
+        Self {
+            footprint: Footprint::of(request),
+            is_scalar: is_scalar(&key_words(request.columns())),
+            has_run_host: items().all(|item| item.size() == item.align() && item.size() <= 16)
+                && items().any(|item| item.size() >= 4),
+        }
+    }
+
+    /// The splitters and the order come before a tile's arrays.
+    fn before_tile(self, capacity: usize) -> usize {
+        let splitter_bytes = self.footprint.word_bytes + size_of::<u32>();
+        HEADER_BYTES
+            + size(LevelSize::TreeLeaves) * splitter_bytes
+            + Footprint::order_bytes(capacity)
+    }
+
+    fn most_tile_bytes(self, capacity: usize) -> usize {
+        let runs = if self.has_run_host { 0 } else { capacity * size_of::<u32>() };
+        self.before_tile(capacity) + self.footprint.staged_bytes(capacity) + runs
+    }
+
+    pub(super) fn lay_out_tile(self, arrays: &mut [MovedArray], capacity: usize) -> SharedLayout {
+        let end = stage(arrays, capacity, self.before_tile(capacity));
+        let apart = SharedLayout { work_offset: end, run_stride: 4, bytes: end + capacity * 4 };
+        run_host(arrays).map_or(apart, |host| SharedLayout {
+            work_offset: host.staged_offset as usize,
+            run_stride: host.item_bytes as usize,
+            bytes: end,
+        })
+    }
+
+    /// The orders come first, then the arrays, and then the tile sort's entries. Where the keys can be read
+    /// as they are staged, the entries' words borrow the end of the arrays.
+    fn bucket_layout(self, capacity: usize) -> SharedLayout {
+        let Footprint { word_bytes, .. } = self.footprint;
+        let staged = self.footprint.staged_bytes(capacity);
+        let own =
+            if self.is_scalar { staged.saturating_sub(capacity * word_bytes) } else { staged };
+        let work_offset = self.before_bucket(capacity) + own;
+        let entries = Footprint::entry_bytes(capacity, word_bytes)
+            + OnChipSize::TagPaddingBytes.repr as usize;
+        SharedLayout { work_offset, run_stride: 0, bytes: work_offset + entries }
+    }
+
+    fn before_bucket(self, capacity: usize) -> usize {
+        HEADER_BYTES + self.footprint.orders_bytes(capacity)
+    }
+
+    pub(super) fn lay_out_bucket(self, arrays: &mut [MovedArray], capacity: usize) -> SharedLayout {
+        stage(arrays, capacity, self.before_bucket(capacity));
+        self.bucket_layout(capacity)
+    }
+
+    /// Each sample's position, and its sort.
+    pub(super) fn sample_bytes(self, capacity: usize) -> usize {
+        HEADER_BYTES + capacity * size_of::<u32>() + self.footprint.tile_bytes(capacity)
+    }
+
+    /// How many items each thread of a kernel holds, and how many registers it has.
+    fn thread_of(self, kernel: LevelKernel) -> (usize, usize) {
+        match (kernel, self.footprint.word_bytes) {
+            (LevelKernel::OrderTopTiles, 4) => (ORDERED_ITEMS, 64),
+            (LevelKernel::OrderTopTiles, _) => (ORDERED_ITEMS, 72),
+            (LevelKernel::SortBuckets, 4) => (16, 72),
+            _ => (8, 64),
+        }
+    }
+
+    pub(super) fn threads(self, kernel: LevelKernel, capacity: usize) -> usize {
+        capacity / self.thread_of(kernel).0
+    }
+
+    /// The items that all the threads of a multiprocessor hold. Each quarter of it has whole warps.
+    fn in_registers(self, kernel: LevelKernel) -> usize {
+        let (items, registers) = self.thread_of(kernel);
+        REGISTERS / (registers * 4 * LANES) * 4 * LANES * items
+    }
+
+    fn bytes(self, kernel: LevelKernel, capacity: usize) -> usize {
+        match kernel {
+            LevelKernel::ChooseSplitters => self.sample_bytes(capacity),
+            LevelKernel::OrderTopTiles => self.most_tile_bytes(capacity),
+            _ => self.bucket_layout(capacity).bytes,
+        }
+    }
+
+    /// The most items that a block holds in `room` bytes, if `blocks` share the registers.
+    fn fitting(self, kernel: LevelKernel, room: usize, blocks: usize) -> usize {
+        let [one, two] = [GRAIN, 2 * GRAIN].map(|capacity| self.bytes(kernel, capacity));
+        let grains = (room + (two - one)).saturating_sub(one) / (two - one);
+        grains.min(self.in_registers(kernel) / blocks / GRAIN) * GRAIN
+    }
+
+    /// The most items in a block that has a multiprocessor to itself.
+    pub(super) fn alone(self, limits: &Limits, kernel: LevelKernel) -> usize {
+        self.fitting(kernel, limits.shared_for_one_block, 1)
+    }
+
+    /// The most in each of two blocks, unless that is very few.
+    pub(super) fn sharing(self, limits: &Limits, kernel: LevelKernel) -> usize {
+        let capacity = self.fitting(
+            kernel,
+            limits.shared_for_two_blocks - l1_reserve(limits.shared_for_two_blocks * 2) / 2,
+            2,
+        );
+        if capacity >= LEAST_SHARED_CAPACITY { capacity } else { self.alone(limits, kernel) }
+    }
+
+    /// How many blocks fill the device.
+    pub(super) fn resident(self, limits: &Limits, kernel: LevelKernel, capacity: usize) -> usize {
+        let room = limits.shared_for_multiprocessor - l1_reserve(limits.shared_for_multiprocessor);
+        let by_memory = room / (self.bytes(kernel, capacity) + RESERVED_BYTES);
+        by_memory.min(self.in_registers(kernel) / capacity).clamp(1, MOST_BLOCKS_EACH)
+            * limits.multiprocessors
+    }
+
+    /// No sort of so many levels gets smaller tiles than these, nor a smaller mean bucket.
+    pub(super) fn least_pieces(self, limits: &Limits, levels: usize) -> (usize, usize) {
+        let tenths_full = if levels == 1 { 5 } else { 6 };
+        let least = |kernel| self.sharing(limits, kernel).min(USUAL_CAPACITY);
+        (least(LevelKernel::OrderTopTiles), least(LevelKernel::SortBuckets) * tenths_full / 10)
+    }
+}
+
+/// Of one kernel, on a multiprocessor.
+pub(super) const MOST_BLOCKS_EACH: usize = 16;
+
+/// The shared memory to leave to the L1 cache, where there is plenty. Each line that a gather waits for
+/// takes room there, and a full cache holds up all the blocks of a multiprocessor.
+fn l1_reserve(shared_bytes: usize) -> usize {
+    if shared_bytes > 128 << 10 { 32 << 10 } else { 0 }
+}
