@@ -24,17 +24,20 @@ THRUSTLE_INLINE void with_scalar(u32 bytes, Action action) {
   bytes == 2 ? action(u16{}) : action(u8{});
 }
 
-// Where the keys are read: in the columns that the key names, or in another copy of its one array.
+// Each gives the address at an offset from where the keys start: in the columns that the key names,
+// or in another copy of its one array.
 struct InColumns {
-  THRUSTLE_INLINE const u8* operator()(const ColumnPart& column) const {
-    return global_at<const u8>(column.items);
+  THRUSTLE_INLINE const u8* operator()(const ColumnPart& column, u64 offset) const {
+    return global_at<const u8>(column.items + offset);
   }
 };
 
 struct InArray {
   const u8* items;
 
-  THRUSTLE_INLINE const u8* operator()(const ColumnPart&) const { return items; }
+  THRUSTLE_INLINE const u8* operator()(const ColumnPart&, u64 offset) const {
+    return items + offset;
+  }
 };
 
 // Word number `word` of any keys, part by part. It takes many registers for each key.
@@ -47,7 +50,7 @@ THRUSTLE_INLINE void load_parts(const KeyWords& key, u32 word, const Index (&pos
 #pragma unroll 1
   for (u32 part = range.first; part < range.first + range.count; ++part) {
     const ColumnPart& column = key.parts[part];
-    const auto item = [&](u32 i) { return place(column) + positions[i] * column.stride; };
+    const auto item = [&](u32 i) { return place(column, positions[i] * column.stride); };
     add_part<kCount>(column.part, item, words);
   }
 }
@@ -58,7 +61,7 @@ THRUSTLE_INLINE void load_scalars(const KeyWords& key, u32 first, const u32 (&of
                                   Word (&words)[kCount], Place place = {}) {
   const ColumnPart& column = key.parts[0];
   const u32 stride = column.stride;
-  const u8* const items = place(column) + column.part.offset + u64{first} * stride;
+  const u8* const items = place(column, column.part.offset + u64{first} * stride);
   with_scalar<Word>(column.part.bytes, [&](auto scalar) {
 #pragma unroll
     for (u32 i = 0; i < kCount; ++i)

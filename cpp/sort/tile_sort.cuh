@@ -236,7 +236,7 @@ class TileSort {
       }
     }
     share_bounds(bounds);
-    // One word at random from each equal stretch. They do not overlap, so no item is drawn twice.
+    // One word at random from each equal stretch, so that distinct words give distinct splitters.
     if (thread_ < splitter_count()) {
       const u32 first = thread_ * count_ >> levels_, end = (thread_ + 1) * count_ >> levels_;
       sample()[thread_] = load_one(load, first + __umulhi(scramble(seed + thread_), end - first));

@@ -8,7 +8,7 @@ mod bridge {
     /// An array that the sample sort moves.
     #[derive(Clone, Copy, Default)]
     struct MovedArray {
-        /// Where the sort ends, a second buffer, and where it starts, which may be where it ends.
+        /// The result, a spare buffer, and the input, which may be the same as the result.
         buffers: [usize; 3],
         item_bytes: u32,
         /// The widest power of two, up to 16, that divides an item's size and each address.
@@ -58,8 +58,8 @@ mod bridge {
         shortest: u32,
         /// The level that this launch works on, from 0.
         level: u32,
-        /// Where a block's shared memory has its `KeySort`, or the 32 bits for each slot that list the
-        /// runs of a tile. The latter may be the first bytes of a staged array's items.
+        /// In shared memory: where a bucket's tile sort has its entries, or where a tile lists its runs. The
+        /// list has a `u32` for each slot, `run_stride` bytes apart, and may lie over a staged array.
         work_offset: u32,
         run_stride: u32,
         limits: LevelLimits,
@@ -68,7 +68,7 @@ mod bridge {
         skips_sorted: bool,
         /// Whether the sorted keys are not wanted.
         discards_keys: bool,
-        /// If they are wanted, they are made in the last array, as `u32`s. Positions of 4 bytes must
+        /// Positions that are wanted are made in the last array, as `u32`s. Positions of 4 bytes must
         /// be that array itself.
         positions: Positions,
         seed: u32,
@@ -102,7 +102,7 @@ mod bridge {
         TreeLeaves = 512,
         /// A tile has at least this many items for each of its cuts.
         ItemsPerCut = 8,
-        /// A bucket that is split further is meant for at least this many that are not.
+        /// A bucket that is split further is sized for at least this many of the last level's.
         LeavesPerParent = 16,
         /// Cuts are stored in groups of this many buckets.
         CutsTogether = 4,

@@ -46,7 +46,8 @@ class Classifier {
   }
 
   // No threshold is below the word 0, so the search leaves such keys in bucket 0, even where they
-  // go after some splitters. The cuts mend that: those up to this one are 0.
+  // go after some splitters. So the cuts up to this bucket are written as 0, which
+  // puts those keys in it.
   THRUSTLE_INLINE static u32& empty_buckets() { return level_header().empty_buckets; }
 
   // The whole warp calls it, for the lanes' slots in some rows from `first`. Slots past the tile's

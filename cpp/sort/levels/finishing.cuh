@@ -16,7 +16,8 @@ class Finishing {
 
   THRUSTLE_INLINE void operator()() const {
     const Queue queue(job_, job_.scratch.leaves, counters(job_).leaves);
-    // The tasks were listed before the previous kernel began.
+    // The tasks can be read early: the previous kernel waited for them before it let this one
+    // start.
     queue.fetch_first();
     wait_then_let_next_start();
     __syncthreads();

@@ -34,7 +34,7 @@ struct OrderCheck {
     const InArray keys{global_at<const u8>(job.arrays[0].buffers[kInput])};
     bool found = false;
 #pragma unroll 1
-    for (u32 offset = lane(); offset < last - first; offset += kAtOnce * kLanes) {
+    for (u32 offset = lane(); offset < last - first && !found; offset += kAtOnce * kLanes) {
       u32 own[kAtOnce], next[kAtOnce];
 #pragma unroll
       for (u32 i = 0; i < kAtOnce; ++i) {

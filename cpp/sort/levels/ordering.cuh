@@ -191,8 +191,8 @@ class Ordering {
     return holds;
   }
 
-  // Writes the order, between two barriers of the caller's. Returns whether any of the thread's
-  // items changes its slot.
+  // Writes the order, between two barriers of the caller's. At the top level, returns whether any
+  // of the thread's items changes its slot; below it, true.
   THRUSTLE_INLINE bool place(Range slots, u32 (&ranked)[kItems]) const {
     const u16* const own = counters_of(unhoisted_thread() / kLanes);
 #pragma unroll

@@ -14,22 +14,22 @@ struct Shape {
   // The sample has one key from each stretch of this many items. One bucket needs no sample.
   u32 stretch, samples;
 
-  // `share` is the range's part of a whole array whose blocks would not fill the device at their
-  // usual sizes, or else 0. Such a range is cut finer.
+  // `share` is a segment's fraction of the array, and 0 for a bucket. A segment is cut finer than
+  // usual if that is needed to fill its share of the device.
   THRUSTLE_INLINE Shape(const LevelLimits& limits, u32 len, u32 levels, float share)
       : levels(levels) {
     const u32 leaves = divide_up(len, limits.mean_bucket);
     if (levels == 1) {
       buckets = max(leaves, min(len / kSmallestBucket, u32(share * limits.bucket_blocks)));
     } else {
-      // A power of two uses all of each step of the search, as long as later levels can make up
-      // the rest.
+      // The levels share the buckets about equally. A power of two wastes no step of the search,
+      // but more are taken if later levels would otherwise exceed `usual_buckets`.
       const float bits = __log2f(leaves), later_bits = (levels - 1) * __log2f(limits.usual_buckets);
       buckets = min(u32(ceilf(exp2f(fmaxf(rintf(__fdividef(bits, levels)), bits - later_bits)))),
                     leaves / u32(LevelSize::LeavesPerParent) + 1);
     }
-    // Before the last two, each level has a quarter as many cuts as the next, which bounds their
-    // sum.
+    // To bound the scratch for cuts, the third level from the end has at most a quarter of
+    // `most_buckets`, and the fourth a sixteenth.
     const u32 thinning = 2 * (max(levels, 2u) - 2);
     buckets = min(buckets, max(limits.most_buckets >> thinning, 1u));
 

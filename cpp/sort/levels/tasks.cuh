@@ -52,6 +52,7 @@ struct alignas(16) TileTask {
 
 // To split a bucket further, or to sort it on chip.
 struct alignas(16) BucketTask {
+  // The count is 1, to mark a task. The bucket's length is known only from its cuts.
   u32 count, sorted_flag;
   Runs runs;
   u32 levels_left;
@@ -63,7 +64,7 @@ static_assert(sizeof(TileTask) == kTaskBytes && sizeof(BucketTask) == kTaskBytes
 
 // They start as zeros.
 struct ListCounters {
-  // Blocks take tasks in turn, but for each one's first.
+  // A block's first task has the block's own number, and `taken` counts the later ones.
   u32 listed, taken;
 };
 

@@ -1,6 +1,6 @@
 //! A plan's scratch and kernels must serve any shorter array and any offsets, which may take other routes.
 
-use super::routing::{FEWEST_SEGMENTS_FOR_CUB, Route, route};
+use super::routing::{Route, longest_for_cub_blocks, route};
 use super::{cub, on_chip, ranked};
 use crate::base::{Offsets, RawSegments, Result, Scratch, SegmentSummary, SortRequest};
 use crate::gpu::{Gpu, Limits, Queue};
@@ -42,7 +42,8 @@ impl Coverage {
         request: &SortRequest<'a>,
     ) -> SmallVec<[SortRequest<'a>; 8]> {
         if self == Self::Own {
-            // Offsets that are not known need the most scratch, and so show whether it was provided for.
+            // Short segments need no scratch. With that for unknown offsets, a later call can see that it has
+            // been provided for.
             let unknown = request.segments.filter(|it| matches!(it, RawSegments::Listed { .. }));
             let unknown =
                 unknown.map(|_| SortRequest { segments: extreme_segments(request)[0], ..*request });
@@ -70,7 +71,7 @@ fn extreme_segments(request: &SortRequest<'_>) -> SmallVec<[Option<RawSegments>;
     };
     let few = Offsets { begins: offsets.begins.slice(..0), ..offsets };
     let known = |longest| Some(SegmentSummary { end: request.len, longest, has_gaps: true });
-    let few_long = known((request.len / FEWEST_SEGMENTS_FOR_CUB).max(2));
+    let few_long = known(longest_for_cub_blocks(request));
     [(offsets, None), (few, few_long), (offsets, known(2))]
         .map(|(offsets, summary)| Some(RawSegments::Listed { offsets, summary }))
         .into()

@@ -103,15 +103,6 @@ fn check_limits(request: &SortRequest<'_>) -> Result<()> {
     }
 }
 
-/// For the most demanding of the requests.
-fn scratch_bytes(limits: &Limits, requests: &[SortRequest<'_>]) -> Result<usize> {
-    requests.iter().try_fold(0, |most, request| {
-        let mut scratch = Carver::measuring();
-        route(limits, request).sorter().measure(limits, request, &mut scratch)?;
-        Ok(scratch.needed().max(most))
-    })
-}
-
 /// Checks the limits, loads the kernels, and returns the bytes of scratch.
 pub(super) fn prepare(
     queue: &Queue,
@@ -119,11 +110,13 @@ pub(super) fn prepare(
     coverage: Coverage,
 ) -> Result<usize> {
     check_limits(request)?;
-    let (limits, requests) = (&queue.limits, coverage.requests(&queue.limits, request));
-    requests
-        .iter()
-        .try_for_each(|request| route(limits, request).sorter().prepare(queue, request))?;
-    scratch_bytes(limits, &requests)
+    let limits = &queue.limits;
+    coverage.requests(limits, request).iter().try_fold(0, |most, request| {
+        let (sorter, mut scratch) = (route(limits, request).sorter(), Carver::measuring());
+        sorter.prepare(queue, request)?;
+        sorter.measure(limits, request, &mut scratch)?;
+        Ok(scratch.needed().max(most))
+    })
 }
 
 /// # Safety

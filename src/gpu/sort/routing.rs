@@ -22,8 +22,10 @@ pub(crate) enum Route {
 const NARROW_BYTES: usize = 2;
 /// CUB gives each segment one block. That keeps a device busy if there are this many as long as
 /// the longest, and wastes little if they are this long on average.
-pub(super) const FEWEST_SEGMENTS_FOR_CUB: usize = 64;
+const FEWEST_SEGMENTS_FOR_CUB: usize = 64;
 const SHORTEST_SEGMENTS_FOR_CUB: usize = 1024;
+/// With up to this many key bytes, a block of CUB's is done before our several launches are.
+const MOST_KEY_BYTES_FOR_A_CUB_BLOCK: usize = 24_000;
 
 pub(super) fn route(limits: &Limits, request: &SortRequest<'_>) -> Route {
     let route = match request.target {
@@ -89,10 +91,15 @@ fn has_few_passes(limits: &Limits, request: &SortRequest<'_>, passes: usize) -> 
         || is_long && passes <= sample_sort::levels(limits, request) + 1 + usize::from(is_bare)
 }
 
+pub(super) fn longest_for_cub_blocks(request: &SortRequest<'_>) -> usize {
+    (request.len / FEWEST_SEGMENTS_FOR_CUB)
+        .max(MOST_KEY_BYTES_FOR_A_CUB_BLOCK / key_bytes(request).max(1))
+}
+
 fn suits_cub_blocks(request: &SortRequest<'_>, segments: RawSegments) -> bool {
     let len = request.len;
     key_bytes(request) <= NARROW_BYTES
-        && len / request.longest() >= FEWEST_SEGMENTS_FOR_CUB
+        && request.longest() <= longest_for_cub_blocks(request)
         && !matches!(segments, RawSegments::Prefix(_))
         && segments.count(len) <= len / SHORTEST_SEGMENTS_FOR_CUB
         && cub::check_segmented(len, segments).is_ok()

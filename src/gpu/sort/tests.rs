@@ -37,6 +37,12 @@ fn route_on<K: HasScalar>(
     with_request::<K, _>(len, value_bytes, segment, |request| route(limits, request))
 }
 
+fn scratch_bytes(route: Route, limits: &Limits, request: &SortRequest<'_>) -> usize {
+    let mut scratch = Carver::measuring();
+    route.sorter().measure(limits, request, &mut scratch).unwrap();
+    scratch.needed()
+}
+
 #[test]
 fn each_kind_of_request_takes_its_route() {
     let h100 = &Limits::H100;
@@ -119,10 +125,10 @@ fn scratch_grows_with_the_length() {
             for values in [&[1][..], &[12, 1], &[4, 4, 4]] {
                 let bytes = lengths.iter().map(|&len| {
                     with_request::<u64, _>(len, values, segment, |it| {
-                        scratch_bytes(&limits, &[*it])
+                        scratch_bytes(route(&limits, it), &limits, it)
                     })
                 });
-                let bytes = Vec::from_iter(bytes.map(Result::unwrap));
+                let bytes = Vec::from_iter(bytes);
                 assert!(bytes.is_sorted(), "{segment:?}, {values:?}: {bytes:?}");
             }
         }
@@ -137,11 +143,7 @@ fn the_scratch_of_a_long_sample_sort_is_within_a_byte_for_each_item() {
         values: &[usize],
         segment: Option<usize>,
     ) -> usize {
-        with_request::<K, _>(len, values, segment, |request| {
-            let mut scratch = Carver::measuring();
-            Route::SampleSort.sorter().measure(card, request, &mut scratch).unwrap();
-            scratch.needed()
-        })
+        with_request::<K, _>(len, values, segment, |it| scratch_bytes(Route::SampleSort, card, it))
     }
     for (card, len) in CARDS.iter().flat_map(|card| (24..32).map(move |power| (card, 1 << power))) {
         for segment in [None, Some(20_000), Some(1 << 22)] {

@@ -87,7 +87,8 @@ impl Blocks {
         // The kernels draw no more samples than there is room for, so an estimate will do.
         let buckets = match (is_lone, levels) {
             (false, 1) => leaf_count,
-            (false, _) => 2 * (leaf_count as f32).powf(1.0 / levels as f32) as usize,
+            // A shorter segment may take one level, with all the buckets that it can have.
+            (false, _) => most_buckets,
             // With multiprocessors to spare, more threads finish sooner.
             (true, _) => len.div_ceil(size(LevelSize::SmallestBucket)),
         };

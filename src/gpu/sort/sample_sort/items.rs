@@ -175,7 +175,7 @@ impl Items {
             * limits.multiprocessors
     }
 
-    /// No sort of so many levels gets smaller tiles than these, nor a smaller mean bucket.
+    /// No sort of so many levels gets a smaller tile capacity than this, nor a smaller mean bucket.
     pub(super) fn least_pieces(self, limits: &Limits, levels: usize) -> (usize, usize) {
         let tenths_full = if levels == 1 { 5 } else { 6 };
         let least = |kernel| self.sharing(limits, kernel).min(USUAL_CAPACITY);

@@ -9,6 +9,7 @@ mod tests;
 
 use super::halves::Halves;
 use super::key_words::{key_bits, key_in_memory};
+use super::on_chip_layout::WARP_SLOTS;
 use super::outputs::positions;
 use super::{Sorter, on_chip};
 use crate::base::{Carver, Flips, Home, RawSegments, Result, SortRequest, Span};
@@ -61,8 +62,12 @@ impl Layout {
         let blocks = Blocks::new(limits, request);
         let (shortest, segments) = match request.segments {
             Some(RawSegments::Listed { .. }) => {
-                let shortest =
-                    blocks.items.footprint.longest_tile(limits).min(LONGEST_LISTED_ON_CHIP) + 1;
+                let shortest = blocks
+                    .items
+                    .footprint
+                    .longest_tile(limits)
+                    .clamp(WARP_SLOTS, LONGEST_LISTED_ON_CHIP)
+                    + 1;
                 (shortest, request.len.div_ceil(shortest))
             }
             other => (1, other.map_or(1, |segments| segments.count(request.len))),

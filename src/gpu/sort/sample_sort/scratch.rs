@@ -1,5 +1,5 @@
 //! Bounds on what the kernels of a sample sort take from scratch, whatever the keys and the offsets. They
-//! follow from `Shape`, in cpp/sort/levels/shape.cuh, and never shrink as an array grows.
+//! follow from `Shape`, in cpp/sort/levels/shape.cuh, and their sum never shrinks as an array grows.
 
 use super::blocks::Blocks;
 use super::items::{MOST_BLOCKS_EACH, size};
@@ -36,7 +36,8 @@ pub(super) fn take(
     let tiles = len / least_tile + to_fill(LevelSize::SmallestTile) + last_ranges;
     let reserved_tiles =
         if blocks.levels > 1 { len / least_tile * 9 / 8 + 2 * last_ranges } else { 0 };
-    // In sixteenths, for the levels from the last one up. Thinned levels may round up by one for each tile.
+    // The last two levels have up to `len / ItemsPerCut` cuts each, and those before a quarter and a sixteenth
+    // of that.
     let shares: usize = [16, 16, 4, 1][..blocks.levels].iter().sum();
     let padding = blocks.levels * tiles * size(LevelSize::CutsTogether) + buckets + all_ranges;
     let cuts = (len / size(LevelSize::ItemsPerCut) * shares).div_ceil(16) + padding;
