@@ -136,10 +136,12 @@ class TileSort {
     using Chunk = Vector<u32, 4>;
     Chunk* const borrowed = reinterpret_cast<Chunk*>(memory_);
     Chunk kept[kItems * sizeof(Word) / sizeof(Chunk)];
+    if constexpr (kBorrows) {
 #pragma unroll
-    for (u32 i = 0; i < sizeof(kept) / sizeof(Chunk) * kBorrows; ++i)
-      kept[i] = borrowed[i * blockDim.x + unhoisted_thread()];
-    if (kBorrows) __syncthreads();
+      for (u32 i = 0; i < sizeof(kept) / sizeof(Chunk); ++i)
+        kept[i] = borrowed[i * blockDim.x + unhoisted_thread()];
+      __syncthreads();
+    }
     rank_in_bins(words, homes, [&](u32 rank, Word, u32 slot) { bins_[rank] = slot; });
     __syncthreads();
     if constexpr (kBorrows) {

@@ -109,24 +109,22 @@ class Classifier {
   template <u32 kRows>
   THRUSTLE_INLINE void search(const Word (&words)[kRows], u32 (&buckets)[kRows],
                               u32 (&peers)[kRows]) const {
-    // A node is kept as its address, which saves an instruction on each level.
-    const u32 origin = __cvta_generic_to_shared(tree()), to_left = -origin;
+    // The tile sort keeps a node as its address. Here the compiler of CUDA 13.0 would never finish.
     u32 nodes[kRows];
 #pragma unroll
-    for (u32 i = 0; i < kRows; ++i) nodes[i] = origin + sizeof(Word), peers[i] = kAllLanes;
+    for (u32 i = 0; i < kRows; ++i) nodes[i] = 1, peers[i] = kAllLanes;
 #pragma unroll 1
     for (u32 left = depth_; left > 0; --left) {
 #pragma unroll
       for (u32 i = 0; i < kRows; ++i) {
-        const bool is_after = *static_cast<Word*>(__cvta_shared_to_generic(nodes[i])) < words[i];
+        const bool is_after = tree()[nodes[i]] < words[i];
         const u32 others = __ballot_sync(kAllLanes, is_after), own = opaque(is_after ? ~0u : 0);
         peers[i] &= ~(others ^ own);
-        nodes[i] = own * -u32{sizeof(Word)} + opaque(2 * nodes[i] + to_left);
+        nodes[i] = 2 * nodes[i] - own;
       }
     }
-    const u32 first_leaf = opaque(origin / sizeof(Word) + (1 << depth_));
 #pragma unroll
-    for (u32 i = 0; i < kRows; ++i) buckets[i] = nodes[i] / sizeof(Word) - first_leaf;
+    for (u32 i = 0; i < kRows; ++i) buckets[i] = nodes[i] - (1 << depth_);
   }
 
   // For a key whose first word is that of splitter `first`. It is slower, as it reads global
