@@ -36,15 +36,19 @@ echo 'int cuDriverGetVersion(int* version) { *version = 12020; return 0; }' |
 LD_LIBRARY_PATH=$mock says 0 'or later was found, but one for 12.2' "$program"
 
 echo "sm_120, where a kernel that calls into the driver takes gigabytes of stack for good"
-# Only these sources have instructions that ptxas could turn into such a call.
+# Only this source has instructions that ptxas could turn into such a call.
 bridges=$(dirname "$(find "${CARGO_TARGET_DIR:-target}/debug/build" -path '*/cxxbridge/include/thrustle' | head -n 1)")
-for source in cpp/sort/sample_sort.cu; do
-  "$nvcc" -std=c++17 --expt-relaxed-constexpr -arch=sm_120 -I cpp -I "$bridges" -cubin "$source" -o "$mock/kernels.cubin"
-  if grep --quiet __cuda_syscall "$mock/kernels.cubin"; then
-    echo "$source calls __cuda_syscall on sm_120" >&2
-    exit 1
-  fi
-done
+sample_sort=(-std=c++17 --expt-relaxed-constexpr -I cpp -I "$bridges" cpp/sort/sample_sort.cu)
+"$nvcc" "${sample_sort[@]}" -arch=sm_120 -cubin -o "$mock/kernels.cubin"
+if grep --quiet __cuda_syscall "$mock/kernels.cubin"; then
+  echo "the sample sort calls __cuda_syscall on sm_120" >&2
+  exit 1
+fi
+
+echo "CUDA 13.0, whose compiler never finishes some loops over shared addresses"
+python3 -m pip install --quiet --disable-pip-version-check --target "$mock/cuda-13.0" \
+  'cuda-toolkit[nvcc,cccl,cudart,crt,nvvm]==13.0.2'
+timeout 200 "$mock/cuda-13.0/nvidia/cu13/bin/nvcc" "${sample_sort[@]}" -arch=compute_75 -ptx -o "$mock/kernels.ptx"
 
 check=(cargo check --locked --package thrustle)
 
