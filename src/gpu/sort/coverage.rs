@@ -42,8 +42,8 @@ impl Coverage {
         request: &SortRequest<'a>,
     ) -> SmallVec<[SortRequest<'a>; 8]> {
         if self == Self::Own {
-            // Short segments need no scratch. With that for unknown offsets, a later call can see that it has
-            // been provided for.
+            // A list of short segments needs no scratch, so `needed` could never tell that an earlier call
+            // had provided for it. Unknown offsets always need some, so those are measured too.
             let unknown = request.segments.filter(|it| matches!(it, RawSegments::Listed { .. }));
             let unknown =
                 unknown.map(|_| SortRequest { segments: extreme_segments(request)[0], ..*request });
@@ -90,8 +90,8 @@ fn last_on_other_path(limits: &Limits, request: &SortRequest<'_>) -> Option<usiz
     const ON_CHIP: &[Route] = &[Route::OnChip];
     let path_at = |len| path(limits, &SortRequest { len, ..*request });
     let (own, mut same) = (path_at(request.len), request.len);
-    // Shorter arrays stay on chip, and need no scratch there.
     let mut other = loop {
+        // Once an array is sorted on chip, so is any shorter one.
         if same <= 2 || *own == *ON_CHIP {
             return None;
         }

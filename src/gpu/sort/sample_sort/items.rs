@@ -183,7 +183,7 @@ impl Items {
     }
 }
 
-/// Of one kernel, on a multiprocessor.
+/// The most blocks of one kernel that are planned for each multiprocessor.
 pub(super) const MOST_BLOCKS_EACH: usize = 16;
 
 /// The shared memory to leave to the L1 cache, where there is plenty. Each line that a gather waits for

@@ -183,7 +183,8 @@ impl Layout {
     }
 }
 
-/// Does the sort that `whole` asks for, by `request`, which is either that or the same sort as a reordering of its outputs.
+/// `whole` is the caller's request. `request` is the same or, for a sort into outputs, the one that reorders
+/// those.
 ///
 /// # Safety
 /// As for [`Sorter::launch`], for both. The first arrays of `request` start as `inputs`, if there are any.
