@@ -53,8 +53,8 @@ struct alignas(16) BlockHeader {
   u64 varying_bits[kLanes];
   u32 sums[kLanes];
   // What the tile sort has found of its words.
-  u64 even_rule[4];
-  u16 common_bits, is_even;
+  u64 tile_plan[4];
+  u32 common_bits;
   // For the kernel's own use.
   u32 counters[3];
   u64 copy_barrier;
@@ -78,12 +78,28 @@ THRUSTLE_INLINE u32 sum_of_earlier_warps() {
   return warp_sum(lane() < warp() ? block_header().sums[lane()] : 0);
 }
 
-// The sum over the threads before this one. It has one barrier.
-THRUSTLE_INLINE u32 sum_before_thread(u32 own) {
+// Leaves the warp's sum there, and returns the sum over the lanes before this one.
+THRUSTLE_INLINE u32 share_sum(u32 own) {
   const u32 inclusive = sum_up_to_lane(own);
   if (lane() == kLanes - 1) block_header().sums[warp()] = inclusive;
+  return inclusive - own;
+}
+
+// The sum over the threads before this one. It has one barrier.
+THRUSTLE_INLINE u32 sum_before_thread(u32 own) {
+  const u32 in_warp = share_sum(own);
   __syncthreads();
-  return sum_of_earlier_warps() + inclusive - own;
+  return sum_of_earlier_warps() + in_warp;
+}
+
+// It has one barrier, and uses the header's `bounds`.
+THRUSTLE_INLINE u32 block_or(u32 own) {
+  u32* const of_warps = reinterpret_cast<u32*>(block_header().bounds);
+  const u32 thread = unhoisted_thread(), column = thread % kLanes;
+  own = warp_or(own);
+  if (column == 0) of_warps[thread / kLanes] = own;
+  __syncthreads();
+  return warp_or(column < blockDim.x / kLanes ? of_warps[column] : 0);
 }
 
 // The bounds of a block take two steps, with a barrier of the caller's between them.

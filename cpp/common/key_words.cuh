@@ -77,6 +77,23 @@ THRUSTLE_INLINE void load_words(const KeyWords& key, u32 word, const u32 (&posit
                 : load_parts(key, word, positions, words, place);
 }
 
+// Whether the keys are a plain array of scalars that each fill a word.
+template <class Word>
+THRUSTLE_INLINE bool is_plain(const KeyWords& key) {
+  return key.is_plain & (key.parts[0].stride == sizeof(Word));
+}
+
+// The words of plain keys that are a row of 32 apart. Their addresses need no arithmetic.
+template <class Word, u32 kCount, class Place>
+THRUSTLE_INLINE void load_plain_rows(const KeyWords& key, u32 first, Word (&words)[kCount],
+                                     Place place) {
+  const ColumnPart& column = key.parts[0];
+  const Word* const items = reinterpret_cast<const Word*>(place(column, 0)) + first;
+#pragma unroll
+  for (u32 i = 0; i < kCount; ++i) words[i] = items[i * 32];
+  order_part(column.part, words);
+}
+
 template <class Word, class Place = InColumns>
 THRUSTLE_INLINE Word load_word(const KeyWords& key, u32 word, Position position, Place place = {}) {
   const Position positions[1] = {position};

@@ -29,6 +29,13 @@ THRUSTLE_INLINE u32 opaque(u32 value) {
   return value;
 }
 
+// One predicated instruction, where the compiler would take two.
+THRUSTLE_INLINE void add_if(bool condition, u32& sum, u32 amount) {
+  asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p add.u32 %0, %0, %2; }"
+      : "+r"(sum)
+      : "r"(u32{condition}), "r"(amount));
+}
+
 template <class T>
 THRUSTLE_INLINE T lesser(T a, T b) {
   return b < a ? b : a;

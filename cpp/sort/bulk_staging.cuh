@@ -17,6 +17,9 @@ class BulkStaging {
     __syncwarp();
   }
 
+  // Whether the thread must call `start`.
+  THRUSTLE_INLINE static bool takes_part() { return unhoisted_thread() < kLanes; }
+
   // Needs a barrier since the memory's last use.
   THRUSTLE_INLINE void start(u8* in_shared, std::size_t from, u32 bytes) const {
     const auto [head, tail] = stage_edges<WholeBlock>(in_shared, from, bytes);
@@ -49,6 +52,7 @@ class BulkStaging {
 #else
 
 struct BulkStaging {
+  THRUSTLE_INLINE static bool takes_part() { return true; }
   THRUSTLE_INLINE void start(u8* in_shared, std::size_t from, u32 bytes) const {
     start_staging<WholeBlock>(in_shared, from, bytes);
   }

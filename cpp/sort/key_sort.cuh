@@ -7,9 +7,31 @@
 
 namespace thrustle {
 
-// `Job` has the `key`, `trace` and `seed` of an `OnChipSort`. For `kBorrows`, see
-// `TileSort::order`.
-template <class Word, int kItems, class Job, bool kBorrows = false>
+// The words of a tile: those of the scalar keys from `first` on, or else staged ones.
+template <class Word, class Place>
+struct KeysOrStaged {
+  const KeyWords& key;
+  Place place;
+  u32 first;
+  bool is_staged;
+  StagedWords<Word> staged;
+
+  template <u32 kCount>
+  THRUSTLE_INLINE void load(const u32 (&slots)[kCount], Word (&words)[kCount]) const {
+    is_staged ? staged.load(slots, words) : load_scalars(key, first, slots, words, place);
+  }
+
+  template <u32 kCount>
+  THRUSTLE_INLINE bool load_rows(u32 slot, Word (&words)[kCount]) const {
+    if (is_staged) return staged.load_rows(slot, words);
+    if (is_plain<Word>(key)) load_plain_rows(key, first + slot, words, place);
+    return is_plain<Word>(key);
+  }
+};
+
+// `Job` has the `key`, `trace` and `seed` of an `OnChipSort`. With `kIsBucket`, the entries borrow
+// their memory, and for keys of one word the caller has made a guess. See `TileSort::order`.
+template <class Word, int kItems, class Job, bool kIsBucket = false>
 struct KeySort {
   const Job& job;
   // Two bytes for each item, twice if keys have several words.
@@ -28,6 +50,11 @@ struct KeySort {
   THRUSTLE_INLINE static KeySort in(const Job& job, u8* memory, u32 capacity) {
     return {job, memory, memory + min(word_count<Word>(job.key), 2u) * capacity * sizeof(u16),
             capacity};
+  }
+
+  // The sort by word number `word`.
+  THRUSTLE_INLINE TileSort<Word, kItems> tile_sort(u32 word, u32 count) const {
+    return {reinterpret_cast<Word*>(entries), order_after(word), capacity, count};
   }
 
   // For keys that lie one after another in `place`. Ends with a barrier.
@@ -62,12 +89,10 @@ struct KeySort {
             [&](u32 slot, Word each) { staged[slot] = each; }, place);
         __syncthreads();
       }
-      const auto load = [&](const auto& slots, auto& words) {
-        stages_words ? pick(staged, slots, words)
-                     : load_scalars(job.key, first, slots, words, place);
-      };
-      const TileSort<Word, kItems, true> tile(staged, order_after(word), capacity, count);
-      trace(job, tile.template order<kBorrows>(job.seed + seed, load));
+      const KeysOrStaged<Word, Place> source{job.key, place, first, stages_words, {staged}};
+      trace(job,
+            tile_sort(word, count)
+                .template order<kIsBucket>(job.seed + seed, source, kIsBucket && last_word == 0));
       if (word == last_word) continue;
 #pragma unroll 4
       for (u32 rank = unhoisted_thread(); rank < count; rank += blockDim.x)

@@ -47,35 +47,38 @@ THRUSTLE_INLINE void keep(u32& own, u32 other, u32 wants_greater) {
       : "r"(other), "r"(wants_greater), "r"(gridDim.z));
 }
 
-// Sorts the tags of each group of `lanes` lanes, a power of two. The least `kCount` of a group end
-// in its first lane, and so on.
-template <int kCount>
-THRUSTLE_INLINE void sort_in_lanes(u32 (&tags)[kCount], u32 lanes) {
-  sort_in_thread<kCount>(tags);
-  // Bitonic merges of two runs of `half` lanes each.
+// A bitonic merge of each two neighbouring runs of `half` lanes, a power of two. The least `kCount`
+// tags of a run are in its first lane, and so on.
+template <u32 kCount>
+THRUSTLE_INLINE void merge_in_lanes(u32 (&tags)[kCount], u32 half) {
+  // Each tag meets its mirror image in the other run.
+#pragma unroll
+  for (int i = 0; i < kCount / 2; ++i) {
+    const u32 for_front = __shfl_xor_sync(kAllLanes, tags[kCount - 1 - i], 2 * half - 1);
+    const u32 for_back = __shfl_xor_sync(kAllLanes, tags[i], 2 * half - 1);
+    keep(tags[i], for_front, lane() & half);
+    keep(tags[kCount - 1 - i], for_back, lane() & half);
+  }
 #pragma unroll 1
-  for (u32 half = 1; half < lanes; half *= 2) {
-    // Each tag meets its mirror image in the other run.
+  for (u32 distance = half / 2; distance > 0; distance /= 2) {
 #pragma unroll
-    for (int i = 0; i < kCount / 2; ++i) {
-      const u32 for_front = __shfl_xor_sync(kAllLanes, tags[kCount - 1 - i], 2 * half - 1);
-      const u32 for_back = __shfl_xor_sync(kAllLanes, tags[i], 2 * half - 1);
-      keep(tags[i], for_front, lane() & half);
-      keep(tags[kCount - 1 - i], for_back, lane() & half);
-    }
-#pragma unroll 1
-    for (u32 distance = half / 2; distance > 0; distance /= 2) {
+    for (u32& tag : tags) keep(tag, __shfl_xor_sync(kAllLanes, tag, distance), lane() & distance);
+  }
 #pragma unroll
-      for (u32& tag : tags) keep(tag, __shfl_xor_sync(kAllLanes, tag, distance), lane() & distance);
-    }
+  for (int distance = kCount / 2; distance > 0; distance /= 2) {
 #pragma unroll
-    for (int distance = kCount / 2; distance > 0; distance /= 2) {
-#pragma unroll
-      for (int i = 0; i < kCount; ++i) {
-        if (!(i & distance)) order_pair(tags[i], tags[i + distance]);
-      }
+    for (int i = 0; i < kCount; ++i) {
+      if (!(i & distance)) order_pair(tags[i], tags[i + distance]);
     }
   }
+}
+
+// Sorts the tags of each group of `lanes` lanes into one such run.
+template <u32 kCount>
+THRUSTLE_INLINE void sort_in_lanes(u32 (&tags)[kCount], u32 lanes) {
+  sort_in_thread<kCount>(tags);
+#pragma unroll 1
+  for (u32 half = 1; half < lanes; half *= 2) merge_in_lanes(tags, half);
 }
 
 }  // namespace thrustle

@@ -21,7 +21,7 @@ struct Permute {
 #pragma unroll 1
       for (u32 byte = Team::rank() * kSectorBytes; byte < from.count * array.item_bytes;
            byte += Team::size() * kSectorBytes) {
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(source(array) + byte));
+        prefetch_sector(source(array) + byte);
       }
     }
   }

@@ -6,10 +6,11 @@
 // the last kernel, which sorts the bucket on chip.
 //
 // No block waits for another, and nothing relies on the order in which blocks start or atomics are
-// served. The limits on registers are mirrored in src/gpu/sort/sample_sort/items.rs.
+// served.
 
 #include "module.cuh"
 #include "sort/levels/finishing.cuh"
+#include "sort/levels/lone_splitting.cuh"
 #include "sort/levels/order_check.cuh"
 #include "sort/levels/ordering.cuh"
 #include "sort/levels/splitting.cuh"
@@ -18,9 +19,19 @@
 namespace thrustle {
 namespace {
 
+constexpr int kUsualRegisters = int(LevelSize::UsualRegisters),
+              kMoreRegisters = int(LevelSize::MoreRegisters);
+
 template <class Word>
-__global__ void __maxnreg__(64) choose_splitters(const __grid_constant__ SampleSort job) {
+__global__ void __maxnreg__(kUsualRegisters)
+    choose_splitters(const __grid_constant__ SampleSort job) {
   Splitting<Word>{job}();
+}
+
+template <class Word>
+__global__ void __maxnreg__(kUsualRegisters)
+    choose_lone_splitters(const __grid_constant__ SampleSort job) {
+  LoneSplitting<Word>{job}();
 }
 
 template <class Word>
@@ -29,13 +40,13 @@ __global__ void check_order(const __grid_constant__ SampleSort job) {
 }
 
 template <class Word, bool kIsTop>
-__global__ void __maxnreg__(sizeof(Word) == 4 ? 64 : 72)
+__global__ void __maxnreg__(sizeof(Word) == 4 ? kUsualRegisters : kMoreRegisters)
     order_tiles(const __grid_constant__ SampleSort job) {
   Ordering<Word, kIsTop>{job}();
 }
 
 template <class Word, int kItems>
-__global__ void __maxnreg__(kItems == 8 ? 64 : 72)
+__global__ void __maxnreg__(kItems == 8 ? kUsualRegisters : kMoreRegisters)
     sort_buckets(const __grid_constant__ SampleSort job) {
   Finishing<Word, kItems>{job}();
 }
@@ -45,6 +56,8 @@ auto kernel_for(LevelKernel kernel) {
   switch (kernel) {
     case LevelKernel::ChooseSplitters:
       return choose_splitters<Word>;
+    case LevelKernel::ChooseLoneSplitters:
+      return choose_lone_splitters<Word>;
     case LevelKernel::CheckOrder:
       return check_order<Word>;
     case LevelKernel::OrderTopTiles:
@@ -54,7 +67,8 @@ auto kernel_for(LevelKernel kernel) {
     case LevelKernel::SortSmallBuckets:
       return sort_buckets<Word, 8>;
     default:
-      return sort_buckets < Word, sizeof(Word) == 4 ? 16 : 8 > ;
+      constexpr int kMostItems = sizeof(Word) == 4 ? 16 : 8;
+      return sort_buckets<Word, kMostItems>;
   }
 }
 

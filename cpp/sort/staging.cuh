@@ -43,20 +43,18 @@ THRUSTLE_INLINE void start_staging(u8* in_shared, std::size_t from, u32 bytes) {
   }
 }
 
-// As `start_staging`, for one unit. The compiler would put a branch around the intrinsic.
+// As `start_staging`, for one unit.
 template <class Unit>
-THRUSTLE_INLINE void start_copy_if(bool condition, Unit* in_shared, const Unit* from) {
+THRUSTLE_INLINE void start_copy(Unit* in_shared, const Unit* from) {
 #if __CUDA_ARCH__ >= 800
-  if constexpr (sizeof(Unit) >= 4) {
-    asm volatile(
-        "{ .reg .pred p; setp.ne.u32 p, %3, 0; @p cp.async.ca.shared.global [%0], [%1], %2; }" ::
-            "r"(u32(__cvta_generic_to_shared(in_shared))),
-        "l"(from), "n"(sizeof(Unit)), "r"(u32{condition})
-        : "memory");
-    return;
-  }
+  if constexpr (sizeof(Unit) >= 4) return __pipeline_memcpy_async(in_shared, from, sizeof(Unit));
 #endif
-  if (condition) *in_shared = *from;
+  *in_shared = *from;
+}
+
+// Into the L2 cache.
+THRUSTLE_INLINE void prefetch_sector(std::size_t address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
 // Sets `output[i] = get(i)` below `len`, with a few reads of shared memory in flight together.

@@ -13,6 +13,9 @@ mod bridge {
         item_bytes: u32,
         /// The widest power of two, up to 16, that divides an item's size and each address.
         unit_bytes: u32,
+        /// `item_bytes` if the array is plain, and otherwise 0. A plain array is one of the first
+        /// `PlainArrays`, and its items are single units of at least 4 bytes. It takes the quickest code.
+        plain_bytes: u32,
         /// Where a block stages it in shared memory: a multiple of 16, with 16 bytes to spare.
         staged_offset: u32,
     }
@@ -59,7 +62,7 @@ mod bridge {
         /// The level that this launch works on, from 0.
         level: u32,
         /// In shared memory: where a bucket's tile sort has its entries, or where a tile lists its runs. The
-        /// list has a `u32` for each slot, `run_stride` bytes apart, and may lie over a staged array.
+        /// list takes `run_stride` bytes for each slot, and may lie over a plain array.
         work_offset: u32,
         run_stride: u32,
         limits: LevelLimits,
@@ -75,6 +78,8 @@ mod bridge {
         /// As in `OnChipSort`.
         trace: usize,
         array_count: u32,
+        /// Whether any of them is not plain.
+        has_other_arrays: bool,
         /// The first holds the keys.
         arrays: [MovedArray; 9],
         key: KeyWords,
@@ -83,6 +88,8 @@ mod bridge {
     /// The kernels, in the order in which they run.
     enum LevelKernel {
         ChooseSplitters,
+        /// In its place at the top level, for a lone segment whose keys are one word.
+        ChooseLoneSplitters,
         CheckOrder,
         OrderTopTiles,
         OrderGatheredTiles,
@@ -96,6 +103,7 @@ mod bridge {
     enum LevelSize {
         TaskBytes = 64,
         CounterBytes = 128,
+        PlainArrays = 2,
         /// Of `LevelHeader`.
         HeaderBytes = 304,
         /// The splitters of a range form a binary tree with this many leaves at most.
@@ -114,6 +122,9 @@ mod bridge {
         /// The items of each thread, as it sorts a sample and as it orders a tile.
         SampledItems = 8,
         OrderedItems = 16,
+        /// The limits on each thread. Those that hold the most get more.
+        UsualRegisters = 64,
+        MoreRegisters = 72,
     }
 
     unsafe extern "C++" {

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "jobs/top_k/cutoff.cuh"
-#include "sort/tile_sort.cuh"
+#include "sort/class_sort.cuh"
 
 namespace thrustle {
 
@@ -164,9 +164,8 @@ class Selection {
     if (count * count <= kMostComparisons * blockDim.x) {
       rank_by_counting<false>(entries(), count, place);
     } else {
-      const auto load = [&](const auto& slots, auto& loaded) { pick(entries(), slots, loaded); };
-      TileSort<Entry, kItems, false>(entries(), tile_bins(), job_.capacity, count)
-          .sort(job_.seed, load, place);
+      ClassSort<Entry, kItems, false>({tile_bins(), unhoisted(count)}, entries(), job_.capacity)
+          .sort(job_.seed, StagedWords<Entry>{entries()}, place);
     }
     __syncthreads();
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/searching.cuh"
+#include "sort/counting_sort.cuh"
 #include "sort/levels/level_header.cuh"
 #include "sort/trace.cuh"
 
@@ -55,38 +56,33 @@ class Classifier {
   template <u32 kRows>
   THRUSTLE_INLINE void classify(InArray keys, u32 first, u32 (&buckets)[kRows],
                                 u32 (&peers)[kRows]) const {
-    u32 slots[kRows];
-#pragma unroll
-    for (u32 i = 0; i < kRows; ++i) slots[i] = first + i * kLanes;
     Word words[kRows];
-    load_words(job_.key, 0, slots, words, keys);
-    if (first - lane() + kRows * kLanes > tile_.count) {
-#pragma unroll
-      for (u32 i = 0; i < kRows; ++i) words[i] = slots[i] < tile_.count ? words[i] : ~Word{0};
-    }
+    load(keys, first, words);
     search(words, buckets, peers);
     if (tie_count() == 0 && word_count<Word>(job_.key) == 1) return;
 
     trace(job_, KernelStep::TiedSplitter);
-    u32 found[kRows];
-#pragma unroll
-    for (u32 i = 0; i < kRows; ++i) found[i] = buckets[i];
+    // A bit for each row in which a bucket has changed.
+    u32 changed = 0;
+    const auto change = [&](u32 i, u32 bucket) {
+      if (bucket > buckets[i]) buckets[i] = bucket, changed |= 1 << i;
+    };
 #pragma unroll 1
     for (u32 index = 0; index < tie_count(); ++index) {
       const Tie tie = ties()[index];
       const Word word = threshold_of(tie.splitter);
+      const int ahead = tie.slot - first;
 #pragma unroll
-      for (u32 i = 0; i < kRows; ++i) {
-        if (words[i] == word && slots[i] > tie.slot)
-          buckets[i] = max(buckets[i], tie.splitter + 1u);
+      for (int i = 0; i < kRows; ++i) {
+        if (words[i] == word && i * kLanes > ahead) change(i, tie.splitter + 1);
       }
     }
 #pragma unroll
     for (u32 i = 0; i < kRows; ++i) {
       if (word_count<Word>(job_.key) > 1 && buckets[i] + 1 < tile_.buckets &&
           threshold_of(buckets[i]) == words[i])
-        buckets[i] = search_all_words(keys, slots[i], words[i], buckets[i]);
-      if (__any_sync(kAllLanes, buckets[i] != found[i]))
+        change(i, search_all_words(keys, first + i * kLanes, words[i], buckets[i]));
+      if (__any_sync(kAllLanes, changed >> i & 1))
         peers[i] = __match_any_sync(kAllLanes, buckets[i]);
     }
   }
@@ -98,33 +94,61 @@ class Classifier {
   };
 
   THRUSTLE_INLINE Splitters<Word> splitters() const { return {job_, tile_.first_splitter}; }
-  // A binary search tree with its root at 1. Any keys take the same steps in it.
+  // A binary search tree, whose level `l` starts at 2^l. A node's place in its level is the path to
+  // it, with the first turn in the lowest bit. So a step of the search is one addition.
   THRUSTLE_INLINE static Word* tree() { return reinterpret_cast<Word*>(level_memory()); }
   THRUSTLE_INLINE Word& threshold_of(u32 splitter) const {
-    return tree()[((1 << depth_) + splitter + 1) >> __ffs(splitter + 1)];
+    return tree()[__brev(splitter + 1) >> (32 - depth_)];
   }
   THRUSTLE_INLINE static Tie* ties() { return reinterpret_cast<Tie*>(tree() + kTreeLeaves); }
   THRUSTLE_INLINE static u32& tie_count() { return level_header().ties; }
 
   template <u32 kRows>
+  THRUSTLE_INLINE void load(InArray keys, u32 first, Word (&words)[kRows]) const {
+    if (is_plain<Word>(job_.key)) {
+      load_plain_rows(job_.key, first, words, keys);
+    } else {
+      u32 slots[kRows];
+#pragma unroll
+      for (u32 i = 0; i < kRows; ++i) slots[i] = first + i * kLanes;
+      load_words(job_.key, 0, slots, words, keys);
+    }
+    if (first - lane() + kRows * kLanes <= tile_.count) return;
+    const int left = tile_.count - first;
+#pragma unroll
+    for (int i = 0; i < kRows; ++i) words[i] = i * kLanes < left ? words[i] : ~Word{0};
+  }
+
+  template <u32 kRows>
   THRUSTLE_INLINE void search(const Word (&words)[kRows], u32 (&buckets)[kRows],
                               u32 (&peers)[kRows]) const {
-    // The tile sort keeps a node as its address. Here the compiler of CUDA 13.0 would never finish.
-    u32 nodes[kRows];
+    // In bytes.
+    u32 paths[kRows];
 #pragma unroll
-    for (u32 i = 0; i < kRows; ++i) nodes[i] = 1, peers[i] = kAllLanes;
-#pragma unroll 1
-    for (u32 left = depth_; left > 0; --left) {
+    for (u32 i = 0; i < kRows; ++i) paths[i] = 0, peers[i] = kAllLanes;
+    const auto turn = [&](u32 i, u32 level_bytes) {
+      const u8* const level = reinterpret_cast<const u8*>(tree()) + level_bytes;
+      const bool is_after = *reinterpret_cast<const Word*>(level + paths[i]) < words[i];
+      add_if(is_after, paths[i], level_bytes);
+      return lanes_alike(is_after);
+    };
+    // One instruction combines the ballots of two levels.
 #pragma unroll
-      for (u32 i = 0; i < kRows; ++i) {
-        const bool is_after = tree()[nodes[i]] < words[i];
-        const u32 others = __ballot_sync(kAllLanes, is_after), own = opaque(is_after ? ~0u : 0);
-        peers[i] &= ~(others ^ own);
-        nodes[i] = 2 * nodes[i] - own;
-      }
+    for (u32 level = 0; 4 << level <= kTreeLeaves; level += 2) {
+      if (level + 2 > depth_) break;
+      u32 first[kRows];
+#pragma unroll
+      for (u32 i = 0; i < kRows; ++i) first[i] = turn(i, sizeof(Word) << level);
+#pragma unroll
+      for (u32 i = 0; i < kRows; ++i) peers[i] &= first[i] & turn(i, 2 * sizeof(Word) << level);
     }
+    if (depth_ % 2) {
 #pragma unroll
-    for (u32 i = 0; i < kRows; ++i) buckets[i] = nodes[i] - (1 << depth_);
+      for (u32 i = 0; i < kRows; ++i) peers[i] &= turn(i, sizeof(Word) / 2 << depth_);
+    }
+    constexpr u32 kPathBits = sizeof(Word) == 4 ? 30 : 29;
+#pragma unroll
+    for (u32 i = 0; i < kRows; ++i) buckets[i] = __brev(paths[i]) >> (kPathBits - depth_);
   }
 
   // For a key whose first word is that of splitter `first`. It is slower, as it reads global

@@ -19,17 +19,20 @@ class Finishing {
     // The tasks can be read early: the previous kernel waited for them before it let this one
     // start.
     queue.fetch_first();
+    if (threadIdx.x == 0) TilePlan<Word>::shared().way = TileWay::kUnknown;
     wait_then_let_next_start();
     __syncthreads();
     OwnRuns runs(job_, Queue::fetched().runs);
     const u32 capacity = job_.limits.bucket_capacity;
-    const KeySort<Word, kItems, SampleSort, true> keys{job_, level_memory(),
+    // The heads of the runs come first, with a bit for each slot.
+    const KeySort<Word, kItems, SampleSort, true> keys{job_, level_memory() + capacity / 8,
                                                        dynamic_shared + job_.work_offset, capacity};
     const RunList list(job_, capacity, level_memory(), keys.spare(), sizeof(u32));
     LevelHeader& saved = level_header();
 #pragma unroll 1
     for (bool is_new = true; !is_new || queue.advance(); is_new = saved.insertion.is_done()) {
       const u32 claimed = is_new ? queue.claim() : 0;
+      const Bounds<Word> bounds = load_bounds();
       Insertion insertion{};
       if (!is_new) {
         trace(job_, KernelStep::Overflow);
@@ -45,9 +48,10 @@ class Finishing {
       } else {
         list.list(piece = insertion.next_window(capacity));
       }
-      if (threadIdx.x == 0) saved.insertion = insertion, saved.piece = piece;
-      list.start_gathering(adds ? kSpare : kResult, piece.count);
+      if (unhoisted_thread() == 0) saved.insertion = insertion, saved.piece = piece;
+      list.start_gathering(adds ? kSpare : kResult, piece.count, piece.begin);
       __pipeline_commit();
+      keys.tile_sort(0, piece.count).guess(bounds);
       if (is_new) queue.fetch_claimed(claimed);
       __pipeline_wait_prior(0);
       __syncthreads();
@@ -62,6 +66,15 @@ class Finishing {
 
   THRUSTLE_INLINE static const u8* staged(const MovedArray& array) {
     return dynamic_shared + array.staged_offset;
+  }
+
+  // Of the bucket's first words, or empty if it is at an end of its segment.
+  THRUSTLE_INLINE Bounds<Word> load_bounds() const {
+    if (!TileSort<Word, kItems>::is_guessing_thread()) return {};
+    const BucketTask& task = Queue::task();
+    if (task.lower_splitter == kNoSplitter || task.upper_splitter == kNoSplitter) return {};
+    const Splitters<Word> all{job_, 0};
+    return {all.word(task.lower_splitter, 0), all.word(task.upper_splitter, 0)};
   }
 
   // What the caller does not want is left out, unless the block will read it back.

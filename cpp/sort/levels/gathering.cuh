@@ -38,11 +38,12 @@ struct OwnRuns {
 };
 
 // Says where in global memory the item for each slot of a block is. A bit marks the first slot of
-// each run, and there an offset turns a slot into a position. Each row of 32 slots also has the
-// offset of the run that reaches into it.
+// each run, and there an offset turns a slot into a position. The first slot of each row of 32 has
+// its run's offset too.
 class RunList {
  public:
-  // `heads` has 8 bytes for each row. The slots' offsets are `stride` bytes apart.
+  // `heads` has 4 bytes for each row. Each group of rows has its offsets at the start of its own
+  // part of `offsets`, which has `stride` bytes for each slot.
   THRUSTLE_INLINE RunList(const SampleSort& job, u32 capacity, u8* heads, u8* offsets, u32 stride)
       : job_(job),
         heads_(reinterpret_cast<u32*>(heads)),
@@ -83,72 +84,70 @@ class RunList {
         if (each == 2) add_run(own.second_run, tile + 1, earlier + own.first_run.count());
       }
       __syncthreads();
-      listed = header.run_sum, first += each * blockDim.x;
-      if (first >= runs.end_tile) return {runs.begin + header.cut_sum, listed};
+      first += each * blockDim.x;
+      if (first >= runs.end_tile) return {runs.begin + header.cut_sum, header.run_sum};
+      listed = header.run_sum;
     }
   }
 
   // Lists consecutive items. Ends with a barrier.
   THRUSTLE_INLINE void list(Range range) const {
     const u32 row = unhoisted_thread();
-    if (row < capacity_ / kLanes) heads_[row] = 0, row_offsets()[row] = range.begin;
+    if (row < capacity_ / kLanes) heads_[row] = 0, offset_at(row * kLanes) = range.begin;
     __syncthreads();
   }
 
-  // Starts to stage `count` listed items of each array, as `start_staging` does.
-  THRUSTLE_INLINE void start_gathering(u32 buffer, u32 count) const {
-    const u32 thread = unhoisted_thread();
-#pragma unroll 1
-    for (u32 first = thread / kLanes * kLanes * kMovedRows; first < count;
-         first += kMovedRows * blockDim.x) {
-      using Rows = Vector<u32, kMovedRows>;
-      const Rows heads = Rows::at(heads_ + first / kLanes),
-                 offsets = Rows::at(row_offsets() + first / kLanes);
-      const u32 slot = first + thread % kLanes;
-      u32 positions[kMovedRows];
-#pragma unroll
-      for (u32 i = 0; i < kMovedRows; ++i)
-        positions[i] =
-            position(first + i * kLanes, thread % kLanes, heads.items[i], offsets.items[i]);
-      // The items may be staged over the offsets.
-      __syncwarp();
+  // Starts to stage `count` listed items of each array, as `start_staging` does. The plain arrays
+  // may be staged over the offsets. Their last group of rows is filled up with item `any`.
+  THRUSTLE_INLINE void start_gathering(u32 buffer, u32 count, u32 any) const {
+    if (job_.has_other_arrays) {
 #pragma unroll 1
       for (u32 index = 0; index < job_.array_count; ++index) {
         const MovedArray& array = job_.arrays[index];
-        if (array.item_bytes != array.unit_bytes) continue;
-        with_widest_unit(array.unit_bytes, [&](auto item) {
-          auto* const to =
-              reinterpret_cast<decltype(item)*>(dynamic_shared + array.staged_offset) + slot;
-          const auto* const from = global_at<const decltype(item)>(array.buffers[buffer]);
-#pragma unroll
-          for (int i = 0; i < kMovedRows; ++i)
-            start_copy_if(i * kLanes < int(count - slot), to + i * kLanes, from + positions[i]);
-        });
+        if (array.plain_bytes > 0) continue;
+        with_widest_unit(array.unit_bytes,
+                         [&](auto unit) { gather_in_units<decltype(unit)>(array, buffer, count); });
       }
+      __syncthreads();
     }
+    const u32 column = unhoisted_thread() % kLanes;
 #pragma unroll 1
-    for (u32 index = 0; index < job_.array_count; ++index) {
-      const MovedArray& array = job_.arrays[index];
-      if (array.item_bytes == array.unit_bytes) continue;
-      with_widest_unit(array.unit_bytes,
-                       [&](auto unit) { gather_in_units<decltype(unit)>(array, buffer, count); });
+    for (u32 first = uniform_warp() * kMovedGroup; first < count;
+         first += kMovedRows * blockDim.x) {
+      const auto heads = Vector<u32, kMovedRows>::at(heads_ + first / kLanes);
+      const u32* const offsets = reinterpret_cast<const u32*>(offsets_ + first * stride_);
+      const u32 slot = first + column;
+      u32 positions[kMovedRows];
+#pragma unroll
+      for (u32 i = 0; i < kMovedRows; ++i)
+        positions[i] = slot + i * kLanes + (offsets + head_of(column, heads.items[i]))[i * kLanes];
+      if (first + kMovedGroup > count) {
+#pragma unroll
+        for (u32 i = 0; i < kMovedRows; ++i)
+          positions[i] = slot + i * kLanes < count ? positions[i] : any;
+      }
+      __syncwarp();
+      for_plain_arrays(job_, [&](u32 index, auto item) {
+        using Item = decltype(item);
+        const MovedArray& array = job_.arrays[index];
+        Item* const to = reinterpret_cast<Item*>(dynamic_shared + array.staged_offset) + slot;
+        const Item* const from =
+            global_at<const Item>(array.buffers[buffer == kSpare ? kSpare : kResult]);
+#pragma unroll
+        for (u32 i = 0; i < kMovedRows; ++i) start_copy(to + i * kLanes, from + positions[i]);
+      });
     }
   }
 
  private:
   THRUSTLE_INLINE u32& offset_at(u32 slot) const {
-    return *reinterpret_cast<u32*>(offsets_ + slot * stride_);
+    u8* const group = offsets_ + slot / kMovedGroup * kMovedGroup * stride_;
+    return reinterpret_cast<u32*>(group)[slot % kMovedGroup];
   }
 
-  THRUSTLE_INLINE u32* row_offsets() const { return heads_ + capacity_ / kLanes; }
-
-  // Of slot `first + column`, in a row with these heads and this offset. It means nothing past the
-  // last run.
-  THRUSTLE_INLINE u32 position(u32 first, u32 column, u32 heads, u32 offset) const {
-    heads &= (2 << column) - 1;
-    // It is read in any case, so that the rows' reads are in flight together.
-    const u32 of_head = opaque(offset_at(first + highest_bit(heads | 1)));
-    return first + column + (heads ? of_head : offset);
+  // The column that has the offset for `column`, in a row with these heads.
+  THRUSTLE_INLINE static u32 head_of(u32 column, u32 heads) {
+    return highest_bit(heads & (2u << column) - 1 | 1);
   }
 
   // The whole warp calls it, each lane with a run of its own, which may be empty.
@@ -161,7 +160,7 @@ class RunList {
     const u32 first_row = slot / kLanes + 1, end_row = divide_up(end, kLanes);
     const bool is_long = first_row + kMostRowsForLane < end_row;
 #pragma unroll 1
-    for (u32 row = first_row; row < end_row && !is_long; ++row) row_offsets()[row] = offset;
+    for (u32 row = first_row; row < end_row && !is_long; ++row) offset_at(row * kLanes) = offset;
     // The warp shares the rows of each long run.
 #pragma unroll 1
     for (u32 left = __ballot_sync(kAllLanes, is_long); left; left &= left - 1) {
@@ -169,7 +168,7 @@ class RunList {
                 their_offset = shuffle(offset, owner);
 #pragma unroll 1
       for (u32 row = shuffle(first_row, owner) + lane(); row < their_end; row += kLanes)
-        row_offsets()[row] = their_offset;
+        offset_at(row * kLanes) = their_offset;
     }
   }
 
@@ -182,9 +181,9 @@ class RunList {
 #pragma unroll 4
     for (u32 index = unhoisted_thread(); index < count * units.divisor; index += blockDim.x) {
       const u32 slot = units.quotient(index);
-      const u32 row = slot / kLanes,
-                item = position(row * kLanes, slot % kLanes, heads_[row], row_offsets()[row]);
-      start_copy_if(true, to + index, from + u64{item} * units.divisor + units.remainder(index));
+      const u32 column = slot % kLanes;
+      const u32 item = slot + offset_at(slot - column + head_of(column, heads_[slot / kLanes]));
+      start_copy(to + index, from + u64{item} * units.divisor + units.remainder(index));
     }
   }
 

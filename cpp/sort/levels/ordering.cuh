@@ -1,9 +1,5 @@
 // The second kernel of a level. A block stages a tile, orders it by bucket, writes it whole, and
 // notes where it is cut.
-//
-// The order comes from a counting sort that is stable by construction: each warp has consecutive
-// items and counters of its own, and the lanes of a row that share a bucket rank themselves by
-// lane.
 #pragma once
 
 #include "common/overlap.cuh"
@@ -51,12 +47,12 @@ class Ordering {
       __syncthreads();
 
       const Range slots = warp_slots();
-      u32 ranked[kItems] = {};
-      rank_in_warp(classifier, slots, ranked);
+      u32 tickets[kItems] = {};
+      rank_in_warp(classifier, slots, tickets);
       __syncthreads();
-      locate_runs();
+      write_cuts();
       __syncthreads();
-      const bool has_moved = __syncthreads_or(place(slots, ranked));
+      const bool has_moved = __syncthreads_or(place(slots, tickets));
       // The items of nearly sorted keys may be where they belong.
       if (kIsTop && !has_moved && is_in_place()) continue;
       if (!kIsTop) runs = {job_, Queue::fetched().runs};
@@ -70,7 +66,8 @@ class Ordering {
 
  private:
   // A thread holds `kItems`, and searches for a few of them at once.
-  static constexpr u32 kItems = u32(LevelSize::OrderedItems), kRowsAtOnce = 4;
+  static constexpr u32 kItems = u32(LevelSize::OrderedItems),
+                       kRowsAtOnce = sizeof(Word) == 4 ? 8 : 4;
   using Queue = TaskQueue<TileTask>;
   static_assert(kTreeLeaves == kItems * kLanes, "the counters take as much room as the order");
 
@@ -80,7 +77,7 @@ class Ordering {
   THRUSTLE_INLINE static u16* order() {
     return reinterpret_cast<u16*>(level_memory() + Classifier<Word>::kBytes);
   }
-  THRUSTLE_INLINE static u16* counters_of(u32 warp) { return order() + warp * kTreeLeaves; }
+  THRUSTLE_INLINE static CountingSort<kTreeLeaves> counting() { return {order()}; }
 
   THRUSTLE_INLINE static std::size_t input(const MovedArray& array) {
     return array.buffers[kInput] + u64{tile().begin} * array.item_bytes;
@@ -96,7 +93,7 @@ class Ordering {
   THRUSTLE_INLINE void stage_input(const BulkStaging& staging) const {
     const u32 inputs = input_count();
 #pragma unroll 1
-    for (u32 index = 0; index < inputs; ++index) {
+    for (u32 index = 0; index < inputs && staging.takes_part(); ++index) {
       const MovedArray& array = job_.arrays[index];
       staging.start(staged(array), input(array), tile().count * array.item_bytes);
     }
@@ -112,7 +109,7 @@ class Ordering {
     const RunList list(job_, blockDim.x * kItems, reinterpret_cast<u8*>(order()),
                        dynamic_shared + job_.work_offset, job_.run_stride);
     list.list(tile().runs, runs, tile().skipped, tile().count);
-    list.start_gathering(1 - tile().buffer, tile().count);
+    list.start_gathering(1 - tile().buffer, tile().count, tile().runs.begin);
   }
 
   // The slots of a warp: as few groups of rows as let the block cover the tile.
@@ -126,61 +123,27 @@ class Ordering {
     return {begin, min(max(divide_up(tile().count, kGroup) * kGroup, begin) - begin, each)};
   }
 
-  // Gives each item its bucket in the high 16 bits, and in the low 16 its rank among the warp's
-  // items of that bucket. The last group of rows ends up first in `ranked`.
+  // The last group of rows ends up first in `tickets`.
   THRUSTLE_INLINE void rank_in_warp(const Classifier<Word>& classifier, Range slots,
-                                    u32 (&ranked)[kItems]) const {
-    u16* const own = counters_of(unhoisted_thread() / kLanes);
-#pragma unroll
-    for (u32 half = 0; half < 2; ++half)
-      Vector<u16, 8>::at(own + (half * kLanes + lane()) * 8) = {};
-    __syncwarp();
+                                    u32 (&tickets)[kItems]) const {
+    counting().clear();
     const InArray keys{staged(job_.arrays[0])};
 #pragma unroll 1
     for (u32 first = slots.begin; first < slots.begin + slots.count;
          first += kRowsAtOnce * kLanes) {
 #pragma unroll
-      for (u32 i = kItems - 1; i >= kRowsAtOnce; --i) ranked[i] = ranked[i - kRowsAtOnce];
+      for (u32 i = kItems - 1; i >= kRowsAtOnce; --i) tickets[i] = tickets[i - kRowsAtOnce];
       u32 buckets[kRowsAtOnce], peers[kRowsAtOnce];
       classifier.classify(keys, first + lane(), buckets, peers);
-#pragma unroll
-      for (u32 i = 0; i < kRowsAtOnce; ++i) {
-        const u32 rank = own[buckets[i]] + __popc(peers[i] & lanes_below());
-        __syncwarp();
-        if (peers[i] >> lane() == 1) own[buckets[i]] = rank + 1;
-        __syncwarp();
-        ranked[i] = buckets[i] * 65536 + rank;
-      }
+      counting().rank(buckets, peers, tickets);
     }
   }
 
-  // Turns each counter into the slot of its first item, and writes the cuts. A thread takes two
-  // buckets, whose counters share 32 bits.
-  THRUSTLE_INLINE void locate_runs() const {
-    constexpr u32 kStride = kTreeLeaves / 2;
-    const u32 thread = unhoisted_thread(), warps = blockDim.x / kLanes;
-    u32* const pairs = reinterpret_cast<u32*>(counters_of(0)) + thread;
-    const bool is_busy = 2 * thread <= tile().buckets;
-    u32 sums = 0;
-    if (is_busy) {
-#pragma unroll 4
-      for (u32 warp = 0; warp < warps; ++warp) sums += pairs[warp * kStride];
-    }
-    u32 slots = sum_before_thread(sums * 0x10001 >> 16) * 0x10001 + (sums << 16);
-    if (!is_busy) return;
-#pragma unroll
-    for (u32 half = 0; half < 2; ++half) {
-      const u32 bucket = 2 * thread + half, slot = min(slots >> 16 * half & 0xffff, tile().count);
-      if (bucket > tile().buckets) break;
+  THRUSTLE_INLINE void write_cuts() const {
+    counting().locate(tile().buckets + 1, blockDim.x / kLanes, [&](u32 bucket, u32 slot) {
       global_at<u16>(job_.scratch.cuts)[tile().first_cut + cut_offset(tile().tiles, 0, bucket)] =
-          bucket <= Classifier<Word>::empty_buckets() ? 0 : slot;
-    }
-#pragma unroll 4
-    for (u32 warp = 0; warp < warps; ++warp) {
-      const u32 counts = pairs[warp * kStride];
-      pairs[warp * kStride] = slots;
-      slots += counts;
-    }
+          bucket <= Classifier<Word>::empty_buckets() ? 0 : min(slot, tile().count);
+    });
   }
 
   THRUSTLE_INLINE bool is_in_place() const {
@@ -193,10 +156,8 @@ class Ordering {
 
   // Writes the order, between two barriers of the caller's. At the top level, returns whether any
   // of the thread's items changes its slot; below it, true.
-  THRUSTLE_INLINE bool place(Range slots, u32 (&ranked)[kItems]) const {
-    const u16* const own = counters_of(unhoisted_thread() / kLanes);
-#pragma unroll
-    for (u32& each : ranked) each = own[each >> 16] + each % 65536;
+  THRUSTLE_INLINE bool place(Range slots, u32 (&tickets)[kItems]) const {
+    counting().redeem(tickets);
     __syncthreads();
     u32 changes = 0;
 #pragma unroll
@@ -205,8 +166,8 @@ class Ordering {
       const u32 first = slots.begin + slots.count - (group + kRowsAtOnce) * kLanes + lane();
 #pragma unroll
       for (u32 i = 0; i < kRowsAtOnce; ++i) {
-        order()[ranked[group + i]] = first + i * kLanes;
-        changes |= ranked[group + i] ^ (first + i * kLanes);
+        order()[tickets[group + i]] = first + i * kLanes;
+        changes |= tickets[group + i] ^ (first + i * kLanes);
       }
     }
     return !kIsTop || changes;

@@ -33,7 +33,10 @@ struct Shape {
     const u32 thinning = 2 * (max(levels, 2u) - 2);
     buckets = min(buckets, max(limits.most_buckets >> thinning, 1u));
 
-    const u32 even_tile = divide_up(len, max(u32(share * limits.tile_blocks), 1u));
+    // The range's blocks all get the same number of tiles.
+    const u32 blocks = max(u32(share * limits.tile_blocks), 1u);
+    const u32 turns = ceilf(__fdividef(len, blocks * limits.tile_capacity));
+    const u32 even_tile = share > 0 ? divide_up(len, blocks * turns) : len;
     const u32 least_tile =
         max(kSmallestTile, (buckets + 1) * u32(LevelSize::ItemsPerCut) << thinning);
     tile_len =
@@ -56,6 +59,11 @@ struct Shape {
 #pragma unroll
     for (const u32 reach : limits.reaches) levels += len > reach;
     return levels;
+  }
+
+  // How many of the sorted samples go to this bucket and those before it. The last is its splitter.
+  THRUSTLE_INLINE u32 samples_through(u32 bucket) const {
+    return max((bucket + 1) * samples / buckets, 1u);
   }
 
   THRUSTLE_INLINE u32 cuts() const {
@@ -98,6 +106,7 @@ struct RangePlan {
         table.count == 1 ? 1 : __fdiv_rd(__uint2float_rd(len), __ull2float_ru(table.len));
     RangePlan plan{
         {}, {job.limits, max(len, 1u), Shape::levels_for(job.limits, len), share}, {begin, len}};
+    plan.source.lower_splitter = plan.source.upper_splitter = kNoSplitter;
     if (len < job.shortest) plan.shape.tiles = 0;
     return plan;
   }
@@ -105,6 +114,12 @@ struct RangePlan {
   THRUSTLE_INLINE u32 sorted_flag(const SampleSort& job) const {
     const bool is_checked = job.skips_sorted && job.level == 0 && shape.samples > 0;
     return is_checked ? first_splitter + shape.buckets - 1 : kUnchecked;
+  }
+
+  // In the range. Each stretch has one at random, so no order of keys can hide from the sample.
+  THRUSTLE_INLINE u32 sample_position(const SampleSort& job, u32 sample) const {
+    return sample * shape.stretch +
+           __umulhi(scramble(job.seed + range.begin + sample), shape.stretch);
   }
 
   // For a bucket, it is not yet known which of the runs the tile takes.

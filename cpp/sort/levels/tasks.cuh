@@ -11,6 +11,7 @@ namespace thrustle {
 
 constexpr u32 kMostLevels = sizeof(LevelLimits::reaches) / sizeof(u32);
 constexpr u32 kTaskBytes = u32(LevelSize::TaskBytes), kCounterBytes = u32(LevelSize::CounterBytes);
+constexpr u32 kMostPlainArrays = u32(LevelSize::PlainArrays);
 // Of `MovedArray::buffers`. The last level writes `kSpare`, the one before it `kResult`, and so on.
 enum Buffer : u32 { kResult, kSpare, kInput };
 
@@ -50,6 +51,8 @@ struct alignas(16) TileTask {
   u32 first_cut, tiles;
 };
 
+constexpr u32 kNoSplitter = ~0u;
+
 // To split a bucket further, or to sort it on chip.
 struct alignas(16) BucketTask {
   // The count is 1, to mark a task. The bucket's length is known only from its cuts.
@@ -58,7 +61,9 @@ struct alignas(16) BucketTask {
   u32 levels_left;
   // The places that its parent has reserved for it in the next list of tiles.
   u32 first_place, place_stride, places;
-  u32 unused[4];
+  // The indices of the splitters around it, or `kNoSplitter` at the ends of a segment.
+  u32 lower_splitter, upper_splitter;
+  u32 unused[2];
 };
 static_assert(sizeof(TileTask) == kTaskBytes && sizeof(BucketTask) == kTaskBytes);
 

@@ -7,51 +7,88 @@
 namespace thrustle {
 
 // A warp gathers or writes this many rows of 32 items at a time. They divide any block's capacity.
-constexpr u32 kMovedRows = 8;
+constexpr u32 kMovedRows = 8, kMovedGroup = kMovedRows * kLanes;
+
+// Calls `action(index, item)` for each plain array, with a value of its items' size. The indices
+// are constants, so the arrays' members cost no instructions to read.
+template <class Action>
+THRUSTLE_INLINE void for_plain_arrays(const SampleSort& job, Action action) {
+#pragma unroll
+  for (u32 index = 0; index < kMostPlainArrays; ++index) {
+    const u32 bytes = job.arrays[index].plain_bytes;
+    if (bytes == 4) {
+      action(index, u32{});
+    } else if (bytes == 8) {
+      action(index, u64{});
+    } else if (bytes == 16) {
+      action(index, uint4{});
+    }
+  }
+}
 
 // Item `order[i]` of those at `staged(array)` goes to place `to.begin + i` of a buffer, for the
 // arrays with the given indices.
 template <class Staged>
-THRUSTLE_INLINE void write_arrays(const SampleSort& job, Range indices, Staged staged,
-                                  const u16* order, u32 buffer, Range to) {
-  const u32 thread = unhoisted_thread();
-  // The cache is slow to write part of a sector, so the rows start at multiples of 32 items.
+class Writing {
+ public:
+  const SampleSort& job;
+  Range indices;
+  Staged staged;
+  const u16* order;
+  u32 buffer;
+  Range to;
+
+  THRUSTLE_INLINE void operator()() const {
+    // The cache is slow to write part of a sector, so the rows start at multiples of 32 items.
+    const u32 head = min(-to.begin % kLanes, to.count), rest = (to.count - head) % kMovedGroup;
+    const u32 thread = unhoisted_thread(), body = to.count - head - rest;
 #pragma unroll 1
-  for (int first = thread / kLanes * kLanes * kMovedRows - to.begin % kLanes; first < int(to.count);
-       first += kMovedRows * blockDim.x) {
-    const int slot = first + thread % kLanes;
-    u32 items[kMovedRows];
-#pragma unroll
-    for (int i = 0; i < kMovedRows; ++i)
-      items[i] = u32(slot + i * kLanes) < to.count ? order[slot + i * kLanes] : 0;
+    for (u32 first = uniform_warp() * kMovedGroup; first < body; first += kMovedRows * blockDim.x)
+      write_rows<kMovedRows>(head + first + thread % kLanes);
+    // The last warps, which have the fewest rows, take what is left at both ends.
+#pragma unroll 1
+    for (u32 left = blockDim.x - 1 - (thread ^ (kLanes - 1)); left < head + rest;
+         left += blockDim.x)
+      write_rows<1>(left < head ? left : left + body);
+    if (!job.has_other_arrays) return;
 #pragma unroll 1
     for (u32 index = indices.begin; index < indices.begin + indices.count; ++index) {
       const MovedArray& array = job.arrays[index];
-      if (array.item_bytes != array.unit_bytes) continue;
-      with_widest_unit(array.unit_bytes, [&](auto item) {
-        using Item = decltype(item);
-        constexpr int kAtOnce = sizeof(Item) > 8 ? kMovedRows / 2 : kMovedRows;
-        Item* const output = global_at<Item>(array.buffers[buffer]) + to.begin + slot;
-#pragma unroll
-        for (int row = 0; row < kMovedRows; row += kAtOnce) {
-          Item loaded[kAtOnce];
-#pragma unroll
-          for (int i = 0; i < kAtOnce; ++i)
-            loaded[i] = reinterpret_cast<const Item*>(staged(array))[items[row + i]];
-#pragma unroll
-          for (int i = 0; i < kAtOnce; ++i) {
-            if (u32(slot + (row + i) * kLanes) < to.count) output[(row + i) * kLanes] = loaded[i];
-          }
-        }
-      });
+      if (array.plain_bytes == 0)
+        write_in_order<WholeBlock>(array, staged(array), order, array.buffers[buffer], to);
     }
   }
-#pragma unroll 1
-  for (u32 index = indices.begin; index < indices.begin + indices.count; ++index) {
-    const MovedArray& array = job.arrays[index];
-    if (array.item_bytes != array.unit_bytes)
-      write_in_order<WholeBlock>(array, staged(array), order, array.buffers[buffer], to);
+
+ private:
+  template <u32 kRows>
+  THRUSTLE_INLINE void write_rows(u32 slot) const {
+    u32 items[kRows];
+#pragma unroll
+    for (u32 i = 0; i < kRows; ++i) items[i] = (order + slot)[i * kLanes];
+    for_plain_arrays(job, [&](u32 index, auto item) {
+      if (index - indices.begin >= indices.count) return;
+      using Item = decltype(item);
+      constexpr u32 kAtOnce = sizeof(Item) > 8 && kRows > 1 ? kRows / 2 : kRows;
+      const MovedArray& array = job.arrays[index];
+      Item* const output =
+          global_at<Item>(array.buffers[buffer == kSpare ? kSpare : kResult]) + (to.begin + slot);
+#pragma unroll
+      for (u32 row = 0; row < kRows; row += kAtOnce) {
+        Item loaded[kAtOnce];
+#pragma unroll
+        for (u32 i = 0; i < kAtOnce; ++i)
+          loaded[i] = reinterpret_cast<const Item*>(staged(array))[items[row + i]];
+#pragma unroll
+        for (u32 i = 0; i < kAtOnce; ++i) output[(row + i) * kLanes] = loaded[i];
+      }
+    });
   }
+};
+
+template <class Staged>
+THRUSTLE_INLINE void write_arrays(const SampleSort& job, Range indices, Staged staged,
+                                  const u16* order, u32 buffer, Range to) {
+  Writing<Staged>{job, indices, staged, order, buffer, to}();
 }
 
 }  // namespace thrustle

@@ -54,7 +54,7 @@ impl Footprint {
         Self::order_bytes(slots) * (1 + usize::from(is_listed)) + slots * self.word_bytes / 8 * 9
     }
 
-    /// The entries of a `TileSort`, without its bins.
+    /// The entries of a `ClassSort`, without its bins.
     pub(in crate::gpu) const fn entry_bytes(capacity: usize, word_bytes: usize) -> usize {
         (capacity + OnChipSize::SpareEntries.repr as usize) * (word_bytes + size_of::<u32>())
     }
@@ -64,10 +64,14 @@ impl Footprint {
         Self::order_bytes(capacity) * self.words.min(2)
     }
 
+    /// What a `TileSort` takes without its bins.
+    pub(super) fn work_bytes(self, capacity: usize) -> usize {
+        Self::entry_bytes(capacity, self.word_bytes) + OnChipSize::TagPaddingBytes.repr as usize
+    }
+
     /// What a `KeySort` takes.
     pub(super) fn tile_bytes(self, capacity: usize) -> usize {
-        let padding = OnChipSize::TagPaddingBytes.repr as usize;
-        self.orders_bytes(capacity) + Self::entry_bytes(capacity, self.word_bytes) + padding
+        self.orders_bytes(capacity) + self.work_bytes(capacity)
     }
 
     /// How many items a thread of the tile sort can hold. cpp/sort/on_chip.cu has a kernel for each.

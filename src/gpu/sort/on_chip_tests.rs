@@ -19,6 +19,13 @@ fn assert_takes<K: RadixKey + Ord>(keys: &[K], row: usize, steps: &[Step]) {
     }
 }
 
+/// For steps that depend on the luck of a sample.
+#[track_caller]
+fn assert_some_take<K: RadixKey + Ord>(keys: &[K], row: usize, step: Step) {
+    let taken = Forced::to(Route::OnChip).sort_pairs(keys, Some(row));
+    assert_ne!(taken & 1 << step.repr, 0, "{step:?} in rows of {row}");
+}
+
 on_gpu! {
     on_gpu_close_keys_take_one_round_of_the_network: {
         let close = keys(LEN, |random, _| u64::MAX / 3 + random.random_range(0..60_000));
@@ -48,20 +55,41 @@ on_gpu! {
     };
     on_gpu_only_uneven_tiles_are_cut_into_classes: {
         let spread = keys(LEN, |_, position| !(position as u64) << 20);
-        let taken = Forced::to(Route::OnChip).sort_pairs(&spread, Some(1536));
-        assert_ne!(taken & 1 << Step::TaggedTile.repr, 0);
+        assert_some_take(&spread, 1536, Step::TaggedTile);
         let crowded = keys(LEN, |random, position| if position % 1024 == 0 { !0 } else { random.random_range(..1u64 << 40) });
         assert_takes(&crowded, 3072, &[Step::BinnedTile]);
     };
-    on_gpu_a_few_crowded_bins_and_tied_tags_are_mended: {
+    on_gpu_tied_tags_are_mended_unless_they_are_many: {
         // So many neighbours differ only in bits that no tag has room for.
-        for (tied, step) in [(2, Step::SwappedTies), (12, Step::EvenTile)] {
+        for (tied, step) in [(2, Step::SwappedTies), (8, Step::SwappedTies), (40, Step::BinnedTile)] {
             let keys = keys(LEN, |_, position| match position as u64 % 1536 {
                 slot if slot < tied => tied - slot,
                 slot => (1536 - slot) << 50,
             });
-            let taken = Forced::to(Route::OnChip).sort_pairs(&keys, Some(1536));
-            assert_ne!(taken & 1 << step.repr, 0, "{step:?}");
+            assert_some_take(&keys, 1536, step);
+        }
+    };
+    on_gpu_a_narrow_range_or_a_few_keys_take_one_counting_sort: {
+        for values in [2u32, 3, 200] {
+            let narrow = keys(LEN, |random, _| 77 + (random.random_range(..values) << 9));
+            assert_takes(&narrow, 3072, &[Step::DigitTile]);
+        }
+        let hours = keys(LEN, |random, _| 3600 * random.random_range(..12u64));
+        assert_takes(&hours, 3072, &[Step::DigitTile]);
+        // No sample is likely to have the one key of each row that shares a digit with others.
+        let with_strays = keys(LEN, |_, position| hours[position] + u64::from(position % 3072 == 5));
+        assert_takes(&with_strays, 3072, &[Step::BinnedTile]);
+    };
+    on_gpu_even_bins_hold_repeated_keys: {
+        for (copies, row) in [(9, 1536), (20, 3072), (33, 5120), (65, 6144), (129, 6144)] {
+            // The first slots of a row have a run of copies, which can lie across any window's edge.
+            let keys = keys(LEN, |random, position| match position % row < copies {
+                true => (position / row + 1) as u64 * 0x0654_3210_fedc_ba98,
+                false => random.random(),
+            });
+            let narrow = Vec::from_iter(keys.iter().map(|key| (key >> 32) as u32));
+            assert_some_take(&keys, row, if copies > 128 { Step::BinnedTile } else { Step::CrowdedTile });
+            Forced::to(Route::OnChip).sort_pairs(&narrow, Some(row));
         }
     };
 }

@@ -1,6 +1,6 @@
 //! Chooses the sizes of a sample sort's blocks and buckets, for one length on one device.
 
-use super::items::{Items, USUAL_CAPACITY, size};
+use super::items::{GRAIN, Items, USUAL_CAPACITY, size};
 use crate::base::{RawSegments, SortRequest};
 use crate::ffi::sample_sort::{LevelKernel as Kernel, LevelLimits, LevelSize};
 use crate::gpu::Limits;
@@ -8,6 +8,8 @@ use crate::gpu::kernel::LANES;
 
 /// A level has no more buckets than it can draw this many samples for.
 const FEWEST_SAMPLES_EACH: usize = 12;
+/// Buckets that fill a third of a block need the fewest samples.
+const ROOM_IN_A_SHORT_SORT: usize = 3;
 /// From this many buckets for each multiprocessor, one that overflows hardly delays the end.
 const MANY_BUCKETS_EACH: usize = 128;
 /// With more buckets than this, each level's runs are short.
@@ -26,6 +28,8 @@ struct Leaves {
     kernel: Kernel,
     capacity: usize,
     mean: usize,
+    /// How many of them to use.
+    blocks: usize,
 }
 
 impl Leaves {
@@ -33,26 +37,28 @@ impl Leaves {
     /// fewer samples each bucket has, and the more an overflow would delay the end.
     fn new(device: &Limits, items: Items, len: usize, is_lone: bool, most_buckets: usize) -> Self {
         let shared = items.sharing(device, Kernel::SortBuckets);
-        let [small, alone] = [shared.min(USUAL_CAPACITY), items.alone(device, Kernel::SortBuckets)];
-        let filled =
-            |kernel, capacity, tenths| Self { kernel, capacity, mean: capacity * tenths / 10 };
-        let wave =
-            |capacity| items.resident(device, Kernel::SortBuckets, capacity).min(most_buckets);
+        let alone = items.alone(device, Kernel::SortBuckets);
+        let filled = |kernel, capacity, tenths| Self {
+            kernel,
+            capacity,
+            mean: capacity * tenths / 10,
+            blocks: items.resident(device, kernel, capacity),
+        };
         // One level takes less time than two, even in the largest blocks.
         if !is_lone || len > most_buckets * alone / 2 {
             let has_many = len > device.multiprocessors * MANY_BUCKETS_EACH * shared;
-            filled(Kernel::SortBuckets, shared, if has_many { 7 } else { 6 })
-        } else if len <= (2 * device.multiprocessors).min(most_buckets) * small / 2 {
-            filled(Kernel::SortSmallBuckets, small, 5)
-        } else if len <= wave(shared) * shared / 2 {
-            filled(Kernel::SortBuckets, shared, 5)
-        } else {
-            filled(
-                Kernel::SortBuckets,
-                alone,
-                if len <= wave(alone) * alone * 6 / 10 { 6 } else { 5 },
-            )
+            return filled(Kernel::SortBuckets, shared, if has_many { 7 } else { 6 });
         }
+        // A short array is done soonest with one bucket for each multiprocessor, and room to spare.
+        let blocks = device.multiprocessors.min(most_buckets);
+        let roomy = (len.div_ceil(blocks) * ROOM_IN_A_SHORT_SORT)
+            .next_multiple_of(GRAIN)
+            .max(shared.min(USUAL_CAPACITY))
+            .min(items.alone(device, Kernel::SortSmallBuckets));
+        if len <= blocks * roomy / 2 {
+            return Self { blocks, ..filled(Kernel::SortSmallBuckets, roomy, 5) };
+        }
+        filled(Kernel::SortBuckets, alone, if len <= blocks * alone * 6 / 10 { 6 } else { 5 })
     }
 }
 
@@ -103,7 +109,7 @@ impl Blocks {
             usual_buckets: usual_buckets as u32,
             reaches,
             tile_blocks: items.resident(device, Kernel::OrderTopTiles, tile) as u32,
-            bucket_blocks: items.resident(device, leaves.kernel, leaves.capacity) as u32,
+            bucket_blocks: leaves.blocks as u32,
         };
         Self { items, limits, levels, bucket_kernel: leaves.kernel }
     }

@@ -2,7 +2,6 @@
 //! registers. The kernels in cpp/sort/levels define what goes where.
 
 use crate::base::SortRequest;
-use crate::ffi::on_chip::OnChipSize;
 use crate::ffi::sample_sort::{LevelKernel, LevelSize, MovedArray};
 use crate::gpu::Limits;
 use crate::gpu::kernel::LANES;
@@ -16,7 +15,7 @@ pub(super) const fn size(size: LevelSize) -> usize {
 const HEADER_BYTES: usize = Footprint::HEADER_BYTES + size(LevelSize::HeaderBytes);
 const ORDERED_ITEMS: usize = size(LevelSize::OrderedItems);
 /// A tile or a bucket is whole warps, of up to 16 items for each thread.
-const GRAIN: usize = 16 * LANES;
+pub(super) const GRAIN: usize = 16 * LANES;
 /// Several blocks with this many items hide each other's waits best.
 pub(super) const USUAL_CAPACITY: usize = 4096;
 /// Rather than hold fewer items, a block takes a whole multiprocessor.
@@ -30,15 +29,14 @@ const RESERVED_BYTES: usize = 1024;
 pub(super) struct Items {
     pub(super) footprint: Footprint,
     is_scalar: bool,
-    /// Whether the types alone show that [`run_host`] finds an array.
-    has_run_host: bool,
+    /// Whether the types alone show that some array is plain.
+    has_plain_array: bool,
 }
 
-/// An array over whose staged items the runs of a tile can be listed. A warp reads its part of the list
-/// before it stages its part of each array, unless some items take several loads.
-fn run_host(arrays: &[MovedArray]) -> Option<&MovedArray> {
-    let are_whole = arrays.iter().all(|array| array.item_bytes == array.unit_bytes);
-    arrays.iter().find(|array| are_whole && array.item_bytes >= 4)
+/// `MovedArray::plain_bytes`, for the array with this index.
+pub(super) fn plain_bytes(index: usize, item_bytes: usize, unit_bytes: usize) -> usize {
+    let is_plain = index < size(LevelSize::PlainArrays) && item_bytes == unit_bytes;
+    if is_plain && item_bytes >= 4 { item_bytes } else { 0 }
 }
 
 /// Places `capacity` items of each array from `offset` on, and returns where they end.
@@ -58,12 +56,12 @@ pub(super) struct SharedLayout {
 
 impl Items {
     pub(super) fn of(request: &SortRequest<'_>) -> Self {
-        let items = || request.arrays().iter().map(|array| array.current.item);
+        let mut items = request.arrays().iter().map(|array| array.current.item).enumerate();
         Self {
             footprint: Footprint::of(request),
             is_scalar: is_scalar(&key_words(request.columns())),
-            has_run_host: items().all(|item| item.size() == item.align() && item.size() <= 16)
-                && items().any(|item| item.size() >= 4),
+            has_plain_array: items
+                .any(|(index, item)| plain_bytes(index, item.size(), item.align().min(16)) > 0),
         }
     }
 
@@ -76,21 +74,22 @@ impl Items {
     }
 
     fn most_tile_bytes(self, capacity: usize) -> usize {
-        let runs = if self.has_run_host { 0 } else { capacity * size_of::<u32>() };
+        let runs = if self.has_plain_array { 0 } else { capacity * size_of::<u32>() };
         self.before_tile(capacity) + self.footprint.staged_bytes(capacity) + runs
     }
 
+    /// The runs are listed over a plain array, if there is one.
     pub(super) fn lay_out_tile(self, arrays: &mut [MovedArray], capacity: usize) -> SharedLayout {
         let end = stage(arrays, capacity, self.before_tile(capacity));
         let apart = SharedLayout { work_offset: end, run_stride: 4, bytes: end + capacity * 4 };
-        run_host(arrays).map_or(apart, |host| SharedLayout {
-            work_offset: host.staged_offset as usize,
-            run_stride: host.item_bytes as usize,
+        arrays.iter().find(|array| array.plain_bytes > 0).map_or(apart, |plain| SharedLayout {
+            work_offset: plain.staged_offset as usize,
+            run_stride: plain.item_bytes as usize,
             bytes: end,
         })
     }
 
-    /// The orders come first, then the arrays, and then the tile sort's entries. Where the keys can be read
+    /// The heads of the runs and the orders come first, then the arrays, and then the tile sort's entries. Where the keys can be read
     /// as they are staged, the entries' words borrow the end of the arrays.
     fn bucket_layout(self, capacity: usize) -> SharedLayout {
         let Footprint { word_bytes, .. } = self.footprint;
@@ -98,13 +97,15 @@ impl Items {
         let own =
             if self.is_scalar { staged.saturating_sub(capacity * word_bytes) } else { staged };
         let work_offset = self.before_bucket(capacity) + own;
-        let entries = Footprint::entry_bytes(capacity, word_bytes)
-            + OnChipSize::TagPaddingBytes.repr as usize;
-        SharedLayout { work_offset, run_stride: 0, bytes: work_offset + entries }
+        SharedLayout {
+            work_offset,
+            run_stride: 0,
+            bytes: work_offset + self.footprint.work_bytes(capacity),
+        }
     }
 
     fn before_bucket(self, capacity: usize) -> usize {
-        HEADER_BYTES + self.footprint.orders_bytes(capacity)
+        HEADER_BYTES + capacity / 8 + self.footprint.orders_bytes(capacity)
     }
 
     pub(super) fn lay_out_bucket(self, arrays: &mut [MovedArray], capacity: usize) -> SharedLayout {
@@ -112,18 +113,15 @@ impl Items {
         self.bucket_layout(capacity)
     }
 
-    /// Each sample's position, and its sort.
-    pub(super) fn sample_bytes(self, capacity: usize) -> usize {
-        HEADER_BYTES + capacity * size_of::<u32>() + self.footprint.tile_bytes(capacity)
-    }
-
     /// How many items each thread of a kernel holds, and how many registers it has.
     fn thread_of(self, kernel: LevelKernel) -> (usize, usize) {
+        use LevelKernel as Kernel;
+        let [usual, more] = [LevelSize::UsualRegisters, LevelSize::MoreRegisters].map(size);
         match (kernel, self.footprint.word_bytes) {
-            (LevelKernel::OrderTopTiles, 4) => (ORDERED_ITEMS, 64),
-            (LevelKernel::OrderTopTiles, _) => (ORDERED_ITEMS, 72),
-            (LevelKernel::SortBuckets, 4) => (16, 72),
-            _ => (8, 64),
+            (Kernel::OrderTopTiles | Kernel::OrderGatheredTiles, 4) => (ORDERED_ITEMS, usual),
+            (Kernel::OrderTopTiles | Kernel::OrderGatheredTiles, _) => (ORDERED_ITEMS, more),
+            (Kernel::SortBuckets, 4) => (16, more),
+            _ => (size(LevelSize::SampledItems), usual),
         }
     }
 
@@ -137,10 +135,17 @@ impl Items {
         REGISTERS / (registers * 4 * LANES) * 4 * LANES * items
     }
 
-    fn bytes(self, kernel: LevelKernel, capacity: usize) -> usize {
+    /// The most shared memory that a block takes.
+    pub(super) fn bytes(self, kernel: LevelKernel, capacity: usize) -> usize {
         match kernel {
-            LevelKernel::ChooseSplitters => self.sample_bytes(capacity),
-            LevelKernel::OrderTopTiles => self.most_tile_bytes(capacity),
+            // Each sample's position, and its sort.
+            LevelKernel::ChooseSplitters => {
+                HEADER_BYTES + capacity * size_of::<u32>() + self.footprint.tile_bytes(capacity)
+            }
+            LevelKernel::ChooseLoneSplitters => HEADER_BYTES + capacity * self.footprint.word_bytes,
+            LevelKernel::OrderTopTiles | LevelKernel::OrderGatheredTiles => {
+                self.most_tile_bytes(capacity)
+            }
             _ => self.bucket_layout(capacity).bytes,
         }
     }

@@ -17,10 +17,10 @@ use crate::ffi::sample_sort::{
     self as kernels, LevelKernel, LevelSize, MovedArray, SampleSort as Job,
 };
 use crate::ffi::{SegmentTable, linked};
-use crate::gpu::kernel::{BuiltIn, Grid, load_module, seed, unit_bytes};
+use crate::gpu::kernel::{BuiltIn, Grid, MOST_THREADS, load_module, seed, unit_bytes};
 use crate::gpu::{Limits, Queue};
 use blocks::Blocks;
-use items::{SharedLayout, size};
+use items::{SharedLayout, plain_bytes, size};
 use scratch::Levels;
 
 /// Among listed segments, the sorts on chip take those up to this length, if a block holds them.
@@ -85,10 +85,12 @@ impl Layout {
             let buffers =
                 [result, spare, inputs.get(index).map_or(result, |input| input.address())];
             let item_bytes = current.item.size();
+            let unit_bytes = unit_bytes(item_bytes, &buffers);
             *array = MovedArray {
                 buffers,
                 item_bytes: item_bytes as u32,
-                unit_bytes: unit_bytes(item_bytes, &buffers),
+                unit_bytes,
+                plain_bytes: plain_bytes(index, item_bytes, unit_bytes as usize) as u32,
                 staged_offset: 0,
             };
         }
@@ -107,6 +109,9 @@ impl Layout {
             seed: seed(),
             trace: queue.trace,
             array_count: self.halves.0.len() as u32,
+            has_other_arrays: arrays[..self.halves.0.len()]
+                .iter()
+                .any(|array| array.plain_bytes == 0),
             arrays,
             key: key_in_memory(request.columns()),
         }
@@ -117,6 +122,7 @@ impl Layout {
     unsafe fn run(&self, queue: &Queue, mut job: Job) -> Result<()> {
         use LevelKernel as Kernel;
         const CHECKING_THREADS: usize = 256;
+        const SAMPLES_FOR_A_BLOCK: usize = 8;
         let Blocks { items, limits, bucket_kernel, .. } = self.blocks;
         let (SegmentTable { count, len, .. }, arrays) = (job.segments, job.array_count as usize);
         let [tile, bucket, sample] =
@@ -154,14 +160,16 @@ impl Layout {
         for level in 0..self.blocks.levels {
             job.level = level as u32;
             let ranges = if level == 0 { count } else { self.levels.ranges[level] };
-            let samplers = items.resident(&queue.limits, Kernel::ChooseSplitters, sample);
-            launch(
-                &job,
-                Kernel::ChooseSplitters,
-                ranges.min(samplers),
-                items.threads(Kernel::ChooseSplitters, sample),
-                items.sample_bytes(sample),
-            )?;
+            let (kernel, blocks, threads) = if level == 0 && count == 1 && job.key.word_count == 1 {
+                // Block 0 only lists the tasks.
+                let ranking = (sample / SAMPLES_FOR_A_BLOCK).min(queue.limits.multiprocessors - 1);
+                (Kernel::ChooseLoneSplitters, 1 + ranking.max(1), (sample / 2).min(MOST_THREADS))
+            } else {
+                let kernel = Kernel::ChooseSplitters;
+                let resident = items.resident(&queue.limits, kernel, sample);
+                (kernel, ranges.min(resident), items.threads(kernel, sample))
+            };
+            launch(&job, kernel, blocks, threads, items.bytes(kernel, sample))?;
             if level == 0 && job.skips_sorted {
                 launch(
                     &job,
@@ -174,7 +182,7 @@ impl Layout {
             let kernel =
                 if level == 0 { Kernel::OrderTopTiles } else { Kernel::OrderGatheredTiles };
             let blocks = blocks_for(limits.tile_blocks, LevelSize::SmallestTile);
-            launch(&job, kernel, blocks, items.threads(Kernel::OrderTopTiles, tile), tile_bytes)?;
+            launch(&job, kernel, blocks, items.threads(kernel, tile), tile_bytes)?;
         }
         let layout = items.lay_out_bucket(&mut job.arrays[..arrays], bucket);
         let bytes = place(&mut job, layout);

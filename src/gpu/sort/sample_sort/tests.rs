@@ -38,21 +38,28 @@ fn has(taken: u32, step: Step) -> bool {
 fn blocks_fit_every_card() {
     fn check(card: &Limits, request: &SortRequest<'_>) {
         let Blocks { items, limits, bucket_kernel, levels } = Blocks::new(card, request);
-        let mut arrays = Vec::from_iter(request.arrays().iter().map(|array| {
-            let (item_bytes, unit_bytes) = (array.current.item.size(), array.current.item.align());
-            MovedArray {
-                item_bytes: item_bytes as u32,
-                unit_bytes: unit_bytes as u32,
-                ..Default::default()
-            }
-        }));
+        let mut arrays =
+            Vec::from_iter(request.arrays().iter().enumerate().map(|(index, array)| {
+                let (item_bytes, unit_bytes) =
+                    (array.current.item.size(), array.current.item.align());
+                MovedArray {
+                    item_bytes: item_bytes as u32,
+                    unit_bytes: unit_bytes as u32,
+                    plain_bytes: plain_bytes(index, item_bytes, unit_bytes) as u32,
+                    ..Default::default()
+                }
+            }));
         let [tile, bucket, sample] =
             [limits.tile_capacity, limits.bucket_capacity, limits.sample_capacity]
                 .map(|it| it as usize);
         let blocks = [
             (LevelKernel::OrderTopTiles, tile, items.lay_out_tile(&mut arrays, tile).bytes),
             (bucket_kernel, bucket, items.lay_out_bucket(&mut arrays, bucket).bytes),
-            (LevelKernel::ChooseSplitters, sample, items.sample_bytes(sample)),
+            (
+                LevelKernel::ChooseSplitters,
+                sample,
+                items.bytes(LevelKernel::ChooseSplitters, sample),
+            ),
         ];
         for (kernel, capacity, bytes) in blocks {
             let threads = items.threads(kernel, capacity);
@@ -118,6 +125,19 @@ on_gpu! {
             assert!(!has(forced().sort_pairs(&keys[..SHORT], None), Step::Overflow));
         }
     };
+    on_gpu_buckets_that_follow_even_ones_may_be_of_any_kind: {
+        // Each block takes several buckets, and guesses the way of each from its splitters.
+        let keys = keys(LONG, |random, _| {
+            let (region, low) = (random.random_range(..200u64), random.random::<u64>() >> 8);
+            let kinds = [low, low % 300, low >> 44 << 44, low & random.random::<u64>() & random.random::<u64>(), low];
+            region << 56 | kinds[region as usize % kinds.len()]
+        });
+        let taken = forced().sort_pairs(&keys, None);
+        for step in [Step::DigitTile, Step::TaggedTile, Step::CrowdedTile, Step::BinnedTile] {
+            assert!(has(taken, step), "{step:?}");
+        }
+        forced().sort_pairs(&Vec::from_iter(keys.iter().map(|key| (key >> 32) as u32)), None);
+    };
     on_gpu_keys_that_tie_in_their_first_word_are_cut_evenly: {
         let keys = keys(SHORT, |random, _| u128::from(random.random::<bool>()) << 64 | random.random_range(0..3));
         assert!(!has(forced().sort_pairs(&keys, None), Step::Overflow));
@@ -132,7 +152,7 @@ on_gpu! {
     };
     on_gpu_long_sorted_segments_are_only_read: {
         let len = crate::Gpu::new(0).unwrap().queue.limits.multiprocessors * CHECKED_FROM;
-        let sorts_buckets = |taken| has(taken, Step::TaggedTile) || has(taken, Step::EvenTile) || has(taken, Step::BinnedTile);
+        let sorts_buckets = |taken| [Step::DigitTile, Step::TaggedTile, Step::CrowdedTile, Step::BinnedTile].iter().any(|&step| has(taken, step));
         let mut keys = keys(len, |_, position| position as u64 / 3 + 1);
         for segment in [None, Some(len / 5 + 1)] {
             assert!(has(forced().sort_pairs(&keys, segment), Step::SkippedSegment));
