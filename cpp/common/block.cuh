@@ -53,7 +53,7 @@ struct alignas(16) BlockHeader {
   u64 varying_bits[kLanes];
   u32 sums[kLanes];
   // What the tile sort has found of its words.
-  u64 tile_plan[4];
+  u64 tile_plan[6];
   u32 common_bits;
   // For the kernel's own use.
   u32 counters[3];

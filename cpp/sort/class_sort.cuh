@@ -268,15 +268,18 @@ class ClassSort {
   // Adds to `rank` how many of a few entries go before `own`, and returns whether its bin has more.
   // Entries past the end of the bin go after it, so it does no harm to count those.
   THRUSTLE_INLINE bool count_before(Entry own, u32 first, u32& rank) const {
+    u32 minus_count = 0;
 #pragma unroll
     for (u32 i = 0; i < kCountedAtOnce; ++i) {
       const Entry other = entry(first + i);
       if constexpr (kMayTie) {
-        rank += goes_before(other.word, other.start_and_slot, own.word, own.start_and_slot);
+        count_down_if_before(minus_count, other.word, other.start_and_slot, own.word,
+                             own.start_and_slot);
       } else {
-        rank += other.word < own.word;
+        minus_count -= other.word < own.word;
       }
     }
+    rank -= minus_count;
     return (entry(first + kCountedAtOnce).start_and_slot ^ own.start_and_slot) < 65536;
   }
 

@@ -13,6 +13,12 @@ struct DigitRule {
   Word least;
   u16 last, shift;
 
+  // For words that differ by multiples of 2^`common_bits`, and digits of up to `bits`.
+  THRUSTLE_INLINE DigitRule(Bounds<Word> all, u32 common_bits, int bits) : least(all.least) {
+    const Word span = all.greatest - least;
+    shift = max(int(bit_width(span)) - bits, int(common_bits)), last = span >> shift;
+  }
+
   THRUSTLE_INLINE u32 digit(Word word) const { return (word - least) >> shift; }
 };
 

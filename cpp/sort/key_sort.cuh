@@ -1,4 +1,5 @@
-// One block orders a tile by keys of any number of words: a tile sort for each, from the last.
+// One block orders a tile by keys of any number of words: a tile sort for each, from the last. A
+// bucket first tries the first word alone, which is enough for hashes and most ids.
 #pragma once
 
 #include "common/key_words.cuh"
@@ -30,7 +31,7 @@ struct KeysOrStaged {
 };
 
 // `Job` has the `key`, `trace` and `seed` of an `OnChipSort`. With `kIsBucket`, the entries borrow
-// their memory, and for keys of one word the caller has made a guess. See `TileSort::order`.
+// their memory, and the caller has made a guess for the first words. See `TileSort::order`.
 template <class Word, int kItems, class Job, bool kIsBucket = false>
 struct KeySort {
   const Job& job;
@@ -50,6 +51,12 @@ struct KeySort {
   THRUSTLE_INLINE static KeySort in(const Job& job, u8* memory, u32 capacity) {
     return {job, memory, memory + min(word_count<Word>(job.key), 2u) * capacity * sizeof(u16),
             capacity};
+  }
+
+  // Before a block's first bucket. Needs a barrier after.
+  THRUSTLE_INLINE static void forget_buckets() {
+    if (unhoisted_thread() == 0)
+      TilePlan<Word>::shared().way = TileWay::kUnknown, have_first_words_tied() = false;
   }
 
   // The sort by word number `word`.
@@ -75,11 +82,10 @@ struct KeySort {
                             u32 seed) const {
     Word* const staged = reinterpret_cast<Word*>(entries);
     const bool stages_words = !kAreAdjacent || !job.key.is_scalar;
-    const u32 last_word = word_count<Word>(job.key) - 1;
 #pragma unroll 1
-    for (u32 word = last_word + 1; word-- > 0;) {
+    for (u32 word = last_word() + 1; word-- > 0;) {
       const auto item_in = [&](u32 slot) {
-        return word == last_word ? slot : order_after(word + 1)[slot];
+        return word == last_word() ? slot : order_after(word + 1)[slot];
       };
       if (stages_words) {
         // More words at a time would take too many registers.
@@ -92,13 +98,37 @@ struct KeySort {
       const KeysOrStaged<Word, Place> source{job.key, place, first, stages_words, {staged}};
       trace(job,
             tile_sort(word, count)
-                .template order<kIsBucket>(job.seed + seed, source, kIsBucket && last_word == 0));
-      if (word == last_word) continue;
+                .template order<kIsBucket>(job.seed + seed, source, kIsBucket && last_word() == 0));
+      if (kIsBucket && last_word() + 1 < word_count<Word>(job.key) && has_ties(staged, count)) {
+        if (unhoisted_thread() == 0) have_first_words_tied() = true;
+        __syncthreads();
+        word = word_count<Word>(job.key);
+        continue;
+      }
+      if (word == last_word()) continue;
 #pragma unroll 4
       for (u32 rank = unhoisted_thread(); rank < count; rank += blockDim.x)
         order_after(word)[rank] = item_in(order_after(word)[rank]);
       __syncthreads();
     }
+  }
+
+  // In any bucket of this block.
+  THRUSTLE_INLINE static u32& have_first_words_tied() { return block_header().counters[0]; }
+
+  // The last that is sorted by.
+  THRUSTLE_INLINE u32 last_word() const {
+    const u32 last = word_count<Word>(job.key) - 1;
+    return kIsBucket && last > 0 && !have_first_words_tied() ? 0 : last;
+  }
+
+  // Among sorted words. Ends with a barrier.
+  THRUSTLE_INLINE bool has_ties(const Word* words, u32 count) const {
+    bool found = false;
+#pragma unroll 2
+    for (u32 rank = unhoisted_thread() + 1; rank < count; rank += blockDim.x)
+      found |= words[order()[rank - 1]] == words[order()[rank]];
+    return __syncthreads_or(found);
   }
 
   // The words of a key take turns between two arrays.

@@ -11,8 +11,9 @@ enum class TileWay : u8 { kUnknown, kDigit, kEven, kClasses };
 
 template <class Word>
 struct TilePlan {
+  DigitRule<Word> digit_rule;
+  // It is set only if the way is `kEven`.
   EvenRule<Word> even_rule;
-  u16 last_digit, digit_shift;
   TileWay way;
   // Whether the digit is worth trying first, though different words could have the same one.
   bool has_few_words;
@@ -22,58 +23,56 @@ struct TilePlan {
     return *reinterpret_cast<TilePlan*>(block_header().tile_plan);
   }
 
-  // For `count` words that differ by multiples of 2^`common_bits`. It takes `otherwise`, unless a
-  // digit of `digit_bits` holds all that varies.
-  THRUSTLE_INLINE static TilePlan of(Bounds<Word> all, u32 common_bits, u32 count, int digit_bits,
-                                     TileWay otherwise) {
-    const Word span = all.greatest - all.least;
-    const u32 shift = max(int(bit_width(span)) - digit_bits, int(common_bits));
-    return {{all, common_bits, count},
-            u16(span >> shift),
-            u16(shift),
-            shift == common_bits ? TileWay::kDigit : otherwise,
-            false};
+  // One thread calls it, with bounds that no word lies outside, or empty ones. It guesses even bins
+  // only if the block's last tile took them.
+  THRUSTLE_INLINE void guess(Bounds<Word> all, u32 count, int digit_bits) {
+    const bool are_known = all.least <= all.greatest, was_even = way == TileWay::kEven;
+    const DigitRule<Word> digits(all, 0, digit_bits);
+    digit_rule = digits, even_rule = {all, 0, count}, has_few_words = false;
+    way = TileWay::kUnknown;
+    if (are_known && was_even) way = TileWay::kEven;
+    if (are_known && digits.shift == 0) way = TileWay::kDigit;
   }
 
-  THRUSTLE_INLINE DigitRule<Word> digit_rule() const {
-    return {even_rule.least, last_digit, digit_shift};
-  }
+  // One warp calls it, each lane with the word in a random slot. How often two of those share a
+  // digit, or an even bin, tells how many items would.
+  THRUSTLE_INLINE void choose(Bounds<Word> all, u32 common_bits, u32 count, int digit_bits,
+                              Word word, u32 slot, bool may_be_even) {
+    const DigitRule<Word> digits(all, common_bits, digit_bits);
+    const bool writes = lane() == 0, is_narrow = digits.shift == common_bits;
+    if (writes) digit_rule = digits, way = is_narrow ? TileWay::kDigit : TileWay::kClasses;
+    if (is_narrow) return;
 
-  // These two take the word in a random slot from each lane of a warp. How often two of those share
-  // an even bin tells how large the bins would be.
-  THRUSTLE_INLINE bool looks_even(Word word, u32 slot, u32 count) const {
-    // The mean size of an item's bin, up to which even bins cost less than classes do. Different
-    // words that tags may not tell apart count for more.
-    constexpr u32 kLargestBin = 48, kMixedWeight = 7;
-    const Peers peers(word, even_rule.bin(even_rule.place(word, slot)));
-    const bool weighs_more = peers.is_mixed && !even_rule.is_exact(kLargeBinBits);
-    const u32 pairs = warp_sum(peers.count * (weighs_more ? kMixedWeight : 1)) / 2;
-    return pairs * count <= kLargestBin * kLanes * (kLanes - 1) / 2;
-  }
+    const u32 peers = __match_any_sync(kAllLanes, digits.digit(word));
+    const u32 others = __popc(peers) - 1, first_peer = __ffs(peers) - 1;
+    const bool is_mixed = word != shuffle(word, first_peer);
+    const u32 pairs = warp_sum(others) / 2, mixed_pairs = warp_sum(is_mixed ? others : 0);
+    const u32 singles = __popc(__ballot_sync(kAllLanes, others == 0));
+    if (writes)
+      has_few_words =
+          mixed_pairs == 0 && pairs >= kFewestPairs && pairs * singles <= kMostPairsTimesSingles;
+    if (!may_be_even || mixed_pairs * digits.last > kMostClustering * kAllPairs) return;
 
-  THRUSTLE_INLINE bool looks_few(Word word) const {
-    // So many equal pairs suggest under 200 different words. With many singles as well, a few
-    // common words hide many rare ones.
-    constexpr u32 kFewestPairs = 3, kMostPairsTimesSingles = 400;
-    const Peers peers(word, digit_rule().digit(word));
-    const u32 pairs = warp_sum(peers.count) / 2, singles = warp_sum(peers.count == 0);
-    return !__any_sync(kAllLanes, peers.is_mixed) & (pairs >= kFewestPairs) &
-           (pairs * singles <= kMostPairsTimesSingles);
+    const EvenRule<Word> rule(all, common_bits, count);
+    const u32 bin = rule.bin(rule.place(word, slot));
+    const bool shares_bin = bin == shuffle(bin, first_peer) && lane() != first_peer;
+    const u32 weight = is_mixed && !rule.is_exact(kLargeBinBits) ? kMixedWeight : 1;
+    // A group of n lanes adds (n - 1) n, which is twice its pairs.
+    const u32 bin_pairs = warp_sum(shares_bin ? weight * (others + 1) : 0) / 2;
+    if (writes && bin_pairs * count <= kLargestBin * kAllPairs)
+      even_rule = rule, way = TileWay::kEven;
   }
 
  private:
-  // The other lanes that have the same number as this one.
-  struct Peers {
-    u32 count;
-    // Whether the first of them has another word.
-    bool is_mixed;
-
-    THRUSTLE_INLINE Peers(Word word, u32 number) {
-      const u32 lanes = __match_any_sync(kAllLanes, number);
-      count = __popc(lanes) - 1;
-      is_mixed = word != shuffle(word, __ffs(lanes) - 1);
-    }
-  };
+  static constexpr u32 kAllPairs = kLanes * (kLanes - 1) / 2;
+  // So many equal pairs suggest under 200 different words. With many singles as well, a few common
+  // words hide many rare ones.
+  static constexpr u32 kFewestPairs = 3, kMostPairsTimesSingles = 400;
+  // For even bins, different words may share a digit this many times as often as by chance.
+  static constexpr u32 kMostClustering = 10;
+  // The mean size of an item's bin, up to which even bins cost less than classes do. Different
+  // words that tags may not tell apart count for more.
+  static constexpr u32 kLargestBin = 48, kMixedWeight = 4;
 };
 
 }  // namespace thrustle

@@ -25,12 +25,7 @@ class TileSort {
   // thread has bounds that no word lies outside, or empty ones. Needs a barrier before `order`.
   THRUSTLE_INLINE void guess(Bounds<Word> all) const {
     tile_.clear_bins();
-    if (!is_guessing_thread()) return;
-    const bool was_even = plan().way == TileWay::kEven;
-    plan().way = TileWay::kUnknown;
-    if (all.least <= all.greatest)
-      plan() = TilePlan<Word>::of(all, 0, tile_.count, Digits::most_bits(),
-                                  was_even ? TileWay::kEven : TileWay::kUnknown);
+    if (is_guessing_thread()) plan().guess(all, tile_.count, Digits::most_bits());
   }
 
   // The first warps and the last have other work.
@@ -74,11 +69,13 @@ class TileSort {
       const auto word_at = [&](u32 slot) { return load_one<Word>(source, slot); };
       if (survey(seed, source, words, is_retry) && ascend(tile_, words, word_at)) {
         tile_.for_each_own([&](u32, u32 slot) { tile_.bins[slot] = slot; });
+        // The next tile may be sorted too, which only a survey sees.
+        if (tile_.thread == 0) plan().way = TileWay::kUnknown;
         __syncthreads();
         return step = KernelStep::SortedTile, true;
       }
     }
-    const auto digits = [&] { return Digits{tile_, plan().digit_rule(), spare()}; };
+    const auto digits = [&] { return Digits{tile_, plan().digit_rule, spare()}; };
     if (plan().way == TileWay::kDigit || plan().has_few_words && digits().tells_apart(words)) {
       digits().order(words);
       return step = KernelStep::DigitTile, true;
@@ -120,16 +117,8 @@ class TileSort {
     const Word varying = warp_or(Word(block_header().varying_bits[busy]) | (least ^ all.least));
     const u32 common = varying ? bit_width(varying ^ (varying - 1)) - 1 : 0;
     classes().set_range(all);
-    if (lane() == 0) {
-      plan() = TilePlan<Word>::of(all, common, tile_.count, Digits::most_bits(), TileWay::kClasses);
-      block_header().common_bits = common;
-    }
-    __syncwarp();
-    const bool is_even = plan().looks_even(word, drawn, tile_.count) && !is_retry;
-    const bool are_few = plan().looks_few(word);
-    if (lane() > 0) return;
-    if (plan().way == TileWay::kClasses && is_even) plan().way = TileWay::kEven;
-    plan().has_few_words = are_few;
+    if (lane() == 0) block_header().common_bits = common;
+    plan().choose(all, common, tile_.count, Digits::most_bits(), word, drawn, !is_retry);
   }
 
   // With `kBorrows`, what the caller has in the entries' place is kept in registers meanwhile.

@@ -75,7 +75,7 @@ mod bridge {
     /// Sizes that both languages need.
     #[repr(u32)]
     enum OnChipSize {
-        BlockHeaderBytes = 1472,
+        BlockHeaderBytes = 1488,
         /// The tile sort reads this many entries at a time, and so past its last.
         SpareEntries = 4,
         /// What it takes beyond its entries, if words may tie.

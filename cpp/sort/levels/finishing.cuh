@@ -19,14 +19,14 @@ class Finishing {
     // The tasks can be read early: the previous kernel waited for them before it let this one
     // start.
     queue.fetch_first();
-    if (threadIdx.x == 0) TilePlan<Word>::shared().way = TileWay::kUnknown;
+    Keys::forget_buckets();
     wait_then_let_next_start();
     __syncthreads();
     OwnRuns runs(job_, Queue::fetched().runs);
     const u32 capacity = job_.limits.bucket_capacity;
     // The heads of the runs come first, with a bit for each slot.
-    const KeySort<Word, kItems, SampleSort, true> keys{job_, level_memory() + capacity / 8,
-                                                       dynamic_shared + job_.work_offset, capacity};
+    const Keys keys{job_, level_memory() + capacity / 8, dynamic_shared + job_.work_offset,
+                    capacity};
     const RunList list(job_, capacity, level_memory(), keys.spare(), sizeof(u32));
     LevelHeader& saved = level_header();
 #pragma unroll 1
@@ -62,6 +62,7 @@ class Finishing {
   }
 
  private:
+  using Keys = KeySort<Word, kItems, SampleSort, true>;
   using Queue = TaskQueue<BucketTask>;
 
   THRUSTLE_INLINE static const u8* staged(const MovedArray& array) {

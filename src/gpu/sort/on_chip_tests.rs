@@ -83,9 +83,9 @@ on_gpu! {
     on_gpu_even_bins_hold_repeated_keys: {
         for (copies, row) in [(9, 1536), (20, 3072), (33, 5120), (65, 6144), (129, 6144)] {
             // The first slots of a row have a run of copies, which can lie across any window's edge.
-            let keys = keys(LEN, |random, position| match position % row < copies {
+            let keys = keys(LEN, |_, position| match position % row < copies {
                 true => (position / row + 1) as u64 * 0x0654_3210_fedc_ba98,
-                false => random.random(),
+                false => (position as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15),
             });
             let narrow = Vec::from_iter(keys.iter().map(|key| (key >> 32) as u32));
             assert_some_take(&keys, row, if copies > 128 { Step::BinnedTile } else { Step::CrowdedTile });

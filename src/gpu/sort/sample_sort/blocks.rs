@@ -11,7 +11,7 @@ const FEWEST_SAMPLES_EACH: usize = 12;
 /// Buckets that fill a third of a block need the fewest samples.
 const ROOM_IN_A_SHORT_SORT: usize = 3;
 /// From this many buckets for each multiprocessor, one that overflows hardly delays the end.
-const MANY_BUCKETS_EACH: usize = 128;
+const MANY_BUCKETS_EACH: usize = 20;
 /// With more buckets than this, each level's runs are short.
 const MOST_BUCKETS_WITH_LONG_RUNS: usize = 128 * 128;
 

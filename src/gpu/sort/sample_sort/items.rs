@@ -142,7 +142,10 @@ impl Items {
             LevelKernel::ChooseSplitters => {
                 HEADER_BYTES + capacity * size_of::<u32>() + self.footprint.tile_bytes(capacity)
             }
-            LevelKernel::ChooseLoneSplitters => HEADER_BYTES + capacity * self.footprint.word_bytes,
+            // Each sample's word, number and rank.
+            LevelKernel::ChooseLoneSplitters => {
+                HEADER_BYTES + Footprint::entry_bytes(capacity, self.footprint.word_bytes)
+            }
             LevelKernel::OrderTopTiles | LevelKernel::OrderGatheredTiles => {
                 self.most_tile_bytes(capacity)
             }

@@ -122,7 +122,7 @@ impl Layout {
     unsafe fn run(&self, queue: &Queue, mut job: Job) -> Result<()> {
         use LevelKernel as Kernel;
         const CHECKING_THREADS: usize = 256;
-        const SAMPLES_FOR_A_BLOCK: usize = 8;
+        const MOST_SAMPLING_BLOCKS: usize = 128;
         let Blocks { items, limits, bucket_kernel, .. } = self.blocks;
         let (SegmentTable { count, len, .. }, arrays) = (job.segments, job.array_count as usize);
         let [tile, bucket, sample] =
@@ -161,9 +161,8 @@ impl Layout {
             job.level = level as u32;
             let ranges = if level == 0 { count } else { self.levels.ranges[level] };
             let (kernel, blocks, threads) = if level == 0 && count == 1 && job.key.word_count == 1 {
-                // Block 0 only lists the tasks.
-                let ranking = (sample / SAMPLES_FOR_A_BLOCK).min(queue.limits.multiprocessors - 1);
-                (Kernel::ChooseLoneSplitters, 1 + ranking.max(1), (sample / 2).min(MOST_THREADS))
+                let blocks = queue.limits.multiprocessors.clamp(3, MOST_SAMPLING_BLOCKS);
+                (Kernel::ChooseLoneSplitters, blocks, sample.min(MOST_THREADS))
             } else {
                 let kernel = Kernel::ChooseSplitters;
                 let resident = items.resident(&queue.limits, kernel, sample);

@@ -142,6 +142,13 @@ on_gpu! {
         let keys = keys(SHORT, |random, _| u128::from(random.random::<bool>()) << 64 | random.random_range(0..3));
         assert!(!has(forced().sort_pairs(&keys, None), Step::Overflow));
     };
+    on_gpu_a_rare_tie_in_the_first_word_is_settled_by_the_second: {
+        let mut keys = keys(LONG, |random, _| random.random::<u128>());
+        for at in (1..LONG).step_by(SHORT) {
+            keys[at] = keys[at - 1] - 1;
+        }
+        forced().sort_pairs(&keys, None);
+    };
     on_gpu_a_sample_sort_survives_a_useless_sample: {
         let blind = Forced { step: Some(Step::BlindSample), ..forced() };
         assert!(has(blind.sort_pairs(&even(SHORT), None), Step::Overflow));
