@@ -43,7 +43,7 @@ const FAMILIES: &[Family] = &[
     Family { enabled: true, bridge: Some("on_chip.rs"), sources: &["sort/on_chip.cu"] },
     Family { enabled: true, bridge: Some("sample_sort.rs"), sources: &["sort/sample_sort.cu"] },
     Family { enabled: true, bridge: Some("kernels.rs"), sources: &["utilities.cu"] },
-    Family { enabled: true, bridge: Some("profiler.rs"), sources: &["profiler.cc"] },
+    Family { enabled: true, bridge: Some("profiler.rs"), sources: &["cub/profiler.cc"] },
 ];
 
 /// The kernels here leave almost no L1 cache, so a spilled register goes to L2.

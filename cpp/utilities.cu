@@ -5,8 +5,8 @@
 #include "common/failure.cuh"
 #include "common/key_part.cuh"
 #include "common/load_room.cuh"
+#include "common/module.cuh"
 #include "common/units.cuh"
-#include "module.cuh"
 
 namespace thrustle {
 namespace {

@@ -60,11 +60,14 @@
 pub mod algorithms;
 mod base;
 mod device_fn;
+mod executor;
 mod ffi;
 mod generic;
 mod gpu;
 mod host;
 mod movement;
+mod program;
+mod request;
 mod sort;
 pub mod staged;
 mod tables;
@@ -72,17 +75,16 @@ mod tables;
 #[cfg(feature = "algorithms")]
 #[doc(no_inline)]
 pub use algorithms::{queries::*, reductions::*, scans::*, selection::*, sorted::*, transforms::*};
-pub use base::{
-    Algorithm, Cause, DoubleBuffer, Element, Engine, Error, Executor, Index, Plan, RadixKey,
-    Result, Scratch, Slice, SliceMut, Unsigned, Value, Values, scratch_bytes,
-};
+pub use base::{Cause, Element, Error, Index, RadixKey, Result, Unsigned, Value};
 #[doc(hidden)]
 pub use device_fn::expansion as __device_fn;
 pub use device_fn::{DeviceFn, primitive, random};
+pub use executor::{DoubleBuffer, Executor, Scratch, Slice, SliceMut, Values, scratch_bytes};
 pub use generic::{Lazy, LazyMut, Sink, Source, lazy};
 pub use gpu::{DeviceSlice, DeviceSliceMut, DeviceVec, Gpu, Graph};
 pub use host::Host;
 pub use movement::{gather, gather_rows, scatter, scatter_rows, sequence};
+pub use request::{Algorithm, Engine, Plan};
 pub use sort::{Field, Segments, Shape, Sort, SortKey, sort, sort_by_key};
 pub use tables::{Column, lexsort, lexsort_rows, lexsort_segments};
 #[cfg(feature = "algorithms")]

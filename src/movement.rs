@@ -1,14 +1,13 @@
 //! Applying a permutation: [`gather`], [`scatter`] and [`sequence`].
 
-use crate::base::primitives::{
-    ForEach, Indices, Input, Output, Scatter, Survey, Test, check_memory,
-};
-use crate::base::{
-    Arguments, Backend, Direction, Element, EraseMut, Error, Executor, Index, Move, Result, Slice,
-    SliceMut, Span, room,
-};
+use crate::base::{Element, Error, Index, Result, Span};
 use crate::device_fn;
+use crate::executor::{EraseMut, Executor, Slice, SliceMut};
 use crate::generic::{self, Sink, Source, input, output};
+use crate::request::{
+    Arguments, Backend, Direction, ForEach, Indices, Input, Move, Output, Scatter, Survey, Test,
+    check_memory, room,
+};
 use std::alloc::Layout;
 
 /// `destination[i] = source[indices[i]]`

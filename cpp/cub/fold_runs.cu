@@ -4,9 +4,9 @@
 #include <cub/device/device_run_length_encode.cuh>
 #include <cub/device/device_scan.cuh>
 
+#include "common/module.cuh"
 #include "first_call.cuh"
 #include "fold_operators.cuh"
-#include "module.cuh"
 
 namespace thrustle {
 namespace {

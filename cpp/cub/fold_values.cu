@@ -4,9 +4,9 @@
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
 
+#include "common/module.cuh"
 #include "first_call.cuh"
 #include "fold_operators.cuh"
-#include "module.cuh"
 #include "segment_bounds.cuh"
 
 namespace thrustle {

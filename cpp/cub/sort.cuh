@@ -5,8 +5,8 @@
 #include <cub/device/device_segmented_radix_sort.cuh>
 #include <type_traits>
 
+#include "common/module.cuh"
 #include "first_call.cuh"
-#include "module.cuh"
 #include "segment_bounds.cuh"
 #include "thrustle/src/ffi/cub.rs.h"
 

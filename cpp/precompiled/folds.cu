@@ -1,10 +1,10 @@
 // The folds of 4- and 8-byte numbers that CUB does not serve.
 
 #include "jobs.cuh"
-#include "primitives/reduce.cuh"
-#include "primitives/reduce_runs.cuh"
-#include "primitives/reduce_segments.cuh"
-#include "primitives/scan.cuh"
+#include "jobs/folds/reduce.cuh"
+#include "jobs/folds/reduce_runs.cuh"
+#include "jobs/folds/reduce_segments.cuh"
+#include "jobs/folds/scan.cuh"
 
 #define ANY_RUNS RunsOfKeys<Handles, ByAnyParts>
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "common/key_part.cuh"
+#include "common/module.cuh"
 #include "listing.h"
-#include "module.cuh"
-#include "primitives/terms.cuh"
+#include "terms/terms.cuh"
 
 namespace thrustle {
 

@@ -1,5 +1,5 @@
 // The jobs that nvcc compiles, so that arrays with built-in operators and orders need no NVRTC.
-// src/gpu/jit finds each by its type, spelled as it would spell it for NVRTC.
+// src/gpu/kernel finds each by its type, spelled as it would spell it for NVRTC.
 #pragma once
 
 #include <cstddef>

@@ -1,9 +1,9 @@
 // `fill`, `reverse` and `unique`, and the count of runs.
 
 #include "jobs.cuh"
-#include "primitives/compact.cuh"
-#include "primitives/for_each.cuh"
-#include "primitives/survey.cuh"
+#include "jobs/compact.cuh"
+#include "jobs/for_each.cuh"
+#include "jobs/survey.cuh"
 
 #define IN_UNITS(...)                                               \
   JOB(ForEach<Pattern<__VA_ARGS__, 1024>, Pitched<__VA_ARGS__>, 4>) \

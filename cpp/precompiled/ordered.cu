@@ -1,10 +1,10 @@
 // `is_sorted`, extremes, searches and merges.
 
 #include "jobs.cuh"
-#include "primitives/extreme.cuh"
-#include "primitives/merge.cuh"
-#include "primitives/search.cuh"
-#include "primitives/survey.cuh"
+#include "jobs/extreme.cuh"
+#include "jobs/merge.cuh"
+#include "jobs/search.cuh"
+#include "jobs/survey.cuh"
 
 #define ONE(...) __VA_ARGS__
 

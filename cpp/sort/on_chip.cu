@@ -1,8 +1,8 @@
 // The kernels of the sorts on chip. The limits on their registers decide how many warps fit a
 // multiprocessor.
 
+#include "common/module.cuh"
 #include "common/overlap.cuh"
-#include "module.cuh"
 #include "sort/medium_segments.cuh"
 #include "sort/on_chip.h"
 #include "sort/short_segments.cuh"

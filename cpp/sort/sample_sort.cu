@@ -8,7 +8,7 @@
 // No block waits for another, and nothing relies on the order in which blocks start or atomics are
 // served.
 
-#include "module.cuh"
+#include "common/module.cuh"
 #include "sort/levels/finishing.cuh"
 #include "sort/levels/lone_splitting.cuh"
 #include "sort/levels/order_check.cuh"

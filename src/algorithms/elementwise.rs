@@ -1,9 +1,10 @@
 //! Writes each item by itself.
 
 use crate::DeviceFn;
-use crate::base::primitives::{ForEach, Input, Reverse};
-use crate::base::{Element, Executor, Index, Result, SliceMut};
+use crate::base::{Element, Index, Result};
+use crate::executor::{Executor, SliceMut};
 use crate::generic::{self, Sink, Source};
+use crate::request::{ForEach, Input, Reverse};
 
 /// Sets every item of `output` to `value`.
 ///

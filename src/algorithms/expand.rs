@@ -1,8 +1,9 @@
 //! [`expand`].
 
-use crate::base::primitives::Expand;
-use crate::base::{Executor, Index, Result};
+use crate::base::{Index, Result};
+use crate::executor::Executor;
 use crate::generic::{self, Sink, Source};
+use crate::request::Expand;
 use std::mem::offset_of;
 
 /// Turns items that each yield several results into one result for each position. Segment `i` is

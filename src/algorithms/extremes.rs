@@ -1,9 +1,10 @@
 //! Where the least and the greatest keys are.
 
 use crate::Sort;
-use crate::base::primitives::{Extremes, Input};
-use crate::base::{Backend, Executor, Result};
+use crate::base::Result;
+use crate::executor::Executor;
 use crate::generic::{Source, input};
+use crate::request::{Backend, Extremes, Input};
 
 /// The position of the first key that no other goes before in `order`, unless there are no keys.
 ///

@@ -1,8 +1,9 @@
 //! Counts items, or finds the first. Finding stops early.
 
-use crate::base::primitives::{Input, Question, Survey, Test};
-use crate::base::{Executor, Result};
+use crate::base::Result;
+use crate::executor::Executor;
 use crate::generic::{self, Source};
+use crate::request::{Input, Question, Survey, Test};
 use crate::{DeviceFn, Sort};
 
 /// How many items satisfy `predicate`.

@@ -3,16 +3,12 @@
 mod float_bins;
 
 use super::arguments;
-use crate::base::primitives::{
-    ForEach, Function, Indices, Input, Operation, Output, ScatterReduce,
-};
-use crate::base::{
-    Error, Executor, Index, RadixKey, Result, Scalar, ScalarKind, Slice, SliceMut, bits_of,
-    index_from, with_temporaries,
-};
+use crate::base::{Error, Index, RadixKey, Result, Scalar, ScalarKind, bits_of, index_from};
 use crate::device_fn;
+use crate::executor::{Executor, Slice, SliceMut, with_temporaries};
 use crate::generic::{self, Source};
 use crate::primitive::Number;
+use crate::request::{ForEach, Function, Indices, Input, Operation, Output, ScatterReduce};
 use float_bins::with_float_bins;
 use std::ops::{Bound, RangeBounds};
 

@@ -2,9 +2,10 @@
 
 use super::found_or_len;
 use crate::Sort;
-use crate::base::primitives::{Input, Ordering, Survey, Test};
-use crate::base::{Backend, Executor, Result};
+use crate::base::Result;
+use crate::executor::Executor;
 use crate::generic::{Source, input};
+use crate::request::{Backend, Input, Ordering, Survey, Test};
 
 /// Whether sorting by `order` would leave `keys` as they are. With segments, it looks inside each.
 ///

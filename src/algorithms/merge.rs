@@ -1,9 +1,10 @@
 //! Stable merges of two sorted inputs.
 
 use crate::Sort;
-use crate::base::primitives::{Input, Merge, Output, Pairs};
-use crate::base::{Executor, Result};
+use crate::base::Result;
+use crate::executor::Executor;
 use crate::generic::{self, Sink, Source, input};
+use crate::request::{Input, Merge, Output, Pairs};
 
 /// Merges two arrays that are sorted by `order`. Of equal keys, those of `first` come first.
 ///

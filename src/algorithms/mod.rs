@@ -70,10 +70,11 @@ pub mod sorted {
     pub use super::set_operations::*;
 }
 
-use crate::base::primitives::{Count, Input, Survey, Test, arguments};
-use crate::base::{Backend, Index, Result, SliceMut};
+use crate::base::{Index, Result};
 use crate::device_fn;
+use crate::executor::SliceMut;
 use crate::generic::output;
+use crate::request::{Backend, Count, Input, Survey, Test, arguments};
 
 /// `found` or else how many items `input` has, which for a `take` only the executor knows.
 fn found_or_len(

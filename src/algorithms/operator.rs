@@ -1,8 +1,8 @@
-//! How reductions and scans combine values. cpp/primitives/operators.cuh is the twin.
+//! How reductions and scans combine values. cpp/terms/operators.cuh is the twin.
 
 use crate::DeviceFn;
-use crate::base::primitives::{Combine, Operation};
 use crate::base::{RadixKey, Result, ScalarKind, for_each_tuple};
+use crate::request::{Combine, Operation};
 use std::alloc::Layout;
 use std::mem::{offset_of, transmute_copy};
 

@@ -1,8 +1,8 @@
 //! Applies a [`Sort`] to the keys of an algorithm that is no sort.
 
 use crate::Sort;
-use crate::base::primitives::{MOST_KEY_PARTS, Ordering};
-use crate::base::{Error, Order, Result};
+use crate::base::{Error, Result};
+use crate::request::{MOST_KEY_PARTS, Order, Ordering};
 
 impl<K: Copy> Sort<'_, K> {
     /// It leaves the segments to the caller.

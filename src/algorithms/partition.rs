@@ -3,9 +3,10 @@
 use super::select::selection;
 use super::{arguments, found_or_len};
 use crate::DeviceFn;
-use crate::base::primitives::{Compact, ForEach, Survey, Test};
-use crate::base::{Element, Executor, Result, SliceMut, with_temporaries};
+use crate::base::{Element, Result};
+use crate::executor::{Executor, SliceMut, with_temporaries};
 use crate::generic::{self, Sink, Source};
+use crate::request::{Compact, ForEach, Survey, Test};
 
 /// Moves the items that satisfy `predicate` before the others, and returns how many they are. Both
 /// groups keep their order.

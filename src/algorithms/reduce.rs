@@ -1,11 +1,12 @@
 //! Totals of a whole input, or of each segment.
 
 use super::operator::{Operator, Sum};
-use crate::base::primitives::{Input, Reduce, Totals};
-use crate::base::{Backend, Executor, RadixKey, Result};
+use crate::base::{RadixKey, Result};
+use crate::executor::Executor;
 use crate::generic::{self, Sink, Source};
 use crate::host::TypedFold;
 use crate::primitive::Number;
+use crate::request::{Backend, Input, Reduce, Totals};
 use crate::{DeviceFn, Segments, device_fn};
 
 /// Combines `initial` and all of `input`. [`Sum`] says how sums overflow and round.

@@ -3,10 +3,11 @@
 use super::count_into;
 use super::operator::{Operator, Sum};
 use crate::Sort;
-use crate::base::primitives::{Count, Input, Pairs, ReduceRuns, Survey, Test};
-use crate::base::{Error, Executor, Index, Result, SliceMut, index_from};
+use crate::base::{Error, Index, Result, index_from};
+use crate::executor::{Executor, SliceMut};
 use crate::generic::{self, Sink, Source};
 use crate::host::TypedFold;
+use crate::request::{Count, Input, Pairs, ReduceRuns, Survey, Test};
 
 /// For each run of consecutive keys that are equal in `order`, writes its first key and its
 /// combined values. Returns the number of runs.

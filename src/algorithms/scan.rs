@@ -1,10 +1,11 @@
 //! Running totals, of a whole input or within each segment or run of equal keys.
 
 use super::operator::Operator;
-use crate::base::primitives::{Pairs, Runs, Scan};
-use crate::base::{Executor, Result};
+use crate::base::Result;
+use crate::executor::Executor;
 use crate::generic::{self, Sink, Source};
 use crate::host::TypedFold;
+use crate::request::{Pairs, Runs, Scan};
 use crate::{Segments, Sort};
 
 /// `output[i]` combines `input[..=i]`. [`Sum`](crate::Sum) says how sums overflow and round.

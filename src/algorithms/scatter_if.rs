@@ -1,10 +1,11 @@
 //! A scatter of some of the items.
 
 use crate::DeviceFn;
-use crate::base::primitives::Scatter;
-use crate::base::{Element, Executor, Index, Result, SliceMut};
+use crate::base::{Element, Index, Result};
+use crate::executor::{Executor, SliceMut};
 use crate::generic::{self, Source, input, output};
 use crate::movement::check_and_scatter;
+use crate::request::Scatter;
 
 /// [`scatter`](crate::scatter) of the items whose `stencil` satisfies `predicate`. The indices of the
 /// others may be anything.

@@ -3,9 +3,10 @@
 mod fixed_point;
 
 use super::operator::{Max, Min, Operator, Sum};
-use crate::base::primitives::{ScatterReduce, ScatterSum};
-use crate::base::{Executor, Index, RadixKey, Result, SliceMut};
+use crate::base::{Index, RadixKey, Result};
+use crate::executor::{Executor, SliceMut};
 use crate::generic::{self, Source};
+use crate::request::{ScatterReduce, ScatterSum};
 
 /// What [`scatter_reduce`] takes: [`Sum`], [`Min`] or [`Max`], of integers or floats of 4 or 8 bytes.
 #[diagnostic::on_unimplemented(

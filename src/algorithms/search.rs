@@ -1,8 +1,9 @@
 //! Searches for many needles at once.
 
-use crate::base::primitives::{Input, Search, Wanted};
-use crate::base::{Error, Executor, Index, Result, with_temporaries};
+use crate::base::{Error, Index, Result};
+use crate::executor::{Executor, with_temporaries};
 use crate::generic::{Sink, Source, input, output};
+use crate::request::{Input, Search, Wanted};
 use crate::{Segments, Sort};
 
 /// For each needle, the first position in `sorted` whose key does not go before it in `order`.

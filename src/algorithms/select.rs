@@ -2,9 +2,10 @@
 
 use super::{arguments, count_into};
 use crate::DeviceFn;
-use crate::base::primitives::{Compact, Count, ForEach, Input, Output, Pairs, Test};
-use crate::base::{Element, Executor, Index, Result, SliceMut, with_temporaries};
+use crate::base::{Element, Index, Result};
+use crate::executor::{Executor, SliceMut, with_temporaries};
 use crate::generic::{self, Sink, Source};
+use crate::request::{Compact, Count, ForEach, Input, Output, Pairs, Test};
 
 /// Copies the items that satisfy `predicate` to the start of `output`, in their order, and returns
 /// how many there are.

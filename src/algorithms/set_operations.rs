@@ -2,9 +2,10 @@
 
 use super::merge::both_inputs;
 use crate::Sort;
-use crate::base::primitives::{Input, Keeps, Merge, Output, Pairs, SetOperation};
-use crate::base::{Backend, Executor, Result};
+use crate::base::Result;
+use crate::executor::Executor;
 use crate::generic::{self, Sink, Source, input};
+use crate::request::{Backend, Input, Keeps, Merge, Output, Pairs, SetOperation};
 
 const UNION: Keeps = Keeps { first: true, second: true, matched: true };
 const INTERSECTION: Keeps = Keeps { first: false, second: false, matched: true };

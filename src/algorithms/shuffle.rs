@@ -2,11 +2,10 @@
 //! Finite Domains", 2002). Each output computes where it is from, so a shuffle is one gather.
 
 use super::arguments;
-use crate::base::primitives::{ForEach, Input, Output};
-use crate::base::{
-    Direction, Element, Executor, Move, Result, SliceMut, Temporaries, with_temporaries,
-};
+use crate::base::{Element, Result};
+use crate::executor::{Executor, SliceMut, Temporaries, with_temporaries};
 use crate::generic::{self, Sink, Source};
+use crate::request::{Direction, ForEach, Input, Move, Output};
 use crate::{device_fn, random};
 use thrustle_macros::device;
 

@@ -1,8 +1,9 @@
 //! The start of a sort, without the rest.
 
-use crate::base::primitives::{ForEach, Input, Pairs, TopK};
-use crate::base::{Error, Executor, Index, Result, with_temporaries};
+use crate::base::{Error, Index, Result};
+use crate::executor::{Executor, with_temporaries};
 use crate::generic::{Sink, Source, input, output};
+use crate::request::{ForEach, Input, Pairs, TopK};
 use crate::{Segments, Sort, device_fn};
 use std::alloc::Layout;
 

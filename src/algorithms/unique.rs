@@ -2,9 +2,10 @@
 
 use super::select::{compact_in_place, selection};
 use crate::Sort;
-use crate::base::primitives::{Compact, Count, Output, Pairs, Survey, Test};
-use crate::base::{Element, Executor, Result, SliceMut};
+use crate::base::{Element, Result};
+use crate::executor::{Executor, SliceMut};
 use crate::generic::{self, Sink, Source, input, output};
+use crate::request::{Compact, Count, Output, Pairs, Survey, Test};
 
 /// Moves the first key of each run of consecutive keys that are equal in `order` to the front, and
 /// returns how many there are. The keys behind them stay as they were.

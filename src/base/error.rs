@@ -181,7 +181,7 @@ pub enum Error {
 }
 
 /// The CUDA that a driver must support. It serves every toolkit of its major version, and 12.4 is
-/// the first with every entry point in src/gpu/driver.rs.
+/// the first with every entry point in src/gpu/runtime/driver.rs.
 pub(crate) fn oldest_driver(cuda_major: u32) -> (u32, u32) {
     (cuda_major, 0).max((12, 4))
 }

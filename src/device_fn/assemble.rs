@@ -3,7 +3,7 @@
 use super::DeviceFn;
 use super::table::Borrowed;
 use crate::base::Value;
-use crate::base::program::{Draft, Program, Routine, Signature, Type};
+use crate::program::{Draft, Program, Routine, Signature, Type};
 use std::alloc::Layout;
 
 /// A closure from references to the values in the tuple `Parameters`, to a value. It cannot be

@@ -2,9 +2,9 @@
 
 use super::opaque::push_words;
 use super::primitive::Primitive;
-use crate::base::program::{Draft, Requirement, Root, Step, Type};
 use crate::base::value::zeroed;
 use crate::base::{Site, Value};
+use crate::program::{Draft, Requirement, Root, Step, Type};
 use std::marker::PhantomData;
 
 impl Draft {

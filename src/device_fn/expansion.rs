@@ -17,8 +17,11 @@ pub use super::primitive::{Bitwise, Float, Integer, Number, Primitive, Signed};
 pub use super::requirements::*;
 pub use super::table::{Reborrow, table};
 pub use crate::base::failure::{Site, has_failed};
-pub use crate::base::program::{Binary, Draft, Requirement, Root, Routine, Step, Ternary, Unary};
 pub use crate::base::value::zeroed;
+pub use crate::{
+    program::Binary, program::Draft, program::Requirement, program::Root, program::Routine,
+    program::Step, program::Ternary, program::Unary,
+};
 pub use once_cell::race::OnceBox;
 pub use thrustle_macros::expand_device_fn;
 

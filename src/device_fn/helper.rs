@@ -1,6 +1,6 @@
 //! How a function reaches the helpers that it calls.
 
-use crate::base::program::{MAX_HELPER_DEPTH, Routine};
+use crate::program::{MAX_HELPER_DEPTH, Routine};
 use std::marker::PhantomData;
 
 /// The type that `#[device]` declares beside a function, under the same name.

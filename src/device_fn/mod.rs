@@ -25,7 +25,7 @@ mod tests;
 pub use philox::random;
 
 use crate::base::Result;
-use crate::base::program::Program;
+use crate::program::Program;
 
 /// A closure that can also run on a GPU. [`device_fn!`](crate::device_fn) makes one.
 #[derive(Clone)]

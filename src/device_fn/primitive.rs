@@ -17,7 +17,7 @@
 //! The traits are sealed, and have no public items. A literal cannot have a generic type, so
 //! capture such constants.
 
-// The hidden items say what each operation means on the host; `cpp/jit/scalar_ops.cuh` is their
+// The hidden items say what each operation means on the host; `cpp/terms/scalar_ops.cuh` is their
 // twin. None panics or depends on the build profile: where an operation fails, its result is unused.
 // All are inlined even without optimisation, so
 // that a comparator stays one function. None takes `self`, so a bound adds no method to a type.

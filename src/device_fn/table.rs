@@ -1,6 +1,7 @@
 //! The slices that a function borrows.
 
-use crate::base::{Element, Home, Slice, Span, View};
+use crate::base::{Element, Home, Span};
+use crate::executor::{Slice, View};
 use std::marker::PhantomData;
 
 /// Items of `T` on some executor, borrowed for `'a`.

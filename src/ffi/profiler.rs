@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 #[cxx::bridge(namespace = "thrustle")]
 mod bridge {
     unsafe extern "C++" {
-        include!("profiler.h");
+        include!("cub/profiler.h");
 
         fn push_range(name: &str);
         fn pop_range();

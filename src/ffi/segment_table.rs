@@ -1,6 +1,7 @@
 //! The one struct that both nvcc's kernels and NVRTC's take.
 
-use crate::base::{RawSegments, ScalarKind};
+use crate::base::ScalarKind;
+use crate::request::RawSegments;
 
 /// Mirrors `SegmentTable` in cpp/common/segment_table.h.
 #[derive(Clone, Copy, Debug)]

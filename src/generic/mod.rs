@@ -15,9 +15,9 @@ pub(crate) use source::input;
 #[cfg(feature = "algorithms")]
 pub(crate) use temporary::Temporary;
 
-use crate::base::primitives::{Function, Indices, Input, Output, Pairs};
 use crate::base::{Error, Index, Result};
 use crate::device_fn::DeviceFn;
+use crate::request::{Function, Indices, Input, Output, Pairs};
 use std::alloc::Layout;
 
 /// The host recurses on an argument's parts, with a buffer on the stack for each.

@@ -2,8 +2,9 @@
 
 use super::Argument;
 use super::source::join;
-use crate::base::primitives::{Join, Output};
-use crate::base::{Result, SliceMut, for_each_tuple};
+use crate::base::{Result, for_each_tuple};
+use crate::executor::SliceMut;
+use crate::request::{Join, Output};
 use std::alloc::Layout;
 use std::mem::offset_of;
 

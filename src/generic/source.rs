@@ -1,8 +1,9 @@
 //! [`Source`].
 
 use super::Argument;
-use crate::base::primitives::{Input, Join};
-use crate::base::{Result, Slice, for_each_tuple};
+use crate::base::{Result, for_each_tuple};
+use crate::executor::Slice;
+use crate::request::{Input, Join};
 use std::alloc::Layout;
 use std::mem::offset_of;
 
@@ -56,7 +57,7 @@ macro_rules! join {
             let fields = ($(fields[$position].cast::<$value>(),)+);
             // SAFETY: a join is given `len` items of each field, and room for as many tuples.
             unsafe {
-                $crate::base::primitives::write_each(tuples.cast(), len, &fields, |fields, at| ($(*fields.$position.add(at),)+));
+                $crate::request::write_each(tuples.cast(), len, &fields, |fields, at| ($(*fields.$position.add(at),)+));
             }
         }
     };

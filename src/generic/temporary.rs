@@ -3,8 +3,9 @@
 use super::sink::EraseSink;
 use super::source::EraseSource;
 use super::{Argument, Sink, Source};
-use crate::base::primitives::{Input, Output};
-use crate::base::{Element, Executor, Result, Span, Temporaries};
+use crate::base::{Element, Result, Span};
+use crate::executor::{Executor, Temporaries};
+use crate::request::{Input, Output};
 use std::alloc::Layout;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;

@@ -1,13 +1,15 @@
 //! `Gpu` as an executor.
 
-use super::queue::after_first_write;
-use super::{DeviceSlice, DeviceSliceMut, DeviceVec, Gpu, Queue, movement, sort, transfer};
-use crate::base::primitives::{Compact, ForEach, Primitives};
-use crate::base::{
-    Backend, Carver, Direction, Element, Error, Executor, Flips, Home, Move, Offsets, Order, Plan,
-    Result, Scratch, SegmentSummary, Slice, SortRequest, Span, allocation,
-};
+use super::runtime::queue::after_first_write;
+use super::runtime::{Queue, transfer};
+use super::{DeviceSlice, DeviceSliceMut, DeviceVec, Gpu, movement, sort};
+use crate::base::{Carver, Element, Error, Flips, Home, Result, Span, allocation};
+use crate::executor::{Executor, Scratch, Slice};
 use crate::ffi::kernels::Indices;
+use crate::request::{
+    Backend, Compact, Direction, ForEach, Move, Offsets, Order, Plan, Primitives, SegmentSummary,
+    SortRequest,
+};
 
 impl Executor for Gpu {
     type Vec<T: Element> = DeviceVec<T>;
@@ -65,7 +67,7 @@ impl Backend for Gpu {
     }
 
     fn compacts_in_place(&self, request: &Compact<'_>) -> bool {
-        super::primitives::compacts_in_place(&self.queue.limits, request)
+        super::plans::compacts_in_place(&self.queue.limits, request)
     }
 
     fn reserve(&mut self, bytes: usize) -> Result<Option<Span>> {

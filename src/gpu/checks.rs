@@ -1,9 +1,11 @@
 //! Checks of arguments whose values are on the device.
 
-use super::{DeviceVec, Queue};
-use crate::base::{Error, Move, Offsets, Result, Scalar, SegmentSummary, Span, check_segment};
+use super::DeviceVec;
+use super::runtime::Queue;
+use crate::base::{Error, Result, Scalar, Span};
 use crate::ffi::checked;
 use crate::ffi::kernels::{self, Indices};
+use crate::request::{Move, Offsets, SegmentSummary, check_segment};
 
 /// Where a checking kernel reports. It is not in the scratch, which a caller may leave empty.
 pub(super) struct Findings(DeviceVec<[usize; 3]>);

@@ -2,39 +2,24 @@
 
 mod backend;
 mod checks;
-mod context;
-#[cfg(feature = "cudarc")]
-mod cudarc;
-mod device_vec;
-mod driver;
-mod graph;
-mod jit;
 mod kernel;
-mod limits;
-mod link;
 mod movement;
-mod primitives;
-mod queue;
-mod raw_pointer;
+mod plans;
 mod runtime;
 mod sort;
-mod transfer;
-mod views;
 
-pub use device_vec::DeviceVec;
-pub use graph::Graph;
-pub use views::{DeviceSlice, DeviceSliceMut};
+pub use runtime::device_vec::DeviceVec;
+pub use runtime::graph::Graph;
+pub use runtime::views::{DeviceSlice, DeviceSliceMut};
 
-pub(crate) use link::{PinnedLinks, Transfer};
+pub(crate) use runtime::link::{PinnedLinks, Transfer};
 
-use crate::base::{Result, Scratch};
+use crate::base::Result;
+use crate::executor::Scratch;
 use crate::ffi::{kernels, linked};
 use checks::Findings;
-use context::Context;
-use graph::CaptureStream;
-use limits::Limits;
-use queue::Queue;
-use runtime::{FailureRecord, FailureWatch};
+use runtime::graph::CaptureStream;
+use runtime::{Context, FailureRecord, FailureWatch, Queue, raw_pointer};
 use std::ffi::c_void;
 
 /// Runs algorithms on an NVIDIA GPU: a device, a stream and scratch memory.
@@ -59,7 +44,7 @@ pub struct Gpu {
     /// Made for the first large transfer, and kept.
     links: Option<PinnedLinks>,
     /// Made for the first result that goes to the host, and kept.
-    mailbox: Option<primitives::Mailbox>,
+    mailbox: Option<plans::Mailbox>,
     capture_stream: CaptureStream,
     queue: Queue,
 }
@@ -139,7 +124,7 @@ impl Gpu {
             }
         }
         #[cfg(feature = "cudarc")]
-        let _cudarc = cudarc::Enqueuing::on(&self.queue);
+        let _cudarc = runtime::cudarc::Enqueuing::on(&self.queue);
         let was_enqueuing = std::mem::replace(&mut self.queue.enqueuing, true);
         calls(Restore(self, was_enqueuing).0)
     }

@@ -2,10 +2,11 @@
 //!
 //! Each function's memory must be live, and its output apart from its inputs, until it is done.
 
-use super::Queue;
-use crate::base::{Direction, Move, Result, Scalar, ScalarKind, Span};
+use super::runtime::Queue;
+use crate::base::{Result, Scalar, ScalarKind, Span};
 use crate::ffi::checked;
 use crate::ffi::kernels::{self, Indices, RowMove};
+use crate::request::{Direction, Move};
 
 impl Indices {
     /// 0, 1, 2 and so on.

@@ -25,7 +25,7 @@ pub(super) trait Sorter: Sync {
 }
 
 /// # Safety
-/// As for [`Backend`](crate::base::Backend). The workspace must be the route's, on scratch of the
+/// As for [`Backend`](crate::request::Backend). The workspace must be the route's, on scratch of the
 /// planned size, and the sorter's.
 pub(super) unsafe fn run(route: Route<'_>, workspace: &Workspace, sorter: &dyn Sorter) -> Flips {
     let driver = Driver {

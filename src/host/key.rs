@@ -2,7 +2,8 @@
 //!
 //! Keys are computed whenever they are needed and never decoded, so the scalars keep their bits.
 
-use crate::base::{Column, Nans, ScalarKind};
+use crate::base::ScalarKind;
+use crate::request::{Column, Nans};
 use std::ops::{BitAnd, BitOr, BitXor, Not, RangeInclusive, Shl, Shr};
 
 /// An unsigned integer of any width.
@@ -166,7 +167,7 @@ impl<W: Word> Encoder for FloatEncoder<W> {
 macro_rules! with_encoder {
     ($column:expr, |$encoder:ident| $body:expr) => {{
         use $crate::host::key::{FloatEncoder, IntegerEncoder};
-        let column: &$crate::base::Column = $column;
+        let column: &$crate::request::Column = $column;
         macro_rules! using {
             ($kind:ty) => {{
                 let $encoder = <$kind>::new(column);

@@ -1,7 +1,7 @@
 //! Compares two keys, given their addresses.
 
-use crate::base::Column;
-use crate::host::key::{Encoder, with_encoder};
+use super::key::{Encoder, with_encoder};
+use crate::request::Column;
 
 pub(super) trait Less: Sync {
     /// # Safety
@@ -30,7 +30,7 @@ impl<E: Encoder> Less for ByColumn<E> {
     }
 }
 
-impl Less for crate::base::Order<'_> {
+impl Less for crate::request::Order<'_> {
     unsafe fn less(&self, first: *const u8, second: *const u8) -> bool {
         let compare = |column: &Column| {
             // SAFETY: the caller's promise.
@@ -56,7 +56,7 @@ impl Less for crate::base::Order<'_> {
 macro_rules! with_less {
     ($order:expr, |$less:ident| $body:expr) => {
         match $order {
-            $crate::base::Order::Columns([column]) => {
+            $crate::request::Order::Columns([column]) => {
                 $crate::host::key::with_encoder!(column, |encoder| {
                     let offset = column.offset;
                     let $less = &$crate::host::less::ByColumn { encoder, offset };

@@ -1,7 +1,8 @@
 //! Host memory: its allocation, and std's containers as [`Slice`]s.
 
 use super::Host;
-use crate::base::{Buffer, Element, Erase, EraseMut, Home, Slice, SliceMut, Span, View};
+use crate::base::{Buffer, Element, Home, Span};
+use crate::executor::{Erase, EraseMut, Slice, SliceMut, View};
 
 pub(super) use crate::base::allocation::{copy_of, zeros};
 

@@ -26,11 +26,11 @@ pub(crate) use driver::copy;
 pub(crate) use primitives::TypedFold;
 pub(crate) use primitives::precedes;
 
-use crate::base::primitives::{Compact, ForEach, Primitives};
-use crate::base::{
-    Backend, Buffer, Buffers, Carver, Element, Executor, Flips, Home, Move, Offsets, Order,
-    Permutation, Plan, Result, Scratch, SegmentSummary, Slice, SortRequest, Span, Target, View,
-    failure, parallel,
+use crate::base::{Buffer, Carver, Element, Flips, Home, Result, Span, failure, parallel};
+use crate::executor::{Buffers, Executor, Scratch, Slice, View};
+use crate::request::{
+    Backend, Compact, ForEach, Move, Offsets, Order, Permutation, Plan, Primitives, SegmentSummary,
+    SortRequest, Target,
 };
 use integers::Integers;
 use route::Route;

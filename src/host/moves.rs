@@ -2,7 +2,8 @@
 
 use super::integers::Integers;
 use crate::base::parallel::{self, GRAIN};
-use crate::base::{Direction, Error, Move, Result, Span};
+use crate::base::{Error, Result, Span};
+use crate::request::{Direction, Move};
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -10,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 const SIFTED: usize = 512;
 
 /// # Safety
-/// As for [`Backend`](crate::base::Backend).
+/// As for [`Backend`](crate::request::Backend).
 pub(super) unsafe fn run(request: &Move) -> Result<()> {
     let &Move { indices, source, destination, .. } = request;
     // SAFETY: the caller vouches for the spans, and the indices are checked before any is used.

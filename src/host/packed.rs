@@ -9,8 +9,8 @@ use super::key::{Encoder, IntegerEncoder, Word, with_encoder};
 use super::lanes::{Piece, Side};
 use super::radix::Radix;
 use super::route::{Workspace, count_fitting};
-use crate::base::Column;
 use crate::base::parallel;
+use crate::request::Column;
 use std::ops::Range;
 
 /// Words are packed this many at a time, so that they and their records stay in the first-level

@@ -3,9 +3,9 @@
 
 use super::lanes::{LaneArrays, PAYLOAD_SIZES, Side};
 use super::radix::CountTable;
-use crate::base::{
-    Algorithm, Buffer, Carver, Column, Flips, Order, Permutation, Plan, RawSegments, SortRequest,
-    Span, Target,
+use crate::base::{Buffer, Carver, Flips, Span};
+use crate::request::{
+    Algorithm, Column, Order, Permutation, Plan, RawSegments, SortRequest, Target,
 };
 use std::alloc::Layout;
 

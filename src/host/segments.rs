@@ -1,8 +1,9 @@
 //! Checks segments, and deals them out to threads in batches.
 
 use super::integers::Integers;
+use crate::base::Result;
 use crate::base::parallel::{self, GRAIN};
-use crate::base::{Offsets, RawSegments, Result, SegmentSummary, check_segment};
+use crate::request::{Offsets, RawSegments, SegmentSummary, check_segment};
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 

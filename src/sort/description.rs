@@ -3,13 +3,10 @@
 use super::field::Place;
 use super::key::{ComputedKey, TypedKey};
 use super::{Field, Segments, SortKey};
-use crate::base::primitives::{Function, Ordering};
-use crate::base::{
-    BoundOrder, Column, Comparator, Element, Engine, Error, Nans, RadixKey, Result, Scalar, Span,
-    Unsigned,
-};
+use crate::base::{Element, Error, RadixKey, Result, Scalar, Span, Unsigned};
 use crate::device_fn::DeviceFn;
 use crate::host::TypedComparator;
+use crate::request::{BoundOrder, Column, Comparator, Engine, Function, Nans, Ordering};
 use std::alloc::Layout;
 use std::marker::PhantomData;
 use std::ops::Range;

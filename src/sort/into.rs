@@ -2,11 +2,10 @@
 
 use super::Sort;
 use super::run::{in_segments, span_of};
-use crate::base::primitives::{ForEach, Input, Listed, Output};
-use crate::base::{
-    Arguments, Buffer, Buffers, Executor, HasScalar, Index, Result, Scalar, Span, with_temporaries,
-};
+use crate::base::{Buffer, HasScalar, Index, Result, Scalar, Span};
+use crate::executor::{Buffers, Executor, with_temporaries};
 use crate::generic::{Sink, Source, input, inputs, output, outputs};
+use crate::request::{Arguments, ForEach, Input, Listed, Output};
 use smallvec::SmallVec;
 
 /// An output of positions, and their type.

@@ -1,9 +1,10 @@
 //! A sort of arrays: its checks, and the request that it hands to the executor.
 
 use super::Segments;
-use crate::base::{
-    Algorithm, Arguments, Backend, BoundOrder, Buffer, Buffers, Engine, Error, Flips, Permutation,
-    Plan, Result, Scalar, SortRequest, Span, Target,
+use crate::base::{Buffer, Error, Flips, Result, Scalar, Span};
+use crate::executor::Buffers;
+use crate::request::{
+    Algorithm, Arguments, Backend, BoundOrder, Engine, Permutation, Plan, SortRequest, Target,
 };
 
 /// A sort with its types erased.

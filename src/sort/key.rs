@@ -1,8 +1,8 @@
 //! Keys that a function computes.
 
-use crate::base::primitives::Function;
 use crate::base::{HasScalar, RadixKey, Result, Scalar, for_each_tuple};
 use crate::device_fn::DeviceFn;
+use crate::request::Function;
 use std::marker::PhantomData;
 use std::mem::offset_of;
 

@@ -18,7 +18,8 @@ pub use shape::Shape;
 pub(crate) use description::check_column_count;
 pub(crate) use job::Job;
 
-use crate::base::{Executor, RadixKey, Result, SliceMut, Values};
+use crate::base::{RadixKey, Result};
+use crate::executor::{Executor, SliceMut, Values};
 
 /// Sorts `keys` in ascending order, by radix. [`Sort`] describes every other order.
 ///

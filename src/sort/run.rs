@@ -2,11 +2,11 @@
 
 use super::job::{Job, list_buffers};
 use super::{Segments, Shape, Sort};
-use crate::base::primitives::{ForEach, Input, Listed};
-use crate::base::{
-    Arguments, Backend, Buffer, Buffers, Element, Error, Executor, Flips, Plan, Result, SliceMut,
-    Span, Temporaries, Values, flip_if, with_temporaries,
+use crate::base::{Buffer, Element, Error, Flips, Result, Span};
+use crate::executor::{
+    Buffers, Executor, SliceMut, Temporaries, Values, flip_if, with_temporaries,
 };
+use crate::request::{Arguments, Backend, ForEach, Input, Listed, Plan};
 use std::alloc::Layout;
 
 impl<K: Element> Sort<'_, K> {

@@ -1,9 +1,9 @@
 //! [`Segments`]: ranges that are sorted apart from each other.
 
-use crate::base::primitives::{Indices, Input};
-use crate::base::{
-    Arguments, Backend, Count, Error, Executor, Index, Offsets, RawSegments, Result,
-    SegmentSummary, Slice, scalar_of,
+use crate::base::{Error, Index, Result};
+use crate::executor::{Executor, Slice, scalar_of};
+use crate::request::{
+    Arguments, Backend, DeviceCount, Indices, Input, Offsets, RawSegments, SegmentSummary,
 };
 use std::marker::PhantomData;
 
@@ -52,7 +52,7 @@ impl<'a> Segments<'a> {
     /// ```
     pub fn prefix<I: Index>(count: &'a (impl Slice<Item = I> + ?Sized)) -> Self {
         let span = count.erased().slice(..count.len().min(1));
-        let raw = RawSegments::Prefix(Count { span, scalar: I::SCALAR });
+        let raw = RawSegments::Prefix(DeviceCount { span, scalar: I::SCALAR });
         Self { raw, offsets: PhantomData }
     }
 
@@ -117,7 +117,7 @@ impl<'a> Segments<'a> {
     pub(super) fn prefix_of(count: &Indices<'a>) -> Self {
         let span = count.input.plain().expect("a count is in an array");
         Self {
-            raw: RawSegments::Prefix(Count { span, scalar: count.scalar }),
+            raw: RawSegments::Prefix(DeviceCount { span, scalar: count.scalar }),
             offsets: PhantomData,
         }
     }
@@ -133,7 +133,7 @@ impl<'a> Segments<'a> {
 
     /// That of a prefix.
     pub(super) fn count(self) -> Option<Indices<'a>> {
-        let RawSegments::Prefix(Count { span, scalar }) = self.raw else { return None };
+        let RawSegments::Prefix(DeviceCount { span, scalar }) = self.raw else { return None };
         // SAFETY: the count is borrowed for `'a`.
         Some(Indices { input: unsafe { Input::items("count", span) }, scalar })
     }

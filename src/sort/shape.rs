@@ -1,6 +1,7 @@
 //! [`Shape`]: the arrays of a sort, without their memory.
 
-use crate::base::{Buffer, Buffers, Element, Error, Index, Result, Scalar, Span};
+use crate::base::{Buffer, Element, Error, Index, Result, Scalar, Span};
+use crate::executor::Buffers;
 use smallvec::SmallVec;
 use std::alloc::Layout;
 

@@ -5,9 +5,9 @@
 
 use super::cut::take_smallest;
 use super::pipeline::{Pass, Pipeline};
-use crate::base::primitives::{Input, Ordering};
 use crate::base::{Result, Span, failure};
 use crate::host::{copy, precedes};
+use crate::request::{Input, Ordering};
 use std::ops::Range;
 
 /// Sorts `arrays` by way of `runs`.

@@ -31,12 +31,11 @@ mod pipeline;
 #[cfg(test)]
 mod tests;
 
-use crate::base::primitives::{Input, Ordering, Question, Survey, Test};
-use crate::base::{
-    Buffers, Element, EraseMut, Error, Executor, Result, Scratch, Span, Values, with_scratch,
-};
+use crate::base::{Element, Error, Result, Span};
+use crate::executor::{Buffers, EraseMut, Executor, Scratch, Values, with_scratch};
 use crate::gpu::{Gpu, PinnedLinks};
 use crate::host::Host;
+use crate::request::{Input, Ordering, Question, Survey, Test};
 use crate::sort::{Shape, Sort};
 use batches::Batches;
 use links::Links;

@@ -3,7 +3,8 @@
 use super::cut::take_smallest;
 use super::links::Links;
 use super::{Device, Options, budget, run};
-use crate::base::{Element, EraseMut, Error, Result};
+use crate::base::{Element, Error, Result};
+use crate::executor::EraseMut;
 use crate::gpu::Transfer;
 use crate::{Host, Segments, Sort, device_fn, field};
 use rand::prelude::*;

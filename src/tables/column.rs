@@ -1,8 +1,9 @@
 //! [`Column`]: borrowed keys whose type is known only at run time.
 
-use crate::base::{
-    self, Arguments, Error, Executor, Nans, RadixKey, Result, Scalar, Slice, Span, scalar_of,
-};
+use crate::base::{Error, RadixKey, Result, Scalar, Span};
+use crate::executor::{Executor, Slice, scalar_of};
+use crate::request::{Arguments, Nans};
+use crate::{base, request};
 use std::alloc::Layout;
 use std::marker::PhantomData;
 
@@ -190,7 +191,7 @@ pub(super) unsafe fn table<'a, E: Executor, T: base::Element>(
     let (pointer, bytes) = memory
         .map_or((std::ptr::dangling(), 0), |it| (it.pointer.cast::<T>().cast_const(), it.bytes()));
     // SAFETY: this function's condition, and any bits are a `T`.
-    unsafe { base::View::from_span(Span::new(pointer, bytes / size_of::<T>(), home)) }
+    unsafe { crate::executor::View::from_span(Span::new(pointer, bytes / size_of::<T>(), home)) }
 }
 
 fn row_of(items: Span, pitch: usize) -> Option<Layout> {
@@ -199,13 +200,15 @@ fn row_of(items: Span, pitch: usize) -> Option<Layout> {
 
 impl Erased {
     /// What a sort takes, if it holds numbers and no nulls.
-    pub(super) fn plain(&self) -> Option<base::Column> {
+    pub(super) fn plain(&self) -> Option<request::Column> {
         let (Values::Numbers { items, scalar, pitch }, None) = (self.values, self.validity) else {
             return None;
         };
         let array = Span { item: row_of(items, pitch)?, len: self.len, ..items };
-        let column =
-            base::Column { descending: self.descending, ..base::Column::new(array, 0, scalar) };
+        let column = request::Column {
+            descending: self.descending,
+            ..request::Column::new(array, 0, scalar)
+        };
         Some(column.with_nans(self.nans))
     }
 

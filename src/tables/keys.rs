@@ -2,8 +2,10 @@
 
 use super::column::{Bitmap, Erased, Values, table};
 use super::strings::Strings;
-use crate::base::{Executor, Nans, Result, ScalarKind, Span};
+use crate::base::{Result, ScalarKind, Span};
+use crate::executor::Executor;
 use crate::generic::Temporary;
+use crate::request::Nans;
 use crate::{Source, device_fn, fill, transform_binary_in_place};
 use std::collections::HashSet;
 

@@ -18,9 +18,9 @@ pub use column::Column;
 #[cfg(feature = "algorithms")]
 pub use orderings::{lexsort_groups, lexsort_top_k};
 
-use crate::base::{
-    Arguments, BoundOrder, Engine, Error, Executor, Index, Result, SliceMut, scalar_of,
-};
+use crate::base::{Error, Index, Result};
+use crate::executor::{Executor, SliceMut, scalar_of};
+use crate::request::{Arguments, BoundOrder, Engine};
 use crate::sort::{Job, Segments, check_column_count};
 
 /// Writes to `permutation` the row numbers that sort a table by `columns`, the most significant

@@ -4,11 +4,11 @@ use super::column::Values;
 use super::keys::{Key, keys_of};
 use super::ties::{NOWHERE, Ties, copy_positions, or_most};
 use super::{Column, Grouping, Table};
-use crate::base::{
-    self, BoundOrder, Error, Executor, HasScalar, Index, Result, SliceMut, Span, Temporaries, room,
-    with_temporaries,
-};
+use crate::base::{Error, HasScalar, Index, Result, Span};
+use crate::executor::{Executor, SliceMut, Temporaries, with_temporaries};
 use crate::generic::Temporary;
+use crate::request;
+use crate::request::{BoundOrder, room};
 use crate::{copy, fill, lazy};
 
 /// Writes the first `k` row numbers of [`lexsort`](crate::lexsort), or all if there are fewer, without sorting the rest:
@@ -123,9 +123,9 @@ pub(super) fn sort_all<E: Executor, I: Index>(
         let written = words.into_iter().map(|word| {
             let array = Temporary::new(temporaries, len);
             word.write(executor, &lazy::counting(0..len as u32), array)?;
-            Ok(base::Column {
+            Ok(request::Column {
                 bits: 0..word.bits(),
-                ..base::Column::new(array.span(), 0, u64::SCALAR)
+                ..request::Column::new(array.span(), 0, u64::SCALAR)
             })
         });
         let order = BoundOrder::Columns(written.collect::<Result<_>>()?);

@@ -11,9 +11,10 @@
 
 use super::strings::{CODE_BITS, CODE_MASK, CONTINUES, Strings, WORD_BYTES};
 use super::ties::or_most;
-use crate::base::primitives::{Operation, ScatterReduce};
-use crate::base::{Executor, HasScalar, Home, Result};
+use crate::base::{HasScalar, Home, Result};
+use crate::executor::Executor;
 use crate::generic::{self, Temporary};
+use crate::request::{Operation, ScatterReduce};
 use crate::{Lazy, Source, Sum, copy, device_fn, fill, lazy, reduce};
 use std::hash::{BuildHasher, RandomState};
 use thrustle_macros::device;

@@ -8,7 +8,8 @@ use super::keys::Key;
 use super::pivots::{self, Pivots};
 use super::strings::{Strings, WORD_BYTES, continues};
 use super::ties::or_most;
-use crate::base::{Executor, Result, Temporaries};
+use crate::base::Result;
+use crate::executor::{Executor, Temporaries};
 use crate::generic::Temporary;
 use crate::{Sort, copy, copy_if, device_fn, lazy, sequence, top_k};
 

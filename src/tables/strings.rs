@@ -5,7 +5,9 @@
 //! That leaves the least word and the greatest for nulls. A descending column's words are inverted.
 
 use super::column::{Erased, table};
-use crate::base::{Error, Executor, Offsets, Result, Scalar, Span};
+use crate::base::{Error, Result, Scalar, Span};
+use crate::executor::Executor;
+use crate::request::Offsets;
 use crate::{Lazy, Source, device_fn, lazy};
 use thrustle_macros::device;
 

@@ -5,9 +5,10 @@ use super::keys::{Key, keys_to_run};
 use super::pivots::{self, Pivots};
 use super::shortlist::Shortlist;
 use super::strings::{Strings, WORD_BYTES, continues};
-use crate::base::primitives::{Operation, Scatter, ScatterReduce};
-use crate::base::{Element, Executor, HasScalar, Offsets, Result, Temporaries};
+use crate::base::{Element, HasScalar, Result};
+use crate::executor::{Executor, Temporaries};
 use crate::generic::{self, Temporary};
+use crate::request::{Offsets, Operation, Scatter, ScatterReduce};
 use crate::{
     Lazy, Segments, Sort, Source, Sum, copy, copy_if, device_fn, exclusive_scan, fill, find_if,
     lazy, sequence,

@@ -1,11 +1,11 @@
 // The kernels of `top_k`. select.cuh explains the method.
 
+#include "common/module.cuh"
 #include "common/overlap.cuh"
 #include "jobs/top_k/by_sorting.cuh"
 #include "jobs/top_k/minima.cuh"
 #include "jobs/top_k/select.cuh"
 #include "jobs/top_k/top_k.h"
-#include "module.cuh"
 
 namespace thrustle {
 namespace {

@@ -12,9 +12,9 @@
 
 use super::OUTSIDE;
 use crate::algorithms::float_parts::{digits_of, exponent_of, power_of_two};
-use crate::base::primitives::Function;
 use crate::base::{Error, Result, Scalar, ScalarKind};
 use crate::device_fn;
+use crate::request::Function;
 #[cfg(feature = "half")]
 use half::{bf16, f16};
 use std::ops::Bound;

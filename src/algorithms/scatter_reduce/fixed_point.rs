@@ -7,8 +7,8 @@
 
 use crate::algorithms::float_parts::{EXPONENT_BIAS, digits_of, exponent_of, power_of_two};
 use crate::base::Result;
-use crate::base::primitives::{FixedPoint, MOST_LIMBS, SlotSum};
 use crate::device_fn;
+use crate::request::{FixedPoint, MOST_LIMBS, SlotSum};
 use thrustle_macros::device;
 
 /// The bits of a window. Even 2^44 values lose less below it than the last digit of the greatest.

@@ -19,7 +19,7 @@ mod exact;
 mod quadrant;
 pub(super) mod single;
 
-use crate::base::program::Routine;
+use crate::program::Routine;
 
 /// The steps of each function, for one type of float.
 pub struct Elementary {

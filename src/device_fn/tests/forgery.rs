@@ -1,11 +1,13 @@
 //! The hidden items are safe to call, so steps that the macro would never make must do no harm.
 
 use super::{error, program};
-use crate::base::program::{Binary, Draft, Requirement, Root, Routine, Step, Ternary, Type, Unary};
-use crate::base::{Home, Site, Span, View};
+use crate::base::{Home, Site, Span};
 use crate::device_fn::DeviceFn;
-use crate::device_fn::expansion::callee;
-use crate::device_fn::expansion::{assemble, assemble_borrowing1, routine, routine_of, table};
+use crate::device_fn::expansion::{
+    assemble, assemble_borrowing1, callee, routine, routine_of, table,
+};
+use crate::executor::View;
+use crate::program::{Binary, Draft, Requirement, Root, Routine, Step, Ternary, Type, Unary};
 use crate::{DeviceSlice, random};
 use std::panic::Location;
 

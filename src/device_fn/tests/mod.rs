@@ -3,7 +3,7 @@
 mod forgery;
 
 use super::DeviceFn;
-use crate::base::program::{Program, Step};
+use crate::program::{Program, Step};
 use crate::{device, device_fn};
 use std::alloc::Layout;
 

@@ -2,10 +2,10 @@
 
 use crate::base::Result;
 use crate::base::parallel::with_stack_for_walk;
-use crate::base::primitives::{Input, Output};
 use crate::generic::sink::EraseSink;
 use crate::generic::source::EraseSource;
 use crate::generic::{Argument, Sink, Source};
+use crate::request::{Input, Output};
 use std::fmt;
 use std::marker::PhantomData;
 

@@ -4,9 +4,9 @@
 use super::{Grid, Kernel};
 use crate::base::Result;
 use crate::ffi::cuda;
-use crate::gpu::Queue;
-use crate::gpu::driver::driver;
-use crate::gpu::limits::device_attribute;
+use crate::gpu::runtime::Queue;
+use crate::gpu::runtime::driver::driver;
+use crate::gpu::runtime::limits::device_attribute;
 
 /// The parameter of a family of kernels.
 pub(in crate::gpu) trait BuiltIn: Sized {

@@ -1,11 +1,19 @@
 //! The one function that launches a kernel of ours, and the kernels that nvcc has compiled for it.
 
 mod built_in;
+mod code;
+mod job;
+mod nvrtc;
+mod precompiled;
+mod print;
+mod source;
 
 pub(super) use built_in::{BuiltIn, load_module};
+pub(super) use code::{Code, Members, record, unsigned};
+pub(super) use job::{Job, THREADS, Template};
 
-use super::Queue;
-use super::driver::driver;
+use super::runtime::Queue;
+use super::runtime::driver::driver;
 use crate::base::Result;
 use crate::ffi::{checked, cuda};
 use std::hash::{BuildHasher, RandomState};

@@ -1,9 +1,9 @@
 //! Where kernels report an item that fails. cpp/common/failure.cuh writes it.
 
+use super::Queue;
+use super::driver::driver;
 use crate::base::{Cause, Failure, Home, Result, Site, Span};
 use crate::ffi::{checked, cuda};
-use crate::gpu::Queue;
-use crate::gpu::driver::driver;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

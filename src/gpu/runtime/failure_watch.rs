@@ -1,8 +1,7 @@
 //! Keeps track of the work on a stream that may have failed, until a call waits for it.
 
-use super::FailureRecord;
+use super::{FailureRecord, Queue};
 use crate::base::Result;
-use crate::gpu::Queue;
 use std::sync::Arc;
 
 #[derive(Debug, Default)]

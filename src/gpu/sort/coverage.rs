@@ -2,8 +2,11 @@
 
 use super::routing::{Route, longest_for_cub_blocks, route};
 use super::{cub, on_chip, ranked};
-use crate::base::{Offsets, RawSegments, Result, Scratch, SegmentSummary, SortRequest};
-use crate::gpu::{Gpu, Limits, Queue};
+use crate::base::Result;
+use crate::executor::Scratch;
+use crate::gpu::Gpu;
+use crate::gpu::runtime::{Limits, Queue};
+use crate::request::{Offsets, RawSegments, SegmentSummary, SortRequest};
 use smallvec::{SmallVec, smallvec};
 
 /// Which requests are provided for.

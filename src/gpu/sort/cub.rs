@@ -2,13 +2,11 @@
 
 use super::Sorter;
 use super::halves::{Halves, is_word};
-use crate::base::{
-    Carver, Column, Engine, Error, Flips, Order, RawSegments, Result, Scalar, ScalarKind,
-    SortRequest,
-};
+use crate::base::{Carver, Error, Flips, Result, Scalar, ScalarKind};
 use crate::ffi::cub::{self, CubCall, KeyType};
 use crate::ffi::{SegmentTable, checked, linked};
-use crate::gpu::{Limits, Queue};
+use crate::gpu::runtime::{Limits, Queue};
+use crate::request::{Column, Engine, Order, RawSegments, SortRequest};
 
 /// `DeviceSegmentedRadixSort` takes `int` counts.
 const MOST_SEGMENTED: usize = i32::MAX as usize;

@@ -2,8 +2,8 @@
 
 use super::Route;
 use crate::ffi::on_chip::KernelStep;
-use crate::gpu::Limits;
-use crate::gpu::limits::ForcedSort;
+use crate::gpu::runtime::Limits;
+use crate::gpu::runtime::limits::ForcedSort;
 use crate::{Executor, Gpu, RadixKey, Segments, Sort};
 use rand::{SeedableRng, rngs::StdRng};
 

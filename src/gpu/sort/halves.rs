@@ -1,7 +1,8 @@
 //! Second buffers for the arrays whose caller gave none.
 
-use crate::base::{Buffer, Carver, Flips, Result, SortRequest, Span};
-use crate::gpu::Queue;
+use crate::base::{Buffer, Carver, Flips, Result, Span};
+use crate::gpu::runtime::Queue;
+use crate::request::SortRequest;
 use smallvec::SmallVec;
 
 /// The current and the alternate half of each array that a request reorders.

@@ -1,9 +1,10 @@
 //! Packs the columns of a key into words that ascend as unsigned integers.
 
-use crate::base::{Column, Nans, Result, ScalarKind, SortRequest, Span};
+use crate::base::{Result, ScalarKind, Span};
 use crate::ffi::checked;
 use crate::ffi::kernels::{self, ColumnPart, Indices, KeyPart, KeyWords, PartRange, WordEncoding};
-use crate::gpu::Queue;
+use crate::gpu::runtime::Queue;
+use crate::request::{Column, Nans, SortRequest};
 use smallvec::SmallVec;
 
 /// Up to 64 bits of a key.

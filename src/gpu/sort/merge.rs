@@ -3,19 +3,20 @@
 use super::Sorter;
 use super::halves::{Halves, is_word};
 use super::merge_tuning::{Tuning, is_direct};
-use crate::base::program::Program;
-use crate::base::{Carver, Flips, Home, Order, Result, SortRequest, Span};
+use crate::base::{Carver, Flips, Home, Result, Span};
 use crate::ffi::SegmentTable;
-use crate::gpu::jit::{Job, THREADS, Template};
-use crate::gpu::{Limits, Queue};
+use crate::gpu::kernel::{Job, THREADS, Template};
+use crate::gpu::runtime::{Limits, Queue};
+use crate::program::Program;
+use crate::request::{Order, SortRequest};
 
-static SORT_TILES: Template = Template { name: "SortTiles", header: "merge_sort.cuh" };
-static PLAN_MERGES: Template = Template { name: "PlanMerges", header: "merge_sort.cuh" };
-static MERGE_RUNS: Template = Template { name: "MergeRuns", header: "merge_sort.cuh" };
+static SORT_TILES: Template = Template { name: "SortTiles", header: "sort/merge/merge_sort.cuh" };
+static PLAN_MERGES: Template = Template { name: "PlanMerges", header: "sort/merge/merge_sort.cuh" };
+static MERGE_RUNS: Template = Template { name: "MergeRuns", header: "sort/merge/merge_sort.cuh" };
 
 /// The kernels compare in dozens of places.
 const MOST_INLINED_STEPS: usize = 60;
-/// The size of `MergeTask` in cpp/jit/merge_sort.cuh.
+/// The size of `MergeTask` in cpp/sort/merge/merge_sort.cuh.
 const TASK_BYTES: usize = 72;
 /// Each window has two tasks, and each task is planned by two threads.
 const TASKS_PER_WINDOW: usize = 2;
@@ -144,9 +145,9 @@ impl Sorter for Merge {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::{Buffer, Engine, RawSegments, Target};
     use crate::host::TypedComparator;
     use crate::{DeviceFn, Element, device_fn};
+    use crate::{base::Buffer, request::Engine, request::RawSegments, request::Target};
     use std::alloc::Layout;
 
     fn compiles<K: Element>(

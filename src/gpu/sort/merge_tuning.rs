@@ -1,6 +1,6 @@
 //! The shape of the merge kernels, for a key and a value.
 
-use crate::gpu::jit::{THREADS, unsigned};
+use crate::gpu::kernel::{THREADS, unsigned};
 use std::alloc::Layout;
 
 /// A key that takes more registers than this is merged as a position, and gathered once.
@@ -44,14 +44,14 @@ impl Tuning {
         Self { key, moved, value_bytes, is_segmented, items }
     }
 
-    /// Enough for `Tile` in cpp/jit/tile_merge.cuh, which asserts it.
+    /// Enough for `Tile` in cpp/sort/merge/tile_merge.cuh, which asserts it.
     pub(super) fn shared_bytes(&self) -> usize {
         const ALIGNMENT_AND_PLACEHOLDERS: usize = 64;
         let items = ((THREADS + 1) * self.items + 1) * (self.moved.size() + self.value_bytes);
         items + THREADS * if self.is_segmented { 12 } else { 4 } + ALIGNMENT_AND_PLACEHOLDERS
     }
 
-    /// `kLength` in cpp/jit/merge_sort.cuh.
+    /// `kLength` in cpp/sort/merge/merge_sort.cuh.
     pub(super) fn tile(&self) -> usize {
         (THREADS - 1) * self.items
     }

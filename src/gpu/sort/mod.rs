@@ -19,10 +19,11 @@ mod sample_sort;
 #[cfg(test)]
 mod tests;
 
-use super::{Gpu, Limits, Queue};
-use crate::base::{
-    Algorithm, Carver, Engine, Error, Flips, Order, Plan, Result, Scratch, SortRequest,
-};
+use super::Gpu;
+use super::runtime::{Limits, Queue};
+use crate::base::{Carver, Error, Flips, Result};
+use crate::executor::Scratch;
+use crate::request::{Algorithm, Engine, Order, Plan, SortRequest};
 use coverage::Path;
 use routing::route;
 

@@ -5,13 +5,14 @@ use super::Sorter;
 use super::key_words::{key_bits, key_in_memory, part_count};
 use super::on_chip_layout::{Footprint, WARP_SLOTS};
 use super::outputs::{fill_gaps, positions};
-use crate::base::{Buffer, Carver, Flips, Order, RawSegments, Result, SortRequest};
+use crate::base::{Buffer, Carver, Flips, Result};
 use crate::ffi::on_chip::{self, OnChipSort, SortedArray};
 use crate::ffi::{SegmentTable, linked};
 use crate::gpu::kernel::{
     BuiltIn, Grid, LANES, MOST_BLOCKS, MOST_THREADS, load_module, seed, unit_bytes,
 };
-use crate::gpu::{Limits, Queue};
+use crate::gpu::runtime::{Limits, Queue};
+use crate::request::{Order, RawSegments, SortRequest};
 use std::ops::RangeInclusive;
 
 /// The kernels count items in 32 bits.

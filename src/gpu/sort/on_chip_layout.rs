@@ -1,10 +1,10 @@
 //! How much the sorts on chip hold, in registers and in shared memory. cpp/sort defines what goes there.
 
 use super::key_words::{key_words, word_bytes};
-use crate::base::SortRequest;
 use crate::ffi::on_chip::OnChipSize;
-use crate::gpu::Limits;
 use crate::gpu::kernel::{LANES, MOST_THREADS};
+use crate::gpu::runtime::Limits;
+use crate::request::SortRequest;
 
 /// The longest segment that the network takes.
 pub(in crate::gpu) const WARP_SLOTS: usize = 1024;

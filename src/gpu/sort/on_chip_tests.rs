@@ -4,7 +4,7 @@ use super::Route;
 use super::forcing::{Forced, keys, on_gpu};
 use crate::RadixKey;
 use crate::ffi::on_chip::KernelStep as Step;
-use crate::gpu::Limits;
+use crate::gpu::runtime::Limits;
 use rand::Rng;
 
 /// Whole rows, of each length below.

@@ -7,9 +7,12 @@ use super::coverage::Path;
 use super::key_words::key_bits;
 use super::routing::{Route, direct_route};
 use super::{Sorter, on_chip, sample_sort};
-use crate::base::{Buffer, Buffers, Carver, Flips, Order, Permutation, Result, SortRequest, Span};
+use crate::base::{Buffer, Carver, Flips, Result, Span};
+use crate::executor::Buffers;
 use crate::ffi::kernels::{Indices, Positions};
-use crate::gpu::{Limits, Queue, movement};
+use crate::gpu::movement;
+use crate::gpu::runtime::{Limits, Queue};
+use crate::request::{Order, Permutation, SortRequest};
 use smallvec::SmallVec;
 use std::alloc::Layout;
 

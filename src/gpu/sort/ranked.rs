@@ -6,11 +6,11 @@ use super::coverage::Path;
 use super::key_words::{KeyWord, encode, key_words};
 use super::merge_tuning::is_direct;
 use super::routing::{Route, direct_route};
-use crate::base::{
-    Buffer, Carver, Column, Flips, Order, Permutation, Result, Scalar, SortRequest, Span, Target,
-};
+use crate::base::{Buffer, Carver, Flips, Result, Scalar, Span};
 use crate::ffi::kernels::Indices;
-use crate::gpu::{Limits, Queue, movement};
+use crate::gpu::movement;
+use crate::gpu::runtime::{Limits, Queue};
+use crate::request::{Column, Order, Permutation, SortRequest, Target};
 
 pub(super) const LONGEST_WITH_NARROW_POSITIONS: usize = 1 << 32;
 /// A longer record moves faster in one gather than in each pass of a radix sort.

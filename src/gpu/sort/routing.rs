@@ -2,9 +2,9 @@
 
 use super::key_words::key_bits;
 use super::{cub, merge, on_chip, outputs, sample_sort};
-use crate::base::{Engine, Order, RawSegments, SortRequest, Target};
-use crate::gpu::Limits;
-use crate::gpu::limits::ForcedSort;
+use crate::gpu::runtime::Limits;
+use crate::gpu::runtime::limits::ForcedSort;
+use crate::request::{Engine, Order, RawSegments, SortRequest, Target};
 
 /// One way to sort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,9 @@
 //! Routes and scratch sizes, which need no GPU.
 
 use super::*;
-use crate::base::{Buffer, Column, HasScalar, RawSegments, Span, Target};
-use crate::gpu::limits::ForcedSort;
+use crate::base::{Buffer, HasScalar, Span};
+use crate::gpu::runtime::limits::ForcedSort;
+use crate::request::{Column, RawSegments, Target};
 use std::alloc::Layout;
 
 pub(super) const CARDS: [Limits; 3] = [Limits::T4, Limits::RTX_3090, Limits::H100];

@@ -1,8 +1,8 @@
 //! The blocks in which threads share out positions, and the memory that they work in.
 
 use crate::base::parallel::{self, GRAIN};
-use crate::base::primitives::CHUNK;
 use crate::base::{Carver, Home, Span};
+use crate::request::CHUNK;
 use std::alloc::Layout;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;

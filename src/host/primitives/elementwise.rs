@@ -4,9 +4,9 @@ use super::array::{Buffer, Few, chunks, for_each_block, for_each_chunk, item};
 use super::reading::{At, live_len, positions, read, try_read, view};
 use super::writing::{write, write_with};
 use crate::base::parallel::{self, GRAIN};
-use crate::base::primitives::{Checked, ForEach, Input, Output, Reverse, Scatter};
 use crate::base::{Failure, failure};
 use crate::host::moves::copy_rows;
+use crate::request::{Checked, ForEach, Input, Output, Reverse, Scatter};
 use std::ops::Range;
 
 pub(super) fn for_each(request: &Checked<'_, ForEach<'_>>) {

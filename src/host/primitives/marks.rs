@@ -5,7 +5,7 @@ use super::pair_count;
 use super::survey::Tester;
 use super::writing::copy;
 use crate::base::Carver;
-use crate::base::primitives::{CHUNK, Checked, Compact, Input, Output};
+use crate::request::{CHUNK, Checked, Compact, Input, Output};
 use std::ops::Range;
 
 const WORD: usize = u64::BITS as usize;

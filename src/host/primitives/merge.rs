@@ -5,9 +5,9 @@ use super::pair_count;
 use super::reading::{At, view};
 use super::writing::write_with;
 use crate::base::parallel::partition_point;
-use crate::base::primitives::{CHUNK, Checked, Input, Merge, Writes};
 use crate::host::less::{Less, with_less};
 use crate::host::moves::copy_rows;
+use crate::request::{CHUNK, Checked, Input, Merge, Writes};
 use std::ops::Range;
 
 pub(super) fn run(request: &Checked<'_, Merge<'_>>) {

@@ -28,8 +28,8 @@ pub(crate) use survey::precedes;
 pub(crate) use typed_fold::TypedFold;
 
 use super::Host;
-use crate::base::primitives::*;
 use crate::base::{Carver, Result};
+use crate::request::*;
 use array::{Array, block_count};
 use marks::Marks;
 use reading::live_len;

@@ -4,13 +4,12 @@
 //! the input's [`live_len`].
 
 use super::array::{Buffer, Few, item, span_at};
-use crate::base::parallel;
-use crate::base::primitives::{CHUNK, Indices, Input, OutOfRange, Reads};
 use crate::base::processor::{CACHE_LINE, prefetch};
-use crate::base::{Failure, RawSegments, Span, failure};
+use crate::base::{Failure, Span, failure, parallel};
 use crate::host::integers::Integers;
 use crate::host::moves::copy_rows;
 use crate::host::segments::Batch;
+use crate::request::{CHUNK, Indices, Input, OutOfRange, RawSegments, Reads};
 use smallvec::SmallVec;
 use std::ops::Range;
 

@@ -6,9 +6,9 @@ use super::reading::{At, live_len, view};
 use super::survey::Tester;
 use super::totals::{Folder, Slot, cut, in_groups, is_within};
 use super::writing::write_with;
-use crate::base::primitives::{CHUNK, Carry, Checked, Output, Runs, Scan, Test};
 use crate::base::{Carver, Span, parallel};
 use crate::host::segments::Batch;
+use crate::request::{CHUNK, Carry, Checked, Output, Runs, Scan, Test};
 use std::ops::Range;
 
 pub(super) struct Workspace {

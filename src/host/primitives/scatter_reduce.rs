@@ -3,9 +3,9 @@
 
 use super::array::{BLOCK, Buffer, Few, chunks, item};
 use super::reading::{At, live_len, positions, view};
-use crate::base::primitives::{Checked, Indices, Operation, ScatterReduce, flips};
 use crate::base::{Failure, Span, parallel};
 use crate::host::integers::Integers;
+use crate::request::{Checked, Indices, Operation, ScatterReduce, flips};
 use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};

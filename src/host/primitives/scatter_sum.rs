@@ -4,8 +4,8 @@ use super::array::{Buffer, Few, for_each_block, item, span_at};
 use super::reading::{At, live_len, view};
 use super::scatter_reduce::{NO_ITEM, Stray, combine_all, list_indices};
 use crate::base::Span;
-use crate::base::primitives::{Checked, Function, ScatterSum, SlotSum, Slots};
 use crate::host::integers::Integers;
+use crate::request::{Checked, Function, ScatterSum, SlotSum, Slots};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 

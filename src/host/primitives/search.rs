@@ -4,10 +4,10 @@ use super::array::{Buffer, Few, chunks, for_each_block, for_each_chunk, item, sp
 use super::reading::{At, count_at, live_len, positions, view};
 use super::writing::{write_positions, write_with};
 use crate::base::parallel::partition_point;
-use crate::base::primitives::{CHUNK, Checked, Expand, Indices, Input, Search, Wanted};
 use crate::host::integers::Integers;
 use crate::host::less::{Less, with_less};
 use crate::host::segments::Batch;
+use crate::request::{CHUNK, Checked, Expand, Indices, Input, Search, Wanted};
 use std::ops::Range;
 
 pub(super) fn bounds(request: &Checked<'_, Search<'_>>) {

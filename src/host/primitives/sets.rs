@@ -1,12 +1,12 @@
-//! Set operations, as in cpp/primitives/sets.cuh. Each block counts what it keeps, and then writes it.
+//! Set operations, as in cpp/jobs/sets.cuh. Each block counts what it keeps, and then writes it.
 
 use super::array::{Array, Buffer, Few, block_count, for_each_block, item};
 use super::merge::{interleave, less_at, merge_path};
 use super::pair_count;
 use super::reading::{At, view};
 use crate::base::parallel::partition_point;
-use crate::base::primitives::{CHUNK, Checked, Input, SetOperation};
 use crate::host::less::{Less, with_less};
+use crate::request::{CHUNK, Checked, Input, SetOperation};
 use std::ops::Range;
 
 /// `counts` must have room for each block of the inputs.

@@ -3,7 +3,7 @@
 //! A range is cut once. Each of its two parts is then one whole subtree for each bit of its length.
 
 use super::totals::cut;
-use crate::base::primitives::{CHUNK, put};
+use crate::request::{CHUNK, put};
 use std::mem::MaybeUninit;
 use std::ops::Range;
 

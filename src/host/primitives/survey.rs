@@ -3,10 +3,12 @@
 use super::array::{Buffer, chunks, for_each_block, item};
 use super::merge::less_at;
 use super::reading::{At, live_len, view};
-use crate::base::primitives::{CHUNK, Checked, Extremes, Input, Ordering, Question, Survey, Test};
-use crate::base::{Order, RawSegments, failure};
+use crate::base::failure;
 use crate::host::less::{Less, with_less};
 use crate::host::segments::Batch;
+use crate::request::{
+    CHUNK, Checked, Extremes, Input, Order, Ordering, Question, RawSegments, Survey, Test,
+};
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};

@@ -7,10 +7,10 @@ use super::reading::{At, live_len, view};
 use super::survey::Tester;
 use super::writing::write_with;
 use crate::base::parallel;
-use crate::base::primitives::{
+use crate::host::segments::Batch;
+use crate::request::{
     CHUNK, Checked, Fold, Input, LARGEST_OPERAND, Output, Reduce, ReduceRuns, Test, Totals,
 };
-use crate::host::segments::Batch;
 use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;
 use std::ops::Range;

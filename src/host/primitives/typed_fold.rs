@@ -4,8 +4,8 @@
 use super::subtrees::{LARGEST_LANE, Subtrees};
 use super::totals::cut;
 use crate::base::Result;
-use crate::base::primitives::{CHUNK, Carry, Combine, Fold, HostFold, Literal, scan_group};
 use crate::base::processor::vectorised;
+use crate::request::{CHUNK, Carry, Combine, Fold, HostFold, Literal, scan_group};
 use std::alloc::Layout;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -156,7 +156,7 @@ impl<T: Copy, O: Combine<T>> TypedFold<T, O> {
         items[1..].iter().fold(items[0], |total, &item| self.combine(total, item))
     }
 
-    /// Sklansky's scan, as in cpp/primitives/tree.cuh.
+    /// Sklansky's scan, as in cpp/common/tree.cuh.
     #[inline]
     unsafe fn scan_pairwise(
         &self,

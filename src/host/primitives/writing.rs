@@ -1,14 +1,14 @@
 //! Writes a chunk of an output.
 //!
-//! Each function takes at most a [`CHUNK`](crate::base::primitives::CHUNK) of positions, which the
+//! Each function takes at most a [`CHUNK`](crate::request::CHUNK) of positions, which the
 //! output has room for, and which no other thread uses meanwhile.
 
 use super::array::{Buffer, item, span_at};
 use super::reading::{At, read, view};
 use crate::base::parallel;
-use crate::base::primitives::{Input, Output, Writes};
 use crate::host::integers::Integers;
 use crate::host::moves::copy_rows;
+use crate::request::{Input, Output, Writes};
 use smallvec::SmallVec;
 use std::ops::Range;
 

@@ -22,7 +22,8 @@ use super::key::{Encoder, Word, with_encoder};
 use super::lanes::{LaneArrays, Lanes, Piece, Side, with_payload};
 use super::packed::PackedSorter;
 use super::route::{Keys, Route};
-use crate::base::{Carver, Column, Flips, SortRequest};
+use crate::base::{Carver, Flips};
+use crate::request::{Column, SortRequest};
 use encoded::EncodedKeys;
 use ranked::LONGEST_RANKED;
 use std::ops::Range;
@@ -33,7 +34,7 @@ use survey::VaryingBits;
 const CACHED_BYTES: usize = 512 << 10;
 
 /// # Safety
-/// As for [`Backend`](crate::base::Backend). `columns` must be the request's order, and `scratch`
+/// As for [`Backend`](crate::request::Backend). `columns` must be the request's order, and `scratch`
 /// have the bytes planned for it.
 pub(super) unsafe fn run(request: &SortRequest<'_>, columns: &[Column], scratch: Carver) -> Flips {
     let route = Route::new(request);

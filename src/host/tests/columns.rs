@@ -1,5 +1,6 @@
 use super::{Array, check_sort, seeded};
-use crate::base::{Column, HasScalar, Nans, Order, Scalar, ScalarKind, Span};
+use crate::base::{HasScalar, Scalar, ScalarKind, Span};
+use crate::request::{Column, Nans, Order};
 use rand::Rng;
 use rand::rngs::SmallRng;
 use std::alloc::Layout;

@@ -1,7 +1,8 @@
 use super::{Array, check_sort, run_on_planned_scratch, seeded, span_of};
-use crate::base::{Buffer, Comparator, Element, Engine, Error, Order, SortRequest, Target};
+use crate::base::{Buffer, Element, Error};
 use crate::device_fn::DeviceFn;
 use crate::host::TypedComparator;
+use crate::request::{Comparator, Engine, Order, SortRequest, Target};
 use rand::Rng;
 
 fn comparator<K: Element>(closure: impl Fn(&K, &K) -> bool + Send + Sync) -> impl Comparator {

@@ -6,9 +6,10 @@ mod memory;
 mod moves;
 
 use super::Host;
-use crate::base::{
-    Backend, Buffer, Engine, Error, Executor, HasScalar, Home, Offsets, Order, Permutation,
-    RawSegments, Scratch, SortRequest, Span, Target,
+use crate::base::{Buffer, Error, HasScalar, Home, Span};
+use crate::executor::{Executor, Scratch};
+use crate::request::{
+    Backend, Engine, Offsets, Order, Permutation, RawSegments, SortRequest, Target,
 };
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};

@@ -1,6 +1,7 @@
 use super::{Array, seeded, span_of};
-use crate::base::{Backend, Direction, Error, HasScalar, Move, Result};
+use crate::base::{Error, HasScalar, Result};
 use crate::host::Host;
+use crate::request::{Backend, Direction, Move};
 use rand::Rng;
 
 fn run(direction: Direction, indices: &mut [i32], from: &mut Array, to: &mut Array) -> Result<()> {

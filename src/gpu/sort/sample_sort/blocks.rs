@@ -1,10 +1,10 @@
 //! Chooses the sizes of a sample sort's blocks and buckets, for one length on one device.
 
 use super::items::{GRAIN, Items, USUAL_CAPACITY, size};
-use crate::base::{RawSegments, SortRequest};
 use crate::ffi::sample_sort::{LevelKernel as Kernel, LevelLimits, LevelSize};
-use crate::gpu::Limits;
 use crate::gpu::kernel::LANES;
+use crate::gpu::runtime::Limits;
+use crate::request::{RawSegments, SortRequest};
 
 /// A level has no more buckets than it can draw this many samples for.
 const FEWEST_SAMPLES_EACH: usize = 12;

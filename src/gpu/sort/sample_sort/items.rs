@@ -1,12 +1,12 @@
 //! How many items the blocks of a sample sort hold, which follows from the device's shared memory and
 //! registers. The kernels in cpp/sort/levels define what goes where.
 
-use crate::base::SortRequest;
 use crate::ffi::sample_sort::{LevelKernel, LevelSize, MovedArray};
-use crate::gpu::Limits;
 use crate::gpu::kernel::LANES;
+use crate::gpu::runtime::Limits;
 use crate::gpu::sort::key_words::{is_scalar, key_words};
 use crate::gpu::sort::on_chip_layout::Footprint;
+use crate::request::SortRequest;
 
 pub(super) const fn size(size: LevelSize) -> usize {
     size.repr as usize

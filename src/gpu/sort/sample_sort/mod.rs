@@ -12,13 +12,14 @@ use super::key_words::{key_bits, key_in_memory};
 use super::on_chip_layout::WARP_SLOTS;
 use super::outputs::positions;
 use super::{Sorter, on_chip};
-use crate::base::{Carver, Flips, Home, RawSegments, Result, SortRequest, Span};
+use crate::base::{Carver, Flips, Home, Result, Span};
 use crate::ffi::sample_sort::{
     self as kernels, LevelKernel, LevelSize, MovedArray, SampleSort as Job,
 };
 use crate::ffi::{SegmentTable, linked};
 use crate::gpu::kernel::{BuiltIn, Grid, MOST_THREADS, load_module, seed, unit_bytes};
-use crate::gpu::{Limits, Queue};
+use crate::gpu::runtime::{Limits, Queue};
+use crate::request::{RawSegments, SortRequest};
 use blocks::Blocks;
 use items::{SharedLayout, plain_bytes, size};
 use scratch::Levels;

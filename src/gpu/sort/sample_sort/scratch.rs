@@ -5,7 +5,7 @@ use super::blocks::Blocks;
 use super::items::{MOST_BLOCKS_EACH, size};
 use crate::base::Carver;
 use crate::ffi::sample_sort::{LevelScratch, LevelSize};
-use crate::gpu::Limits;
+use crate::gpu::runtime::Limits;
 
 /// The most ranges that each level splits, and the scratch for them.
 pub(super) struct Levels {

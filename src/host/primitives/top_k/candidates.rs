@@ -1,11 +1,11 @@
 //! Copies of the keys that may be among the first `k`, which `Host`'s own sort puts in order.
 
-use crate::base::primitives::TopK;
-use crate::base::{Buffer, Carver, Engine, SortRequest, Span, Target};
+use crate::base::{Buffer, Carver, Span};
 use crate::host::integers::Integers;
 use crate::host::moves::copy_rows;
 use crate::host::route::Route;
 use crate::host::{copy, sort_on};
+use crate::request::{Engine, SortRequest, Target, TopK};
 
 /// Its `unsafe` methods require that the request is checked, and that the caller owns the slots that
 /// it names.

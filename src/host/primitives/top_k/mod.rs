@@ -12,12 +12,12 @@ mod workspace;
 pub(super) use workspace::Workspace;
 
 use super::array::BLOCK;
-use crate::base::primitives::{Checked, TopK};
-use crate::base::{Order, Span, parallel};
+use crate::base::{Span, parallel};
 use crate::host::integers::Integers;
 use crate::host::key::{Encoder, IntegerEncoder, with_encoder};
 use crate::host::moves::copy_rows;
 use crate::host::segments::Batch;
+use crate::request::{Checked, Order, TopK};
 use candidates::Candidates;
 use heap::Heap;
 use ranking::{Entry, Ranking};

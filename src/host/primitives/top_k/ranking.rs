@@ -1,10 +1,11 @@
 //! Compares keys by position, and finds those that come before a bound.
 
+use crate::base::Span;
 use crate::base::processor::vectorised;
-use crate::base::{Column, Order, Span};
 use crate::host::key::{Encoder, Word};
 use crate::host::less::Less;
 use crate::host::primitives::array::item;
+use crate::request::{Column, Order};
 use std::ops::Range;
 
 /// Keys are tested this many at a time, without a branch.

@@ -5,9 +5,9 @@ use super::candidates::Candidates;
 use super::ranking::Entry;
 use super::{MOST_THREADS, candidate_capacity, most_heaped};
 use crate::base::parallel::GRAIN;
-use crate::base::primitives::TopK;
-use crate::base::{Carver, Order, RawSegments, Span};
+use crate::base::{Carver, Span};
 use crate::host::primitives::array::BLOCK;
+use crate::request::{Order, RawSegments, TopK};
 use std::alloc::Layout;
 
 pub(in crate::host::primitives) struct Workspace<'a> {

@@ -1,0 +1,34 @@
+// A job is a struct of 64-bit words that is a kernel's only parameter, and whose `operator()` is
+// the kernel. src/gpu/kernel spells out its type and fills in its words, member by member. NVRTC
+// compiles jobs too, so their headers include no system header.
+#pragma once
+
+#include "common/numbers.cuh"
+
+namespace thrustle {
+
+constexpr int kThreads = 256;
+
+// A job may ask that its registers leave room for `kResidentBlocks` on a multiprocessor.
+template <class Job, class = void>
+constexpr int kResidentBlocksOf = 0;
+
+#if __CUDA_ARCH__ == 750
+constexpr int kMostResidentBlocks = 4;
+#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+constexpr int kMostResidentBlocks = 8;
+#else
+constexpr int kMostResidentBlocks = 6;
+#endif
+
+template <class Job>
+constexpr int kResidentBlocksOf<Job, decltype(void(Job::kResidentBlocks))> =
+    Job::kResidentBlocks < kMostResidentBlocks ? Job::kResidentBlocks : kMostResidentBlocks;
+
+}  // namespace thrustle
+
+#define THRUSTLE_KERNEL(Job, name)                                    \
+  __global__ void __launch_bounds__(kThreads, kResidentBlocksOf<Job>) \
+      name(const __grid_constant__ Job job) {                         \
+    job();                                                            \
+  }

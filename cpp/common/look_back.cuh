@@ -1,0 +1,117 @@
+// Gives each tile its carries in a single pass, after Merrill and Garland's decoupled look-back
+// (2016). There a tile takes whatever its predecessors have ready, so rounding varies between runs.
+// Here tiles publish a fixed tree of totals: their own, then those of 32, of 1,024 and so on. No
+// total waits for another of its level, so no chain forms.
+#pragma once
+
+#include "common/tree.cuh"
+
+namespace thrustle {
+
+// Polling any faster takes bandwidth from the blocks that are waited for.
+constexpr unsigned kPollNanoseconds = 100;
+
+// A block loads nothing while it looks back, so others must: more than its registers would allow.
+__host__ __device__ constexpr int resident_with_look_back(int item_bytes) {
+  return item_bytes <= 8 ? 6 : item_bytes <= 32 ? 4 : 0;
+}
+
+// The carries of a warp, the nearest first.
+template <class Total>
+struct Carries {
+  const Words<Total>*of_warps, *of_tiles;
+
+  THRUSTLE_INLINE static int count() { return __popc(warp()) + __popc(blockIdx.x); }
+
+  THRUSTLE_INLINE Total operator[](int index) const {
+    const int near = __popc(warp());
+    return (index < near ? of_warps : of_tiles - near)[index].get();
+  }
+};
+
+template <int kEntryWords>
+struct LookBack {
+  static constexpr int kWarpBits = 3, kTileBits = 31;
+  // They start as 0. Each holds 32 bits of a total, and above those a 1, so it needs no fence.
+  volatile u64* entries;
+  Position tiles;
+
+  // The whole block calls this with the total of each warp. Carries that end before tile `earliest`
+  // are not read; `of_warp.skipped()` stands in for them, so that `join` sees no made-up value.
+  template <class Total, class Join>
+  THRUSTLE_INLINE Carries<Total> carries(const Total& of_warp, Join join, unsigned earliest) const {
+    __shared__ Words<Total> totals[kWarps], of_warps[kWarps][kWarpBits], of_tiles[kTileBits];
+    if (lane() == 0) totals[warp()] = Words<Total>::of(of_warp);
+    __syncthreads();
+    // The last warp is free, as there are fewer levels than warps.
+    if (warp() == kWarps - 1) {
+      const auto keep = [&](int level, const Total& carry) {
+        if (lane() < kWarps) of_warps[lane()][rank(lane(), level)] = Words<Total>::of(carry);
+      };
+      publish(0, blockIdx.x, climb<kWarps>(totals[lane() % kWarps].get(), kWarps, join, keep));
+    } else {
+      look(warp(), join, earliest, of_warp.skipped(), of_tiles);
+    }
+    __syncthreads();
+    return {of_warps[warp()], of_tiles};
+  }
+
+ private:
+  // How many carries of `position` are nearer than that for its bit `level`.
+  THRUSTLE_INLINE static int rank(unsigned position, int level) {
+    return __popc(position & ((1u << level) - 1));
+  }
+
+  // Each level above the first has room for a 32nd of the tiles.
+  THRUSTLE_INLINE volatile u64* entry(unsigned level, unsigned number) const {
+    const unsigned count = tiles, first = level ? count + (level - 1) * (count / kLanes + 1) : 0;
+    return entries + Position{first + number} * kEntryWords;
+  }
+
+  template <class Total>
+  THRUSTLE_INLINE void publish(unsigned level, unsigned number, const Total& total) const {
+    static_assert(Words<Total>::kCount <= kEntryWords, "Rust must reserve the whole entry");
+    if (lane() > 0) return;
+    volatile u64* word = entry(level, number);
+#pragma unroll
+    for (const u32 bits : Words<Total>::of(total).words) *word++ = u64{1} << 32 | bits;
+  }
+
+  template <class Total>
+  THRUSTLE_INLINE Total await(unsigned level, unsigned number) const {
+    const volatile u64* const words = entry(level, number);
+    for (Words<Total> total;; __nanosleep(kPollNanoseconds)) {
+      u32 is_ready = 1;
+#pragma unroll
+      for (int index = 0; index < total.kCount; ++index) {
+        const u64 word = words[index];
+        total.words[index] = word;
+        is_ready &= word >> 32;
+      }
+      if (is_ready) {
+        // The total may come of an item that has failed, which `Failure::gives_up` must then see.
+        if constexpr (kJobGivesUp) __threadfence();
+        return total.get();
+      }
+    }
+  }
+
+  // Reads the totals of a level that precede this tile's among their 32. The tile that ends those
+  // publishes their total.
+  template <class Total, class Join>
+  THRUSTLE_INLINE void look(unsigned level, Join join, unsigned earliest, const Total& skipped,
+                            Words<Total>* carries) const {
+    const unsigned shift = level * kLaneBits, own = blockIdx.x >> shift, place = own % kLanes;
+    if (place == 0) return;
+    const bool is_last = place == kLanes - 1 && rank(blockIdx.x, shift) == shift;
+    const unsigned count = is_last ? kLanes : place, number = own - place + lane();
+    const bool is_needed = lane() < count && (is_last || number >= earliest >> shift);
+    const Total read = is_needed ? await<Total>(level, number) : skipped;
+    const Total total = climb<kLanes>(read, count, join, [&](int bit, const Total& carry) {
+      if (lane() == place) carries[rank(blockIdx.x, shift + bit)] = Words<Total>::of(carry);
+    });
+    if (is_last) publish(level + 1, own / kLanes, total);
+  }
+};
+
+}  // namespace thrustle

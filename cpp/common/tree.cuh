@@ -1,0 +1,68 @@
+// The order in which values combine: neighbours in pairs, by their positions, then those pairs in
+// pairs, and so on. It depends on no tile size, so src/host/primitives can keep to it too.
+//
+// What precedes a position is one whole subtree for each bit that is set in it: its carries.
+#pragma once
+
+#include "common/job_basics.cuh"
+
+namespace thrustle {
+
+// Calls `visit(level)` for each level of a tree over `kWidth` lanes, unrolled for a small total.
+template <int kWidth, class Total, class Visit>
+THRUSTLE_INLINE void for_each_level(Visit visit) {
+#pragma unroll(sizeof(Total) <= 8 ? 5 : 1)
+  for (int level = 0; 1 << level < kWidth; ++level) visit(level);
+}
+
+// The total of the first `count` lanes, in each of the first `kWidth`. A lane gets its carries,
+// the nearest first, in `on_carry(level, carry)`.
+template <int kWidth, class Total, class Join, class OnCarry>
+THRUSTLE_INLINE Total climb(Total own, unsigned count, Join join, OnCarry on_carry) {
+  for_each_level<kWidth, Total>([&](int level) {
+    const unsigned bit = 1 << level;
+    const Total other = shuffle(own, lane() ^ bit);
+    const bool is_right = lane() & bit;
+    if (is_right) on_carry(level, other);
+    const Total left = is_right ? other : own, right = is_right ? own : other;
+    own = ((lane() & -bit) | bit) < count ? join(left, right) : left;
+  });
+  return own;
+}
+
+template <int kWidth, class Total, class Join>
+THRUSTLE_INLINE Total warp_total(const Total& own, unsigned count, Join join) {
+  return climb<kWidth>(own, count, join, [](int, const Total&) {});
+}
+
+// The total of the first `count` warps, in warp 0.
+template <class Total, class Join>
+THRUSTLE_INLINE Total block_total(const Total& of_warp, unsigned count, Join join) {
+  __shared__ Words<Total> totals[kWarps];
+  if (lane() == 0) totals[warp()] = Words<Total>::of(of_warp);
+  __syncthreads();
+  return warp() == 0 ? warp_total<kWarps>(totals[lane() % kWarps].get(), count, join) : of_warp;
+}
+
+// Calls `put(item, total)` with the total of each item's run up to it, and returns the last
+// (Sklansky, "Conditional-Sum Addition Logic", 1960). `heads` has a bit for each item that starts a
+// run. If `put` does nothing, the compiler drops all but one operation an item.
+template <int kCount, class Operator, class Get, class Put>
+THRUSTLE_INLINE auto scan_in_thread(unsigned heads, const Operator& combine, Get get, Put put) {
+  decltype(get(0)) carries[kLaneBits], total;
+#pragma unroll
+  for (int item = 0; item < kCount; ++item) {
+    total = get(item);
+#pragma unroll
+    for (int level = 0; 1 << level < kCount; ++level) {
+      const int bit = 1 << level;
+      const unsigned since_carry = (2u << item) - (1u << (item & -bit));
+      if ((item & (2 * bit - 1)) == bit - 1) carries[level] = total;
+      if (item & bit && !(heads & since_carry)) total = combine(carries[level], total);
+    }
+    put(item, total);
+  }
+  return total;
+}
+
+}  // namespace thrustle

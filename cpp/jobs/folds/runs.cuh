@@ -1,0 +1,268 @@
+// What the scans share: a tile that is cut into runs, in which a thread has `kRows` consecutive
+// items. A head is an item that starts a run.
+#pragma once
+
+#include "common/look_back.cuh"
+#include "common/segment_kinds.cuh"
+#include "terms/tests.cuh"
+
+namespace thrustle {
+
+template <class Heads>
+constexpr bool kIsOneRun = false;
+template <>
+constexpr bool kIsOneRun<void> = true;
+
+// It is 0 just if there are none. A `bool` needs fewer registers, but must be packed for a shuffle.
+using AnyHeads = u32;
+
+// The total of the last run of some items, and their heads: a `Position` counts them.
+template <class Value, class Heads>
+struct RunTotal {
+  Value value;
+  Heads heads;
+
+  THRUSTLE_INLINE static RunTotal of(const Value& value, Heads heads) { return {value, heads}; }
+  THRUSTLE_INLINE RunTotal skipped() const { return {value, 1}; }
+};
+
+// Of items that are all one run.
+template <class Value>
+struct RunTotal<Value, void> {
+  Value value;
+  static constexpr bool heads = false;
+
+  THRUSTLE_INLINE static RunTotal of(const Value& value, bool) { return {value}; }
+  THRUSTLE_INLINE RunTotal skipped() const { return *this; }
+};
+
+// The base of runs that leave no item out.
+struct Gapless {
+  THRUSTLE_INLINE static bool covers(int) { return true; }
+  THRUSTLE_INLINE static bool has(Position) { return true; }
+};
+
+struct OneRun : Gapless, Stateless {
+  using Heads = void;
+  static constexpr int kKeyBytes = 0;
+
+  THRUSTLE_INLINE Position len() const { return kEndless; }
+
+  template <int kRows>
+  THRUSTLE_INLINE unsigned heads_of_rows(const WarpItems<kRows>&) const {
+    return 0;
+  }
+};
+
+template <class Keys, class Order>
+struct RunsOfKeys : Gapless {
+  using Heads = bool;
+  static constexpr int kKeyBytes = sizeof(typename Keys::Value);
+  Keys keys;
+  StartsRun<Order> starts;
+
+  THRUSTLE_INLINE Position len() const { return keys.len(); }
+
+  // Lane `r` gets a bit for each head in row `r`.
+  template <int kRows>
+  THRUSTLE_INLINE unsigned heads_of_rows(const WarpItems<kRows>& items) const {
+    auto is_head = starts.start(keys, items.begin);
+    unsigned own = 0;
+    for_each_row(keys, items, [&](int row, const auto& key) {
+      const unsigned heads = __ballot_sync(kAllLanes, is_head(key) & items.has(row));
+      if (lane() == row) own = heads;
+    });
+    return own;
+  }
+
+  THRUSTLE_INLINE bool is_head(Position position) const {
+    const Order& order = starts.order;
+    return order.differ(order.key(load(keys, position - 1)), order.key(load(keys, position)));
+  }
+};
+
+template <class Segments>
+struct RunsOfSegments;
+
+template <>
+struct RunsOfSegments<UniformSegments> : Gapless, UniformSegments {
+  using Heads = AnyHeads;
+  static constexpr int kKeyBytes = 0;
+  using Gapless::has;
+
+  template <int kRows>
+  THRUSTLE_INLINE unsigned heads_of_rows(const WarpItems<kRows>& items) const {
+    return heads_from(items.begin + lane() * kLanes);
+  }
+};
+
+template <>
+struct RunsOfSegments<ListedSegments> {
+  using Heads = AnyHeads;
+  static constexpr int kKeyBytes = 0;
+  ListedSegments segments;
+
+  THRUSTLE_INLINE Position len() const { return kEndless; }
+
+  template <int kRows>
+  THRUSTLE_INLINE unsigned heads_of_rows(const WarpItems<kRows>& items) const {
+    return mark(items.begin, items.begin + items.count);
+  }
+
+  THRUSTLE_INLINE bool has(Position position) const { return segments.has(position); }
+
+  // Whether this lane's item of a row is in a segment. It follows `heads_of_rows`.
+  THRUSTLE_INLINE bool covers(int row) const { return marks().covered[row] >> lane() & 1; }
+
+ private:
+  // A word for each row of a warp.
+  struct Marks {
+    unsigned heads[kLanes], covered[kLanes];
+  };
+
+  THRUSTLE_INLINE static Marks& marks() {
+    __shared__ Marks of_warps[kWarps];
+    return of_warps[warp()];
+  }
+
+  THRUSTLE_INLINE unsigned mark(Position begin, Position end) const {
+    unsigned *const heads = marks().heads, *const covered = marks().covered;
+    heads[lane()] = covered[lane()] = 0;
+    __syncwarp();
+    // At first, `covered` has a bit wherever that changes.
+    const auto toggle = [&](Position position) {
+      const unsigned slot = max(position, begin) - begin;
+      if (position < end) atomicXor(&covered[slot / kLanes], 1u << slot % kLanes);
+    };
+    bool searches = true;
+    for (Position first, reached = begin; reached < end; first += kLanes) {
+      if (searches) first = segments.first_ending_after(reached);
+      const bool exists = first + lane() < segments.table.count;
+      const Position from = exists ? segments.begin(first + lane()) : kEndless;
+      const Position to = exists ? segments.end(first + lane()) : kEndless;
+      if (begin <= from && from < min(to, end)) {
+        atomicOr(&heads[(from - begin) / kLanes], 1u << (from - begin) % kLanes);
+      }
+      // Where two segments meet, their edges cancel.
+      const unsigned meetings = __ballot_sync(kAllLanes, from == shuffle(to, lane() - 1)) & ~1u;
+      if (!(meetings >> lane() & 1)) toggle(from);
+      if (!(meetings >> lane() & 2)) toggle(to);
+      reached = shuffle(to, kLanes - 1);
+      // Very many more may be empty.
+      searches = __all_sync(kAllLanes, from == to);
+    }
+    __syncwarp();
+    unsigned inside = covered[lane()];
+    for (int distance = 1; distance < kLanes; distance *= 2) inside ^= inside << distance;
+    const unsigned odd_rows = __ballot_sync(kAllLanes, inside >> (kLanes - 1));
+    covered[lane()] = __popc(odd_rows & lanes_below()) % 2 ? ~inside : inside;
+    __syncwarp();
+    return heads[lane()];
+  }
+};
+
+// A bit for each head among this thread's items, from those of the row that they are in.
+template <int kRows>
+THRUSTLE_INLINE unsigned heads_of_thread(unsigned of_row) {
+  return of_row >> lane() * kRows % kLanes & ~0u >> (kLanes - kRows);
+}
+
+// A bit for each of this thread's items that must not reach the operator. If that can fail, those
+// are the padding past `len` and the items in gaps, and each of them is made a head.
+template <class Operator, int kRows, class Runs>
+THRUSTLE_INLINE unsigned spared_items(Position len, const Runs& runs) {
+  unsigned spared = 0;
+  if constexpr (Operator::kCanFail) {
+#pragma unroll 1
+    for (int item = 0; item < kRows; ++item) {
+      const Position position = thread_number() * kRows + item;
+      spared |= unsigned{position >= len || !runs.has(position)} << item;
+    }
+  }
+  return spared;
+}
+
+// How many of a thread's items continue a run from before it.
+template <int kRows>
+THRUSTLE_INLINE int items_before_head(unsigned heads) {
+  return heads ? __ffs(heads) - 1 : kRows;
+}
+
+// The total of this thread's last run. With `kStages`, each slot gets the total up to its item.
+template <bool kStages, class Value, int kRows, class Operator>
+THRUSTLE_INLINE Value scan_staged(Staging<Value, kRows>& staging, unsigned heads,
+                                  const Operator& combine) {
+  return scan_in_thread<kRows>(
+      heads, combine, [&](int item) { return staging.get(staging.consecutive(item)); },
+      [&](int item, const Value& total) {
+        if (kStages) staging.set(staging.consecutive(item), total);
+      });
+}
+
+// The carries from other warps, of the run that enters a thread.
+template <class Total>
+struct RunCarries {
+  Carries<Total> of_warp;
+  // Whether that run also enters the warp.
+  bool is_open;
+
+  template <class Visit>
+  THRUSTLE_INLINE void for_each(Visit visit) const {
+#pragma unroll 1
+    for (int index = 0, count = is_open ? of_warp.count() : 0; index < count; ++index) {
+      const Total carry = of_warp[index];
+      visit(carry.value);
+      if (carry.heads) break;
+    }
+  }
+};
+
+// The whole block calls this with the total of each thread's last run, and whether that starts in
+// the thread. The carries of the run that enters a thread go to `from_lanes(level, carry)`, the
+// nearest first, and the further ones are returned.
+template <class Heads, class Value, class Operator, class States, class FromLanes>
+THRUSTLE_INLINE auto carry_runs(Value total, bool has_head, unsigned heads_in_warp,
+                                const Operator& combine, const States& look_back, unsigned earliest,
+                                FromLanes from_lanes) {
+  using Total = RunTotal<Value, Heads>;
+  constexpr bool kCounts = sizeof(Total::heads) == sizeof(Position);
+  const unsigned headed = kIsOneRun<Heads> ? 0 : __ballot_sync(kAllLanes, has_head);
+  for_each_level<kLanes, Value>([&](int level) {
+    const unsigned bit = 1 << level, middle = (lane() & -bit) | bit;
+    const unsigned in_right = headed & ((1u << bit) - 1) << middle;
+    const Value other = shuffle(total, lane() ^ bit);
+    const bool is_right = lane() & bit;
+    if (is_right && !(in_right & lanes_below())) from_lanes(level, other);
+    const Value left = is_right ? other : total, right = is_right ? total : other;
+    total = in_right ? right : combine(left, right);
+  });
+  const auto join = [&](const Total& left, const Total& right) {
+    return Total::of(right.heads ? right.value : combine(left.value, right.value),
+                     kCounts ? left.heads + right.heads : left.heads | right.heads);
+  };
+  const Total of_warp = Total::of(total, kCounts ? heads_in_warp : headed);
+  return RunCarries<Total>{look_back.carries(of_warp, join, earliest), !(headed & lanes_below())};
+}
+
+// Leaves the total of each run in the slot of its last item, for the runs that end at a head or
+// with a thread's items. Returns the carries of the warp.
+template <class Heads, class Value, int kRows, class Operator, class States>
+THRUSTLE_INLINE auto total_runs(Staging<Value, kRows>& staging, unsigned heads,
+                                unsigned heads_in_warp, const Operator& combine,
+                                const States& look_back, unsigned earliest) {
+  const int open = items_before_head<kRows>(heads);
+  const unsigned slot = staging.consecutive(max(open, 1) - 1);
+  const Value last = __any_sync(kAllLanes, heads) ? scan_staged<true>(staging, heads, combine)
+                                                  : scan_staged<false>(staging, 0, combine);
+  Value entered = heads ? staging.get(slot) : last;
+  const auto add = [&](const Value& carry) {
+    if (open > 0) entered = combine(carry, entered);
+  };
+  const auto carries = carry_runs<Heads>(last, heads, heads_in_warp, combine, look_back, earliest,
+                                         [&](int, const Value& carry) { add(carry); });
+  carries.for_each(add);
+  staging.set(slot, entered);
+  return carries.of_warp;
+}
+
+}  // namespace thrustle

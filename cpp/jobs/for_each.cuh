@@ -1,0 +1,24 @@
+// `sink[i] = source[i]`. A thread reads a position before it writes it, so the two may be one
+// array.
+#pragma once
+
+#include "terms/rows.cuh"
+#include "terms/terms.cuh"
+
+namespace thrustle {
+
+template <class Source, class Sink, int kRows>
+struct ForEach {
+  Source source;
+  Sink sink;
+
+  THRUSTLE_INLINE void operator()() const {
+    const WarpItems<kRows> items(min(source.len(), sink.len()));
+    if (items.count == 0) return;
+    for_each_row(source, items, [&](int row, const auto& item) {
+      if (items.has(row)) sink.store(items.position(row), item);
+    });
+  }
+};
+
+}  // namespace thrustle

@@ -1,0 +1,151 @@
+// How two values combine; src/algorithms/operator.rs is the twin. An operator's `canonical` is
+// applied to each result that is stored. With `kNeverFalls`, each output of a scan is the pairwise
+// total of its prefix. One that `kCanFail` gets only the totals of neighbouring ranges in one run.
+#pragma once
+
+#include "common/job_basics.cuh"
+
+namespace thrustle {
+
+struct Exact {
+  static constexpr bool kNeverFalls = false, kCanFail = false;
+
+  template <class Value>
+  THRUSTLE_INLINE Value canonical(const Value& value) const {
+    return value;
+  }
+};
+
+template <class Word>
+struct IntegerSum : Exact, Stateless {
+  template <class Value>
+  THRUSTLE_INLINE Value operator()(const Value& left, const Value& right) const {
+    return scalar::as_record<Value>(
+        Word(scalar::load<Word>(left, 0) + scalar::load<Word>(right, 0)));
+  }
+};
+
+// Keeps the lesser of two ranks. A value's rank is its bits XOR `flip`, and also XOR
+// `flip_negative` if the top one is set. No two values have one rank.
+template <class Word>
+struct Extreme : Exact {
+  Record<u64, 2> flip, flip_negative;
+
+  THRUSTLE_INLINE Word rank(Word bits) const {
+    const Word of_sign = bits & scalar::kSignBit<Word> ? scalar::load<Word>(flip_negative, 0) : 0;
+    return bits ^ scalar::load<Word>(flip, 0) ^ of_sign;
+  }
+
+  // `flip_negative` leaves the top bit, so the same steps in reverse undo a rank.
+  THRUSTLE_INLINE Word with_rank(Word wanted) const {
+    const Word always = scalar::load<Word>(flip, 0);
+    return rank(wanted ^ always) ^ always;
+  }
+
+  template <class Value>
+  THRUSTLE_INLINE Value operator()(const Value& left, const Value& right) const {
+    return rank(scalar::load<Word>(right, 0)) < rank(scalar::load<Word>(left, 0)) ? right : left;
+  }
+};
+
+// Each format converts its bits to and from the type in which it is added. An `f32` has over twice
+// the digits of a 16-bit float, so rounding its sum again gives the correctly rounded one.
+struct Single {
+  using Bits = u32;
+  static constexpr Bits kInfinity = 0x7f800000, kQuietNan = 0x7fc00000;
+  THRUSTLE_INLINE static f32 widen(Bits bits) { return __uint_as_float(bits); }
+  THRUSTLE_INLINE static Bits round(f32 number) { return __float_as_uint(number); }
+};
+
+struct Double {
+  using Bits = u64;
+  static constexpr Bits kInfinity = 0x7ff0000000000000, kQuietNan = 0x7ff8000000000000;
+  THRUSTLE_INLINE static f64 widen(Bits bits) { return __longlong_as_double(bits); }
+  THRUSTLE_INLINE static Bits round(f64 number) { return __double_as_longlong(number); }
+};
+
+struct Half {
+  using Bits = u16;
+  static constexpr Bits kInfinity = 0x7c00, kQuietNan = 0x7e00;
+
+  THRUSTLE_INLINE static f32 widen(Bits bits) {
+    f32 number;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(number) : "h"(bits));
+    return number;
+  }
+
+  THRUSTLE_INLINE static Bits round(f32 number) {
+    Bits bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(number));
+    return bits;
+  }
+};
+
+struct Brain {
+  using Bits = u16;
+  static constexpr Bits kInfinity = 0x7f80, kQuietNan = 0x7fc0;
+  THRUSTLE_INLINE static f32 widen(Bits bits) { return __uint_as_float(u32{bits} << 16); }
+
+  THRUSTLE_INLINE static Bits round(f32 number) {
+    const u32 bits = __float_as_uint(number);
+    return number != number ? Bits{kQuietNan} : Bits((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+  }
+};
+
+template <class Format>
+struct FloatSum : Stateless {
+  using Bits = typename Format::Bits;
+  using Value = Record<Bits, 1>;
+  static constexpr bool kNeverFalls = true, kCanFail = false;
+
+  THRUSTLE_INLINE Value operator()(Value left, Value right) const {
+    return {{Format::round(Format::widen(left.units[0]) + Format::widen(right.units[0]))}};
+  }
+
+  THRUSTLE_INLINE Value canonical(Value sum) const {
+    const bool is_nan = Bits(sum.units[0] & ~scalar::kSignBit<Bits>) > Format::kInfinity;
+    return {{is_nan ? Bits{Format::kQuietNan} : sum.units[0]}};
+  }
+};
+
+template <class Function>
+struct Custom : Exact, Function {
+  using Function::kCanFail;
+};
+
+// A tuple of operators is a list of these, which ends in `KeepLeft`.
+template <u64 kOffset, class Field, class Operator, class Rest>
+struct Fieldwise {
+  static constexpr bool kNeverFalls = Operator::kNeverFalls || Rest::kNeverFalls;
+  static constexpr bool kCanFail = Operator::kCanFail || Rest::kCanFail;
+  Operator combine;
+  Rest rest;
+
+  template <class Tuple>
+  THRUSTLE_INLINE Tuple operator()(const Tuple& left, const Tuple& right) const {
+    Tuple tuple = rest(left, right);
+    scalar::set_part(tuple, kOffset, combine(field(left), field(right)));
+    return tuple;
+  }
+
+  template <class Tuple>
+  THRUSTLE_INLINE Tuple canonical(const Tuple& value) const {
+    Tuple tuple = rest.canonical(value);
+    scalar::set_part(tuple, kOffset, combine.canonical(field(value)));
+    return tuple;
+  }
+
+  template <class Tuple>
+  THRUSTLE_INLINE static Field field(const Tuple& tuple) {
+    return scalar::part<Field>(tuple, kOffset);
+  }
+};
+
+struct KeepLeft : Exact, Stateless {
+  template <class Tuple>
+  THRUSTLE_INLINE Tuple operator()(const Tuple& left, const Tuple&) const {
+    return left;
+  }
+};
+
+}  // namespace thrustle

@@ -1,0 +1,105 @@
+// An order turns an item into a `key`, and says whether one key is `less` than another, and whether
+// the two `differ`.
+#pragma once
+
+#include "common/key_order.cuh"
+#include "terms/memory.cuh"
+
+namespace thrustle {
+
+struct WordOrder {
+  template <class Word>
+  THRUSTLE_INLINE bool less(Word a, Word b) const {
+    return a < b;
+  }
+
+  template <class Word>
+  THRUSTLE_INLINE bool differ(Word a, Word b) const {
+    return a != b;
+  }
+};
+
+struct AllEqual : WordOrder, Stateless {
+  template <class Item>
+  THRUSTLE_INLINE u32 key(const Item&) const {
+    return 0;
+  }
+};
+
+// By up to 64 bits of a scalar. The members are those of a `KeyPart`.
+template <class Stored, u64 kOffset, bool kIsFloat>
+struct ByPart : WordOrder {
+  u64 sign, greatest_number, placed_nan, flip, mask;
+
+  template <class Item>
+  THRUSTLE_INLINE auto key(const Item& item) const {
+    const scalar::Wrapping<Stored> raw = scalar::load<Stored>(dereference(item), kOffset);
+    return kIsFloat ? order_float(*this, raw) : order_integer(*this, raw);
+  }
+};
+
+template <class Major, class Minor>
+struct Then {
+  Major major;
+  Minor minor;
+
+  template <class A, class B>
+  struct Key {
+    A major;
+    B minor;
+  };
+
+  template <class Item>
+  THRUSTLE_INLINE auto key(const Item& item) const {
+    return Key<decltype(major.key(item)), decltype(minor.key(item))>{major.key(item),
+                                                                     minor.key(item)};
+  }
+
+  template <class K>
+  THRUSTLE_INLINE bool less(const K& a, const K& b) const {
+    return major.differ(a.major, b.major) ? major.less(a.major, b.major)
+                                          : minor.less(a.minor, b.minor);
+  }
+
+  template <class K>
+  THRUSTLE_INLINE bool differ(const K& a, const K& b) const {
+    return major.differ(a.major, b.major) | minor.differ(a.minor, b.minor);
+  }
+};
+
+template <class Order, class Function>
+struct ByKey : Order {
+  Function function;
+
+  template <class Item>
+  THRUSTLE_INLINE auto key(const Item& item) const {
+    return Order::key(function(dereference(item)));
+  }
+};
+
+template <class Function>
+struct ByComparator {
+  Function function;
+
+  template <class Item>
+  THRUSTLE_INLINE Item key(const Item& item) const {
+    return item;
+  }
+
+  template <class A, class B>
+  THRUSTLE_INLINE bool less(const A& a, const B& b) const {
+    return function(dereference(a), dereference(b)).units[0];
+  }
+
+  template <class A, class B>
+  THRUSTLE_INLINE bool differ(const A& a, const B& b) const {
+    return less(a, b) | less(b, a);
+  }
+};
+
+template <class Order>
+constexpr bool kComparisonCanFail = false;
+template <class Function>
+constexpr bool kComparisonCanFail<ByComparator<Function>> = Function::kCanFail;
+
+}  // namespace thrustle

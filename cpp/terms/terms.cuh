@@ -1,0 +1,7 @@
+// Everything that a job can be made of.
+#pragma once
+
+#include "terms/operators.cuh"
+#include "terms/orders.cuh"
+#include "terms/sinks.cuh"
+#include "terms/sources.cuh"

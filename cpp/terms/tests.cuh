@@ -1,0 +1,90 @@
+// A test picks out items. `start(source, position)` gives a function that the whole warp calls on
+// each row from there. An item that it picks counts only if `confirm(position)` agrees.
+#pragma once
+
+#include "terms/orders.cuh"
+#include "terms/rows.cuh"
+
+namespace thrustle {
+
+struct Certain {
+  THRUSTLE_INLINE bool confirm(Position) const { return true; }
+};
+
+template <class Function, bool kWanted>
+struct Gives : Certain {
+  Function function;
+
+  template <class Source>
+  THRUSTLE_INLINE auto start(const Source&, Position) const {
+    return [this](const auto& item) { return function(dereference(item)).units[0] == kWanted; };
+  }
+};
+
+// For pairs of keys.
+template <class Order, bool kWanted>
+struct Differs : Certain {
+  Order order;
+
+  template <class Source>
+  THRUSTLE_INLINE auto start(const Source&, Position) const {
+    return [this](const auto& pair) {
+      return order.differ(order.key(pair.first), order.key(pair.second)) == kWanted;
+    };
+  }
+};
+
+// Gives `compare` the key before each item's, its own, and its position. Position 0 gets
+// `of_first`.
+template <class Source, class Order, class Compare>
+THRUSTLE_INLINE auto with_neighbours(const Source& source, const Order& order, Position begin,
+                                     bool of_first, Compare compare) {
+  return
+      [&order, of_first, compare, is_first = begin + lane() == 0, position = begin + lane(),
+       carried = order.key(load(source, max(begin, Position{1}) - 1))](const auto& item) mutable {
+        const auto key = order.key(item);
+        const auto previous = shuffle(lane() == kLanes - 1 ? carried : key, lane() - 1);
+        const bool is_picked = is_first ? of_first : compare(previous, key, position);
+        carried = key, is_first = false, position += kLanes;
+        return is_picked;
+      };
+}
+
+template <class Order>
+struct StartsRun : Certain {
+  Order order;
+
+  template <class Source>
+  THRUSTLE_INLINE auto start(const Source& source, Position begin) const {
+    return with_neighbours(source, order, begin, true,
+                           [this](const auto& previous, const auto& key, Position) {
+                             return order.differ(previous, key);
+                           });
+  }
+};
+
+// An item that goes before the previous one of its segment.
+template <class Order>
+struct Descends {
+  Order order;
+  SegmentTable segments;
+
+  template <class Source>
+  THRUSTLE_INLINE auto start(const Source& source, Position begin) const {
+    return with_neighbours(source, order, begin, false,
+                           [this](const auto& previous, const auto& key, Position position) {
+                             const bool is_spared = kComparisonCanFail<Order> && !confirm(position);
+                             return !is_spared && order.less(key, previous);
+                           });
+  }
+
+  THRUSTLE_INLINE bool confirm(Position position) const {
+    if (!segments.begins) return position % segments.uniform_length != 0;
+    const Position begun = partition_point(Position{0}, segments.count, [&](Position segment) {
+      return segment_begin(segments, segment) < position;
+    });
+    return begun > 0 && position < segment_end(segments, begun - 1);
+  }
+};
+
+}  // namespace thrustle

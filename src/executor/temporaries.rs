@@ -1,0 +1,105 @@
+//! Several calls that act as one, with arrays of their own in the scratch.
+
+use super::scratch::measure;
+use super::{Executor, Scratch, with_scratch};
+use crate::base::{Carver, Home, Result, Span};
+use crate::request::{Arguments, Backend, ForEach, Input, Output, Reads, Writes};
+use std::alloc::Layout;
+
+/// Deals out the arrays. They live until the calls end, and start with any contents.
+pub(crate) struct Temporaries {
+    carver: Carver,
+    home: Home,
+}
+
+impl Temporaries {
+    /// For calls that are only measured. No real memory is at these addresses, and they are past
+    /// the `arguments`, which may be such temporaries too.
+    pub(crate) fn unplaced(home: Home, arguments: &Arguments) -> Self {
+        let start = arguments.end().clamp(1 << 62, 1 << 63).next_multiple_of(1 << 32);
+        Self { carver: Carver::new(std::ptr::without_provenance_mut(start)), home }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.carver.needed()
+    }
+
+    pub(crate) fn span(&mut self, len: usize, item: Layout) -> Span {
+        let bytes = Span::unplaced(len, item).bytes().saturating_add(item.align() - 1);
+        let start = self.carver.take_bytes(bytes);
+        let pointer = start.wrapping_add(start.addr().wrapping_neg() % item.align());
+        Span { pointer, len, item, home: self.home }
+    }
+
+    /// Its contents may be read only where they have been written.
+    pub(crate) fn array<'a>(&mut self, len: usize, item: Layout) -> Output<'a> {
+        let writes = Writes::Items { span: self.span(len, item), is_listed: false };
+        Output { name: "scratch", item, writes }
+    }
+
+    /// `output` if it is an array, or else one of `len` items to stand in for it.
+    pub(crate) fn array_for<'a>(&mut self, output: &Output<'a>, len: usize) -> Output<'a> {
+        if output.plain().is_some() { output.clone() } else { self.array(len, output.item) }
+    }
+
+    /// `input` as an array: itself if it is one.
+    pub(crate) fn written_out<'a>(
+        &mut self,
+        executor: &mut dyn Backend,
+        input: Input<'a>,
+    ) -> Result<Input<'a>> {
+        if matches!(input.reads, Reads::Items { .. }) {
+            return Ok(input);
+        }
+        let output = self.array(input.len, input.item);
+        let array = output.contents();
+        ForEach { input, output }.run(executor).and(array)
+    }
+}
+
+/// Measures `calls`, which refuses any of them before the first writes, and then runs them. They
+/// must not keep an array of the temporaries. `arguments` holds all the other memory that they use.
+pub(crate) fn with_temporaries<E: Executor, R>(
+    executor: &mut E,
+    arguments: &mut Arguments,
+    calls: &mut dyn FnMut(&mut E, &mut Temporaries) -> Result<R>,
+) -> Result<R> {
+    arguments.check(executor)?;
+    // The calls nest, and in an unoptimised build each has large frames.
+    let calls = &mut |executor: &mut E, temporaries: &mut Temporaries| {
+        crate::base::parallel::with_ample_stack(|| calls(executor, temporaries))
+    };
+    let home = executor.home();
+    let mut measured = Temporaries::unplaced(home, arguments);
+    let (stand_in, of_calls) = measure(executor, |executor| calls(executor, &mut measured))?;
+    let needed = measured.bytes().saturating_add(of_calls);
+    let Some(bytes) = executor.reserve(needed)? else {
+        return Ok(stand_in);
+    };
+    let mut temporaries = Temporaries { carver: Carver::new(bytes.pointer), home };
+    // SAFETY: the executor's own scratch is set aside, but kept, until the calls end. The
+    // temporaries lie in the bytes before these.
+    let rest = unsafe { Scratch::raw(bytes.slice(measured.bytes()..)) };
+    with_scratch(executor, rest, |executor| {
+        with_one_wait(executor, |executor| calls(executor, &mut temporaries))
+    })
+    .0
+}
+
+/// A wait takes as long as a short kernel, so the calls share one.
+fn with_one_wait<E: Executor, R>(
+    executor: &mut E,
+    calls: impl FnOnce(&mut E) -> Result<R>,
+) -> Result<R> {
+    /// Waits after a panic too, which keeps borrows sound.
+    struct Deferring<'a, E: Executor>(&'a mut E);
+    impl<E: Executor> Drop for Deferring<'_, E> {
+        fn drop(&mut self) {
+            let _ = self.0.defer_waits(false);
+        }
+    }
+    executor.defer_waits(true)?;
+    let deferring = Deferring(executor);
+    let (outcome, waited) = (calls(deferring.0), deferring.0.defer_waits(false));
+    outcome.and_then(|result| waited.map(|()| result))
+}

@@ -1,0 +1,152 @@
+//! Plans that move each item by itself.
+
+use super::plan::{Action, Plan};
+use super::terms::{Holding, is_signed};
+use crate::base::{Result, Span};
+use crate::gpu::kernel::{Code, Job, Members, THREADS, Template, record};
+use crate::request::{ForEach, Input, Reads, Reverse, Scatter};
+use std::alloc::Layout;
+use std::mem::MaybeUninit;
+
+static FOR_EACH: Template = Template { name: "ForEach", header: "jobs/for_each.cuh" };
+
+/// The loads that a thread has under way, which keep the memory system busy.
+const THREAD_BYTES: usize = 64;
+const MOST_ROWS: usize = 16;
+/// For arrays that move as units, of up to a vector each.
+const UNIT_ROWS: usize = 4;
+const VECTOR_BYTES: usize = 16;
+/// Of a value to fill with. It travels as a kernel parameter, so that a graph keeps its own copy.
+const PATTERN_BYTES: usize = 1024;
+
+fn launch<'a>(plan: &mut Plan<'a>, (len, rows): (usize, usize), ends: impl Members<'a>) {
+    plan.launch(&FOR_EACH, len.div_ceil(THREADS * rows), |code| ends(code).argument(rows));
+}
+
+fn rows(input: &Input<'_>, is_heavy: bool) -> usize {
+    if is_heavy || input.is_heavy() {
+        1
+    } else {
+        (THREAD_BYTES / input.item.size().max(1)).clamp(1, MOST_ROWS)
+    }
+}
+
+pub(super) fn for_each<'a>(
+    plan: &mut Plan<'a>,
+    ForEach { input, output }: &'a ForEach<'_>,
+) -> Result<()> {
+    match (&input.reads, output.plain()) {
+        (&Reads::Items { span, .. }, Some(to)) => {
+            plan.actions.push(Action::Copy { from: span, to: to.address() })
+        }
+        (Reads::Constant(value), Some(array)) => fill(plan, value.bytes(), array),
+        _ if input.is_in_place() && input.can_fail() => {
+            let (old, rows) = (output.contents()?, rows(input, false));
+            let mut job = Job::new(&FOR_EACH, input.len.div_ceil(THREADS * rows), |code| {
+                code.of("Updated", |code| code.source(&old).source(input))
+                    .sink(output)
+                    .argument(rows)
+            });
+            // Each item that does not fail itself must be updated.
+            job.ignores_own_failures = true;
+            plan.actions.push(Action::Launch(job));
+        }
+        _ => launch(plan, (input.len, rows(input, output.is_heavy())), |code| {
+            code.source(input).sink(output)
+        }),
+    }
+    Ok(())
+}
+
+pub(super) fn scatter<'a>(plan: &mut Plan<'a>, request: &'a Scatter<'_>) -> Result<()> {
+    let Scatter { input, indices, flags, destination, .. } = request;
+    let scattered = |code: &mut Code<'a>| {
+        code.of("Scatter", |code| {
+            code.source(&indices.input)
+                .sink(destination)
+                .failure_record()
+                .argument(is_signed(indices))
+        });
+    };
+    // Each store waits for its index, so more threads do better than more rows.
+    launch(plan, (input.len, rows(input, indices.input.is_heavy()).min(2)), |code| {
+        match flags {
+            Some(_) if input.can_fail() => code.held(input, Holding::Deferred),
+            _ => code.source(input),
+        };
+        match flags {
+            Some(flags) => {
+                _ = code.of("Only", |code| {
+                    scattered(code);
+                    code.source(flags)
+                })
+            }
+            None => scattered(code),
+        }
+        code
+    });
+    Ok(())
+}
+
+/// The widest unit in which items of `bytes` can move from `address` on.
+pub(super) fn unit_of(bytes: usize, address: usize) -> Layout {
+    let unit_bytes = 1 << (bytes | address | VECTOR_BYTES).trailing_zeros();
+    Layout::from_size_align(unit_bytes, unit_bytes).expect("it is a power of two")
+}
+
+fn fill(plan: &mut Plan<'_>, value: &[MaybeUninit<u8>], array: Span) {
+    let (bytes, address) = (value.len(), array.address());
+    if unit_of(bytes, address).size() < bytes {
+        return fill_rows(plan, value, address, array.len);
+    }
+    // Small items are written a vector at a time, between a head and a tail that are not.
+    let vector: [_; VECTOR_BYTES] = std::array::from_fn(|at| value[at % bytes]);
+    let head = (address.wrapping_neg() % VECTOR_BYTES / bytes).min(array.len);
+    let vectors = (array.len - head) * bytes / VECTOR_BYTES;
+    let tail = head + vectors * VECTOR_BYTES / bytes;
+    fill_rows(plan, &vector, address + head * bytes, vectors);
+    for ends in [0..head, tail..array.len].into_iter().filter(|ends| !ends.is_empty()) {
+        fill_rows(plan, value, address + ends.start * bytes, ends.len());
+    }
+}
+
+fn fill_rows(plan: &mut Plan<'_>, row: &[MaybeUninit<u8>], address: usize, rows: usize) {
+    let unit = unit_of(row.len(), address);
+    for (number, part) in row.chunks(PATTERN_BYTES).enumerate() {
+        let [width, pitch] = [part.len(), row.len()].map(|bytes| bytes / unit.size());
+        launch(plan, (rows * width, UNIT_ROWS), |code| {
+            code.of("Pattern", |code| {
+                code.argument(record(unit)).argument(PATTERN_BYTES);
+                code.word(rows * width).word(width).padded(part, PATTERN_BYTES)
+            })
+            .of("Pitched", |code| {
+                code.argument(record(unit)).word(address + number * PATTERN_BYTES);
+                code.word(rows * width).word(width).word(pitch)
+            })
+        });
+    }
+}
+
+/// Swaps the units of the front half with those of the back half.
+pub(super) fn reverse<'a>(plan: &mut Plan<'a>, request: &'a Reverse<'_>) -> Result<()> {
+    let items = request.items();
+    let unit = unit_of(items.item.size(), items.address());
+    let units = items.item.size() / unit.size();
+    let half = Span { len: items.len / 2 * units, item: unit, ..items };
+    let back = |code: &mut Code<'a>| {
+        code.of("MirroredRows", |code| {
+            code.argument(record(unit)).span(half).word(units).word(items.len)
+        });
+    };
+    launch(plan, (half.len, UNIT_ROWS), |code| {
+        code.of("Both", |code| {
+            back(code.items(half));
+            code
+        })
+        .of("Both", |code| {
+            back(code);
+            code.items(half)
+        })
+    });
+    Ok(())
+}

@@ -1,0 +1,130 @@
+//! Plans that combine values into the items that their indices name.
+
+use super::plan::{Action, Plan};
+use super::terms::is_signed;
+use crate::base::{HasScalar, Home, Result, Span};
+use crate::gpu::kernel::{Job, Members, THREADS, Template};
+use crate::request::{Indices, Input, MOST_LIMBS, Operation, Reads, ScatterReduce, ScatterSum};
+use std::alloc::Layout;
+
+static SCATTER_REDUCE: Template =
+    Template { name: "ScatterReduce", header: "jobs/scatter_reduce.cuh" };
+static SUM_PASS: Template = Template { name: "ScatterReduce", header: "jobs/scatter_sum.cuh" };
+static FINISH_SUMS: Template = Template { name: "FinishSums", header: "jobs/scatter_sum.cuh" };
+
+const LANES: usize = 32;
+/// The shared memory in which a block combines values.
+const COMBINED_BYTES: usize = 32 << 10;
+/// The rows of values that a thread takes at a time, and how many such blocks surely fit the
+/// registers of a multiprocessor.
+const LIGHT_SHAPE: (usize, usize) = (16, 4);
+/// The same for long functions. So few blocks still need several loads in each thread.
+const HEAVY_SHAPE: (usize, usize) = (4, 6);
+
+/// What the launches of one request share.
+struct Pass<'r, 'a> {
+    template: &'static Template,
+    values: &'r Input<'a>,
+    indices: &'r Indices<'a>,
+    /// The length of the destination.
+    index_limit: usize,
+    /// Whether an index out of range fails its item.
+    checks_indices: bool,
+    is_later: bool,
+    /// Whether each value probes a hash table. A thread does so for one value after another, so a
+    /// short input is then spread over more threads.
+    is_hashed: bool,
+}
+
+impl<'a> Pass<'_, 'a> {
+    fn launch(&self, plan: &mut Plan<'a>, items: Span, route_and_operator: impl Members<'a>) {
+        let Self { template, values, indices, index_limit, checks_indices, is_later, is_hashed } =
+            *self;
+        let is_heavy = values.is_heavy() || indices.input.is_heavy();
+        let (rows, resident) = if is_heavy { HEAVY_SHAPE } else { LIGHT_SHAPE };
+        let (len, most_blocks) = (indices.input.len, plan.multiprocessors * resident);
+        let block_rows = if is_hashed { 1 } else { LIGHT_SHAPE.0 };
+        let used_rows =
+            if is_hashed { len.div_ceil(THREADS * most_blocks).clamp(1, rows) } else { rows };
+        let blocks = len.div_ceil(THREADS * block_rows).min(most_blocks);
+        let mut job = Job::new(template, blocks, |code| {
+            code.source(&indices.input).argument(is_signed(indices)).source(values);
+            route_and_operator(code).span(items).word(index_limit).word(used_rows * LANES);
+            let code = if checks_indices { code.failure_record() } else { code.word(0) };
+            code.argument(checks_indices).argument(COMBINED_BYTES).argument(rows)
+        });
+        // The values whose index is in range must be combined, and be the same in each pass.
+        (job.ignores_own_failures, job.is_later_pass) = (true, is_later);
+        plan.actions.push(Action::Launch(job));
+    }
+}
+
+pub(super) fn scatter_reduce<'a>(
+    plan: &mut Plan<'a>,
+    request: &'a ScatterReduce<'_>,
+) -> Result<()> {
+    let (ScatterReduce { values, indices, operation, .. }, items) = (request, request.items());
+    let mut launch = |indices: &Indices<'a>| {
+        let (template, index_limit) = (&SCATTER_REDUCE, items.len);
+        let checks_indices = !request.skips_on_purpose;
+        let pass = Pass {
+            template,
+            values,
+            indices,
+            index_limit,
+            checks_indices,
+            is_later: false,
+            is_hashed: false,
+        };
+        pass.launch(plan, items, |code| code.of("Direct", |code| code).operator(operation));
+    };
+    match (indices.input.plain(), &values.reads) {
+        // Bytes that share one value are read a word at a time.
+        (Some(bytes), Reads::Constant(_)) if bytes.item.size() == 1 => {
+            let words = Span { len: bytes.len / 4, item: Layout::new::<[u8; 4]>(), ..bytes };
+            for part in [words, bytes.slice(words.bytes()..)] {
+                // SAFETY: it is a part of the indices.
+                let input = unsafe { Input::items("indices", part) };
+                launch(&Indices { input, scalar: indices.scalar });
+            }
+        }
+        _ => launch(indices),
+    }
+    Ok(())
+}
+
+pub(super) fn scatter_sum<'a>(plan: &mut Plan<'a>, request: &'a ScatterSum<'_>) -> Result<()> {
+    let (ScatterSum { values, indices, arithmetic, .. }, items) = (request, request.items());
+    let slots = request.take_slots(&mut plan.scratch, Home::AnyDevice);
+    let (keys, peaks) = (slots.keys, slots.peaks);
+    let (index_limit, is_hashed) = (items.len, keys.len > 0);
+    let pass = Pass {
+        template: &SUM_PASS,
+        values,
+        indices,
+        index_limit,
+        checks_indices: true,
+        is_later: false,
+        is_hashed,
+    };
+    plan.actions.push(Action::Zero(slots.bytes));
+
+    pass.launch(plan, peaks, |code| {
+        code.of("ToPeaks", |code| code.span(keys).function(arithmetic.magnitude.program))
+            .of("Peak", |code| code)
+    });
+    let pass = Pass { checks_indices: false, is_later: true, ..pass };
+    for number in 0..arithmetic.limbs {
+        pass.launch(plan, slots.limb(number), |code| {
+            code.of("ToLimbs", |code| {
+                code.span(keys).word(peaks.address()).word(number).function(arithmetic.limb.program)
+            })
+            .operator(&Operation::Sum(u64::SCALAR))
+        });
+    }
+    plan.launch(&FINISH_SUMS, peaks.len.div_ceil(THREADS), |code| {
+        code.span(keys).span(peaks).word(slots.limb(0).address()).word(arithmetic.limbs);
+        code.function(arithmetic.finish.program).word(items.address()).argument(MOST_LIMBS)
+    });
+    Ok(())
+}

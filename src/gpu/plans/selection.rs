@@ -1,0 +1,106 @@
+//! Plans that apply a test: surveys and compactions.
+
+use super::plan::{Action, Plan};
+use super::terms::{Holding, is_heavy};
+use crate::base::{Home, Result, Span};
+use crate::gpu::kernel::{THREADS, Template};
+use crate::gpu::runtime::Limits;
+use crate::request::{Compact, Extremes, Input, Question, Survey, Test};
+
+static SURVEY: Template = Template { name: "Survey", header: "jobs/survey.cuh" };
+static FIND_EXTREMES: Template = Template { name: "FindExtremes", header: "jobs/extreme.cuh" };
+static COMPACT: Template = Template { name: "Compact", header: "jobs/compact.cuh" };
+
+const SURVEYED_ROWS: usize = 16;
+/// The blocks that fill a multiprocessor.
+const FILLING_BLOCKS: usize = 8;
+/// So few that they run at once, and go through the items together until one is found.
+const SURVEYING_BLOCKS: usize = 4;
+/// The words of shared memory for each thread of a compaction.
+const COMPACTED_WORDS: usize = 40;
+
+fn is_heavy_on(test: Test<'_>, input: &Input<'_>) -> bool {
+    input.is_heavy()
+        || matches!(test, Test::Passes(predicate) | Test::Fails(predicate) if is_heavy(predicate.program))
+}
+
+pub(super) fn survey<'a>(plan: &mut Plan<'a>, request: &'a Survey<'_>) -> Result<()> {
+    let &Survey { input, question } = request;
+    let (order, is_heavy) = match question {
+        Question::HowMany(test) | Question::First(test) => (test.order(), is_heavy_on(test, input)),
+        Question::FirstPair { other, order, .. } => {
+            (Some(order), input.is_heavy() || other.is_heavy())
+        }
+    };
+    let (rows, holding) =
+        (if is_heavy { 1 } else { SURVEYED_ROWS }, plan.holding_keys(input, order));
+    let wants_first = !matches!(question, Question::HowMany(_));
+    let most_blocks =
+        plan.multiprocessors * if is_heavy { FILLING_BLOCKS } else { SURVEYING_BLOCKS };
+    let tally = Span::new(plan.places.tally as *const usize, 2, Home::AnyDevice);
+    let mailbox = plan.places.mailbox;
+    plan.actions.push(Action::Zero(tally));
+    plan.launch(&SURVEY, input.len.div_ceil(THREADS * rows).min(most_blocks), |code| {
+        match question {
+            Question::HowMany(test) | Question::First(test) => {
+                code.held(input, holding).test(test, holding, input.len)
+            }
+            Question::FirstPair { other, order, differs } => code
+                .of("Both", |code| code.held(input, holding).held(other, holding))
+                .of("Differs", |code| code.order(order, holding).argument(differs)),
+        };
+        code.word(wants_first.into()).word(tally.address()).word(mailbox).argument(rows)
+    });
+    Ok(())
+}
+
+/// It finds both, since the keys take longer to read than to compare.
+pub(super) fn extremes<'a>(plan: &mut Plan<'a>, request: &'a Extremes<'_>) -> Result<()> {
+    let Extremes { keys, order, .. } = request;
+    let rows = if keys.is_heavy() { 1 } else { SURVEYED_ROWS };
+    let blocks = keys.len.div_ceil(THREADS * rows).min(plan.multiprocessors * FILLING_BLOCKS);
+    let (winners, holding) =
+        (plan.words(2 * blocks).address(), plan.holding_keys(keys, Some(order)));
+    for (blocks, candidates, output) in [(blocks, 0, winners), (1, blocks, plan.places.mailbox)] {
+        plan.launch(&FIND_EXTREMES, blocks, |code| {
+            code.held(keys, holding).order(order, holding);
+            code.word(winners).word(candidates).word(output).argument(rows)
+        });
+    }
+    Ok(())
+}
+
+fn holdings(plan: &Plan<'_>, request: &Compact<'_>) -> [Holding; 2] {
+    let Compact { inputs, test, .. } = request;
+    [plan.holding_keys(&inputs.keys, test.order()), plan.holding_values(&inputs.values)]
+}
+
+/// A kernel can work in place if it holds the items themselves, and not their addresses.
+pub(in crate::gpu) fn compacts_in_place(limits: &Limits, request: &Compact<'_>) -> bool {
+    let is_held =
+        |holding| matches!(holding, Holding::Itself { .. } | Holding::Handles { held_bytes: 1.. });
+    Plan::choose(limits, &|plan| compact(plan, request))
+        .is_ok_and(|plan| holdings(&plan, request).into_iter().all(is_held))
+}
+
+pub(super) fn compact<'a>(plan: &mut Plan<'a>, request: &'a Compact<'_>) -> Result<()> {
+    let Compact { inputs, test, outputs, rest, count, is_in_place } = request;
+    let ([keys, values], len) = (holdings(plan, request), inputs.keys.len);
+    let words =
+        keys.bytes().div_ceil(size_of::<u32>()).max(1) + values.bytes().div_ceil(size_of::<u32>());
+    // A value of no size takes a word too, unless it is discarded.
+    let words = words + usize::from(values.bytes() == 0 && outputs.values.room().is_some());
+    let rows = if is_heavy_on(*test, &inputs.keys) { 2 } else { COMPACTED_WORDS / words };
+    let tiles = len.div_ceil(THREADS * rows);
+    let (states, mailbox) = (plan.states(tiles, tiles), plan.places.mailbox);
+    plan.launch(&COMPACT, tiles.max(1), |code| {
+        code.held(&inputs.keys, keys).held(&inputs.values, values).test(*test, keys, len);
+        code.sink_of_held(&outputs.keys, keys).sink_of_held(&outputs.values, values);
+        match rest {
+            Some(rest) => code.sink(rest),
+            None => code.unzip(&[], std::alloc::Layout::new::<()>()),
+        };
+        code.count(count, mailbox).word((*is_in_place).into()).word(states).argument(rows)
+    });
+    Ok(())
+}

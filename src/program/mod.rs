@@ -1,0 +1,201 @@
+//! A checked function, split into what is compiled and what is passed at each launch.
+
+mod check;
+#[doc(hidden)]
+mod operation;
+mod proofs;
+#[doc(hidden)]
+mod step;
+
+pub use operation::{Binary, Ternary, Unary};
+pub(crate) use step::Type;
+pub use step::{Requirement, Root, Step};
+
+use crate::base::{Error, Result, Site, Span};
+use std::alloc::Layout;
+use std::hash::{Hash, Hasher};
+
+/// Captures travel as kernel parameters, of which they may take half of the usual 4 KiB.
+const MAX_CAPTURE_WORDS: usize = 256;
+
+/// Printing recurses into helpers, and so do both compilers.
+pub(crate) const MAX_HELPER_DEPTH: usize = 32;
+
+/// The steps of a function, with what it captured and the slices that it borrowed.
+#[derive(Clone, Debug)]
+pub(crate) struct Program {
+    tree: Tree,
+    captures: Vec<u64>,
+    tables: Vec<Span>,
+    pub(crate) site: &'static Site,
+}
+
+/// All that a kernel depends on, and no captured value or address. Every step is well typed, every
+/// block is closed, and every load and store lies inside its root.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Tree {
+    pub(crate) signature: Signature,
+    /// The layout of each table's items.
+    pub(crate) tables: Vec<Layout>,
+    pub(crate) steps: Vec<Step>,
+    pub(crate) literals: Vec<u64>,
+    /// The type of each value.
+    pub(crate) types: Vec<Type>,
+    /// The longest chain of helpers below it.
+    depth: usize,
+    pub(crate) cost: Cost,
+}
+
+/// A rough measure of a function and its helpers, by which kernels choose their shape.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Cost {
+    pub(crate) steps: usize,
+    /// Whether it has a loop that does not end at a literal.
+    pub(crate) has_open_loop: bool,
+    /// Whether it has a requirement, and so may be applied only to the items that a call is about.
+    pub(crate) can_fail: bool,
+    /// Whether it requires that no item has failed yet.
+    pub(crate) stops_after_failure: bool,
+}
+
+/// What a closure takes and returns.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Signature {
+    pub(crate) parameters: &'static [Layout],
+    pub(crate) result: Type,
+    pub(crate) result_layout: Layout,
+    /// The bytes of the result that must be 0 or 1.
+    pub(crate) result_bools: Vec<usize>,
+}
+
+/// Steps that are yet to be checked, and the words that their constants take in turn.
+pub struct Draft {
+    pub(crate) site: &'static Site,
+    pub(crate) steps: Vec<Step>,
+    pub(crate) literals: Vec<u64>,
+    pub(crate) captures: Vec<u64>,
+}
+
+/// A helper function, which captures nothing. Each is built once and kept, so it is compared and
+/// hashed by identity, and a call costs the caller one step.
+#[derive(Debug)]
+pub struct Routine {
+    tree: Result<Tree>,
+    pub(crate) site: &'static Site,
+}
+
+impl Program {
+    pub(crate) fn new(signature: Signature, draft: Draft, tables: Vec<Span>) -> Result<Self> {
+        let mut captures = Vec::with_capacity(2 * tables.len() + draft.captures.len());
+        captures.extend(tables.iter().flat_map(|table| [table.address() as u64, table.len as u64]));
+        captures.extend(&draft.captures);
+        let site = draft.site;
+        let tree = Tree::new(signature, draft, tables.iter().map(|table| table.item).collect())?;
+        Error::check_limit(
+            "the number of 64-bit words that `device_fn!` captures",
+            captures.len(),
+            MAX_CAPTURE_WORDS,
+            "each mention of a constant or a variable takes its size, so write some as literals, \
+             and list a large array as a table",
+        )?;
+        Ok(Self { tree, captures, tables, site })
+    }
+
+    /// The kernel's arguments, at most 256 words: each table's address and length, then the
+    /// captured values.
+    pub(crate) fn captures(&self) -> &[u64] {
+        &self.captures
+    }
+
+    /// The slices that it reads.
+    pub(crate) fn tables(&self) -> &[Span] {
+        &self.tables
+    }
+
+    pub(crate) fn can_fail(&self) -> bool {
+        self.tree.cost.can_fail
+    }
+
+    pub(crate) fn parameters(&self) -> &[Layout] {
+        self.tree.signature.parameters
+    }
+
+    pub(crate) fn result(&self) -> Layout {
+        self.tree.signature.result_layout
+    }
+
+    /// The key under which a compiled kernel is cached.
+    pub(crate) fn shape(&self) -> &Tree {
+        &self.tree
+    }
+}
+
+impl Tree {
+    fn new(signature: Signature, draft: Draft, tables: Vec<Layout>) -> Result<Self> {
+        let check::Checked { types, depth } = check::check(&signature, &draft, &tables)?;
+        let steps = proofs::without_proven_requirements(&draft, &types)?;
+        let literals = draft.literals;
+        Ok(Self { signature, tables, cost: Cost::of(&steps), steps, literals, types, depth })
+    }
+}
+
+impl Cost {
+    fn of(steps: &[Step]) -> Self {
+        let mut cost = Self::default();
+        for (position, step) in steps.iter().enumerate() {
+            cost.steps = cost.steps.saturating_add((!matches!(step, Step::Require(_))).into());
+            match step {
+                Step::Require(requirement) => {
+                    cost.can_fail = true;
+                    cost.stops_after_failure |= *requirement == Requirement::NoEarlierFailure;
+                }
+                Step::Loop => cost.has_open_loop = true,
+                Step::For { .. } => {
+                    cost.has_open_loop |= !matches!(steps[..position], [.., Step::Literal(_)]);
+                }
+                Step::Call(helper) => {
+                    let called = helper.tree().map(|tree| tree.cost).unwrap_or_default();
+                    cost.steps = cost.steps.saturating_add(called.steps);
+                    cost.has_open_loop |= called.has_open_loop;
+                    cost.can_fail |= called.can_fail;
+                    cost.stops_after_failure |= called.stops_after_failure;
+                }
+                _ => {}
+            }
+        }
+        cost
+    }
+}
+
+impl Hash for Tree {
+    /// Leaves out what follows from the rest.
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.signature, &self.tables, &self.steps, &self.literals).hash(state);
+    }
+}
+
+impl Routine {
+    pub(crate) fn new(signature: Signature, draft: Draft) -> Self {
+        // With no words to take, checking refuses any step that captures.
+        let draft = Draft { captures: Vec::new(), ..draft };
+        Self { site: draft.site, tree: Tree::new(signature, draft, Vec::new()) }
+    }
+
+    pub(crate) fn tree(&self) -> Result<&Tree> {
+        self.tree.as_ref().map_err(Clone::clone)
+    }
+}
+
+impl PartialEq for Routine {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Routine {}
+
+impl Hash for Routine {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self, state);
+    }
+}

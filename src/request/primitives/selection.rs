@@ -1,0 +1,154 @@
+//! Requests that pick out items.
+
+use super::{
+    Count, Ordering, Pairs, Test, arguments, assert_fits, check_items, check_memory, check_room,
+    or_stand_in,
+};
+use crate::base::{Error, Result};
+use crate::request::{Backend, Checked, Input, Output};
+
+/// Gives the host one number about an input, or `None` if there is no such item.
+pub(crate) struct Survey<'a> {
+    pub(crate) input: &'a Input<'a>,
+    pub(crate) question: Question<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Question<'a> {
+    HowMany(Test<'a>),
+    First(Test<'a>),
+    /// The first position at which the input and `other` differ, or at which they do not.
+    FirstPair {
+        other: &'a Input<'a>,
+        order: &'a Ordering<'a>,
+        differs: bool,
+    },
+}
+
+/// Items of no size are all equal, and no memory bounds their number.
+fn are_of_no_size(input: &Input<'_>) -> bool {
+    input.plain().is_some_and(|span| span.bytes() == 0)
+}
+
+impl Survey<'_> {
+    pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<Option<usize>> {
+        let input = self.input;
+        let arguments = match self.question {
+            Question::HowMany(test) | Question::First(test) => arguments(&[input, &test]),
+            Question::FirstPair { other, order, .. } => {
+                assert_eq!(input.item, other.item);
+                other.check_len(input.len)?;
+                arguments(&[input, other, order])
+            }
+        };
+        arguments.check(executor)?;
+        let needs_a_difference = matches!(self.question, Question::First(Test::Descends(..)));
+        if input.len == 0 || needs_a_difference && are_of_no_size(input) {
+            return Ok(None);
+        }
+        check_items(input)?;
+        let stops_early = !matches!(self.question, Question::HowMany(_));
+        match executor.primitives().survey(Checked(&self)) {
+            Err(failure @ Error::Failed { is_earlier: false, .. })
+                if stops_early && arguments.can_fail =>
+            {
+                self.answer_before_failure(executor, failure)
+            }
+            answer => {
+                Ok(or_stand_in(executor, answer?, Some(input.len - usize::from(stops_early))))
+            }
+        }
+    }
+
+    /// Threads look at many items at once, so `failure` may lie past the answer, where it does not
+    /// count. This bisects for a start of the input that has the answer and no failure.
+    fn answer_before_failure(
+        &self,
+        executor: &mut dyn Backend,
+        mut failure: Error,
+    ) -> Result<Option<usize>> {
+        // The first `uneventful` items have no answer and no failure. The first `failing` have a failure.
+        let (mut uneventful, mut failing) = (0, self.input.len);
+        while failing - uneventful > 1 {
+            let len = uneventful.midpoint(failing);
+            let count = Input::constant("len", &len, 1).into_indices::<usize>();
+            let start = Survey { input: &self.input.clone().take(count)?, ..*self };
+            match executor.primitives().survey(Checked(&start)) {
+                Ok(None) => uneventful = len,
+                Err(nearer @ Error::Failed { .. }) => (failing, failure) = (len, nearer),
+                answer => return answer,
+            }
+        }
+        Err(failure)
+    }
+
+    pub(crate) fn first(
+        executor: &mut dyn Backend,
+        input: &Input<'_>,
+        test: Test<'_>,
+    ) -> Result<Option<usize>> {
+        Survey { input, question: Question::First(test) }.run(executor)
+    }
+
+    pub(crate) fn count(
+        executor: &mut dyn Backend,
+        input: &Input<'_>,
+        test: Test<'_>,
+    ) -> Result<usize> {
+        Survey { input, question: Question::HowMany(test) }.run(executor).map(|it| it.unwrap_or(0))
+    }
+}
+
+/// The position of the first of the least keys, and of the greatest, unless there are no keys.
+pub(crate) struct Extremes<'a> {
+    pub(crate) keys: Input<'a>,
+    pub(crate) order: &'a Ordering<'a>,
+    /// One that is not wanted may be any position.
+    pub(crate) are_wanted: [bool; 2],
+}
+
+impl Extremes<'_> {
+    pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<Option<[usize; 2]>> {
+        check_memory(executor, &[&self.keys, self.order])?;
+        if self.keys.len == 0 || are_of_no_size(&self.keys) {
+            return Ok((self.keys.len > 0).then_some([0; 2]));
+        }
+        check_items(&self.keys)?;
+        let positions = executor.primitives().extremes(Checked(&self))?;
+        Ok(or_stand_in(executor, positions, Some([self.keys.len - 1; 2])))
+    }
+}
+
+/// Keeps the keys that a test picks, with their values.
+pub(crate) struct Compact<'a> {
+    pub(crate) inputs: Pairs<Input<'a>>,
+    pub(crate) test: Test<'a>,
+    pub(crate) outputs: Pairs<Output<'a>>,
+    /// For the keys that fail a predicate.
+    pub(crate) rest: Option<Output<'a>>,
+    pub(crate) count: Count<'a>,
+    /// Whether the inputs are the outputs' contents, which the back end has agreed to.
+    pub(crate) is_in_place: bool,
+}
+
+impl Compact<'_> {
+    pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<usize> {
+        let Self { inputs, test, outputs, rest, count, .. } = &self;
+        inputs.check_against(outputs)?;
+        rest.iter().for_each(|rest| assert_fits(&inputs.keys, rest));
+        assert!(!self.is_in_place || executor.compacts_in_place(&self));
+        check_memory(executor, &[inputs, test, outputs, rest, count])?;
+        check_items(&inputs.keys)?;
+        if inputs.keys.len == 0 && matches!(count, Count::Returned) {
+            return Ok(0);
+        }
+        inputs.check_room(executor, *test, outputs, count)?;
+        if let (Some(rest), &Test::Passes(predicate)) = (rest, test) {
+            check_room(executor, inputs.keys.len, &[rest], |executor| {
+                Survey::count(executor, &inputs.keys, Test::Fails(predicate))
+            })?;
+        }
+        let kept = executor.primitives().compact(Checked(&self))?;
+        Ok(or_stand_in(executor, kept, inputs.keys.len.min(outputs.room())))
+    }
+}
