@@ -1,10 +1,14 @@
 //! Compiles CUDA sources in parallel, each only when it or a header of ours has changed.
 
+mod cache;
+mod slots;
+
+use slots::Slots;
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Mutex;
+use std::sync::OnceLock;
 use std::{env, fs, thread};
 
 /// Kernels are optimised in every profile: with debug code they run hundreds of times slower.
@@ -34,62 +38,113 @@ pub(crate) fn compile(
     includes: &[PathBuf],
     library: &str,
 ) {
-    for name in NVCC_VARIABLES.into_iter().chain(["THRUSTLE_KERNEL_CACHE"]) {
+    for name in NVCC_VARIABLES {
         println!("cargo::rerun-if-env-changed={name}");
     }
-    let cache = env::var_os("THRUSTLE_KERNEL_CACHE").map_or_else(out_dir, PathBuf::from);
-    fs::create_dir_all(&cache).expect("THRUSTLE_KERNEL_CACHE must be a folder that can be written");
+    let cache = cache::folder();
     let version = Command::new(nvcc).arg("--version").output().expect("nvcc must run").stdout;
     let mut settings = DefaultHasher::new();
     (version, flags, COMMON_FLAGS, NVCC_VARIABLES.map(env::var_os)).hash(&mut settings);
     env::var_os("TARGET").hash(&mut settings);
 
-    let object_for = |source: &PathBuf| {
+    let object_for = |source: &Path| {
         let mut hasher = settings.clone();
         own_flags(source).iter().for_each(|flag| flag.hash(&mut hasher));
         hash_with_headers(source, includes, &mut BTreeSet::new(), &mut hasher);
         let stem = source.file_stem().unwrap_or_default().display();
         cache.join(format!("{stem}-{:016x}.o", hasher.finish()))
     };
-    let objects: Vec<_> = sources.iter().map(object_for).collect();
+    let mut objects = Vec::from_iter(sources.iter().map(|source| object_for(source)));
 
-    let missing = Mutex::new(sources.iter().zip(&objects).filter(|(_, object)| !object.exists()));
-    let next = || missing.lock().expect("nothing panics under the lock").next();
-    let jobs = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1);
-    thread::scope(|scope| {
-        for _ in 0..jobs {
-            scope.spawn(|| {
-                while let Some((source, object)) = next() {
-                    let flags = [flags, &own_flags(source)].concat();
-                    compile_one(nvcc, &flags, source, includes, object);
-                }
-            });
+    let build = |source: &Path, object: &mut PathBuf, threads: usize| {
+        // Another build may share the cache, and must never see half a file.
+        let partial = object.with_extension(format!("{}.o", std::process::id()));
+        let flags = [flags, &own_flags(source)].concat();
+        compile_one(nvcc, &flags, threads, source, includes, &partial)?;
+        if object_for(source) == *object {
+            fs::rename(partial, object).expect("the kernel cache must be writable");
+        } else {
+            // The source was edited meanwhile, so no later build may find this under the old hash.
+            *object = partial;
         }
-    });
+        Ok(())
+    };
+    let missing = sources.iter().zip(&mut objects).filter(|(_, object)| !object.exists());
+    if let Err(message) = in_parallel(missing.collect(), architecture_count(flags), build) {
+        eprintln!("{message}");
+        std::process::exit(1);
+    }
     cc::Build::new().cpp(true).objects(objects).compile(library);
 }
 
+/// Calls `build` with each source, its object and a number of threads, within Cargo's job limit.
+/// After a failure it starts no more, and lets those that run finish into the cache.
+fn in_parallel(
+    missing: Vec<(&PathBuf, &mut PathBuf)>,
+    architectures: usize,
+    build: impl Fn(&Path, &mut PathBuf, usize) -> Result<(), String> + Sync,
+) -> Result<(), String> {
+    let (build, failure) = (&build, &OnceLock::new());
+    thread::scope(|scope| {
+        let mut slots = Slots::new();
+        for (left, (source, object)) in (1..=missing.len()).rev().zip(missing) {
+            let lock = cache::lock(object);
+            if object.exists() {
+                continue;
+            }
+            let taken = slots.take(threads_wanted(slots.limit, left, architectures));
+            if failure.get().is_some() {
+                break;
+            }
+            scope.spawn(move || {
+                if let Err(message) = build(source, object, taken.len()) {
+                    failure.get_or_init(|| message);
+                }
+                drop((lock, taken));
+            });
+        }
+    });
+    failure.get().cloned().map_or(Ok(()), Err)
+}
+
+/// nvcc compiles one architecture on each thread, and its other steps leave all but one idle. So
+/// threads are used only where there are too few sources to fill the jobs. The slowest sources come
+/// first, and may take twice an even share.
+fn threads_wanted(jobs: usize, sources_left: usize, architectures: usize) -> usize {
+    let share = (2 * jobs).div_ceil(sources_left).min(jobs);
+    // Five architectures take two rounds on four threads, and also on three.
+    architectures.div_ceil(architectures.div_ceil(share))
+}
+
+/// An architecture's machine code and its PTX come from one compilation.
+fn architecture_count(flags: &[String]) -> usize {
+    let names = flags.iter().filter_map(|flag| flag.strip_prefix("-gencode=")?.split(',').next());
+    BTreeSet::from_iter(names).len().max(1)
+}
+
 /// Not by way of cc, which would pass on `CFLAGS`, add `-G` to dev builds, and override `NVCC_CCBIN`.
-fn compile_one(nvcc: &Path, flags: &[String], source: &Path, includes: &[PathBuf], object: &Path) {
-    // Another build may share the cache, and must never see half a file.
-    let partial = object.with_extension(format!("{}.o", std::process::id()));
+fn compile_one(
+    nvcc: &Path,
+    flags: &[String],
+    threads: usize,
+    source: &Path,
+    includes: &[PathBuf],
+    object: &Path,
+) -> Result<(), String> {
     let mut command = Command::new(nvcc);
     command.args(COMMON_FLAGS).args(flags);
+    command.args((threads > 1).then(|| format!("--threads={threads}")));
     command.args(includes.iter().flat_map(|folder| [Path::new("-I"), folder]));
     let output =
-        command.arg("-c").arg(source).arg("-o").arg(&partial).output().expect("nvcc must run");
+        command.arg("-c").arg(source).arg("-o").arg(object).output().expect("nvcc must run");
     let log = [output.stdout, output.stderr].concat();
     let log = String::from_utf8_lossy(&log);
     if !output.status.success() {
-        eprintln!(
-            "{command:?}\n{log}\nnvcc could not compile {}. {}",
-            source.display(),
-            advice(&log)
-        );
-        std::process::exit(1);
+        let (source, advice) = (source.display(), advice(&log));
+        return Err(format!("{command:?}\n{log}\nnvcc could not compile {source}. {advice}"));
     }
     log.lines().for_each(|line| println!("cargo::warning={line}"));
-    fs::rename(&partial, object).expect("the kernel cache must be writable");
+    Ok(())
 }
 
 /// What to do about nvcc's messages.
