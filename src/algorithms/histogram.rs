@@ -93,10 +93,8 @@ pub fn histogram_by_edges<E: Executor, T: Number, I: Index>(
 
 fn checked_bins(bins: usize) -> Result<u32> {
     if bins == 0 {
-        return Err(Error::invalid(
-            "bins",
-            "there are none; pass at least one count, or two edges",
-        ));
+        let problem = "there are none; pass at least one count, or two edges";
+        return Err(Error::invalid("bins", problem));
     }
     let remedy = "count each part of the range in a call of its own";
     Error::check_limit("the number of bins", bins, i32::MAX as usize, remedy).map(|()| bins as u32)
@@ -114,14 +112,9 @@ fn count<E: Executor, I: Index>(
     let sum = |executor: &mut E, values: Input<'_>, indices: Indices<'_>, sums: &Output<'_>| {
         ForEach { input: Input::constant("counts", &zero, sums.len()?), output: sums.clone() }
             .run(executor)?;
-        ScatterReduce {
-            values,
-            indices,
-            operation: Operation::Sum(I::SCALAR),
-            destination: sums.clone(),
-            skips_on_purpose: true,
-        }
-        .run(executor)
+        let (operation, destination) = (Operation::Sum(I::SCALAR), sums.clone());
+        ScatterReduce { values, indices, operation, destination, skips_on_purpose: true }
+            .run(executor)
     };
     let (ones, low_byte) =
         (Input::constant("samples", &one, samples.len), device_fn!(|n: &u32| *n as u8));
@@ -184,10 +177,8 @@ fn integer_range(scalar: Scalar, [start, end]: [Bound<u64>; 2]) -> Result<(u64, 
     };
     let (low, high) = (included(start, 1, least), included(end, -1, greatest));
     if high < low {
-        return Err(Error::invalid(
-            "range",
-            format!("{low}..={high} is empty; pass the low end first"),
-        ));
+        let problem = format!("{low}..={high} is empty; pass the low end first");
+        return Err(Error::invalid("range", problem));
     }
     Ok((low as u64, (high - low) as u64))
 }

@@ -51,9 +51,6 @@ fn first_descent<K: Copy>(
     let segments = order.segments.map(|it| it.checked(executor, keys.len)).transpose()?;
     let ordering = order.comparable()?;
     let compared = ordering.compared(keys).failing_only_in(segments);
-    Survey::first(
-        executor,
-        &compared,
-        Test::Descends(&Ordering { key: None, ..ordering }, segments),
-    )
+    let ordering = Ordering { key: None, ..ordering };
+    Survey::first(executor, &compared, Test::Descends(&ordering, segments))
 }

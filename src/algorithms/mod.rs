@@ -99,5 +99,7 @@ fn count_into<I: Index>(
     count: &mut (impl SliceMut<Item = I> + ?Sized),
     most: usize,
 ) -> Result<Count<'_>> {
-    Count::into_first(output("count", count)?, I::SCALAR, most)
+    let count = output("count", count)?;
+    I::SCALAR.check_counts(count.len()?, most)?;
+    count.fit(1).map(Count::Into)
 }

@@ -1,6 +1,6 @@
 //! Puts the items that satisfy a predicate apart from the others.
 
-use super::select::selection;
+use super::select::compact_keys;
 use super::{arguments, found_or_len};
 use crate::DeviceFn;
 use crate::base::{Element, Result};
@@ -30,8 +30,8 @@ pub fn stable_partition<E: Executor, T: Element>(
         // The two groups fill one array from its two ends.
         let both = temporaries.array(len, items.item);
         let rest = Some(both.clone().reversed());
-        let count =
-            Compact { rest, ..selection(items.contents()?, test, both.clone()) }.run(executor)?;
+        let count = Compact { rest, ..compact_keys(items.contents()?, test, both.clone()) }
+            .run(executor)?;
         // This one may have to be compiled, so it goes before any other write to the items.
         let rest = both.part(count..len).contents()?.reversed();
         ForEach { input: rest, output: items.part(count..len) }.run(executor)?;
@@ -63,7 +63,7 @@ pub fn partition_copy<E: Executor, T>(
 ) -> Result<usize> {
     let (input, test) = (generic::input("input", input)?, Test::Passes(predicate.unary()?));
     let (passed, rest) = (generic::output("passed", passed)?, generic::output("failed", failed)?);
-    Compact { rest: Some(rest), ..selection(input, test, passed) }.run(executor)
+    Compact { rest: Some(rest), ..compact_keys(input, test, passed) }.run(executor)
 }
 
 /// How many items from the start satisfy `predicate`: where the second group of a partition begins.

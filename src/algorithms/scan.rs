@@ -5,7 +5,7 @@ use crate::base::Result;
 use crate::executor::Executor;
 use crate::generic::{self, Sink, Source};
 use crate::host::TypedFold;
-use crate::request::{Pairs, Runs, Scan};
+use crate::request::{Backend, Input, Output, Pairs, Runs, Scan};
 use crate::{Segments, Sort};
 
 /// `output[i]` combines `input[..=i]`. [`Sum`](crate::Sum) says how sums overflow and round.
@@ -28,8 +28,7 @@ pub fn inclusive_scan<E: Executor, T: Copy>(
     operator: impl Operator<T>,
 ) -> Result<()> {
     let (values, output) = (generic::input("input", input)?, generic::output("output", output)?);
-    Scan { runs: Runs::One, values, fold: TypedFold::new(operator).erase(None)?, output }
-        .run(executor)
+    scan(executor, Runs::One, values, output, None, operator)
 }
 
 /// `output[i]` combines `initial` and `input[..i]`.
@@ -53,8 +52,7 @@ pub fn exclusive_scan<E: Executor, T: Copy>(
     operator: impl Operator<T>,
 ) -> Result<()> {
     let (values, output) = (generic::input("input", input)?, generic::output("output", output)?);
-    Scan { runs: Runs::One, values, fold: TypedFold::new(operator).erase(Some(&initial))?, output }
-        .run(executor)
+    scan(executor, Runs::One, values, output, Some(&initial), operator)
 }
 
 /// [`inclusive_scan`] of a mutable slice, or of a tuple of those, into itself.
@@ -72,9 +70,8 @@ pub fn inclusive_scan_in_place<E: Executor, T: Copy>(
     items: &mut (impl Source<E, Value = T> + Sink<E, Value = T> + ?Sized),
     operator: impl Operator<T>,
 ) -> Result<()> {
-    let (output, operator) = (generic::output("items", items)?, TypedFold::new(operator));
-    Scan { runs: Runs::One, values: output.contents()?, fold: operator.erase(None)?, output }
-        .run(executor)
+    let output = generic::output("items", items)?;
+    scan(executor, Runs::One, output.contents()?, output, None, operator)
 }
 
 /// [`exclusive_scan`] of a mutable slice, or of a tuple of those, into itself.
@@ -93,14 +90,8 @@ pub fn exclusive_scan_in_place<E: Executor, T: Copy>(
     initial: T,
     operator: impl Operator<T>,
 ) -> Result<()> {
-    let (output, operator) = (generic::output("items", items)?, TypedFold::new(operator));
-    Scan {
-        runs: Runs::One,
-        values: output.contents()?,
-        fold: operator.erase(Some(&initial))?,
-        output,
-    }
-    .run(executor)
+    let output = generic::output("items", items)?;
+    scan(executor, Runs::One, output.contents()?, output, Some(&initial), operator)
 }
 
 /// [`inclusive_scan`] within each run of consecutive keys that are equal in `order`.
@@ -125,8 +116,8 @@ pub fn inclusive_scan_by_key<E: Executor, K: Copy, T: Copy>(
     operator: impl Operator<T>,
 ) -> Result<()> {
     let (Pairs { keys, values }, order) = (generic::inputs(keys, values)?, &order.unsegmented()?);
-    let (runs, output) = (Runs::OfKeys(keys, order), generic::output("output", output)?);
-    Scan { runs, values, fold: TypedFold::new(operator).erase(None)?, output }.run(executor)
+    let output = generic::output("output", output)?;
+    scan(executor, Runs::OfKeys(keys, order), values, output, None, operator)
 }
 
 /// [`exclusive_scan`] within each run of consecutive keys that are equal in `order`.
@@ -152,9 +143,8 @@ pub fn exclusive_scan_by_key<E: Executor, K: Copy, T: Copy>(
     operator: impl Operator<T>,
 ) -> Result<()> {
     let (Pairs { keys, values }, order) = (generic::inputs(keys, values)?, &order.unsegmented()?);
-    let (runs, output) = (Runs::OfKeys(keys, order), generic::output("output", output)?);
-    Scan { runs, values, fold: TypedFold::new(operator).erase(Some(&initial))?, output }
-        .run(executor)
+    let output = generic::output("output", output)?;
+    scan(executor, Runs::OfKeys(keys, order), values, output, Some(&initial), operator)
 }
 
 /// [`inclusive_scan`] within each segment. The outputs in a gap stay as they are.
@@ -179,7 +169,7 @@ pub fn inclusive_scan_segments<E: Executor, T: Copy>(
 ) -> Result<()> {
     let (values, output) = (generic::input("input", input)?, generic::output("output", output)?);
     let runs = Runs::OfSegments(segments.checked(executor, values.len)?);
-    Scan { runs, values, fold: TypedFold::new(operator).erase(None)?, output }.run(executor)
+    scan(executor, runs, values, output, None, operator)
 }
 
 /// [`exclusive_scan`] within each segment. All else is as for [`inclusive_scan_segments`].
@@ -193,6 +183,17 @@ pub fn exclusive_scan_segments<E: Executor, T: Copy>(
 ) -> Result<()> {
     let (values, output) = (generic::input("input", input)?, generic::output("output", output)?);
     let runs = Runs::OfSegments(segments.checked(executor, values.len)?);
-    Scan { runs, values, fold: TypedFold::new(operator).erase(Some(&initial))?, output }
-        .run(executor)
+    scan(executor, runs, values, output, Some(&initial), operator)
+}
+
+/// The scan is exclusive if it has an `initial` value.
+fn scan<T: Copy>(
+    executor: &mut dyn Backend,
+    runs: Runs<'_>,
+    values: Input<'_>,
+    output: Output<'_>,
+    initial: Option<&T>,
+    operator: impl Operator<T>,
+) -> Result<()> {
+    Scan { runs, values, fold: TypedFold::new(operator).erase(initial)?, output }.run(executor)
 }

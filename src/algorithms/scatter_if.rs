@@ -36,8 +36,6 @@ pub fn scatter_if<E: Executor, T: Element, S>(
     let (input, indices) = (input("source", source)?, generic::indices("indices", indices)?);
     input.check_len(indices.input.len).and(flags.check_len(indices.input.len))?;
     let destination = output("destination", destination)?;
-    check_and_scatter(
-        executor,
-        Scatter { input, indices, flags: Some(flags), destination, are_distinct: false },
-    )
+    let request = Scatter { input, indices, flags: Some(flags), destination, are_distinct: false };
+    check_and_scatter(executor, request)
 }

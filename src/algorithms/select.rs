@@ -5,7 +5,7 @@ use crate::DeviceFn;
 use crate::base::{Element, Index, Result};
 use crate::executor::{Executor, SliceMut, with_temporaries};
 use crate::generic::{self, Sink, Source};
-use crate::request::{Compact, Count, ForEach, Input, Output, Pairs, Test};
+use crate::request::{Compact, ForEach, Input, Output, Pairs, Test};
 
 /// Copies the items that satisfy `predicate` to the start of `output`, in their order, and returns
 /// how many there are.
@@ -28,7 +28,7 @@ pub fn copy_if<E: Executor, T>(
     predicate: &DeviceFn<impl Fn(&T) -> bool + Sync>,
 ) -> Result<usize> {
     let (input, output) = (generic::input("input", input)?, generic::output("output", output)?);
-    selection(input, Test::Passes(predicate.unary()?), output).run(executor)
+    compact_keys(input, Test::Passes(predicate.unary()?), output).run(executor)
 }
 
 /// [`copy_if`], which writes the number to `count[0]`, and so can be queued. It counts all the items
@@ -54,9 +54,8 @@ pub fn copy_if_into<E: Executor, T>(
 ) -> Result<()> {
     let (input, output) = (generic::input("input", input)?, generic::output("output", output)?);
     let count = count_into(count, input.len)?;
-    Compact { count, ..selection(input, Test::Passes(predicate.unary()?), output) }
-        .run(executor)
-        .map(drop)
+    let test = Test::Passes(predicate.unary()?);
+    Compact { count, ..compact_keys(input, test, output) }.run(executor).map(drop)
 }
 
 /// Moves the items that do not satisfy `predicate` to the front, in their order, and returns how many
@@ -75,18 +74,16 @@ pub fn remove_if<E: Executor, T: Element>(
     items: &mut (impl SliceMut<Executor = E, Item = T> + ?Sized),
     predicate: &DeviceFn<impl Fn(&T) -> bool + Sync>,
 ) -> Result<usize> {
-    let keys = generic::output("items", items)?;
-    compact_in_place(
-        executor,
-        Pairs { keys, values: Output::nothing() },
-        Test::Fails(predicate.unary()?),
-    )
+    let arrays = Pairs { keys: generic::output("items", items)?, values: Output::nothing() };
+    compact_in_place(executor, arrays, Test::Fails(predicate.unary()?))
 }
 
-pub(super) fn selection<'a>(input: Input<'a>, test: Test<'a>, output: Output<'a>) -> Compact<'a> {
-    let (inputs, outputs) =
-        (Pairs::of_keys(input), Pairs { keys: output, values: Output::nothing() });
-    Compact { inputs, test, outputs, rest: None, count: Count::Returned, is_in_place: false }
+pub(super) fn compact_keys<'a>(
+    input: Input<'a>,
+    test: Test<'a>,
+    output: Output<'a>,
+) -> Compact<'a> {
+    Compact::new(Pairs::of_keys(input), test, Pairs { keys: output, values: Output::nothing() })
 }
 
 /// `arrays` are arrays, or have no values.
@@ -101,15 +98,8 @@ pub(super) fn compact_in_place<E: Executor>(
         None => Input::nothing(keys.len),
     };
     let inputs = Pairs { keys, values };
-    let compact = |outputs, is_in_place| Compact {
-        inputs: inputs.clone(),
-        test,
-        outputs,
-        rest: None,
-        count: Count::Returned,
-        is_in_place,
-    };
-    let in_place = compact(arrays.clone(), true);
+    let in_place =
+        Compact { is_in_place: true, ..Compact::new(inputs.clone(), test, arrays.clone()) };
     if executor.compacts_in_place(&in_place) {
         return in_place.run(executor);
     }
@@ -119,7 +109,7 @@ pub(super) fn compact_in_place<E: Executor>(
             None => array.clone(),
         });
         let kept = Pairs { keys, values };
-        let count = compact(kept.clone(), false).run(executor)?;
+        let count = Compact::new(inputs.clone(), test, kept.clone()).run(executor)?;
         for (kept, array) in [(kept.keys, &arrays.keys), (kept.values, &arrays.values)] {
             if !array.is_idle() {
                 ForEach { input: kept.fit(count)?.contents()?, output: array.clone() }

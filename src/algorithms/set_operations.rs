@@ -36,13 +36,7 @@ pub fn set_union<E: Executor, K: Copy>(
     output: &mut (impl Sink<E, Value = K> + ?Sized),
     order: &Sort<'_, K>,
 ) -> Result<usize> {
-    of_keys(
-        executor,
-        [input("first", first)?, input("second", second)?],
-        generic::output("output", output)?,
-        order,
-        UNION,
-    )
+    of_keys(executor, first, second, output, order, UNION)
 }
 
 /// Writes the keys of `first` that are in `second`, and returns how many. Of a key that `first` has `m`
@@ -69,13 +63,7 @@ pub fn set_intersection<E: Executor, K: Copy>(
     output: &mut (impl Sink<E, Value = K> + ?Sized),
     order: &Sort<'_, K>,
 ) -> Result<usize> {
-    of_keys(
-        executor,
-        [input("first", first)?, input("second", second)?],
-        generic::output("output", output)?,
-        order,
-        INTERSECTION,
-    )
+    of_keys(executor, first, second, output, order, INTERSECTION)
 }
 
 /// Writes the keys of `first` that are not in `second`, and returns how many. Of a key that `first` has
@@ -102,13 +90,7 @@ pub fn set_difference<E: Executor, K: Copy>(
     output: &mut (impl Sink<E, Value = K> + ?Sized),
     order: &Sort<'_, K>,
 ) -> Result<usize> {
-    of_keys(
-        executor,
-        [input("first", first)?, input("second", second)?],
-        generic::output("output", output)?,
-        order,
-        DIFFERENCE,
-    )
+    of_keys(executor, first, second, output, order, DIFFERENCE)
 }
 
 /// Writes the keys of just one input, in order, and returns how many. Of a key that `first` has `m`
@@ -135,13 +117,7 @@ pub fn set_symmetric_difference<E: Executor, K: Copy>(
     output: &mut (impl Sink<E, Value = K> + ?Sized),
     order: &Sort<'_, K>,
 ) -> Result<usize> {
-    of_keys(
-        executor,
-        [input("first", first)?, input("second", second)?],
-        generic::output("output", output)?,
-        order,
-        SYMMETRIC_DIFFERENCE,
-    )
+    of_keys(executor, first, second, output, order, SYMMETRIC_DIFFERENCE)
 }
 
 /// [`set_union`], which also writes the value of each key. Each array of keys is followed by its values.
@@ -199,13 +175,8 @@ pub fn set_symmetric_difference_by_key<E: Executor, K: Copy, V>(
     order: &Sort<'_, K>,
 ) -> Result<usize> {
     let inputs = both_inputs((first_keys, first_values), (second_keys, second_values))?;
-    of_pairs(
-        executor,
-        inputs,
-        generic::outputs(output_keys, output_values)?,
-        order,
-        SYMMETRIC_DIFFERENCE,
-    )
+    let outputs = generic::outputs(output_keys, output_values)?;
+    of_pairs(executor, inputs, outputs, order, SYMMETRIC_DIFFERENCE)
 }
 
 /// [`set_intersection`], which also writes the value of each key. All are from the first input, so the
@@ -224,26 +195,24 @@ pub fn set_intersection_by_key<E: Executor, K: Copy, V>(
         values: input("first_values", first_values)?,
     };
     let keys = input("second_keys", second_keys)?;
+    // The second input's values are never written. A gather that is out of range supplies zeros.
     let nowhere = Input::constant("second_keys", &usize::MAX, keys.len).into_indices::<usize>();
     let second = Pairs { keys, values: first.values.clone().gathered_by(nowhere) };
-    of_pairs(
-        executor,
-        [first, second],
-        generic::outputs(output_keys, output_values)?,
-        order,
-        INTERSECTION,
-    )
+    let outputs = generic::outputs(output_keys, output_values)?;
+    of_pairs(executor, [first, second], outputs, order, INTERSECTION)
 }
 
-fn of_keys<K: Copy>(
-    executor: &mut dyn Backend,
-    inputs: [Input<'_>; 2],
-    output: Output<'_>,
+fn of_keys<E: Executor, K: Copy>(
+    executor: &mut E,
+    first: &(impl Source<E> + ?Sized),
+    second: &(impl Source<E> + ?Sized),
+    output: &mut (impl Sink<E> + ?Sized),
     order: &Sort<'_, K>,
     keeps: Keeps,
 ) -> Result<usize> {
-    let outputs = Pairs { keys: output, values: Output::nothing() };
-    of_pairs(executor, inputs.map(Pairs::of_keys), outputs, order, keeps)
+    let inputs = [input("first", first)?, input("second", second)?].map(Pairs::of_keys);
+    let outputs = Pairs { keys: generic::output("output", output)?, values: Output::nothing() };
+    of_pairs(executor, inputs, outputs, order, keeps)
 }
 
 fn of_pairs<K: Copy>(

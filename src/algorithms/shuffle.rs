@@ -10,7 +10,7 @@ use crate::{device_fn, random};
 use thrustle_macros::device;
 
 /// Larger items move faster as rows, whose words a warp's lanes share.
-const LARGEST_GATHERED: usize = 32;
+const MAX_GATHERED_BYTES: usize = 32;
 
 /// Puts `items` in a random order, which depends only on `seed` and on their number. So it is the same
 /// on both executors, and for each column of a table. It is not for secrets.
@@ -77,8 +77,8 @@ fn gather_shuffled<E: Executor>(
     let positions = Input::counting::<u64>("input", 0, input.len).cut_to(&input)?;
     let origins =
         positions.map_with(input.clone().length().gathered_by(zeros), origin.binary()?)?;
-    if input.item.size() > LARGEST_GATHERED && input.plain().and(output.plain()).is_some() {
-        let origins = temporaries.written_out(executor, origins)?.into_indices::<u64>();
+    if input.item.size() > MAX_GATHERED_BYTES && input.plain().and(output.plain()).is_some() {
+        let origins = temporaries.materialize(executor, origins)?.into_indices::<u64>();
         let rows = Move::of_arrays(Direction::Gather, &origins, &input, output);
         return rows.expect("all three are arrays").run(executor);
     }

@@ -49,12 +49,8 @@ pub fn top_k<E: Executor, K: Copy, I: Index>(
     let segments = checked(executor, order.segments)?;
     let (rows, k) = segments.map_or((1, k.min(keys.len)), |segments| (segments.count(keys.len), k));
     let kept = rows.saturating_mul(k);
-    Error::check_limit(
-        "k times the number of segments",
-        kept,
-        isize::MAX as usize,
-        "pass a smaller k",
-    )?;
+    let limit = isize::MAX as usize;
+    Error::check_limit("k times the number of segments", kept, limit, "pass a smaller k")?;
     let outputs = Pairs {
         keys: output("output_keys", output_keys)?.fit(kept)?,
         values: output("positions", positions)?.fit(kept)?,
@@ -67,35 +63,31 @@ pub fn top_k<E: Executor, K: Copy, I: Index>(
     let row = order.row.unwrap_or(1);
     let (narrow, wide) =
         (device_fn!(move |at: &usize| (at % row) as u32), device_fn!(move |at: &usize| at % row));
-    // It finds positions in a copy of what is compared, and then gathers by those that it wrote.
-    with_temporaries(
-        executor,
-        &mut order.arguments(&[&keys, &outputs])?,
-        &mut |executor, temporaries| {
-            let segments = order.segments_for(executor, temporaries, &keys)?;
-            let segments = checked(executor, segments)?;
-            let compared = ordering.compared(&keys).failing_only_in(order.segments.and(segments));
-            let compared = temporaries.written_out(executor, compared)?;
-            let values = temporaries.array(kept, Layout::new::<usize>());
-            ForEach {
-                input: Input::constant("positions", &usize::MAX, kept),
-                output: values.clone(),
-            }
-            .run(executor)?;
-            let found = values.contents()?.into_indices::<usize>();
-            let top = Pairs { keys: temporaries.array(kept, compared.item), values };
-            TopK::run(executor, (&compared, &ordering), (segments, None, k), &top)?;
-            let numbers = Input::counting::<I>("positions", 0, keys.len);
-            let written = match order.row {
-                None => numbers.clone(),
-                Some(_) => Input::counting::<usize>("positions", 0, keys.len)
-                    .map(if size_of::<I>() == 4 { narrow.unary()? } else { wide.unary()? }),
-            };
-            for (all, output) in [(&keys, &outputs.keys), (&written, &outputs.values)] {
-                let output = output.clone().only(numbers.has_each(found.clone())?);
-                ForEach { input: all.clone().gathered_by(found.clone()), output }.run(executor)?;
-            }
-            Ok(())
-        },
-    )
+    // `TopK` takes only arrays. So store the compared keys in one, find the top positions there,
+    // and gather both outputs by those positions.
+    let mut arguments = order.arguments(&[&keys, &outputs])?;
+    with_temporaries(executor, &mut arguments, &mut |executor, temporaries| {
+        let segments = order.segments_for(executor, temporaries, &keys)?;
+        let segments = checked(executor, segments)?;
+        let compared = ordering.compared(&keys).failing_only_in(order.segments.and(segments));
+        let compared = temporaries.materialize(executor, compared)?;
+        let values = temporaries.array(kept, Layout::new::<usize>());
+        // A short segment leaves the end of its row at this value, which masks those outputs.
+        let unset = Input::constant("positions", &usize::MAX, kept);
+        ForEach { input: unset, output: values.clone() }.run(executor)?;
+        let found = values.contents()?.into_indices::<usize>();
+        let top = Pairs { keys: temporaries.array(kept, compared.item), values };
+        TopK::run(executor, (&compared, &ordering), (segments, None, k), &top)?;
+        let numbers = Input::counting::<I>("positions", 0, keys.len);
+        let written = match order.row {
+            None => numbers.clone(),
+            Some(_) => Input::counting::<usize>("positions", 0, keys.len)
+                .map(if size_of::<I>() == 4 { narrow.unary()? } else { wide.unary()? }),
+        };
+        for (all, output) in [(&keys, &outputs.keys), (&written, &outputs.values)] {
+            let output = output.clone().only(numbers.has_each(found.clone())?);
+            ForEach { input: all.clone().gathered_by(found.clone()), output }.run(executor)?;
+        }
+        Ok(())
+    })
 }

@@ -1,11 +1,11 @@
 //! Keeps the first of each run of equal keys.
 
-use super::select::{compact_in_place, selection};
+use super::select::{compact_in_place, compact_keys};
 use crate::Sort;
 use crate::base::{Element, Result};
 use crate::executor::{Executor, SliceMut};
 use crate::generic::{self, Sink, Source, input, output};
-use crate::request::{Compact, Count, Output, Pairs, Survey, Test};
+use crate::request::{Compact, Output, Pairs, Survey, Test};
 
 /// Moves the first key of each run of consecutive keys that are equal in `order` to the front, and
 /// returns how many there are. The keys behind them stay as they were.
@@ -70,7 +70,7 @@ pub fn unique_copy<E: Executor, K: Copy>(
     order: &Sort<'_, K>,
 ) -> Result<usize> {
     let (keys, output) = (input("keys", keys)?, generic::output("output", output)?);
-    selection(keys, Test::StartsRun(&order.unsegmented()?), output).run(executor)
+    compact_keys(keys, Test::StartsRun(&order.unsegmented()?), output).run(executor)
 }
 
 /// [`unique_copy`], which also writes the value of each key that it keeps.
@@ -85,11 +85,9 @@ pub fn unique_by_key_copy<E: Executor, K: Copy, V>(
     output_values: &mut (impl Sink<E, Value = V> + ?Sized),
     order: &Sort<'_, K>,
 ) -> Result<usize> {
-    let (inputs, outputs) =
-        (generic::inputs(keys, values)?, generic::outputs(output_keys, output_values)?);
-    let test = Test::StartsRun(&order.unsegmented()?);
-    Compact { inputs, test, outputs, rest: None, count: Count::Returned, is_in_place: false }
-        .run(executor)
+    let inputs = generic::inputs(keys, values)?;
+    let outputs = generic::outputs(output_keys, output_values)?;
+    Compact::new(inputs, Test::StartsRun(&order.unsegmented()?), outputs).run(executor)
 }
 
 /// The number of runs of consecutive keys that are equal in `order`.

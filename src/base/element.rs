@@ -105,12 +105,8 @@ impl Scalar {
         if counts == 0 {
             return Err(Error::invalid("count", "it is empty; pass a slice that starts with it"));
         }
-        Error::check_limit(
-            "len",
-            len,
-            self.largest(),
-            "its `count` needs a wider type, such as u64",
-        )
+        let remedy = "its `count` needs a wider type, such as u64";
+        Error::check_limit("len", len, self.largest(), remedy)
     }
 
     /// Refuses an index type that cannot hold every position in `0..len`.

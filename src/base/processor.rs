@@ -4,7 +4,7 @@
 /// compare unsigned or 64-bit lanes. All that `work` calls must be inlined to gain.
 #[inline(always)]
 pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
-    vectorised_apart(
+    vectorised_noalias(
         &(),
         &mut (),
         #[inline(always)]
@@ -14,7 +14,7 @@ pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
 
 /// Only as parameters do `read` and `written` tell the compiler that no store changes anything else.
 #[inline(always)]
-pub(crate) fn vectorised_apart<A, B: ?Sized, R>(
+pub(crate) fn vectorised_noalias<A, B: ?Sized, R>(
     read: &A,
     written: &mut B,
     work: impl FnOnce(&A, &mut B) -> R,

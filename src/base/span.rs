@@ -151,7 +151,7 @@ impl Flips {
     }
 
     /// Those of the buffers after the first, numbered from 0.
-    pub(crate) fn after_first(self) -> Self {
+    pub(crate) fn without_first(self) -> Self {
         Self(self.0 >> 1)
     }
 

@@ -1,7 +1,7 @@
 //! Pairs a closure with its steps, which are checked against the closure's own signature.
 
 use super::DeviceFn;
-use super::table::Borrowed;
+use super::table::ErasedTable;
 use crate::base::Value;
 use crate::program::{Draft, Program, Routine, Signature, Type};
 use std::alloc::Layout;
@@ -37,7 +37,7 @@ fn signature<R: Value<M>, M>(parameters: &'static [Layout]) -> Signature {
     }
 }
 
-fn program(signature: Signature, draft: Draft, tables: &[Borrowed]) -> crate::Result<Program> {
+fn program(signature: Signature, draft: Draft, tables: &[ErasedTable]) -> crate::Result<Program> {
     Program::new(signature, draft, tables.iter().map(|table| table.0).collect())
 }
 
@@ -58,7 +58,7 @@ macro_rules! arities {
         pub fn $borrowing<'a, F, R: Value<M>, M, $($parameter: Value<$marker>, $marker),*>(
             closure: F,
             draft: Draft,
-            tables: &[Borrowed<'a>],
+            tables: &[ErasedTable<'a>],
         ) -> DeviceFn<impl Fn($(&$parameter),*) -> R + Copy + Send + Sync + use<'a, F, R, M, $($parameter, $marker),*>>
         where
             F: Fn($(&$parameter),*) -> R + Copy + Send + Sync,

@@ -18,10 +18,7 @@ pub use super::requirements::*;
 pub use super::table::{Reborrow, table};
 pub use crate::base::failure::{Site, has_failed};
 pub use crate::base::value::zeroed;
-pub use crate::{
-    program::Binary, program::Draft, program::Requirement, program::Root, program::Routine,
-    program::Step, program::Ternary, program::Unary,
-};
+pub use crate::program::{Binary, Draft, Requirement, Root, Routine, Step, Ternary, Unary};
 pub use once_cell::race::OnceBox;
 pub use thrustle_macros::expand_device_fn;
 

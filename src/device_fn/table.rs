@@ -5,19 +5,19 @@ use crate::executor::{Slice, View};
 use std::marker::PhantomData;
 
 /// Items of `T` on some executor, borrowed for `'a`.
-pub struct Table<'a, T> {
+pub struct TableRef<'a, T> {
     span: Span,
     items: PhantomData<&'a [T]>,
 }
 
-/// A [`Table`] of any type.
-pub struct Borrowed<'a>(pub(super) Span, PhantomData<&'a ()>);
+/// A [`TableRef`] of any type.
+pub struct ErasedTable<'a>(pub(super) Span, PhantomData<&'a ()>);
 
-pub fn table<S: Slice + ?Sized>(slice: &S) -> Table<'_, S::Item> {
-    Table { span: slice.erased(), items: PhantomData }
+pub fn table<S: Slice + ?Sized>(slice: &S) -> TableRef<'_, S::Item> {
+    TableRef { span: slice.erased(), items: PhantomData }
 }
 
-impl<'a, T: Element> Table<'a, T> {
+impl<'a, T: Element> TableRef<'a, T> {
     /// What the host closure reads, which is nothing if the items are on a GPU.
     pub fn on_host(&self) -> &'a [T] {
         if self.span.home != Home::Host {
@@ -32,8 +32,8 @@ impl<'a, T: Element> Table<'a, T> {
         [T::zeroed()]
     }
 
-    pub fn borrowed(&self) -> Borrowed<'a> {
-        Borrowed(self.span, PhantomData)
+    pub fn borrowed(&self) -> ErasedTable<'a> {
+        ErasedTable(self.span, PhantomData)
     }
 }
 

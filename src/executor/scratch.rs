@@ -33,15 +33,15 @@ enum Storage<E: Executor> {
 
 /// Scratch that must grow takes at least one part in this many more, so that a length that creeps
 /// up does not allocate in each call.
-const LEAST_GROWTH_SHARE: usize = 8;
+const GROWTH_DIVISOR: usize = 8;
 
 /// A loop that waits for a count to fall never ends on stand-ins. This many calls take a second.
-const MOST_MEASURED_CALLS: usize = 100_000;
+const MAX_MEASURED_CALLS: usize = 100_000;
 
 fn check_measured_calls(calls: usize) -> Result<()> {
     let remedy = "measured calls return stand-ins, so a loop on their results may never end; \
                   measure one round of it";
-    Error::check_limit("the number of calls in `scratch_bytes`", calls, MOST_MEASURED_CALLS, remedy)
+    Error::check_limit("the number of calls in `scratch_bytes`", calls, MAX_MEASURED_CALLS, remedy)
 }
 
 impl<E: Executor> Scratch<E> {
@@ -133,9 +133,9 @@ fn grow<B>(
 ) -> Result<()> {
     // Free first, so that the old and the new need not fit together.
     *bytes = None;
-    let ample = had.saturating_add(had / LEAST_GROWTH_SHARE);
-    let spacious = (ample > needed).then(|| allocate(ample).ok()).flatten();
-    let grown = spacious.map_or_else(|| allocate(needed), Ok);
+    let target = had.saturating_add(had / GROWTH_DIVISOR);
+    let with_headroom = (target > needed).then(|| allocate(target).ok()).flatten();
+    let grown = with_headroom.map_or_else(|| allocate(needed), Ok);
     *bytes = Some(grown.inspect_err(|_| *bytes = allocate(had).ok())?);
     Ok(())
 }

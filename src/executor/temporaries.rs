@@ -43,7 +43,7 @@ impl Temporaries {
     }
 
     /// `input` as an array: itself if it is one.
-    pub(crate) fn written_out<'a>(
+    pub(crate) fn materialize<'a>(
         &mut self,
         executor: &mut dyn Backend,
         input: Input<'a>,

@@ -18,12 +18,11 @@ pub(crate) use temporary::Temporary;
 use crate::base::{Error, Index, Result};
 use crate::device_fn::DeviceFn;
 use crate::request::{Function, Indices, Input, Output, Pairs};
-use std::alloc::Layout;
 
 /// The host recurses on an argument's parts, with a buffer on the stack for each.
-const MOST_PARTS: usize = 128;
+const MAX_PARTS: usize = 128;
 /// A GPU holds such a value in a thread's own memory, and passes a constant as a parameter.
-const LARGEST_COMPUTED: usize = 4096;
+const MAX_LAZY_ITEM_BYTES: usize = 4096;
 
 /// The argument that is being erased.
 pub(crate) struct Argument {
@@ -40,9 +39,9 @@ impl Argument {
     fn add_part<T>(&mut self) -> Result<()> {
         self.parts += 1;
         let remedy = "write a part of it to an array first";
-        Error::check_limit("the number of lazy steps and tuples", self.parts, MOST_PARTS, remedy)?;
-        let (size, remedy) = (Layout::new::<T>().size(), "pass its index, and make it a table");
-        Error::check_limit("the size of a lazy item or a tuple", size, LARGEST_COMPUTED, remedy)
+        Error::check_limit("the number of lazy steps and tuples", self.parts, MAX_PARTS, remedy)?;
+        let (size, remedy) = (size_of::<T>(), "pass its index, and make it a table");
+        Error::check_limit("the size of a lazy item or a tuple", size, MAX_LAZY_ITEM_BYTES, remedy)
     }
 }
 

@@ -15,13 +15,12 @@ const MAX_VALUE_BYTES: usize = 4096;
 /// NVRTC recurses on nesting. This is far more than the macro's own limit leads to.
 const MAX_OPEN_BLOCKS: usize = 512;
 
-pub(super) struct Checked {
-    pub(super) types: Vec<Type>,
-    /// The longest chain of helpers that it calls.
-    pub(super) depth: usize,
-}
-
-pub(super) fn check(signature: &Signature, draft: &Draft, tables: &[Layout]) -> Result<Checked> {
+/// Returns the type of each value, and the length of the longest chain of helper calls.
+pub(super) fn check(
+    signature: &Signature,
+    draft: &Draft,
+    tables: &[Layout],
+) -> Result<(Vec<Type>, usize)> {
     let mut checker = Checker {
         signature,
         tables,
@@ -36,7 +35,7 @@ pub(super) fn check(signature: &Signature, draft: &Draft, tables: &[Layout]) -> 
     draft.steps.iter().try_for_each(|&step| checker.step(step))?;
     let Checker { values, blocks, reach, arguments, depth, .. } = checker;
     require(blocks.is_empty() && reach.is_none() && arguments.is_empty())?;
-    Ok(Checked { types: values.iter().map(|value| value.of).collect(), depth })
+    Ok((values.iter().map(|value| value.of).collect(), depth))
 }
 
 struct Checker<'a> {
@@ -45,8 +44,8 @@ struct Checker<'a> {
     /// The words that no step has taken yet.
     literals: &'a [u64],
     captures: &'a [u64],
-    values: Vec<Value>,
-    blocks: Vec<Block>,
+    values: Vec<ValueInfo>,
+    blocks: Vec<OpenBlock>,
     /// How many bytes the subscripts since the last load or store can move the next one.
     reach: Option<usize>,
     /// The sizes of the next call's arguments.
@@ -55,13 +54,13 @@ struct Checker<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Value {
+struct ValueInfo {
     of: Type,
     is_variable: bool,
 }
 
 #[derive(PartialEq)]
-enum Block {
+enum OpenBlock {
     Then,
     Else,
     Loop,
@@ -84,29 +83,31 @@ impl Checker<'_> {
             }
             Step::Load { of, from, offset } => self.access(from, offset, of).map(|()| of)?,
             Step::TableLen(table) => require(table < self.tables.len()).map(|()| Type::USIZE)?,
-            Step::Unary(operation, operand) => defined(operation.result(self.of(operand)?))?,
+            Step::Unary(operation, operand) => defined(operation.result(self.type_of(operand)?))?,
             Step::Binary(operation, left, right) => {
-                defined(operation.result(self.of(left)?, self.of(right)?))?
+                defined(operation.result(self.type_of(left)?, self.type_of(right)?))?
             }
-            Step::Ternary(operation, first, second, third) => {
-                defined(operation.result([self.of(first)?, self.of(second)?, self.of(third)?]))?
-            }
-            Step::Cast(source, target) => defined(operation::cast(self.of(source)?, target))?,
+            Step::Ternary(operation, first, second, third) => defined(operation.result([
+                self.type_of(first)?,
+                self.type_of(second)?,
+                self.type_of(third)?,
+            ]))?,
+            Step::Cast(source, target) => defined(operation::cast(self.type_of(source)?, target))?,
             Step::Reinterpret(source, target) => {
-                defined(operation::reinterpret(self.of(source)?, target))?
+                defined(operation::reinterpret(self.type_of(source)?, target))?
             }
             Step::Repeat(item, of) => {
-                let item_bytes = self.of(item)?.bytes();
+                let item_bytes = self.type_of(item)?.bytes();
                 require(matches!(of, Type::Record(bytes) if bytes.is_multiple_of(item_bytes)))?;
                 of
             }
             Step::Call(routine) => self.call(routine)?,
-            Step::Variable(source) => self.of(source)?,
+            Step::Variable(source) => self.type_of(source)?,
             Step::Zeroed(of) => of,
             Step::For { start, end, .. } => {
-                let of = self.of(start)?;
-                self.blocks.push(Block::Loop);
-                require(of.is_integer() && of == self.of(end)?).map(|()| of)?
+                let of = self.type_of(start)?;
+                self.blocks.push(OpenBlock::Loop);
+                require(of.is_integer() && of == self.type_of(end)?).map(|()| of)?
             }
             _ => return self.statement(step),
         };
@@ -117,7 +118,7 @@ impl Checker<'_> {
             "read only its parts, and borrow a table's item with `&`",
         )?;
         let is_variable = matches!(step, Step::Variable(_) | Step::Zeroed(_));
-        self.values.push(Value { of, is_variable });
+        self.values.push(ValueInfo { of, is_variable });
         Ok(())
     }
 
@@ -125,58 +126,58 @@ impl Checker<'_> {
     fn statement(&mut self, step: Step) -> Result<()> {
         match step {
             Step::Subscript { index, stride, len, .. } => {
-                require(self.of(index)? == Type::USIZE && len > 0)?;
+                require(self.type_of(index)? == Type::USIZE && len > 0)?;
                 let reach = stride.saturating_mul(len - 1);
                 self.reach = Some(reach.saturating_add(self.reach.unwrap_or(0)));
             }
             Step::Require(requirement) => require(self.is_well_typed(requirement)?)?,
-            Step::Argument(value) => self.arguments.push(self.of(value)?.bytes()),
+            Step::Argument(value) => self.arguments.push(self.type_of(value)?.bytes()),
             Step::Assign { variable, source } => {
-                let Value { of, is_variable } = self.value(variable)?;
-                require(is_variable && of == self.of(source)?)?;
+                let ValueInfo { of, is_variable } = self.value(variable)?;
+                require(is_variable && of == self.type_of(source)?)?;
             }
             Step::Store { variable, offset, source } => {
                 require(self.value(variable)?.is_variable)?;
-                self.access(Root::Value(variable), offset, self.of(source)?)?;
+                self.access(Root::Value(variable), offset, self.type_of(source)?)?;
             }
             Step::Canonicalize(value) => drop(self.value(value)?),
             Step::If(condition) => {
-                require(self.of(condition)? == Type::Bool)?;
-                self.blocks.push(Block::Then);
+                require(self.type_of(condition)? == Type::Bool)?;
+                self.blocks.push(OpenBlock::Then);
             }
             Step::Else => {
-                require(self.blocks.pop() == Some(Block::Then))?;
-                self.blocks.push(Block::Else);
+                require(self.blocks.pop() == Some(OpenBlock::Then))?;
+                self.blocks.push(OpenBlock::Else);
             }
-            Step::Loop => self.blocks.push(Block::Loop),
+            Step::Loop => self.blocks.push(OpenBlock::Loop),
             Step::End => require(self.blocks.pop().is_some())?,
             Step::Break(depth) | Step::Continue(depth) => {
-                require(depth < self.blocks.iter().filter(|it| **it == Block::Loop).count())?;
+                require(depth < self.blocks.iter().filter(|it| **it == OpenBlock::Loop).count())?;
             }
-            Step::Return(value) => require(self.of(value)? == self.signature.result)?,
+            Step::Return(value) => require(self.type_of(value)? == self.signature.result)?,
             _ => unreachable!("{step:?} defines a value"),
         }
         Ok(())
     }
 
-    fn value(&self, number: usize) -> Result<Value> {
+    fn value(&self, number: usize) -> Result<ValueInfo> {
         defined(self.values.get(number).copied())
     }
 
-    fn of(&self, number: usize) -> Result<Type> {
+    fn type_of(&self, number: usize) -> Result<Type> {
         self.value(number).map(|value| value.of)
     }
 
     fn is_well_typed(&self, requirement: Requirement) -> Result<bool> {
         Ok(match requirement {
-            Requirement::InArray { index, .. } => self.of(index)? == Type::USIZE,
+            Requirement::InArray { index, .. } => self.type_of(index)? == Type::USIZE,
             Requirement::InTable { table, index } => {
-                table < self.tables.len() && self.of(index)? == Type::USIZE
+                table < self.tables.len() && self.type_of(index)? == Type::USIZE
             }
-            Requirement::Divisor(divisor) => self.of(divisor)?.is_arithmetic(),
-            Requirement::Logarithm(number) => self.of(number)?.is_integer(),
+            Requirement::Divisor(divisor) => self.type_of(divisor)?.is_arithmetic(),
+            Requirement::Logarithm(number) => self.type_of(number)?.is_integer(),
             Requirement::CapturedQuotient(condition) | Requirement::Assertion { condition, .. } => {
-                self.of(condition)? == Type::Bool
+                self.type_of(condition)? == Type::Bool
             }
             Requirement::NoEarlierFailure => true,
         })
@@ -185,12 +186,12 @@ impl Checker<'_> {
     fn access(&mut self, root: Root, offset: usize, of: Type) -> Result<()> {
         let size = match root {
             Root::Parameter(number) => defined(self.signature.parameters.get(number))?.size(),
-            Root::Value(number) => match self.of(number)? {
+            Root::Value(number) => match self.type_of(number)? {
                 Type::Record(bytes) => bytes,
                 _ => return require(false),
             },
             Root::TableItem { table, index } => {
-                require(self.of(index)? == Type::USIZE)?;
+                require(self.type_of(index)? == Type::USIZE)?;
                 defined(self.tables.get(table))?.size()
             }
         };

@@ -132,7 +132,7 @@ impl Program {
 
 impl Tree {
     fn new(signature: Signature, draft: Draft, tables: Vec<Layout>) -> Result<Self> {
-        let check::Checked { types, depth } = check::check(&signature, &draft, &tables)?;
+        let (types, depth) = check::check(&signature, &draft, &tables)?;
         let steps = proofs::without_proven_requirements(&draft, &types)?;
         let literals = draft.literals;
         Ok(Self { signature, tables, cost: Cost::of(&steps), steps, literals, types, depth })

@@ -85,7 +85,7 @@ impl Unary {
 impl Binary {
     pub(super) fn result(self, left: Type, right: Type) -> Option<Type> {
         use Binary::*;
-        let both = |has_it: fn(Type) -> bool| (left == right && has_it(left)).then_some(left);
+        let both = |supports: fn(Type) -> bool| (left == right && supports(left)).then_some(left);
         match self {
             Add | Sub | Mul | Div | Rem | RemEuclid | Min | Max => both(Type::is_arithmetic),
             CopySign => both(Type::is_float),
@@ -103,11 +103,11 @@ impl Binary {
 
 impl Ternary {
     pub(super) fn result(self, [first, second, third]: [Type; 3]) -> Option<Type> {
-        let has_it = match self {
+        let supports = match self {
             Self::Clamp => first.is_arithmetic(),
             Self::MulAdd => first.is_float(),
         };
-        (has_it && first == second && first == third).then_some(first)
+        (supports && first == second && first == third).then_some(first)
     }
 }
 

@@ -46,7 +46,7 @@ pub(super) fn without_proven_requirements(draft: &Draft, types: &[Type]) -> Resu
                 Step::Literal(of) => Known::Literal(take_first_word(&mut literals, of)),
                 Step::Capture(of) => Known::Capture(take_first_word(&mut captures, of)),
                 _ if assigned.contains(&facts.known.len()) => Known::Nothing,
-                _ => facts.greatest_result(step).map_or(Known::Nothing, Known::AtMost),
+                _ => facts.result_bound(step).map_or(Known::Nothing, Known::AtMost),
             });
         }
         kept.push(step);
@@ -65,11 +65,11 @@ struct Facts<'a> {
 }
 
 impl Facts<'_> {
-    /// Whether `requirement` holds for every item. It `is_unconditional` if every item reaches it.
-    fn prove(&self, requirement: Requirement, is_unconditional: bool) -> Result<bool> {
+    /// Whether `requirement` holds for every item. It `always_runs` if every item reaches it.
+    fn prove(&self, requirement: Requirement, always_runs: bool) -> Result<bool> {
         Ok(match requirement {
             Requirement::InArray { index, len, is_captured } => match self.known[index] {
-                Known::Capture(index) if is_captured && is_unconditional => {
+                Known::Capture(index) if is_captured && always_runs => {
                     if index >= len as u64 {
                         let problem = format!(
                             "it indexes an array with {index}; capture an index in 0..{len}"
@@ -99,7 +99,7 @@ impl Facts<'_> {
         })
     }
 
-    fn greatest_result(&self, step: Step) -> Option<u64> {
+    fn result_bound(&self, step: Step) -> Option<u64> {
         match step {
             Step::Variable(source) | Step::Cast(source, _) => self.greatest(source),
             Step::For { end, is_inclusive: true, .. } => self.greatest(end),

@@ -5,7 +5,7 @@ use crate::base::{Buffer, Error, Result, Span};
 use crate::program::Program;
 use smallvec::SmallVec;
 
-struct Argument {
+struct Access {
     name: &'static str,
     span: Span,
     written: bool,
@@ -14,19 +14,19 @@ struct Argument {
 /// The memory that one call reads and writes. Borrows rule out overlap, but raw pointers do not.
 #[derive(Default)]
 pub(crate) struct Arguments {
-    memory: SmallVec<[Argument; 8]>,
+    memory: SmallVec<[Access; 8]>,
     /// Whether some function or index among them can make an item fail.
     pub(crate) can_fail: bool,
 }
 
 impl Arguments {
     pub(crate) fn reads(&mut self, name: &'static str, span: Span) -> &mut Self {
-        self.memory.push(Argument { name, span, written: false });
+        self.memory.push(Access { name, span, written: false });
         self
     }
 
     pub(crate) fn writes(&mut self, name: &'static str, span: Span) -> &mut Self {
-        self.memory.push(Argument { name, span, written: true });
+        self.memory.push(Access { name, span, written: true });
         self
     }
 
@@ -44,18 +44,15 @@ impl Arguments {
 
     /// An address past all of them.
     pub(crate) fn end(&self) -> usize {
-        let end = |Argument { span, .. }: &Argument| span.address().saturating_add(span.bytes());
+        let end = |Access { span, .. }: &Access| span.address().saturating_add(span.bytes());
         self.memory.iter().map(end).max().unwrap_or(0)
     }
 
     /// Refuses memory of another executor, and written memory that overlaps any other, the
     /// executor's scratch included.
     pub(crate) fn check(&self, executor: &dyn Backend) -> Result<()> {
-        let scratch = executor.callers_scratch().map(|span| Argument {
-            name: "scratch",
-            span,
-            written: true,
-        });
+        let scratch = executor.callers_scratch();
+        let scratch = scratch.map(|span| Access { name: "scratch", span, written: true });
         for (position, first) in self.memory.iter().chain(&scratch).enumerate() {
             executor.home().admit(first.name, first.span.home)?;
             for second in &self.memory[..position] {

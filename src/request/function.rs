@@ -1,7 +1,7 @@
 //! A `device_fn!` that is applied to each item.
 
 use super::Arguments;
-use crate::base::processor::vectorised_apart;
+use crate::base::processor::vectorised_noalias;
 use crate::program::Program;
 use std::alloc::Layout;
 use std::mem::MaybeUninit;
@@ -94,7 +94,7 @@ pub(crate) unsafe fn write_each<C, R>(
 ) {
     // SAFETY: this function's condition.
     let results = unsafe { std::slice::from_raw_parts_mut(results.cast(), len) };
-    vectorised_apart(
+    vectorised_noalias(
         captures,
         results,
         #[inline(always)]

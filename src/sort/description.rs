@@ -57,14 +57,13 @@ enum Rule<'a> {
 
 impl<'a, K: Copy> Sort<'a, K> {
     fn new(rule: Rule<'a>) -> Self {
-        let engine = Engine::Auto;
         Self {
             rule,
             bits: None,
             nans: Nans::BySign,
             segments: None,
             row: None,
-            engine,
+            engine: Engine::Auto,
             key: PhantomData,
         }
     }
@@ -101,7 +100,7 @@ impl<'a, K: Copy> Sort<'a, K> {
     where
         K: Element,
     {
-        Self::new(Rule::Fields(fields.into_iter().map(Field::place).collect()))
+        Self::new(Rule::Fields(fields.into_iter().map(|field| field.place).collect()))
     }
 
     /// By a number, or a tuple of numbers, that a function computes from each key. It is computed
@@ -260,7 +259,7 @@ impl<'a, K: Copy> Sort<'a, K> {
                 Ok(BoundOrder::Columns(counted.into_iter().collect()))
             }
             Rule::Fields(places) => {
-                self.refuse_options_of_whole_keys("fields")?;
+                self.refuse_bits_and_cub("fields")?;
                 check_column_count("the number of fields", places.len())?;
                 let column = |place: &Place| {
                     Ok(self.column(keys, place.offset()?, place.scalar, place.descending))
@@ -268,12 +267,12 @@ impl<'a, K: Copy> Sort<'a, K> {
                 places.iter().map(column).collect::<Result<_>>().map(BoundOrder::Columns)
             }
             Rule::Key { key, descending } => {
-                self.refuse_options_of_whole_keys("a computed key")?;
+                self.refuse_bits_and_cub("a computed key")?;
                 let column = |&(offset, scalar)| self.column(keys, offset, scalar, *descending);
                 Ok(BoundOrder::Columns(key.scalars().iter().map(column).collect()))
             }
             Rule::Comparator(less) => {
-                self.refuse_options_of_whole_keys("a comparator")?;
+                self.refuse_bits_and_cub("a comparator")?;
                 if let Some(option) = nan_option(self.nans) {
                     let problem = "a comparator places NaNs itself; test `is_nan()` in it instead";
                     return Err(Error::invalid(option, problem));
@@ -298,7 +297,7 @@ impl<'a, K: Copy> Sort<'a, K> {
         Ok(bits)
     }
 
-    fn refuse_options_of_whole_keys(&self, order: &str) -> Result<()> {
+    fn refuse_bits_and_cub(&self, order: &str) -> Result<()> {
         if let Some(bits) = &self.bits {
             let problem = format!("{bits:?} with {order}; use `Sort::ascending` or `descending`");
             return Err(Error::invalid("bits", problem));

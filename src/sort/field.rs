@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 /// An integer or a float inside a `Record`, with a direction. [`field!`](crate::field) makes one,
 /// and [`Sort::by_fields`](crate::Sort::by_fields) sorts by a list of them.
 pub struct Field<Record> {
-    place: Place,
+    pub(super) place: Place,
     record: PhantomData<fn(&Record)>,
 }
 
@@ -44,10 +44,6 @@ impl<Record: Element> Field<Record> {
         let place =
             Place { offset: is_inside.then_some(offset), scalar: K::SCALAR, descending: false };
         Self { place, record: PhantomData }
-    }
-
-    pub(super) fn place(self) -> Place {
-        self.place
     }
 }
 

@@ -2,14 +2,14 @@
 
 use super::Sort;
 use super::run::{in_segments, span_of};
-use crate::base::{Buffer, HasScalar, Index, Result, Scalar, Span};
+use crate::base::{Buffer, Index, Result, Scalar, Span};
 use crate::executor::{Buffers, Executor, with_temporaries};
 use crate::generic::{Sink, Source, input, inputs, output, outputs};
-use crate::request::{Arguments, ForEach, Input, Listed, Output};
+use crate::request::{Arguments, ForEach, Input, Output};
 use smallvec::SmallVec;
 
 /// An output of positions, and their type.
-type Ranks<'a> = (Output<'a>, Scalar);
+type Positions<'a> = (Output<'a>, Scalar);
 
 impl<K: Copy> Sort<'_, K> {
     /// Writes the positions of the keys, in sorted order, to `permutation`. The keys stay as they
@@ -32,7 +32,7 @@ impl<K: Copy> Sort<'_, K> {
         keys: &(impl Source<E, Value = K> + ?Sized),
         permutation: &mut (impl Sink<E, Value: Index> + ?Sized),
     ) -> Result<()> {
-        self.sort_into(executor, &input("keys", keys)?, &[], Some(ranks(permutation)?))
+        self.sort_into(executor, &input("keys", keys)?, &[], Some(positions_of(permutation)?))
     }
 
     /// [`keys_into`](Self::keys_into) and [`indices`](Self::indices) in one sort, as a tensor library's
@@ -58,7 +58,7 @@ impl<K: Copy> Sort<'_, K> {
     ) -> Result<()> {
         let keys = input("keys", keys)?;
         let moves = [(keys.clone(), output("output_keys", output_keys)?.fit(keys.len)?)];
-        self.sort_into(executor, &keys, &moves, Some(ranks(permutation)?))
+        self.sort_into(executor, &keys, &moves, Some(positions_of(permutation)?))
     }
 
     /// Writes the items of `keys` to `output`, sorted.
@@ -114,59 +114,52 @@ impl<K: Copy> Sort<'_, K> {
         self.sort_into(executor, &moves[0].0, &moves, None)
     }
 
-    /// Writes each input of `moves` to its output in the order of `keys`. If there are any moves, the
-    /// first is that of the keys. Slices are sorted where they lie, and anything else passes through arrays.
+    /// Writes each input of `moves` to its output, in the order of `keys`. The first move, if there
+    /// is one, is that of the keys. Lazy inputs and outputs pass through temporary arrays.
     fn sort_into<E: Executor>(
         &self,
         executor: &mut E,
         keys: &Input<'_>,
         moves: &[(Input<'_>, Output<'_>)],
-        ranks: Option<Ranks<'_>>,
+        positions: Option<Positions<'_>>,
     ) -> Result<()> {
         let order = self.ordering()?;
         let compared = order.key.map_or(keys.item, |key| key.result);
-        // A sort that has nothing to do would not copy an input either.
-        let is_trivial = self.job(Span::unplaced(keys.len, compared), None)?.is_trivial();
-        let where_it_lies = |input: &Input<'_>| input.plain().filter(|_| !is_trivial);
+        // A trivial sort does not run, so its inputs must be copied to the outputs here.
+        let is_trivial = self.erase(Span::unplaced(keys.len, compared), None)?.is_trivial();
+        let read_directly = |input: &Input<'_>| input.plain().filter(|_| !is_trivial);
         let direct = |(input, output): &(Input<'_>, Output<'_>)| {
-            Some(Buffer { current: where_it_lies(input)?, alternate: Some(output.plain()?) })
+            Some(Buffer { current: read_directly(input)?, alternate: Some(output.plain()?) })
         };
-        let permutation = ranks.as_ref().map(|(output, index)| output.plain().zip(Some(*index)));
-        if let (Some(keys), None, Some(arrays), None | Some(Some(_))) = (
-            keys.plain(),
-            order.key,
-            moves.iter().map(direct).collect::<Option<Buffers>>(),
-            permutation,
-        ) {
+        let arrays: Option<Buffers> = moves.iter().map(direct).collect();
+        let permutation = positions.as_ref().map(|(output, index)| Some((output.plain()?, *index)));
+        // With nothing but slices, and no key function, no temporary is needed.
+        if let (Some(keys), None, Some(arrays), None | Some(Some(_))) =
+            (keys.plain(), order.key, arrays, permutation)
+        {
             let mut arguments = Arguments::default();
             if moves.is_empty() {
                 arguments.reads("keys", keys);
             }
             moves.iter().for_each(|(input, _)| input.list(&mut arguments));
             moves.iter().for_each(|(_, output)| output.list(&mut arguments));
+            let sort = self.erase(keys, self.segments)?;
             // SAFETY: the inputs are borrowed, and the outputs exclusively.
-            return unsafe {
-                self.job(keys, self.segments)?.write(
-                    executor,
-                    &mut arguments,
-                    &arrays,
-                    permutation.flatten(),
-                )
-            };
+            return unsafe { sort.write(executor, &mut arguments, &arrays, permutation.flatten()) };
         }
 
-        let mut parts: SmallVec<[&dyn Listed; 6]> = smallvec::smallvec![keys as &dyn Listed];
-        parts.extend(moves.iter().skip(1).map(|(input, _)| input as &dyn Listed));
-        let all_outputs = moves.iter().map(|(_, output)| output as &dyn Listed);
-        parts.extend(all_outputs.chain(ranks.iter().map(|(output, _)| output as &dyn Listed)));
-        with_temporaries(executor, &mut self.arguments(&parts)?, &mut |executor, temporaries| {
+        let mut arguments = self.arguments(&[keys])?;
+        moves.iter().skip(1).for_each(|(input, _)| input.list(&mut arguments));
+        moves.iter().for_each(|(_, output)| output.list(&mut arguments));
+        positions.iter().for_each(|(output, _)| output.list(&mut arguments));
+        with_temporaries(executor, &mut arguments, &mut |executor, temporaries| {
             let segments = self.segments_for(executor, temporaries, keys)?;
             let (mut sorted, mut arrays) = (SmallVec::<[Input<'_>; 2]>::new(), Buffers::new());
             for (input, output) in moves {
                 let array = temporaries.array_for(output, keys.len);
                 let destination = span_of(&array.contents()?);
                 sorted.push(array.contents()?);
-                arrays.push(match where_it_lies(input) {
+                arrays.push(match read_directly(input) {
                     Some(current) => Buffer { current, alternate: Some(destination) },
                     None => {
                         ForEach { input: input.clone(), output: array }.run(executor)?;
@@ -174,9 +167,9 @@ impl<K: Copy> Sort<'_, K> {
                     }
                 });
             }
-            // Lazy keys that have been written out are not computed again.
+            // Lazy keys that were just stored in an array are read from there, not computed again.
             let (source, limits) = match arrays.first() {
-                // SAFETY: it is an input or an output, and holds the keys.
+                // SAFETY: the first array is an argument or a temporary, and holds the keys.
                 Some(first) => (unsafe { Input::items("keys", first.current) }, segments),
                 None => (keys.clone(), self.segments),
             };
@@ -184,43 +177,41 @@ impl<K: Copy> Sort<'_, K> {
                 (None, Some(first)) => first.current,
                 _ => {
                     let compared = in_segments(executor, order.compared(&source), limits)?;
-                    span_of(&temporaries.written_out(executor, compared)?)
+                    span_of(&temporaries.materialize(executor, compared)?)
                 }
             };
             if order.key.is_some() && !arrays.is_empty() {
                 arrays.insert(0, Buffer::single(compared));
             }
-            let positions = ranks
-                .as_ref()
-                .map(|(output, _)| temporaries.array_for(output, keys.len).contents());
-            let positions = positions.transpose()?;
-            let permutation =
-                positions.as_ref().map(span_of).zip(ranks.as_ref().map(|&(_, index)| index));
-            // SAFETY: each array is a temporary, or one of the arguments that have been checked.
-            unsafe {
-                self.job(compared, segments)?.write(
-                    executor,
-                    &mut Arguments::default(),
-                    &arrays,
-                    permutation,
-                )
-            }?;
-            for (array, (_, output)) in sorted.into_iter().zip(moves) {
-                pass_on(executor, array.cut_to(keys)?, output)?;
+            let (mut permutation, mut pending_copy) = (None, None);
+            if let Some((output, index)) = &positions {
+                let array = temporaries.array_for(output, keys.len).contents()?;
+                permutation = Some((span_of(&array), *index));
+                pending_copy = Some((array, output));
             }
-            positions
-                .zip(ranks.as_ref())
-                .map_or(Ok(()), |(array, (output, _))| pass_on(executor, array, output))
+            let sort = self.erase(compared, segments)?;
+            // SAFETY: each array is a temporary, or one of the arguments that have been checked.
+            unsafe { sort.write(executor, &mut Arguments::default(), &arrays, permutation) }?;
+            for (array, (_, output)) in sorted.into_iter().zip(moves) {
+                copy_from_temporary(executor, array.cut_to(keys)?, output)?;
+            }
+            pending_copy.map_or(Ok(()), |(array, to)| copy_from_temporary(executor, array, to))
         })
     }
 }
 
-fn ranks<E, I: Index>(permutation: &mut (impl Sink<E, Value = I> + ?Sized)) -> Result<Ranks<'_>> {
-    Ok((output("permutation", permutation)?, <I as HasScalar>::SCALAR))
+fn positions_of<E, I: Index>(
+    permutation: &mut (impl Sink<E, Value = I> + ?Sized),
+) -> Result<Positions<'_>> {
+    Ok((output("permutation", permutation)?, I::SCALAR))
 }
 
 /// Writes a temporary that stood in for `output` to it.
-fn pass_on(executor: &mut impl Executor, array: Input<'_>, output: &Output<'_>) -> Result<()> {
+fn copy_from_temporary(
+    executor: &mut impl Executor,
+    array: Input<'_>,
+    output: &Output<'_>,
+) -> Result<()> {
     if output.plain().is_some() {
         return Ok(());
     }

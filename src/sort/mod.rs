@@ -1,9 +1,9 @@
 //! The sorting API and its argument checks.
 
 mod description;
+mod erased;
 mod field;
 mod into;
-mod job;
 mod key;
 mod run;
 mod segments;
@@ -16,7 +16,7 @@ pub use segments::Segments;
 pub use shape::Shape;
 
 pub(crate) use description::check_column_count;
-pub(crate) use job::Job;
+pub(crate) use erased::ErasedSort;
 
 use crate::base::{RadixKey, Result};
 use crate::executor::{Executor, SliceMut, Values};

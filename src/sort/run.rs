@@ -1,12 +1,12 @@
 //! Runs a [`Sort`] in place, and plans one. Where its keys are computed, it writes them out once, and sorts those.
 
-use super::job::{Job, list_buffers};
+use super::erased::{ErasedSort, list_buffers};
 use super::{Segments, Shape, Sort};
 use crate::base::{Buffer, Element, Error, Flips, Result, Span};
 use crate::executor::{
     Buffers, Executor, SliceMut, Temporaries, Values, flip_if, with_temporaries,
 };
-use crate::request::{Arguments, Backend, ForEach, Input, Listed, Plan};
+use crate::request::{Arguments, Backend, ForEach, Input, Listed, Plan, arguments};
 use std::alloc::Layout;
 
 impl<K: Element> Sort<'_, K> {
@@ -46,33 +46,30 @@ impl<K: Element> Sort<'_, K> {
     /// It covers `keys`, `pairs`, `indices`, `keys_into` and `pairs_into` on slices. For any other call, use
     /// [`scratch_bytes`](crate::scratch_bytes).
     pub fn plan(&self, executor: &impl Executor, shape: Shape) -> Result<Plan> {
-        let (mut buffers, keys) =
-            (shape.buffers(Layout::new::<K>())?, Span::unplaced(shape.len, Layout::new::<K>()));
+        let mut buffers = shape.buffers(Layout::new::<K>())?;
+        let keys = Span::unplaced(shape.len, Layout::new::<K>());
         let Some(key) = self.key()? else {
-            return self.job(keys, self.segments)?.plan(executor, &buffers, shape.indices);
+            return self.erase(keys, self.segments)?.plan(executor, &buffers, shape.indices);
         };
         let mut temporaries = Temporaries::unplaced(executor.home(), &Arguments::default());
         let output = temporaries.array(shape.len, key.result);
         let computed = output.plain().expect("a temporary is an array");
         buffers.insert(0, Buffer::single(computed));
-        let plan = self.job(computed, self.segments)?.plan(executor, &buffers, shape.indices)?;
+        let plan = self.erase(computed, self.segments)?.plan(executor, &buffers, shape.indices)?;
         // SAFETY: a plan looks at no address.
         let keys = unsafe { Input::items("keys", keys) };
         let input = in_segments(executor, keys.map(key), self.segments)?;
         executor.plan_for_each(&ForEach { input, output })?;
         let scratch_bytes = plan.scratch_bytes.saturating_add(temporaries.bytes());
-        Ok(Plan {
-            scratch_bytes,
-            route: format!("keys computed once, then {}", plan.route),
-            ..plan
-        })
+        let route = format!("keys computed once, then {}", plan.route);
+        Ok(Plan { scratch_bytes, route, ..plan })
     }
 
     /// Like [`pairs`](Self::pairs), for the keys and then each array of values.
     ///
     /// # Safety
     /// The arrays must be live, and borrowed exclusively. The first holds keys of type `K`.
-    pub(crate) unsafe fn erased(
+    pub(crate) unsafe fn arrays(
         &self,
         executor: &mut impl Executor,
         arrays: &[Span],
@@ -94,7 +91,7 @@ impl<K: Copy> Sort<'_, K> {
     ) -> Result<Flips> {
         let Some(key) = self.key()? else {
             // SAFETY: the conditions are the same.
-            return unsafe { self.job(buffers[0].current, segments)?.reorder(executor, buffers) };
+            return unsafe { self.erase(buffers[0].current, segments)?.reorder(executor, buffers) };
         };
         // SAFETY: the keys are borrowed, and are read before they are moved.
         let keys = unsafe { Input::items("keys", buffers[0].current) };
@@ -102,28 +99,27 @@ impl<K: Copy> Sort<'_, K> {
         let mut arguments = self.arguments(&[])?;
         list_buffers(buffers, &mut arguments)?;
         with_temporaries(executor, &mut arguments, &mut |executor, temporaries| {
-            let computed = span_of(&temporaries.written_out(executor, keys.clone())?);
+            let computed = span_of(&temporaries.materialize(executor, keys.clone())?);
             let all: Buffers = [Buffer::single(computed)].iter().chain(buffers).copied().collect();
             // SAFETY: the first is a temporary, which holds what the order applies to.
-            unsafe { self.job(computed, segments)?.reorder(executor, &all) }.map(Flips::after_first)
+            unsafe { self.erase(computed, segments)?.reorder(executor, &all) }
+                .map(Flips::without_first)
         })
     }
 
     /// `compared` holds the keys or, with a key function, its results.
-    pub(super) fn job<'a>(
+    pub(super) fn erase<'a>(
         &'a self,
         compared: Span,
         segments: Option<Segments<'a>>,
-    ) -> Result<Job<'a>> {
+    ) -> Result<ErasedSort<'a>> {
         let Self { row, engine, .. } = *self;
-        Ok(Job { len: compared.len, order: self.bind(compared)?, segments, row, engine })
+        Ok(ErasedSort { len: compared.len, order: self.bind(compared)?, segments, row, engine })
     }
 
     /// The memory of `parts`, and that of the order.
     pub(crate) fn arguments(&self, parts: &[&dyn Listed]) -> Result<Arguments> {
-        let mut arguments = Arguments::default();
-        self.segments.inspect(|segments| segments.add_to(&mut arguments));
-        self.ordering()?.list(&mut arguments);
+        let mut arguments = arguments(&[&self.segments, &self.ordering()?]);
         parts.iter().for_each(|part| part.list(&mut arguments));
         Ok(arguments)
     }
@@ -142,7 +138,7 @@ impl<K: Copy> Sort<'_, K> {
             let problem = "the keys have a count of their own; drop the segments, or the `take`";
             return Err(Error::invalid("segments", problem));
         }
-        let count = temporaries.written_out(executor, keys.clone().length())?;
+        let count = temporaries.materialize(executor, keys.clone().length())?;
         Ok(Some(Segments::prefix_of(&count.into_indices::<usize>())))
     }
 }

@@ -3,7 +3,7 @@
 use crate::base::{Error, Index, Result};
 use crate::executor::{Executor, Slice, scalar_of};
 use crate::request::{
-    Arguments, Backend, DeviceCount, Indices, Input, Offsets, RawSegments, SegmentSummary,
+    Arguments, Backend, DeviceCount, Indices, Input, Listed, Offsets, RawSegments, SegmentSummary,
 };
 use std::marker::PhantomData;
 
@@ -29,10 +29,15 @@ pub struct Segments<'a> {
 }
 
 impl<'a> Segments<'a> {
+    /// The caller must borrow the offsets in `raw` for `'a`.
+    fn new(raw: RawSegments) -> Self {
+        Self { raw, offsets: PhantomData }
+    }
+
     /// Consecutive segments of `length` items that cover the array; the last may be short. A call
     /// fails if `length` is 0.
     pub fn uniform(length: usize) -> Self {
-        Self { raw: RawSegments::Uniform(length), offsets: PhantomData }
+        Self::new(RawSegments::Uniform(length))
     }
 
     /// One segment, `0..count[0]`. The items after it stay where they are.
@@ -52,8 +57,7 @@ impl<'a> Segments<'a> {
     /// ```
     pub fn prefix<I: Index>(count: &'a (impl Slice<Item = I> + ?Sized)) -> Self {
         let span = count.erased().slice(..count.len().min(1));
-        let raw = RawSegments::Prefix(DeviceCount { span, scalar: I::SCALAR });
-        Self { raw, offsets: PhantomData }
+        Self::new(RawSegments::Prefix(DeviceCount { span, scalar: I::SCALAR }))
     }
 
     /// Segment `i` is `offsets[i]..offsets[i + 1]`.
@@ -93,8 +97,7 @@ impl<'a> Segments<'a> {
         begins: &'a (impl Slice<Executor = E, Item = I> + ?Sized),
         ends: &'a (impl Slice<Executor = E, Item = I> + ?Sized),
     ) -> Result<Self> {
-        let raw = RawSegments::Listed { offsets: erase(begins, ends)?, summary: None };
-        Ok(Self { raw, offsets: PhantomData })
+        Ok(Self::new(RawSegments::Listed { offsets: erase(begins, ends)?, summary: None }))
     }
 
     /// The caller borrows `offsets` for `'a`.
@@ -105,21 +108,13 @@ impl<'a> Segments<'a> {
             .check(executor)?;
         // SAFETY: the offsets are borrowed, and checked to be the executor's.
         let summary = unsafe { executor.summarize_segments(offsets) }?;
-        let raw = RawSegments::Listed { offsets, summary: Some(summary) };
-        Ok(Self { raw, offsets: PhantomData })
-    }
-
-    pub(crate) fn add_to(self, arguments: &mut Arguments) {
-        self.raw.add_to(arguments);
+        Ok(Self::new(RawSegments::Listed { offsets, summary: Some(summary) }))
     }
 
     /// [`prefix`](Self::prefix), by an array of one integer.
     pub(super) fn prefix_of(count: &Indices<'a>) -> Self {
         let span = count.input.plain().expect("a count is in an array");
-        Self {
-            raw: RawSegments::Prefix(DeviceCount { span, scalar: count.scalar }),
-            offsets: PhantomData,
-        }
+        Self::new(RawSegments::Prefix(DeviceCount { span, scalar: count.scalar }))
     }
 
     /// Like [`from_offsets`](Self::from_offsets), with no check.
@@ -128,7 +123,7 @@ impl<'a> Segments<'a> {
     /// As for [`from_ranges_unchecked`](Self::from_ranges_unchecked), and the offsets must live for `'a`.
     #[cfg(feature = "algorithms")]
     pub(crate) unsafe fn trusted(offsets: Offsets) -> Self {
-        Self { raw: RawSegments::Listed { offsets, summary: None }, offsets: PhantomData }
+        Self::new(RawSegments::Listed { offsets, summary: None })
     }
 
     /// That of a prefix.
@@ -157,6 +152,12 @@ impl<'a> Segments<'a> {
             }
             RawSegments::Uniform(_) => Ok(self.raw),
         }
+    }
+}
+
+impl Listed for Segments<'_> {
+    fn list(&self, arguments: &mut Arguments) {
+        self.raw.add_to(arguments);
     }
 }
 

@@ -6,11 +6,11 @@ use std::ops::Range;
 
 /// The bus idles in one direction during the first and the last batch, so more of them are better
 /// than the largest that fit.
-const FEWEST_BATCHES: usize = 16;
+const MIN_BATCHES: usize = 16;
 
 /// Each merged batch takes a piece of every sorted one, so the work of finding and copying pieces
 /// grows as the square of this.
-const MOST_BATCHES: usize = 1024;
+const MAX_BATCHES: usize = 1024;
 
 /// Nearly equal batches that cover some arrays.
 pub(super) struct Batches<'a> {
@@ -29,7 +29,7 @@ impl<'a> Batches<'a> {
         scratch_bytes: &dyn Fn(usize) -> Result<usize>,
     ) -> Result<Self> {
         let mut needed = usize::MAX;
-        for count in std::iter::once(1).chain(FEWEST_BATCHES..=MOST_BATCHES) {
+        for count in std::iter::once(1).chain(MIN_BATCHES..=MAX_BATCHES) {
             let batch_len = arrays[0].len.div_ceil(count);
             let batches = Self { arrays, batch_len, scratch_bytes: scratch_bytes(batch_len)? };
             needed = needed.min(batches.device_bytes());
@@ -51,7 +51,7 @@ impl<'a> Batches<'a> {
         (0..len).step_by(self.batch_len).map(|at| at..len.min(at + self.batch_len)).collect()
     }
 
-    pub(super) fn bytes_in_each(&self) -> usize {
+    pub(super) fn batch_bytes(&self) -> usize {
         self.arrays.iter().map(|array| array.item.size() * self.batch_len).sum()
     }
 

@@ -1,16 +1,16 @@
 //! Decides how much device memory a staged sort may take.
 
 /// One part in this many of the free device memory is left alone, for CUDA's own needs.
-const SPARED_SHARE: usize = 16;
+const RESERVE_DIVISOR: usize = 16;
 
 /// Of a GPU with memory of its own, of which CUDA reports `free` bytes.
-pub(super) fn of_discrete(free: usize) -> usize {
-    free - free / SPARED_SHARE
+pub(super) fn on_discrete_gpu(free: usize) -> usize {
+    free - free / RESERVE_DIVISOR
 }
 
 /// Of a GPU that shares the host's memory, of which the sort also takes `host_bytes`. `meminfo` is
 /// the text of `/proc/meminfo`, if there is one.
-pub(super) fn of_shared(free: usize, meminfo: &str, host_bytes: usize) -> usize {
+pub(super) fn on_integrated_gpu(free: usize, meminfo: &str, host_bytes: usize) -> usize {
     // CUDA counts the page cache as used, though the kernel gives it up on demand.
     let available = available_bytes(meminfo).unwrap_or(0).max(free);
     // Half of what the host's copy leaves stays with the host.
@@ -33,15 +33,15 @@ mod tests {
 
     #[test]
     fn the_page_cache_counts_as_free() {
-        assert_eq!(of_shared(2 * GIB, AFTER_READING, 20 * GIB), 40 * GIB);
-        assert_eq!(of_shared(2 * GIB, AFTER_READING, 101 * GIB), 0);
+        assert_eq!(on_integrated_gpu(2 * GIB, AFTER_READING, 20 * GIB), 40 * GIB);
+        assert_eq!(on_integrated_gpu(2 * GIB, AFTER_READING, 101 * GIB), 0);
     }
 
     #[test]
     fn cudas_figure_serves_where_the_kernel_has_no_larger_one() {
-        assert_eq!(of_shared(110 * GIB, AFTER_READING, 20 * GIB), 45 * GIB);
+        assert_eq!(on_integrated_gpu(110 * GIB, AFTER_READING, 20 * GIB), 45 * GIB);
         for meminfo in ["", "MemFree: 9 kB\n", "MemAvailable: many kB\n"] {
-            assert_eq!(of_shared(30 * GIB, meminfo, 20 * GIB), 5 * GIB);
+            assert_eq!(on_integrated_gpu(30 * GIB, meminfo, 20 * GIB), 5 * GIB);
         }
     }
 

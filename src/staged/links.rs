@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Large enough to hide the cost of a CUDA call, and small enough to stay in cache on its way
 /// through a pinned buffer.
-const LARGEST_PIECE: usize = 2 << 20;
+const MAX_PIECE_BYTES: usize = 2 << 20;
 
 /// Ways to a device, each for one thread at a time.
 pub(super) trait Links: Sync {
@@ -40,7 +40,7 @@ impl Links for PinnedLinks {
 
 /// The number of links and the size of their pieces, for moving `bytes` at a time.
 pub(super) fn dimensions(bytes: usize) -> (usize, usize) {
-    let piece_bytes = bytes.min(LARGEST_PIECE);
+    let piece_bytes = bytes.min(MAX_PIECE_BYTES);
     (bytes.div_ceil(piece_bytes).min(PinnedLinks::MOST).min(parallel::threads()), piece_bytes)
 }
 

@@ -4,7 +4,7 @@
 //! and sorted again, which is a stable merge, and takes less time than the upload does.
 
 use super::cut::take_smallest;
-use super::pipeline::{Pass, Pipeline};
+use super::pipeline::{Pipeline, RoundTrip};
 use crate::base::{Result, Span, failure};
 use crate::host::{copy, precedes};
 use crate::request::{Input, Ordering};
@@ -21,14 +21,15 @@ pub(super) unsafe fn sort(
     runs: &[Span],
     batches: Vec<Range<usize>>,
 ) -> Result<()> {
-    let (batches, is_whole) = (&batches[..], batches.len() == 1);
-    let share = 0.0..if is_whole { 1.0 } else { 0.5 };
+    let (batches, is_one_batch) = (&batches[..], batches.len() == 1);
+    let progress = 0.0..if is_one_batch { 1.0 } else { 0.5 };
     let sources = &mut |batch| Ok(vec![batch]);
+    let trip = RoundTrip { input: arrays, output: runs, batches, sources, progress };
     // SAFETY: the caller's promise. The arrays are only read, so a failure loses nothing.
-    unsafe { pipeline.run(Pass { input: arrays, output: runs, batches, sources, share }) }?;
+    unsafe { pipeline.run(trip) }?;
 
     let restore = CopyOnDrop { from: runs, to: arrays };
-    if is_whole {
+    if is_one_batch {
         return Ok(());
     }
     let mut unmerged = batches.to_vec();
@@ -37,10 +38,9 @@ pub(super) unsafe fn sort(
     let sources = &mut |batch: Range<usize>| {
         failure::catching(|| take_smallest(&mut unmerged, batch.len(), &precedes))
     };
+    let trip = RoundTrip { input: runs, output: arrays, batches, sources, progress: 0.5..1.0 };
     // SAFETY: the caller's promise, and `take_smallest` takes as many items as it is asked for.
-    unsafe {
-        pipeline.run(Pass { input: runs, output: arrays, batches, sources, share: 0.5..1.0 })
-    }?;
+    unsafe { pipeline.run(trip) }?;
     std::mem::forget(restore);
     Ok(())
 }

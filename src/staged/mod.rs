@@ -35,7 +35,7 @@ use crate::base::{Element, Error, Result, Span};
 use crate::executor::{Buffers, EraseMut, Executor, Scratch, Values, with_scratch};
 use crate::gpu::{Gpu, PinnedLinks};
 use crate::host::Host;
-use crate::request::{Input, Ordering, Question, Survey, Test};
+use crate::request::{Input, Ordering, Survey, Test};
 use crate::sort::{Shape, Sort};
 use batches::Batches;
 use links::Links;
@@ -129,10 +129,10 @@ impl Device for Gpu {
     fn usable_bytes(&self, host_bytes: usize) -> Result<usize> {
         let free = self.free_bytes()?;
         if !self.shares_host_memory()? {
-            return Ok(budget::of_discrete(free));
+            return Ok(budget::on_discrete_gpu(free));
         }
         let meminfo = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
-        Ok(budget::of_shared(free, &meminfo, host_bytes))
+        Ok(budget::on_integrated_gpu(free, &meminfo, host_bytes))
     }
 
     fn links(&self, bytes: usize) -> Result<Self::Links> {
@@ -173,13 +173,11 @@ unsafe fn run<K: Element>(
             return Ok(());
         }
         // SAFETY: the caller's promise.
-        unsafe {
-            // Reading the keys costs a fraction of one trip, and stops at the first out of place.
-            let (input, question) =
-                (&Input::items("keys", arrays[0]), Question::First(Test::Descends(ordering, None)));
-            if (Survey { input, question }).run(&mut Host::new())?.is_some() {
-                stage(device, order, ordering, arrays, &batches, &mut progress)?;
-            }
+        let keys = unsafe { Input::items("keys", arrays[0]) };
+        // Checking for sorted keys costs a fraction of one upload, and stops at the first descent.
+        if Survey::first(&mut Host::new(), &keys, Test::Descends(ordering, None))?.is_some() {
+            // SAFETY: the caller's promise, and an order with tables was refused above.
+            unsafe { stage(device, order, ordering, arrays, &batches, &mut progress) }?;
         }
     }
     progress(1.0);
@@ -198,13 +196,13 @@ unsafe fn stage<K: Element, D: Device>(
 ) -> Result<()> {
     let mut device_memory = device.zeros::<u8>(batches.device_bytes())?;
     let mut host_memory = Host::new().zeros::<u8>(batches.host_bytes())?;
-    let links = device.links(batches.bytes_in_each())?;
+    let links = device.links(batches.batch_bytes())?;
     let (slots, scratch) = batches.on_device(device_memory.erased_mut().current);
     let runs = batches.on_host(host_memory.erased_mut().current);
 
     // SAFETY: the scratch and each batch are parts of `device_memory`, apart from each other.
     let mut sort = |batch: &[Span]| unsafe {
-        with_scratch(device, Scratch::raw(scratch), |device| order.erased(device, batch)).0
+        with_scratch(device, Scratch::raw(scratch), |device| order.arrays(device, batch)).0
     };
     let pipeline = Pipeline { links: &links, slots: &slots, sort: &mut sort, progress };
     // SAFETY: the caller lends `arrays`, and the rest is allocated above.

@@ -17,7 +17,7 @@ pub(super) struct Pipeline<'a> {
 }
 
 /// One trip of all the items through the device.
-pub(super) struct Pass<'a> {
+pub(super) struct RoundTrip<'a> {
     pub(super) input: &'a [Span],
     pub(super) output: &'a [Span],
     /// Where each batch goes in the output.
@@ -25,36 +25,35 @@ pub(super) struct Pass<'a> {
     /// Given each batch in turn, says which ranges of the input make it up.
     pub(super) sources: &'a mut dyn FnMut(Range<usize>) -> Result<Vec<Range<usize>>>,
     /// The fractions of the whole job that are done before and after.
-    pub(super) share: Range<f64>,
+    pub(super) progress: Range<f64>,
 }
 
 impl Pipeline<'_> {
     /// # Safety
     /// All the arrays must be live and apart, with the same items, and nothing else may touch them.
     /// Each batch must fit a slot, and be as long as its sources together.
-    pub(super) unsafe fn run(&mut self, pass: Pass<'_>) -> Result<()> {
-        let steps = pass.batches.len() + SLOTS - 1;
+    pub(super) unsafe fn run(&mut self, trip: RoundTrip<'_>) -> Result<()> {
+        let steps = trip.batches.len() + SLOTS - 1;
         for step in 0..steps {
-            (self.progress)(
-                pass.share.start + (pass.share.end - pass.share.start) * step as f64 / steps as f64,
-            );
-            let [arriving, waiting, leaving] = [0, 1, 2].map(|age| {
+            let Range { start, end } = trip.progress;
+            (self.progress)(start + (end - start) * step as f64 / steps as f64);
+            let [uploading, sorting, downloading] = [0, 1, 2].map(|age| {
                 let index = step.checked_sub(age)?;
-                let range = pass.batches.get(index)?.clone();
+                let range = trip.batches.get(index)?.clone();
                 Some((range, &self.slots[index % SLOTS][..]))
             });
-            let up = match arriving {
-                Some((range, slot)) => self.transfers(pass.input, &(pass.sources)(range)?, slot),
+            let up = match uploading {
+                Some((range, slot)) => self.transfers(trip.input, &(trip.sources)(range)?, slot),
                 None => Vec::new(),
             };
-            let down = leaving
-                .map_or_else(Vec::new, |(range, slot)| self.transfers(pass.output, &[range], slot));
+            let down = downloading
+                .map_or_else(Vec::new, |(range, slot)| self.transfers(trip.output, &[range], slot));
 
             let (links, mut moved) = (self.links, Ok(()));
             // SAFETY: the caller's promise, and the three batches are in different slots.
             let exchange = &mut || moved = unsafe { links::exchange_all(links, &up, &down) };
             let sorted = parallel::alongside(exchange, || {
-                waiting.map_or(Ok(()), |(range, slot)| {
+                sorting.map_or(Ok(()), |(range, slot)| {
                     (self.sort)(&Vec::from_iter(slot.iter().map(|all| all.slice(..range.len()))))
                 })
             });

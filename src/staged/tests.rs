@@ -74,7 +74,7 @@ impl Device for Host {
     fn usable_bytes(&self, host_bytes: usize) -> Result<usize> {
         Ok(SHARED.get().map_or(USABLE.get(), |[free, cached]| {
             let meminfo = format!("MemAvailable: {} kB", (free + cached) / 1024);
-            budget::of_shared(free, &meminfo, host_bytes)
+            budget::on_integrated_gpu(free, &meminfo, host_bytes)
         }))
     }
 

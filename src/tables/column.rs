@@ -18,7 +18,7 @@ pub struct Column<'a, E> {
 #[cfg_attr(not(feature = "algorithms"), expect(dead_code))]
 pub(super) struct Erased {
     pub(super) len: usize,
-    pub(super) values: Values,
+    pub(super) values: ColumnData,
     pub(super) descending: bool,
     pub(super) nans: Nans,
     pub(super) validity: Option<Bitmap>,
@@ -27,7 +27,7 @@ pub(super) struct Erased {
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(not(feature = "algorithms"), expect(dead_code))]
-pub(super) enum Values {
+pub(super) enum ColumnData {
     /// Every `pitch`-th of the items.
     Numbers {
         items: Span,
@@ -50,7 +50,7 @@ pub(super) struct Bitmap {
 }
 
 impl<'a, E: Executor> Column<'a, E> {
-    fn of(len: usize, values: Values) -> Self {
+    fn from_data(len: usize, values: ColumnData) -> Self {
         let erased = Erased {
             len,
             values,
@@ -64,10 +64,9 @@ impl<'a, E: Executor> Column<'a, E> {
 
     /// Every item of `keys`, ascending.
     pub fn new(keys: &'a (impl Slice<Executor = E, Item: RadixKey> + ?Sized)) -> Self {
-        Self::of(
-            keys.len(),
-            Values::Numbers { items: keys.erased(), scalar: scalar_of(keys), pitch: 1 },
-        )
+        let values =
+            ColumnData::Numbers { items: keys.erased(), scalar: scalar_of(keys), pitch: 1 };
+        Self::from_data(keys.len(), values)
     }
 
     /// Items 0, `pitch`, 2 × `pitch` and so on of `keys`, ascending. For column `c` of a 2D array,
@@ -83,7 +82,7 @@ impl<'a, E: Executor> Column<'a, E> {
         if row_of(items, pitch).is_none() || pitch == 0 {
             return Err(Error::invalid("pitch", format!("it is {pitch}; pass the items in a row")));
         }
-        Ok(Self::of(items.len.div_ceil(pitch), Values::Numbers { items, scalar, pitch }))
+        Ok(Self::from_data(items.len.div_ceil(pitch), ColumnData::Numbers { items, scalar, pitch }))
     }
 
     /// Largest first.
@@ -127,12 +126,12 @@ impl<'a, E: Executor> Column<'a, E> {
         offsets: &'a (impl Slice<Executor = E, Item: base::Index> + ?Sized),
         bytes: &'a (impl Slice<Executor = E, Item = u8> + ?Sized),
     ) -> Self {
-        let values = Values::Strings {
+        let values = ColumnData::Strings {
             offsets: offsets.erased(),
             scalar: scalar_of(offsets),
             bytes: bytes.erased(),
         };
-        Self::of(offsets.len().saturating_sub(1), values)
+        Self::from_data(offsets.len().saturating_sub(1), values)
     }
 
     /// Each row is one of the `bits` of `bitmap`, false first. Bit 0 is the first byte's least significant.
@@ -142,10 +141,8 @@ impl<'a, E: Executor> Column<'a, E> {
         bitmap: &'a (impl Slice<Executor = E, Item = u8> + ?Sized),
         bits: std::ops::Range<usize>,
     ) -> Self {
-        Self::of(
-            bits.len(),
-            Values::Bools(Bitmap { bytes: bitmap.erased(), first_bit: bits.start }),
-        )
+        let bitmap = Bitmap { bytes: bitmap.erased(), first_bit: bits.start };
+        Self::from_data(bits.len(), ColumnData::Bools(bitmap))
     }
 
     /// Makes row `i` null unless bit `first_bit + i` of `bitmap` is set. Nulls are equal whatever their
@@ -184,7 +181,7 @@ impl<'a, E: Executor> Column<'a, E> {
 /// # Safety
 /// The memory must be borrowed for `'a`, and be aligned for a `T`.
 #[cfg(feature = "algorithms")]
-pub(super) unsafe fn table<'a, E: Executor, T: base::Element>(
+pub(super) unsafe fn view_or_empty<'a, E: Executor, T: base::Element>(
     memory: Option<Span>,
     home: base::Home,
 ) -> E::Slice<'a, T> {
@@ -201,23 +198,21 @@ fn row_of(items: Span, pitch: usize) -> Option<Layout> {
 impl Erased {
     /// What a sort takes, if it holds numbers and no nulls.
     pub(super) fn plain(&self) -> Option<request::Column> {
-        let (Values::Numbers { items, scalar, pitch }, None) = (self.values, self.validity) else {
+        let (ColumnData::Numbers { items, scalar, pitch }, None) = (self.values, self.validity)
+        else {
             return None;
         };
         let array = Span { item: row_of(items, pitch)?, len: self.len, ..items };
-        let column = request::Column {
-            descending: self.descending,
-            ..request::Column::new(array, 0, scalar)
-        };
-        Some(column.with_nans(self.nans))
+        let column = request::Column::new(array, 0, scalar).with_nans(self.nans);
+        Some(request::Column { descending: self.descending, ..column })
     }
 
     /// Lists its memory, and refuses a bitmap that is too short.
     pub(super) fn list(&self, arguments: &mut Arguments) -> Result<()> {
         match self.values {
-            Values::Numbers { items, .. } => _ = arguments.reads("columns", items),
-            Values::Bools(bitmap) => bitmap.list(self.len, arguments)?,
-            Values::Strings { offsets, bytes, .. } => {
+            ColumnData::Numbers { items, .. } => _ = arguments.reads("columns", items),
+            ColumnData::Bools(bitmap) => bitmap.list(self.len, arguments)?,
+            ColumnData::Strings { offsets, bytes, .. } => {
                 _ = arguments.reads("offsets", offsets).reads("bytes", bytes)
             }
         }

@@ -1,6 +1,6 @@
 //! Turns columns into words that ascend as unsigned integers.
 
-use super::column::{Bitmap, Erased, Values, table};
+use super::column::{Bitmap, ColumnData, Erased, view_or_empty};
 use super::strings::Strings;
 use crate::base::{Result, ScalarKind, Span};
 use crate::executor::Executor;
@@ -11,7 +11,7 @@ use std::collections::HashSet;
 
 /// Some columns of a table, or a part of one. It borrows from them.
 pub(super) enum Key<'a, E: Executor> {
-    Fixed(Word),
+    Packed(PackedKey),
     Strings(Strings<'a, E>),
 }
 
@@ -23,7 +23,7 @@ pub(super) fn keys_to_run<'k, 'a, E: Executor>(
 ) -> Vec<&'k Key<'a, E>> {
     let mut widths = HashSet::new();
     let width =
-        |key: &Key<'_, E>| if let Key::Fixed(word) = key { Some(word.bits()) } else { None };
+        |key: &Key<'_, E>| if let Key::Packed(word) = key { Some(word.bits()) } else { None };
     keys.iter().filter(|key| !executor.is_measuring() || widths.insert(width(key))).collect()
 }
 
@@ -37,7 +37,7 @@ pub(super) unsafe fn keys_of<'a, E: Executor>(
 ) -> Result<Vec<Key<'a, E>>> {
     let mut keys = Vec::new();
     for column in columns {
-        if let Values::Strings { offsets, scalar, bytes } = column.values {
+        if let ColumnData::Strings { offsets, scalar, bytes } = column.values {
             // SAFETY: this function's condition.
             keys.push(Key::Strings(unsafe {
                 Strings::new(executor, column, offsets, scalar, bytes)
@@ -45,8 +45,10 @@ pub(super) unsafe fn keys_of<'a, E: Executor>(
         }
         for part in parts_of(column) {
             match keys.last_mut() {
-                Some(Key::Fixed(word)) if word.bits() + part.bits <= u64::BITS => word.0.push(part),
-                _ => keys.push(Key::Fixed(Word(vec![part]))),
+                Some(Key::Packed(word)) if word.bits() + part.bits <= u64::BITS => {
+                    word.0.push(part)
+                }
+                _ => keys.push(Key::Packed(PackedKey(vec![part]))),
             }
         }
     }
@@ -54,7 +56,7 @@ pub(super) unsafe fn keys_of<'a, E: Executor>(
 }
 
 /// Up to 64 bits of numbers and booleans, the most significant first.
-pub(super) struct Word(Vec<Part>);
+pub(super) struct PackedKey(Vec<Part>);
 
 /// In `items`, taken as integers of `bits`, row `i` is number `first + i * pitch`.
 #[derive(Clone, Copy)]
@@ -88,9 +90,9 @@ fn parts_of(column: &Erased) -> impl Iterator<Item = Part> {
     };
     let presence = validity.map(|bitmap| of_bits(bitmap, !column.nulls_first, None));
     let parts = match column.values {
-        Values::Strings { .. } => [None; 3],
-        Values::Bools(bitmap) => [presence, Some(of_bits(bitmap, descending, validity)), None],
-        Values::Numbers { items, scalar, pitch } => {
+        ColumnData::Strings { .. } => [None; 3],
+        ColumnData::Bools(bitmap) => [presence, Some(of_bits(bitmap, descending, validity)), None],
+        ColumnData::Numbers { items, scalar, pitch } => {
             let halves = scalar.bytes.div_ceil(size_of::<u64>());
             let high = Part {
                 items,
@@ -113,7 +115,7 @@ fn parts_of(column: &Erased) -> impl Iterator<Item = Part> {
     parts.into_iter().flatten()
 }
 
-impl Word {
+impl PackedKey {
     pub(super) fn bits(&self) -> u32 {
         self.0.iter().map(|part| part.bits).sum()
     }
@@ -143,17 +145,16 @@ impl Part {
         // SAFETY: a key borrows its columns, and the one table with items is of their alignment.
         let (bytes, shorts, ints, longs, validity) = unsafe {
             (
-                table::<E, u8>(of(8), items.home),
-                table::<E, u16>(of(16), items.home),
-                table::<E, u32>(of(32), items.home),
-                table::<E, u64>(of(64), items.home),
-                table::<E, u8>(self.validity.map(|it| it.bytes), items.home),
+                view_or_empty::<E, u8>(of(8), items.home),
+                view_or_empty::<E, u16>(of(16), items.home),
+                view_or_empty::<E, u32>(of(32), items.home),
+                view_or_empty::<E, u64>(of(64), items.home),
+                view_or_empty::<E, u8>(self.validity.map(|it| it.bytes), items.home),
             )
         };
         let (all, sign) = (u64::MAX >> (u64::BITS - bits), u64::from(self.is_signed) << (bits - 1));
         let (is_float, flip) = (self.infinity.is_some(), if self.descending { all } else { 0 });
-        let greatest_placed =
-            self.infinity.filter(|_| self.nans != Nans::BySign).unwrap_or(u64::MAX);
+        let nan_threshold = self.infinity.filter(|_| self.nans != Nans::BySign).unwrap_or(u64::MAX);
         let placed_nan = if self.nans == Nans::First { 0 } else { all };
         let (has_nulls, first_bit) =
             (self.validity.is_some(), self.validity.map_or(0, |it| it.first_bit));
@@ -169,7 +170,7 @@ impl Part {
             // A negative float goes below the sign bit by its magnitude, so that -0.0 equals +0.0.
             let magnitude = raw & !sign;
             let ascending = if is_float && raw & sign != 0 { sign - magnitude } else { raw ^ sign };
-            let ordered = if magnitude > greatest_placed { placed_nan } else { ascending ^ flip };
+            let ordered = if magnitude > nan_threshold { placed_nan } else { ascending ^ flip };
             let is_null = has_nulls && (validity[bit / 8] >> (bit % 8)) & 1 == 0;
             word << bits | if is_null { 0 } else { ordered }
         });

@@ -21,7 +21,7 @@ pub use orderings::{lexsort_groups, lexsort_top_k};
 use crate::base::{Error, Index, Result};
 use crate::executor::{Executor, SliceMut, scalar_of};
 use crate::request::{Arguments, BoundOrder, Engine};
-use crate::sort::{Job, Segments, check_column_count};
+use crate::sort::{ErasedSort, Segments, check_column_count};
 
 /// Writes to `permutation` the row numbers that sort a table by `columns`, the most significant
 /// first (NumPy's `lexsort` takes them last first). Equal rows keep their order.
@@ -96,7 +96,7 @@ pub fn lexsort_rows<E: Executor>(
     sort_rows(executor, columns, permutation, grouping)
 }
 
-/// The parts of a table that are sorted apart, as in [`Job`].
+/// The parts of a table that are sorted apart, as in [`ErasedSort`].
 #[derive(Clone, Copy, Default)]
 struct Grouping<'a> {
     segments: Option<Segments<'a>>,
@@ -104,8 +104,8 @@ struct Grouping<'a> {
 }
 
 impl<'a> Grouping<'a> {
-    fn job(self, len: usize, order: BoundOrder<'a>) -> Job<'a> {
-        Job { len, order, segments: self.segments, row: self.row, engine: Engine::Auto }
+    fn erase(self, len: usize, order: BoundOrder<'a>) -> ErasedSort<'a> {
+        ErasedSort { len, order, segments: self.segments, row: self.row, engine: Engine::Auto }
     }
 }
 
@@ -115,36 +115,29 @@ fn sort_rows<E: Executor>(
     permutation: &mut (impl SliceMut<Executor = E, Item: Index> + ?Sized),
     grouping: Grouping<'_>,
 ) -> Result<()> {
-    let mut table = Table::checked(columns, permutation.len())?;
+    let mut table = CheckedColumns::new(columns, permutation.len())?;
     let Some(plain) = columns.iter().map(|column| column.erased.plain()).collect() else {
         #[cfg(feature = "algorithms")]
         return orderings::sort_all(executor, table, permutation, grouping);
         #[cfg(not(feature = "algorithms"))]
         unreachable!("no other column can be made");
     };
-    let (job, index) =
-        (grouping.job(table.len, BoundOrder::Columns(plain)), scalar_of(permutation));
+    let sort = grouping.erase(table.len, BoundOrder::Columns(plain));
+    let permutation = (permutation.erased_mut().current, scalar_of(permutation));
     // SAFETY: the columns are borrowed, and `permutation` exclusively.
-    unsafe {
-        job.write(
-            executor,
-            &mut table.arguments,
-            &[],
-            Some((permutation.erased_mut().current, index)),
-        )
-    }
+    unsafe { sort.write(executor, &mut table.arguments, &[], Some(permutation)) }
 }
 
 /// Columns of one length, and their memory.
-struct Table<'a, E> {
+struct CheckedColumns<'a, E> {
     #[cfg_attr(not(feature = "algorithms"), allow(dead_code))]
     columns: &'a [Column<'a, E>],
     len: usize,
     arguments: Arguments,
 }
 
-impl<'a, E> Table<'a, E> {
-    fn checked(columns: &'a [Column<'a, E>], len_without_columns: usize) -> Result<Self> {
+impl<'a, E> CheckedColumns<'a, E> {
+    fn new(columns: &'a [Column<'a, E>], len_without_columns: usize) -> Result<Self> {
         check_column_count("the number of columns", columns.len())?;
         let len = columns.first().map_or(len_without_columns, |first| first.erased.len);
         let mut arguments = Arguments::default();

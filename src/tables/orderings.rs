@@ -1,14 +1,13 @@
 //! The calls that take any columns.
 
-use super::column::Values;
+use super::column::ColumnData;
 use super::keys::{Key, keys_of};
-use super::ties::{NOWHERE, Ties, copy_positions, or_most};
-use super::{Column, Grouping, Table};
+use super::ties::{NO_POSITION, Ties, copy_positions};
+use super::{CheckedColumns, Column, Grouping};
 use crate::base::{Error, HasScalar, Index, Result, Span};
 use crate::executor::{Executor, SliceMut, Temporaries, with_temporaries};
 use crate::generic::Temporary;
-use crate::request;
-use crate::request::{BoundOrder, room};
+use crate::request::{self, BoundOrder, room, unless_measuring};
 use crate::{copy, fill, lazy};
 
 /// Writes the first `k` row numbers of [`lexsort`](crate::lexsort), or all if there are fewer, without sorting the rest:
@@ -33,7 +32,7 @@ pub fn lexsort_top_k<E: Executor, I: Index>(
     rows: &mut (impl SliceMut<Executor = E, Item = I> + ?Sized),
     k: usize,
 ) -> Result<()> {
-    let table = Table::checked(columns, k)?;
+    let table = CheckedColumns::new(columns, k)?;
     let len = table.len;
     let (k, outputs) = (k.min(len), [("rows", room("rows", rows.erased(), k.min(len))?)]);
     with_keys::<E, I, _>(executor, table, &outputs, &mut |executor, temporaries, keys| {
@@ -68,7 +67,7 @@ pub fn lexsort_groups<E: Executor, I: Index>(
     permutation: &mut (impl SliceMut<Executor = E, Item = I> + ?Sized),
     offsets: &mut (impl SliceMut<Executor = E, Item = I> + ?Sized),
 ) -> Result<usize> {
-    let table = Table::checked(columns, permutation.len())?;
+    let table = CheckedColumns::new(columns, permutation.len())?;
     let len = table.len;
     Error::check_len("permutation", permutation.len(), len)?;
     I::SCALAR.check_holds_positions(len.saturating_add(1))?;
@@ -78,13 +77,10 @@ pub fn lexsort_groups<E: Executor, I: Index>(
         if len == 0 {
             return fill(executor, &mut offsets.slice_mut(..1), I::zeroed()).map(|()| 0);
         }
-        let (ties, mut found) = (
-            Ties::sorted(executor, temporaries, keys, len, len)?,
-            Temporary::new(temporaries, len + 1),
-        );
-        let most = offsets.len().min(len + 1);
-        let count =
-            or_most(copy_positions(executor, &ties.group_offsets(), &mut found), executor, most)?;
+        let ties = Ties::sorted(executor, temporaries, keys, len, len)?;
+        let mut found = Temporary::new(temporaries, len + 1);
+        let count = copy_positions(executor, &ties.group_offsets(), &mut found)?;
+        let count = unless_measuring(executor, count, offsets.len().min(len + 1));
         room("offsets", offsets.erased(), count)?;
         copy(executor, &lazy::as_indices(found.part(..count)), offsets)?;
         copy(executor, &lazy::as_indices(ties.order), permutation).map(|()| count - 1)
@@ -94,12 +90,15 @@ pub fn lexsort_groups<E: Executor, I: Index>(
 /// [`lexsort`](crate::lexsort), by columns that a sort does not take as they are.
 pub(super) fn sort_all<E: Executor, I: Index>(
     executor: &mut E,
-    mut table: Table<'_, E>,
+    mut table: CheckedColumns<'_, E>,
     permutation: &mut (impl SliceMut<Executor = E, Item = I> + ?Sized),
     grouping: Grouping<'_>,
 ) -> Result<()> {
     if let Some(segments) = grouping.segments {
-        if table.columns.iter().any(|column| matches!(column.erased.values, Values::Strings { .. }))
+        if table
+            .columns
+            .iter()
+            .any(|column| matches!(column.erased.values, ColumnData::Strings { .. }))
         {
             let problem = "strings cannot be sorted in segments; pass `lexsort` the segments' numbers as \
                            a first column";
@@ -114,7 +113,7 @@ pub(super) fn sort_all<E: Executor, I: Index>(
             return Ok(());
         }
         let fixed =
-            keys.iter().map(|key| if let Key::Fixed(word) = key { Some(word) } else { None });
+            keys.iter().map(|key| if let Key::Packed(word) = key { Some(word) } else { None });
         let Some(words) = fixed.collect::<Option<Vec<_>>>() else {
             let ties = Ties::sorted(executor, temporaries, keys, len, len)?;
             return copy(executor, &lazy::as_indices(ties.order), permutation);
@@ -123,17 +122,13 @@ pub(super) fn sort_all<E: Executor, I: Index>(
         let written = words.into_iter().map(|word| {
             let array = Temporary::new(temporaries, len);
             word.write(executor, &lazy::counting(0..len as u32), array)?;
-            Ok(request::Column {
-                bits: 0..word.bits(),
-                ..request::Column::new(array.span(), 0, u64::SCALAR)
-            })
+            let column = request::Column::new(array.span(), 0, u64::SCALAR);
+            Ok(request::Column { bits: 0..word.bits(), ..column })
         });
-        let order = BoundOrder::Columns(written.collect::<Result<_>>()?);
+        let sort = grouping.erase(len, BoundOrder::Columns(written.collect::<Result<_>>()?));
         let permutation = Some((permutation.erased_mut().current, I::SCALAR));
         // SAFETY: the words are temporaries, and the permutation is borrowed exclusively.
-        unsafe {
-            grouping.job(len, order).write(executor, &mut Default::default(), &[], permutation)
-        }
+        unsafe { sort.write(executor, &mut Default::default(), &[], permutation) }
     })
 }
 
@@ -142,11 +137,16 @@ type Calls<'c, E, R> = &'c mut dyn FnMut(&mut E, &mut Temporaries, &[Key<'_, E>]
 /// Checks the rows, which `I` must number, and the outputs. Then it runs `calls` as one.
 fn with_keys<E: Executor, I: Index, R>(
     executor: &mut E,
-    Table { columns, len, mut arguments }: Table<'_, E>,
+    CheckedColumns { columns, len, mut arguments }: CheckedColumns<'_, E>,
     outputs: &[(&'static str, Span)],
     calls: Calls<'_, E, R>,
 ) -> Result<R> {
-    Error::check_limit("the number of rows", len, NOWHERE as usize - 1, "sort fewer at a time")?;
+    Error::check_limit(
+        "the number of rows",
+        len,
+        NO_POSITION as usize - 1,
+        "sort fewer at a time",
+    )?;
     I::SCALAR.check_holds_positions(len)?;
     outputs.iter().for_each(|&(name, output)| _ = arguments.writes(name, output));
     arguments.check(executor)?;

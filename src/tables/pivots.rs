@@ -10,11 +10,10 @@
 //! ```
 
 use super::strings::{CODE_BITS, CODE_MASK, CONTINUES, Strings, WORD_BYTES};
-use super::ties::or_most;
 use crate::base::{HasScalar, Home, Result};
 use crate::executor::Executor;
 use crate::generic::{self, Temporary};
-use crate::request::{Operation, ScatterReduce};
+use crate::request::{Operation, ScatterReduce, unless_measuring};
 use crate::{Lazy, Source, Sum, copy, device_fn, fill, lazy, reduce};
 use std::hash::{BuildHasher, RandomState};
 use thrustle_macros::device;
@@ -27,13 +26,13 @@ const HOST_PIECE_BYTES: usize = 1024;
 /// that are compared in vain.
 const WINDOW_GROWTH: usize = 8;
 /// So many bytes in all are always worth comparing: they take as long as the rest of a short round.
-const LEAST_COMPARED: usize = 1 << 22;
+const MIN_COMPARED_BYTES: usize = 1 << 22;
 /// It leaves a word four bytes of its string.
-const LARGEST_WINDOW: usize = 1 << 26;
+const MAX_WINDOW: usize = 1 << 26;
 
 /// One of `rows` from each range of them. No result depends on which, and since no seed is fixed, no input
 /// can be made to get bad ones.
-pub(super) fn draw<'a, E: Executor>(
+pub(super) fn choose<'a, E: Executor>(
     ranges: impl Source<E, Value = (u32, u32)> + 'a,
     rows: Temporary<E, u32>,
 ) -> Lazy<'a, E, u32> {
@@ -57,7 +56,7 @@ impl<'s, 'a, E: Executor> Pivots<'s, 'a, E> {
     }
 
     /// Whether the last round got further than two without pivots would have.
-    pub(super) fn are_paying(&self) -> bool {
+    pub(super) fn are_worthwhile(&self) -> bool {
         self.mean_prefix as u64 > WORD_BYTES
     }
 
@@ -70,12 +69,13 @@ impl<'s, 'a, E: Executor> Pivots<'s, 'a, E> {
         (depth, skipped): (u64, &Lazy<'_, E, u64>),
         mut differences: Temporary<E, u32>,
         mut words: Temporary<E, u64>,
-    ) -> Result<Format> {
+    ) -> Result<WordLayout> {
         let (strings, len) = (self.strings, rows.len());
         let piece_bytes =
             if executor.home() == Home::Host { HOST_PIECE_BYTES } else { GPU_PIECE_BYTES };
-        let window = (WINDOW_GROWTH * self.mean_prefix).max(LEAST_COMPARED / len).max(piece_bytes);
-        let window_bits = window.min(LARGEST_WINDOW).min(2 * strings.longest.max(2)).ilog2();
+        let window =
+            (WINDOW_GROWTH * self.mean_prefix).max(MIN_COMPARED_BYTES / len).max(piece_bytes);
+        let window_bits = window.min(MAX_WINDOW).min(2 * strings.longest.max(2)).ilog2();
         let piece_bits = piece_bytes.ilog2().min(window_bits);
         let count_bits = window_bits - piece_bits;
 
@@ -98,22 +98,19 @@ impl<'s, 'a, E: Executor> Pivots<'s, 'a, E> {
         let prefixes =
             lazy::map(differences, device_fn!(|difference: &u32| u64::from(difference / 2)));
         // A rank takes a bit for the side, and those of a distance of up to the whole window.
-        let format = Format { rank_bits: window_bits + 2, flip: strings.flip() };
+        let layout = WordLayout { rank_bits: window_bits + 2, flip: strings.flip() };
         let past_prefix = lazy::map((skipped, &prefixes), device_fn!(|(a, b): &(u64, u64)| a + b));
-        copy(
-            executor,
-            &format.words(differences, strings.words(rows, depth, past_prefix)),
-            &mut words,
-        )?;
-        self.mean_prefix =
-            or_most(reduce(executor, &prefixes, 0, Sum), executor, 0)? as usize / len;
-        Ok(format)
+        let plain_words = strings.words(rows, depth, past_prefix);
+        copy(executor, &layout.words(differences, plain_words), &mut words)?;
+        let total_prefix = reduce(executor, &prefixes, 0, Sum)?;
+        self.mean_prefix = unless_measuring(executor, total_prefix, 0) as usize / len;
+        Ok(layout)
     }
 }
 
 /// The layout of one round's words.
 #[derive(Clone, Copy)]
-pub(super) struct Format {
+pub(super) struct WordLayout {
     rank_bits: u32,
     flip: u64,
 }
@@ -129,7 +126,7 @@ fn advance(word: u64, rank_bits: u32) -> u64 {
     distance + bytes_beside_rank(rank_bits)
 }
 
-impl Format {
+impl WordLayout {
     /// Joins each string's first difference to the start of its plain word from there.
     fn words<'a, E: Executor>(
         self,

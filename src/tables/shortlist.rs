@@ -7,15 +7,15 @@
 use super::keys::Key;
 use super::pivots::{self, Pivots};
 use super::strings::{Strings, WORD_BYTES, continues};
-use super::ties::or_most;
 use crate::base::Result;
 use crate::executor::{Executor, Temporaries};
 use crate::generic::Temporary;
+use crate::request::unless_measuring;
 use crate::{Sort, copy, copy_if, device_fn, lazy, sequence, top_k};
 
 /// A round is cheaper than a sort where there are this many candidates for each row that is needed.
-const LEAST_SURPLUS: usize = 4;
-const LEAST_CANDIDATES: usize = 1024;
+const MIN_CANDIDATES_PER_ROW: usize = 4;
+const MIN_CANDIDATES: usize = 1024;
 
 pub(super) struct Shortlist<E> {
     wanted: usize,
@@ -30,8 +30,8 @@ pub(super) struct Shortlist<E> {
 }
 
 impl<E: Executor> Shortlist<E> {
-    pub(super) fn pays(candidates: usize, needed: usize) -> bool {
-        candidates >= LEAST_CANDIDATES && candidates / LEAST_SURPLUS >= needed
+    pub(super) fn is_worthwhile(candidates: usize, needed: usize) -> bool {
+        candidates >= MIN_CANDIDATES && candidates / MIN_CANDIDATES_PER_ROW >= needed
     }
 
     /// Each array has an item for each row. All but `list` are working memory.
@@ -53,7 +53,7 @@ impl<E: Executor> Shortlist<E> {
             match key {
                 _ if !self.has_surplus() => break,
                 Key::Strings(strings) => self.narrow_by_strings(executor, strings)?,
-                Key::Fixed(word) => {
+                Key::Packed(word) => {
                     word.write(executor, &self.candidates, self.words)?;
                     self.narrow(executor)?;
                 }
@@ -71,7 +71,7 @@ impl<E: Executor> Shortlist<E> {
     }
 
     fn has_surplus(&self) -> bool {
-        Self::pays(self.candidates.len(), self.needed())
+        Self::is_worthwhile(self.candidates.len(), self.needed())
     }
 
     fn narrow_by_strings(&mut self, executor: &mut E, strings: &Strings<'_, E>) -> Result<()> {
@@ -79,9 +79,9 @@ impl<E: Executor> Shortlist<E> {
         while self.has_surplus() {
             let (rows, len) = (self.candidates, self.candidates.len());
             let none_skipped = lazy::constant(0, len);
-            let format = if has_pivot {
+            let layout = if has_pivot {
                 let pivot =
-                    pivots::draw((lazy::constant(0, len), lazy::constant(len as u32, len)), rows);
+                    pivots::choose((lazy::constant(0, len), lazy::constant(len as u32, len)), rows);
                 let (spare, from) = (self.spare.part(..len), (depth, &none_skipped));
                 Some(pivots.write_words(executor, (rows, &pivot), from, spare, self.words)?)
             } else {
@@ -95,8 +95,8 @@ impl<E: Executor> Shortlist<E> {
             if is_done {
                 break;
             }
-            depth += format.map_or(WORD_BYTES, |format| format.advance(last));
-            has_pivot = 4 * self.candidates.len() > 3 * len || pivots.are_paying();
+            depth += layout.map_or(WORD_BYTES, |layout| layout.advance(last));
+            has_pivot = 4 * self.candidates.len() > 3 * len || pivots.are_worthwhile();
         }
         Ok(())
     }
@@ -110,20 +110,16 @@ impl<E: Executor> Shortlist<E> {
         let (least, positions) = (least.part(..needed), positions.part(..needed));
         let last = least.read(executor, needed - 1)?;
 
-        let lesser = copy_if(
-            executor,
-            &(least, lazy::gather(positions, self.candidates)),
-            &mut (lazy::discard(), self.list.part(self.accepted..)),
-            &device_fn!(|&(word, _): &(u64, u32)| word < last),
-        );
-        self.accepted += or_most(lesser, executor, 0)?;
-        let equal = copy_if(
-            executor,
-            &(self.words, self.candidates),
-            &mut (lazy::discard(), self.next_candidates),
-            &device_fn!(|&(word, _): &(u64, u32)| word == last),
-        );
-        let len = or_most(equal, executor, len)?;
+        let is_lesser = device_fn!(|&(word, _): &(u64, u32)| word < last);
+        let top = (least, lazy::gather(positions, self.candidates));
+        let mut accepted = (lazy::discard(), self.list.part(self.accepted..));
+        let lesser = copy_if(executor, &top, &mut accepted, &is_lesser)?;
+        self.accepted += unless_measuring(executor, lesser, 0);
+
+        let is_equal = device_fn!(|&(word, _): &(u64, u32)| word == last);
+        let mut remaining = (lazy::discard(), self.next_candidates);
+        let equal = copy_if(executor, &(self.words, self.candidates), &mut remaining, &is_equal)?;
+        let len = unless_measuring(executor, equal, len);
         (self.candidates, self.next_candidates) =
             (self.next_candidates.part(..len), self.candidates);
         self.words = self.words.part(..len);

@@ -4,7 +4,7 @@
 //! and its low four bits are its *length code*: one more than the bytes that it holds, or [`CONTINUES`].
 //! That leaves the least word and the greatest for nulls. A descending column's words are inverted.
 
-use super::column::{Erased, table};
+use super::column::{Erased, view_or_empty};
 use crate::base::{Error, Result, Scalar, Span};
 use crate::executor::Executor;
 use crate::request::Offsets;
@@ -26,7 +26,7 @@ pub(super) fn continues(word: u64) -> bool {
 
 /// The eight bytes from byte `at % 8` of two consecutive little-endian integers.
 #[device(crate = crate)]
-fn straddling(low: u64, high: u64, at: usize) -> u64 {
+fn unaligned_load(low: u64, high: u64, at: usize) -> u64 {
     low >> (at % 8 * 8) | high << 1 << (63 - at % 8 * 8)
 }
 
@@ -84,14 +84,14 @@ impl<'a, E: Executor> Strings<'a, E> {
         // SAFETY: as above. The one table with offsets is of their size, and `lead` aligns the longs.
         unsafe {
             Ok(Self {
-                narrow: table::<E, _>((!is_wide).then_some(offsets), home),
-                wide: table::<E, _>(is_wide.then_some(offsets), home),
+                narrow: view_or_empty::<E, _>((!is_wide).then_some(offsets), home),
+                wide: view_or_empty::<E, _>(is_wide.then_some(offsets), home),
                 is_wide,
-                bytes: table::<E, _>(Some(bytes), home),
-                longs: table::<E, _>((long_count > 0).then(|| bytes.slice(lead..)), home),
+                bytes: view_or_empty::<E, _>(Some(bytes), home),
+                longs: view_or_empty::<E, _>((long_count > 0).then(|| bytes.slice(lead..)), home),
                 lead,
                 aligned_starts: long_count.saturating_sub(1) * size_of::<u64>(),
-                validity: table::<E, _>(column.validity.map(|it| it.bytes), home),
+                validity: view_or_empty::<E, _>(column.validity.map(|it| it.bytes), home),
                 column,
                 longest: summary.longest,
             })
@@ -127,7 +127,7 @@ impl<'a, E: Executor> Strings<'a, E> {
             let (left, aligned) = ((end - start).min(WORD_BYTES + 1), (start as usize).wrapping_sub(lead));
             let mut next = 0u64;
             if aligned < aligned_starts {
-                next = straddling(longs[aligned / 8], longs[aligned / 8 + 1], aligned);
+                next = unaligned_load(longs[aligned / 8], longs[aligned / 8 + 1], aligned);
             } else {
                 for at in 0..7 {
                     if at < left {
@@ -169,8 +169,8 @@ impl<'a, E: Executor> Strings<'a, E> {
             while at < stop {
                 let (a, b) = ((own + at).wrapping_sub(lead), (other + at).wrapping_sub(lead));
                 if a.max(b) < aligned_starts {
-                    let unequal = straddling(longs[a / 8], longs[a / 8 + 1], a)
-                        ^ straddling(longs[b / 8], longs[b / 8 + 1], b);
+                    let unequal = unaligned_load(longs[a / 8], longs[a / 8 + 1], a)
+                        ^ unaligned_load(longs[b / 8], longs[b / 8 + 1], b);
                     if unequal != 0 {
                         at += unequal.trailing_zeros() as usize / 8;
                         break;

@@ -8,14 +8,14 @@ use super::strings::{Strings, WORD_BYTES, continues};
 use crate::base::{Element, HasScalar, Result};
 use crate::executor::{Executor, Temporaries};
 use crate::generic::{self, Temporary};
-use crate::request::{Offsets, Operation, Scatter, ScatterReduce};
+use crate::request::{Offsets, Operation, Scatter, ScatterReduce, unless_measuring};
 use crate::{
     Lazy, Segments, Sort, Source, Sum, copy, copy_if, device_fn, exclusive_scan, fill, find_if,
     lazy, sequence,
 };
 
 /// Stands for no position, so it limits the rows.
-pub(super) const NOWHERE: u32 = u32::MAX;
+pub(super) const NO_POSITION: u32 = u32::MAX;
 
 pub(super) struct Ties<E> {
     /// The row at each position.
@@ -37,11 +37,6 @@ pub(super) struct Ties<E> {
     skipped: Temporary<E, u64>,
 }
 
-/// A call that is only measured has no true result, so the calls after it are measured for `most`.
-pub(super) fn or_most<R>(result: Result<R>, executor: &impl Executor, most: R) -> Result<R> {
-    result.map(|answer| if executor.is_measuring() { most } else { answer })
-}
-
 impl<E: Executor> Ties<E> {
     /// Orders the first `wanted` of `len` rows, at least one.
     pub(super) fn sorted(
@@ -58,26 +53,15 @@ impl<E: Executor> Ties<E> {
         let [words, skipped] =
             [len, if has_strings { len } else { 0 }].map(|len| Temporary::new(temporaries, len));
         let heads = Temporary::new(temporaries, len + 1);
-        let len = if Shortlist::<E>::pays(len, wanted) {
+        let len = if Shortlist::<E>::is_worthwhile(len, wanted) {
             Shortlist::new(temporaries, wanted, order, [rows, tied, spare], words)
                 .write(executor, &keys)?
         } else {
             sequence(executor, &mut order.part(..)).map(|()| len)?
         };
-        let heads = heads.part(..=len);
-        let mut ties = Self {
-            order,
-            heads,
-            wanted,
-            end: len,
-            len,
-            tied,
-            rows,
-            words,
-            offsets,
-            spare,
-            skipped,
-        };
+        let (heads, end) = (heads.part(..=len), len);
+        let mut ties =
+            Self { order, heads, wanted, end, len, tied, rows, words, offsets, spare, skipped };
         fill(executor, &mut ties.heads, 0)?;
         [0, len].into_iter().try_for_each(|end| fill(executor, &mut heads.part(end..=end), 1))?;
         for key in keys {
@@ -86,26 +70,23 @@ impl<E: Executor> Ties<E> {
         Ok(ties)
     }
 
-    /// The position of each head, and `NOWHERE` for the others.
+    /// The position of each head, and `NO_POSITION` for the others.
     pub(super) fn group_offsets(&self) -> Lazy<'static, E, u32> {
         numbered_heads(self.heads, self.heads.len())
     }
 
     fn sort_by(&mut self, executor: &mut E, key: &Key<'_, E>) -> Result<()> {
         let (positions, heads) = (lazy::counting(0..self.end as u32), self.heads);
-        let if_tied = device_fn!(|&(at, head, next): &(u32, u8, u8)| if head & next == 0 {
-            at
-        } else {
-            NOWHERE
+        // A position is alone in its group if it is a head, and so is the next one.
+        let if_tied = device_fn!(|&(at, head, next): &(u32, u8, u8)| {
+            if head & next == 0 { at } else { NO_POSITION }
         });
-        self.keep(
-            executor,
-            &lazy::map((positions, heads.part(..self.end), heads.part(1..=self.end)), if_tied),
-        )?;
+        let flags = (positions, heads.part(..self.end), heads.part(1..=self.end));
+        self.set_tied(executor, &lazy::map(flags, if_tied))?;
         match key {
             _ if self.len == 0 => Ok(()),
             Key::Strings(strings) => self.sort_by_strings(executor, strings),
-            Key::Fixed(word) => {
+            Key::Packed(word) => {
                 let groups = self.find_groups(executor)?;
                 word.write(executor, &self.rows.part(..self.len), self.words.part(..self.len))?;
                 self.sort_groups(executor, groups, word.bits())
@@ -115,23 +96,23 @@ impl<E: Executor> Ties<E> {
 
     fn sort_by_strings(&mut self, executor: &mut E, strings: &Strings<'_, E>) -> Result<()> {
         fill(executor, &mut self.skipped.part(..self.end), 0)?;
-        let (mut depth, mut pivots, mut before) = (0, Pivots::new(strings), (0, 0));
+        let (mut depth, mut pivots) = (0, Pivots::new(strings));
+        let (mut last_groups, mut last_len) = (0, 0);
         while self.len > 0 {
             let groups = self.find_groups(executor)?;
-            let has_stalled = groups < 2 * before.0 && 4 * self.len > 3 * before.1;
-            before = (groups, self.len);
-            let has_pivots = has_stalled || pivots.are_paying();
+            // A round that neither doubled the groups nor resolved a quarter of the rows has
+            // probably met long common prefixes, which pivots skip.
+            let has_stalled = groups < 2 * last_groups && 4 * self.len > 3 * last_len;
+            (last_groups, last_len) = (groups, self.len);
+            let has_pivots = has_stalled || pivots.are_worthwhile();
             if has_pivots || executor.is_measuring() {
                 self.sort_by_pivots(executor, &mut pivots, depth, groups)?;
             }
             let (tied, mut words) = (self.tied.part(..self.len), self.words.part(..self.len));
             if !has_pivots {
-                let skipped = lazy::gather(tied, self.skipped);
-                copy(
-                    executor,
-                    &strings.words(self.rows.part(..self.len), depth, skipped),
-                    &mut words,
-                )?;
+                let (rows, skipped) =
+                    (self.rows.part(..self.len), lazy::gather(tied, self.skipped));
+                copy(executor, &strings.words(rows, depth, skipped), &mut words)?;
                 self.sort_groups(executor, groups, u64::BITS)?;
                 depth += WORD_BYTES;
             }
@@ -139,9 +120,13 @@ impl<E: Executor> Ties<E> {
             let (end, flip) = (self.end as u32, strings.flip());
             let heads = [self.heads, self.heads.part(1..)].map(|heads| lazy::gather(tied, heads));
             let if_tied = device_fn!(|&(at, word, head, next): &(u32, u64, u8, u8)| {
-                if (head & next == 0) & continues(word ^ flip) & (at < end) { at } else { NOWHERE }
+                if (head & next == 0) & continues(word ^ flip) & (at < end) {
+                    at
+                } else {
+                    NO_POSITION
+                }
             });
-            self.keep(executor, &lazy::map((tied, words, &heads[0], &heads[1]), if_tied))?;
+            self.set_tied(executor, &lazy::map((tied, words, &heads[0], &heads[1]), if_tied))?;
             if executor.is_measuring() {
                 break;
             }
@@ -164,13 +149,13 @@ impl<E: Executor> Ties<E> {
         let is_last = lazy::map(is_last, device_fn!(|head: &u8| u64::from(*head)));
         exclusive_scan(executor, &is_last, &mut numbers, 0, Sum)?;
         let bounds = (self.offsets.part(..groups), self.offsets.part(1..=groups));
-        let drawn = lazy::gather(numbers, pivots::draw(bounds, rows));
+        let chosen = lazy::gather(numbers, pivots::choose(bounds, rows));
         let skipped = lazy::gather(tied, self.skipped);
-        let format =
-            pivots.write_words(executor, (rows, &drawn), (depth, &skipped), spare, words)?;
+        let layout =
+            pivots.write_words(executor, (rows, &chosen), (depth, &skipped), spare, words)?;
         self.sort_groups(executor, groups, u64::BITS)?;
 
-        let (values, mut skipped) = (format.advances(words), self.skipped);
+        let (values, mut skipped) = (layout.advances(words), self.skipped);
         ScatterReduce {
             values: generic::input("values", &values)?,
             indices: generic::indices("tied", &tied)?,
@@ -181,10 +166,10 @@ impl<E: Executor> Ties<E> {
         .run(executor)
     }
 
-    /// Makes `positions`, but for those that are `NOWHERE`, the ones that are tied.
-    fn keep(&mut self, executor: &mut E, positions: &Lazy<'_, E, u32>) -> Result<()> {
-        self.len =
-            or_most(copy_positions(executor, positions, &mut self.spare), executor, self.end)?;
+    /// Makes `positions`, but for those that are `NO_POSITION`, the ones that are tied.
+    fn set_tied(&mut self, executor: &mut E, positions: &Lazy<'_, E, u32>) -> Result<()> {
+        let count = copy_positions(executor, positions, &mut self.spare)?;
+        self.len = unless_measuring(executor, count, self.end);
         std::mem::swap(&mut self.tied, &mut self.spare);
         Ok(())
     }
@@ -194,11 +179,8 @@ impl<E: Executor> Ties<E> {
         let tied = self.tied.part(..self.len);
         copy(executor, &lazy::gather(tied, self.order), &mut self.rows)?;
         let heads = numbered_heads(lazy::gather(tied, self.heads), self.len);
-        let groups = or_most(
-            copy_positions(executor, &heads, &mut self.offsets),
-            executor,
-            self.len.div_ceil(2),
-        )?;
+        let groups = copy_positions(executor, &heads, &mut self.offsets)?;
+        let groups = unless_measuring(executor, groups, self.len.div_ceil(2));
         fill(executor, &mut self.offsets.part(groups..=groups), self.len as u32).map(|()| groups)
     }
 
@@ -206,38 +188,26 @@ impl<E: Executor> Ties<E> {
     fn sort_groups(&mut self, executor: &mut E, groups: usize, bits: u32) -> Result<()> {
         let (tied, rows, words) =
             (self.tied.part(..self.len), self.rows.part(..self.len), self.words.part(..self.len));
-        // SAFETY: the offsets ascend to at most `len`, and the three arrays are temporaries of their own.
+        let offsets = Offsets::consecutive(self.offsets.part(..=groups).span(), u32::SCALAR);
+        // SAFETY: the offsets ascend to at most `len`, and the three arrays are separate temporaries.
         unsafe {
-            let segments = Segments::trusted(Offsets::consecutive(
-                self.offsets.part(..=groups).span(),
-                u32::SCALAR,
-            ));
-            Sort::<u64>::ascending()
-                .bits(0..bits)
-                .segments(segments)
-                .erased(executor, &[words.span(), rows.span()])?;
+            let order = Sort::<u64>::ascending().bits(0..bits).segments(Segments::trusted(offsets));
+            order.arrays(executor, &[words.span(), rows.span()])?;
         }
-        place(executor, &rows, tied, None, self.order)?;
-        let differ = lazy::map(
-            (words.part(1..), words.part(..self.len - 1)),
-            device_fn!(|(a, b): &(u64, u64)| a != b),
-        );
-        place(
-            executor,
-            &lazy::constant(1, self.len - 1),
-            tied.part(1..),
-            Some(&differ),
-            self.heads,
-        )?;
+        scatter_distinct(executor, &rows, tied, None, self.order)?;
+        let neighbours = (words.part(1..), words.part(..self.len - 1));
+        let differ = lazy::map(neighbours, device_fn!(|(a, b): &(u64, u64)| a != b));
+        let ones = lazy::constant(1, self.len - 1);
+        scatter_distinct(executor, &ones, tied.part(1..), Some(&differ), self.heads)?;
         if self.wanted == self.end {
             return Ok(());
         }
-        let later = find_if(
-            executor,
-            &self.heads.part(self.wanted..=self.end),
-            &device_fn!(|head: &u8| *head == 1),
-        );
-        self.end = or_most(later, executor, None)?.map_or(self.end, |later| self.wanted + later);
+        // Groups that start at or after `wanted` need no more sorting.
+        let is_head = device_fn!(|head: &u8| *head == 1);
+        let next_head = find_if(executor, &self.heads.part(self.wanted..=self.end), &is_head)?;
+        if let Some(distance) = unless_measuring(executor, next_head, None) {
+            self.end = self.wanted + distance;
+        }
         Ok(())
     }
 }
@@ -246,21 +216,21 @@ fn numbered_heads<'a, E: Executor>(
     heads: impl Source<E, Value = u8> + 'a,
     len: usize,
 ) -> Lazy<'a, E, u32> {
-    let if_head = device_fn!(|&(at, head): &(u32, u8)| if head == 1 { at } else { NOWHERE });
+    let if_head = device_fn!(|&(at, head): &(u32, u8)| if head == 1 { at } else { NO_POSITION });
     lazy::map((lazy::counting(0..len as u32), heads), if_head)
 }
 
-/// Leaves out those that are `NOWHERE`.
+/// Leaves out those that are `NO_POSITION`.
 pub(super) fn copy_positions<E: Executor>(
     executor: &mut E,
     positions: &Lazy<'_, E, u32>,
     output: &mut impl crate::Sink<E, Value = u32>,
 ) -> Result<usize> {
-    copy_if(executor, positions, output, &device_fn!(|at: &u32| *at != NOWHERE))
+    copy_if(executor, positions, output, &device_fn!(|at: &u32| *at != NO_POSITION))
 }
 
 /// Writes each value whose flag is set to its position. No position may repeat.
-fn place<E: Executor, T: Element>(
+fn scatter_distinct<E: Executor, T: Element>(
     executor: &mut E,
     values: &impl Source<E, Value = T>,
     positions: Temporary<E, u32>,

@@ -44,25 +44,31 @@ pub(super) fn with_float_bins(
             }
             // A range of one number has only the first bin.
             let bins = if low == high { 1 } else { bins };
-            let grid = Grid { low: low.into(), high: high.into(), bins };
-            let format =
-                Format { digits: $float::MANTISSA_DIGITS as i32, max_exp: $float::MAX_EXP };
-            let (estimate, narrow) = (grid.estimate(format), |constant: f64| constant as $float);
+            let even_bins = EvenBins { low: low.into(), high: high.into(), bins };
+            let precision =
+                Precision { digits: $float::MANTISSA_DIGITS as i32, max_exp: $float::MAX_EXP };
+            let (estimate, narrow) =
+                (even_bins.estimate(precision), |constant: f64| constant as $float);
             let [[shrink, shift], [scale, offset], [step, first]] =
-                [estimate.moved, estimate.position, estimate.scaled_edge].map(|it| it.map(narrow));
+                [estimate.normalized, estimate.position, estimate.scaled_edge]
+                    .map(|it| it.map(narrow));
             let (factor, error_squared) = (narrow(estimate.factor), narrow(estimate.error_squared));
             // Adding it rounds to an integer, which the low bits then hold.
             let (rounder, last) = (1.5 / $float::EPSILON, bins - 1);
             // Data is often full of its least value or of zeros, which may be on an edge.
             let (common, common_bin) = if low == -high { (0.0, bins / 2) } else { (low, 0) };
-            let (estimator, ends, top) =
-                (grid.estimator(f64::MAX_EXP), grid.negated_ends(), grid.top_exponent());
+            let (estimator, ends, top) = (
+                even_bins.estimator(f64::MAX_EXP),
+                even_bins.negated_ends(),
+                even_bins.top_exponent(),
+            );
 
             let bin_of = device_fn!(|sample: &$sample| {
                 let sample = $float::from(*sample);
-                let moved = sample.mul_add(shrink, shift);
-                let rounded = moved.mul_add(scale, offset) + rounder;
-                let past_edge = moved.mul_add(factor, (rounded - rounder).mul_add(step, first));
+                let normalized = sample.mul_add(shrink, shift);
+                let rounded = normalized.mul_add(scale, offset) + rounder;
+                let past_edge =
+                    normalized.mul_add(factor, (rounded - rounder).mul_add(step, first));
                 let edge = (rounded.to_bits() - rounder.to_bits()) as u32;
                 let mut bin = (edge - u32::from(past_edge < 0.0)).min(last);
                 let is_inside = (low <= sample) & (sample <= greatest);
@@ -92,7 +98,7 @@ fn bad_range() -> Error {
     Error::invalid("range", "pass `low..high` or `low..=high`, not empty, with finite ends")
 }
 
-/// The bin of a sample that is in the range, among two or more. The rest comes from a [`Grid`].
+/// The bin of a sample that is in the range, among two or more. The rest comes from a [`EvenBins`].
 #[device(crate = crate)]
 fn exact_bin(sample: f64, bins: u32, estimator: [f64; 3], ends: [i64; 4], top: i32) -> u32 {
     let position = (sample * estimator[0] - estimator[1]) * estimator[2];
@@ -109,7 +115,7 @@ fn exact_bin(sample: f64, bins: u32, estimator: [f64; 3], ends: [i64; 4], top: i
 
 /// The type in which bins are estimated, as `MANTISSA_DIGITS` and `MAX_EXP` describe it.
 #[derive(Clone, Copy)]
-struct Format {
+struct Precision {
     digits: i32,
     max_exp: i32,
 }
@@ -117,11 +123,11 @@ struct Format {
 /// Each pair is the factor and the term of a multiply-add.
 #[derive(Default)]
 struct Estimate {
-    /// From a sample to the moved one.
-    moved: [f64; 2],
+    /// From a sample to the normalized one.
+    normalized: [f64; 2],
     /// From that to a position in bins, which rounds to the number of the nearest edge.
     position: [f64; 2],
-    /// From that number to minus what the moved sample times `factor` would be on the edge.
+    /// From that number to minus what the normalized sample times `factor` would be on the edge.
     scaled_edge: [f64; 2],
     factor: f64,
     /// Of the sum of those last two. It is negative if that has the exact sign.
@@ -129,37 +135,37 @@ struct Estimate {
 }
 
 /// Even bins between finite ends.
-struct Grid {
+struct EvenBins {
     low: f64,
     high: f64,
     bins: u32,
 }
 
-impl Grid {
-    fn estimate(&self, format: Format) -> Estimate {
+impl EvenBins {
+    fn estimate(&self, precision: Precision) -> Estimate {
         let Self { low, high, bins } = *self;
         if bins == 1 {
             return Estimate { error_squared: -1.0, ..Estimate::default() };
         }
         let (bins, width) = (f64::from(bins), high - low);
         // A position is rounded a few times. It must stay close enough to tell the nearest edge.
-        let (error, most_error) = (3.0 * bins * power_of_two(1 - format.digits), 0.25);
+        let (error, most_error) = (3.0 * bins * power_of_two(1 - precision.digits), 0.25);
         let (reach, scale) = (width.max(-low).max(high), bins / width);
-        let largest = power_of_two(format.max_exp - 1);
-        let largest_exact = largest.min(self.lowest_bit() * power_of_two(format.digits));
+        let largest = power_of_two(precision.max_exp - 1);
+        let largest_exact = largest.min(self.lowest_bit() * power_of_two(precision.digits));
         if bins * reach < largest_exact && scale < largest && error * (reach / width) <= most_error
         {
             return Estimate {
-                moved: [1.0, 0.0],
+                normalized: [1.0, 0.0],
                 position: [scale, -low * scale],
                 scaled_edge: [-width, -low * bins],
                 factor: bins,
                 error_squared: -1.0,
             };
         }
-        let [shrink, origin, scale] = self.estimator(format.max_exp);
+        let [shrink, origin, scale] = self.estimator(precision.max_exp);
         Estimate {
-            moved: [shrink, -origin],
+            normalized: [shrink, -origin],
             position: [scale, 0.0],
             scaled_edge: [-1.0, 0.0],
             factor: scale,

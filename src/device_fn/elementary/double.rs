@@ -59,21 +59,21 @@ fn positive_power(x: f64, y: f64) -> f64 {
         return if product > 0.0 { f64::INFINITY } else { 0.0 };
     }
     let rounded = product * LOG2_E + ROUNDER;
-    let octaves = rounded - ROUNDER;
-    let high = product - octaves * LN_2_HIGH;
-    let low = (product_low + y * logarithm_low) - octaves * LN_2_LOW;
+    let k = rounded - ROUNDER;
+    let high = product - k * LN_2_HIGH;
+    let low = (product_low + y * logarithm_low) - k * LN_2_LOW;
     let (linear, linear_low) = exact_sum(1.0, high);
-    scale(linear + (linear_low + low + curvature(high + low)), rounded)
+    scale(linear + (linear_low + low + exp_tail(high + low)), rounded)
 }
 
 /// ln(x) to about 64 bits, from 2 atanh(s) = 2s + s^3 (2/3 + ..).
 #[device(crate = crate, __built_in)]
 fn precise_ln(x: f64) -> (f64, f64) {
-    let (octaves, excess) = split_octaves(x);
-    let (divisor, divisor_low) = exact_sum(2.0, excess);
-    let s = excess / divisor;
+    let (k, f) = split_exponent(x);
+    let (divisor, divisor_low) = exact_sum(2.0, f);
+    let s = f / divisor;
     let (back, back_low) = exact_product(s, divisor);
-    let s_low = (excess - back - back_low - s * divisor_low) / divisor;
+    let s_low = (f - back - back_low - s * divisor_low) / divisor;
 
     let (square, square_low) = exact_product(s, s);
     let (cube, cube_low) = exact_product(square, s);
@@ -93,6 +93,6 @@ fn precise_ln(x: f64) -> (f64, f64) {
     let curve_low = curve_low + cube * factor_low + cube_low * factor;
 
     let (near_one, near_one_low) = exact_sum(2.0 * s, curve);
-    let (whole, whole_low) = exact_sum(octaves * LN_2_HIGH, near_one);
-    (whole, whole_low + (near_one_low + (curve_low + 2.0 * s_low)) + octaves * LN_2_LOW)
+    let (whole, whole_low) = exact_sum(k * LN_2_HIGH, near_one);
+    (whole, whole_low + (near_one_low + (curve_low + 2.0 * s_low)) + k * LN_2_LOW)
 }

@@ -8,24 +8,24 @@ macro_rules! exponentials {
         const ROUNDER: Real = (3u64 << (FRACTION_BITS - 1)) as Real;
 
         /// Past these, 2^x is 0 or infinite.
-        const LEAST_EXP2: Real = (Real::MIN_EXP - FRACTION_BITS as i32 - 3) as Real;
-        const MOST_EXP2: Real = (Real::MAX_EXP + 1) as Real;
+        const MIN_EXP2: Real = (Real::MIN_EXP - FRACTION_BITS as i32 - 3) as Real;
+        const MAX_EXP2: Real = (Real::MAX_EXP + 1) as Real;
 
         #[device(crate = crate, __built_in)]
         pub(crate) fn exp(x: Real) -> Real {
-            let x = x.clamp(const { LEAST_EXP2 * LN_2 }, const { MOST_EXP2 * LN_2 });
+            let x = x.clamp(const { MIN_EXP2 * LN_2 }, const { MAX_EXP2 * LN_2 });
             let rounded = x * LOG2_E + ROUNDER;
-            let octaves = rounded - ROUNDER;
-            let (high, low) = (x - octaves * LN_2_HIGH, octaves * LN_2_LOW);
-            scale(1.0 + (high + (curvature(high - low) - low)), rounded)
+            let k = rounded - ROUNDER;
+            let (high, low) = (x - k * LN_2_HIGH, k * LN_2_LOW);
+            scale(1.0 + (high + (exp_tail(high - low) - low)), rounded)
         }
 
         #[device(crate = crate, __built_in)]
         pub(crate) fn exp2(x: Real) -> Real {
-            let x = x.clamp(LEAST_EXP2, MOST_EXP2);
+            let x = x.clamp(MIN_EXP2, MAX_EXP2);
             let rounded = x + ROUNDER;
             let rest = (x - (rounded - ROUNDER)) * LN_2;
-            scale(1.0 + (rest + curvature(rest)), rounded)
+            scale(1.0 + (rest + exp_tail(rest)), rounded)
         }
 
         #[device(crate = crate, __built_in)]
@@ -43,7 +43,7 @@ macro_rules! exponentials {
 
         /// e^r - 1 - r.
         #[device(crate = crate, __built_in)]
-        fn curvature(r: Real) -> Real {
+        fn exp_tail(r: Real) -> Real {
             let sum = $exp_first;
             $(let sum = sum * r + $exp;)*
             r * r * sum

@@ -10,11 +10,11 @@ macro_rules! logarithms {
 
         #[device(crate = crate, __built_in)]
         pub(crate) fn log2(x: Real) -> Real {
-            let (octaves, excess) = split_octaves(x);
-            let shortfall = shortfall(excess);
+            let (k, f) = split_exponent(x);
+            let ln_tail = ln_tail(f);
             // log2(e) is applied as 1 + 0.44.., so that the leading term is not rounded.
-            let rest = (excess - shortfall) * LOG2_E_MINUS_1 - shortfall;
-            unless_singular(x, octaves + (excess + rest))
+            let rest = (f - ln_tail) * LOG2_E_MINUS_1 - ln_tail;
+            with_special_cases(x, k + (f + rest))
         }
 
         #[device(crate = crate, __built_in)]
@@ -27,26 +27,26 @@ macro_rules! logarithms {
         /// ln(x) + `small`.
         #[device(crate = crate, __built_in)]
         fn ln_plus(x: Real, small: Real) -> Real {
-            let (octaves, excess) = split_octaves(x);
-            let rest = (octaves * LN_2_LOW + small) - shortfall(excess);
-            unless_singular(x, octaves * LN_2_HIGH + (excess + rest))
+            let (k, f) = split_exponent(x);
+            let rest = (k * LN_2_LOW + small) - ln_tail(f);
+            with_special_cases(x, k * LN_2_HIGH + (f + rest))
         }
 
         /// The integer k and the f with x = 2^k (1 + f), where 1 + f is within sqrt(2) of 1 either
         /// way. `x` is positive and finite.
         #[device(crate = crate, __built_in)]
-        fn split_octaves(x: Real) -> (Real, Real) {
+        fn split_exponent(x: Real) -> (Real, Real) {
             let is_subnormal = x < Real::MIN_POSITIVE;
             let bits = if is_subnormal { x * const { 1.0 / Real::EPSILON } } else { x }.to_bits();
             let biased = (bits + const { Real::to_bits(1.0) - FRAC_1_SQRT_2.to_bits() }) >> FRACTION_BITS;
             let near_one = Real::from_bits(bits - ((biased - BIAS) << FRACTION_BITS));
-            let octaves = biased - if is_subnormal { const { BIAS + FRACTION_BITS } } else { BIAS };
-            (octaves as i32 as Real, near_one - 1.0)
+            let k = biased - if is_subnormal { const { BIAS + FRACTION_BITS } } else { BIAS };
+            (k as i32 as Real, near_one - 1.0)
         }
 
         /// f - ln(1 + f). With s = f / (2 + f), the logarithm is 2 atanh(s), and 2s is f - sf.
         #[device(crate = crate, __built_in)]
-        fn shortfall(f: Real) -> Real {
+        fn ln_tail(f: Real) -> Real {
             let s = f / (2.0 + f);
             let (square, half_f_squared) = (s * s, 0.5 * f * f);
             let sum = $first;
@@ -55,7 +55,7 @@ macro_rules! logarithms {
         }
 
         #[device(crate = crate, __built_in)]
-        fn unless_singular(x: Real, logarithm: Real) -> Real {
+        fn with_special_cases(x: Real, logarithm: Real) -> Real {
             match (x > 0.0, x < Real::INFINITY) {
                 (true, true) => logarithm,
                 (true, false) => x,

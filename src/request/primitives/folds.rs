@@ -1,19 +1,16 @@
 //! Requests that combine values in their order.
 
-use super::{Count, Ordering, Pairs, Test, assert_fits, check_items, check_memory, or_stand_in};
+use super::{
+    Count, Ordering, Pairs, Test, assert_fits, check_items, check_memory, unless_measuring,
+};
 use crate::base::{Error, Home, Result, Span};
 use crate::request::{Backend, Checked, Fold, Input, LARGEST_OPERAND, Output, RawSegments};
 use std::marker::PhantomData;
 
 fn check_fold(values: &Input<'_>, fold: &Fold<'_>) -> Result<()> {
     assert_eq!(values.item, fold.item);
-    let remedy = "combine its parts in calls of their own";
-    Error::check_limit(
-        "the size of an operator's value",
-        fold.item.size(),
-        LARGEST_OPERAND,
-        remedy,
-    )?;
+    let (size, remedy) = (fold.item.size(), "combine its parts in calls of their own");
+    Error::check_limit("the size of an operator's value", size, LARGEST_OPERAND, remedy)?;
     check_items(values)
 }
 
@@ -116,6 +113,6 @@ impl ReduceRuns<'_> {
         }
         inputs.check_room(executor, Test::StartsRun(order), outputs, count)?;
         let runs = executor.primitives().reduce_runs(Checked(&self))?;
-        Ok(or_stand_in(executor, runs, inputs.keys.len.min(outputs.room())))
+        Ok(unless_measuring(executor, runs, inputs.keys.len.min(outputs.room())))
     }
 }

@@ -13,10 +13,10 @@ pub(crate) use scatter_reduce::*;
 pub(crate) use selection::*;
 
 use super::{Arguments, Backend, BoundOrder, Fold, Function, Input, Order, Output, RawSegments};
-use crate::base::{Error, Result, Scalar};
+use crate::base::{Error, Result};
 
 /// Far more than any memory holds. Only computed items, or those of no size, can pass it.
-const MOST_ITEMS: usize = 1 << 44;
+const MAX_ITEMS: usize = 1 << 44;
 
 /// The room in a kernel's parameters for the scalars of a key. One of 128 bits counts twice.
 pub(crate) const MOST_KEY_PARTS: usize = 32;
@@ -81,13 +81,14 @@ pub(crate) fn can_fail(parts: &[&dyn Listed]) -> bool {
     arguments(parts).can_fail
 }
 
-/// `answer` or, while calls are only measured, `stand_in`.
-fn or_stand_in<R>(executor: &dyn Backend, answer: R, stand_in: R) -> R {
+/// Returns `answer`. Under `scratch_bytes` no work runs and `answer` is meaningless, so it returns
+/// `stand_in`, which should be the result that makes the later calls need the most scratch.
+pub(crate) fn unless_measuring<R>(executor: &dyn Backend, answer: R, stand_in: R) -> R {
     if executor.is_measuring() { stand_in } else { answer }
 }
 
 fn check_items(input: &Input<'_>) -> Result<()> {
-    Error::check_limit("the number of items", input.len, MOST_ITEMS, "pass fewer at a time")
+    Error::check_limit("the number of items", input.len, MAX_ITEMS, "pass fewer at a time")
 }
 
 /// The public signatures make these agree, and memory is safe only because they do.
@@ -193,12 +194,4 @@ fn check_room(
 ) -> Result<()> {
     let hold = |len| outputs.iter().try_for_each(|output| output.check_room(len));
     if hold(most).is_ok() || executor.is_measuring() { Ok(()) } else { hold(count(executor)?) }
-}
-
-impl<'a> Count<'a> {
-    /// The first item of `output`, which must be able to count `most`.
-    pub(crate) fn into_first(output: Output<'a>, scalar: Scalar, most: usize) -> Result<Self> {
-        scalar.check_counts(output.len()?, most)?;
-        output.fit(1).map(Self::Into)
-    }
 }

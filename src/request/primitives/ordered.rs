@@ -1,6 +1,6 @@
 //! Requests on sorted keys, and for the start of a sort.
 
-use super::{Ordering, Pairs, check_items, check_memory, check_room, or_stand_in};
+use super::{Ordering, Pairs, check_items, check_memory, check_room, unless_measuring};
 use crate::base::{Error, Result};
 use crate::request::{Backend, Checked, Indices, Input, Output, RawSegments};
 #[cfg(feature = "algorithms")]
@@ -79,7 +79,7 @@ impl SetOperation<'_> {
             count(executor, &SetOperation { merge, keeps: *keeps })
         })?;
         let kept = count(executor, &self)?;
-        Ok(or_stand_in(executor, kept, most.min(outputs.room())))
+        Ok(unless_measuring(executor, kept, most.min(outputs.room())))
     }
 }
 

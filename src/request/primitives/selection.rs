@@ -2,7 +2,7 @@
 
 use super::{
     Count, Ordering, Pairs, Test, arguments, assert_fits, check_items, check_memory, check_room,
-    or_stand_in,
+    unless_measuring,
 };
 use crate::base::{Error, Result};
 use crate::request::{Backend, Checked, Input, Output};
@@ -26,7 +26,7 @@ pub(crate) enum Question<'a> {
 }
 
 /// Items of no size are all equal, and no memory bounds their number.
-fn are_of_no_size(input: &Input<'_>) -> bool {
+fn is_zero_sized(input: &Input<'_>) -> bool {
     input.plain().is_some_and(|span| span.bytes() == 0)
 }
 
@@ -42,8 +42,8 @@ impl Survey<'_> {
             }
         };
         arguments.check(executor)?;
-        let needs_a_difference = matches!(self.question, Question::First(Test::Descends(..)));
-        if input.len == 0 || needs_a_difference && are_of_no_size(input) {
+        let seeks_descent = matches!(self.question, Question::First(Test::Descends(..)));
+        if input.len == 0 || seeks_descent && is_zero_sized(input) {
             return Ok(None);
         }
         check_items(input)?;
@@ -55,7 +55,7 @@ impl Survey<'_> {
                 self.answer_before_failure(executor, failure)
             }
             answer => {
-                Ok(or_stand_in(executor, answer?, Some(input.len - usize::from(stops_early))))
+                Ok(unless_measuring(executor, answer?, Some(input.len - usize::from(stops_early))))
             }
         }
     }
@@ -67,14 +67,14 @@ impl Survey<'_> {
         executor: &mut dyn Backend,
         mut failure: Error,
     ) -> Result<Option<usize>> {
-        // The first `uneventful` items have no answer and no failure. The first `failing` have a failure.
-        let (mut uneventful, mut failing) = (0, self.input.len);
-        while failing - uneventful > 1 {
-            let len = uneventful.midpoint(failing);
+        // The first `clean` items have no answer and no failure. The first `failing` have a failure.
+        let (mut clean, mut failing) = (0, self.input.len);
+        while failing - clean > 1 {
+            let len = clean.midpoint(failing);
             let count = Input::constant("len", &len, 1).into_indices::<usize>();
             let start = Survey { input: &self.input.clone().take(count)?, ..*self };
             match executor.primitives().survey(Checked(&start)) {
-                Ok(None) => uneventful = len,
+                Ok(None) => clean = len,
                 Err(nearer @ Error::Failed { .. }) => (failing, failure) = (len, nearer),
                 answer => return answer,
             }
@@ -110,12 +110,12 @@ pub(crate) struct Extremes<'a> {
 impl Extremes<'_> {
     pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<Option<[usize; 2]>> {
         check_memory(executor, &[&self.keys, self.order])?;
-        if self.keys.len == 0 || are_of_no_size(&self.keys) {
+        if self.keys.len == 0 || is_zero_sized(&self.keys) {
             return Ok((self.keys.len > 0).then_some([0; 2]));
         }
         check_items(&self.keys)?;
         let positions = executor.primitives().extremes(Checked(&self))?;
-        Ok(or_stand_in(executor, positions, Some([self.keys.len - 1; 2])))
+        Ok(unless_measuring(executor, positions, Some([self.keys.len - 1; 2])))
     }
 }
 
@@ -131,7 +131,16 @@ pub(crate) struct Compact<'a> {
     pub(crate) is_in_place: bool,
 }
 
-impl Compact<'_> {
+impl<'a> Compact<'a> {
+    /// A plain `copy_if` of pairs, which returns its count to the host.
+    pub(crate) fn new(
+        inputs: Pairs<Input<'a>>,
+        test: Test<'a>,
+        outputs: Pairs<Output<'a>>,
+    ) -> Self {
+        Self { inputs, test, outputs, rest: None, count: Count::Returned, is_in_place: false }
+    }
+
     pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<usize> {
         let Self { inputs, test, outputs, rest, count, .. } = &self;
         inputs.check_against(outputs)?;
@@ -149,6 +158,6 @@ impl Compact<'_> {
             })?;
         }
         let kept = executor.primitives().compact(Checked(&self))?;
-        Ok(or_stand_in(executor, kept, inputs.keys.len.min(outputs.room())))
+        Ok(unless_measuring(executor, kept, inputs.keys.len.min(outputs.room())))
     }
 }

@@ -4,11 +4,12 @@ use super::Segments;
 use crate::base::{Buffer, Error, Flips, Result, Scalar, Span};
 use crate::executor::Buffers;
 use crate::request::{
-    Algorithm, Arguments, Backend, BoundOrder, Engine, Permutation, Plan, SortRequest, Target,
+    Algorithm, Arguments, Backend, BoundOrder, Engine, Listed, Permutation, Plan, SortRequest,
+    Target,
 };
 
 /// A sort with its types erased.
-pub(crate) struct Job<'a> {
+pub(crate) struct ErasedSort<'a> {
     pub(crate) len: usize,
     pub(crate) order: BoundOrder<'a>,
     pub(crate) segments: Option<Segments<'a>>,
@@ -17,7 +18,7 @@ pub(crate) struct Job<'a> {
     pub(crate) engine: Engine,
 }
 
-impl Job<'_> {
+impl ErasedSort<'_> {
     /// `None` if the items are in order whatever they are.
     fn request<'a>(
         &'a self,
@@ -31,9 +32,7 @@ impl Job<'_> {
     }
 
     fn check_memory(&self, executor: &dyn Backend, arguments: &mut Arguments) -> Result<()> {
-        if let Some(segments) = self.segments {
-            segments.add_to(arguments);
-        }
+        self.segments.list(arguments);
         self.order.add_to(arguments);
         arguments.check(executor)
     }
@@ -110,10 +109,8 @@ impl Job<'_> {
         let target = match indices {
             Some(index) => {
                 index.check_holds_positions(self.len)?;
-                Target::permutation(Permutation {
-                    span: Span::unplaced(self.len, index.layout()),
-                    row: self.row,
-                })
+                let span = Span::unplaced(self.len, index.layout());
+                Target::permutation(Permutation { span, row: self.row })
             }
             None => Target::Arrays(&buffers),
         };
