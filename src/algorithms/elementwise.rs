@@ -1,4 +1,4 @@
-//! Writes each item by itself.
+//! Fills, copies and transforms: each output item is computed independently.
 
 use crate::DeviceFn;
 use crate::base::{Element, Index, Result};

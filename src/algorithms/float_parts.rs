@@ -5,13 +5,13 @@ use thrustle_macros::device;
 
 pub(super) const EXPONENT_BIAS: i32 = 1075;
 
-/// At least 1. It is 0x7ff for an infinity or a NaN.
+/// The biased exponent: 1 for a subnormal or zero, and 0x7ff for an infinity or a NaN.
 #[device(crate = crate)]
 pub(super) fn exponent_of(number: f64) -> i32 {
     ((number.to_bits() >> 52) as i32 & 0x7ff).max(1)
 }
 
-/// Up to 53 bits, with no sign.
+/// The significand, of up to 53 bits, with no sign.
 #[device(crate = crate)]
 pub(super) fn digits_of(number: f64) -> i64 {
     (number.to_bits() << 1 >> 1) as i64 - (i64::from(exponent_of(number) - 1) << 52)

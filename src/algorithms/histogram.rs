@@ -81,7 +81,8 @@ pub fn histogram_by_edges<E: Executor, T: Number, I: Index>(
         for _ in 0..halvings {
             let step = choices / 2;
             let at = (passed + step - 1) as usize;
-            // It is always in range. Saying so spares the kernel from watching for a failure.
+            // `at` is always in range. The explicit test lets the compiler drop the lookup's
+            // failure check.
             let edge = if at < edges.len() { edges[at] } else { *sample };
             passed += if edge <= *sample { step } else { 0 };
             choices -= step;
@@ -122,7 +123,7 @@ fn count<E: Executor, I: Index>(
         if samples.item.size() > 1 {
             return sum(executor, ones.clone(), bins.clone().into_indices::<u32>(), counts);
         }
-        // A byte takes longer to bin than to read, so each of its values is counted first.
+        // Binning a byte costs more than reading it, so count the 256 values first, and bin those.
         let of_bytes = temporaries.array(1 << u8::BITS, counts.item);
         sum(executor, ones.clone(), samples.clone().into_indices::<u8>(), &of_bytes)?;
         let bytes = Input::counting::<u32>("samples", 0, 1 << u8::BITS).map(low_byte.unary()?);
@@ -130,15 +131,16 @@ fn count<E: Executor, I: Index>(
     })
 }
 
-/// Calls `apply` with the function that gives the bin of a `scalar`. `ends` holds the bits of two.
+/// Calls `apply` with the function that maps a `scalar` to its bin. `ends` holds the bits of the
+/// bounds.
 fn with_even_bins(
     scalar: Scalar,
     ends: [Bound<u64>; 2],
     bins: u32,
     apply: &mut dyn FnMut(Function<'_>) -> Result<()>,
 ) -> Result<()> {
-    // A sample's distance from the low end is multiplied by bins / width. The fraction of that has
-    // twice a word's bits and is rounded up, which makes the product exact.
+    // The bin is the sample's distance from `low`, times `bins / width` in fixed point. That ratio
+    // has two words of fraction and is rounded up, which makes the product's integer part exact.
     macro_rules! of_integers {
         ($bits:ident, $word:ident, $double:ident) => {{
             let (low, last) = integer_range(scalar, ends)?;

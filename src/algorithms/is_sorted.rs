@@ -25,7 +25,7 @@ pub fn is_sorted<E: Executor, K: Copy>(
     Ok(first_descent(executor, &input("keys", keys)?, order)?.is_none())
 }
 
-/// The length of the longest start of `keys` that [`is_sorted`].
+/// The length of the longest prefix of `keys` that [`is_sorted`].
 ///
 /// ```
 /// use thrustle::{Host, Sort, is_sorted_until};

@@ -63,7 +63,7 @@ pub fn merge_by_key<E: Executor, K: Copy, V>(
     Merge { inputs, order: &order.unsegmented()?, outputs }.run(executor)
 }
 
-/// Each is an array of keys and its values.
+/// Erases the `(keys, values)` of both inputs.
 pub(super) fn both_inputs<'a, E>(
     first: (&'a (impl Source<E> + ?Sized), &'a (impl Source<E> + ?Sized)),
     second: (&'a (impl Source<E> + ?Sized), &'a (impl Source<E> + ?Sized)),

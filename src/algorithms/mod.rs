@@ -76,13 +76,14 @@ use crate::executor::SliceMut;
 use crate::generic::output;
 use crate::request::{Backend, Count, Input, Survey, Test, arguments};
 
-/// `found` or else how many items `input` has, which for a `take` only the executor knows.
+/// `found`, or else the length of `input`. That of a `take` is in the executor's memory, so it
+/// takes a call to count.
 fn found_or_len(
     executor: &mut dyn Backend,
     input: &Input<'_>,
     found: Option<usize>,
 ) -> Result<usize> {
-    // The stand-in for a length is the largest.
+    // While measuring, a length must be the largest possible, so ignore `found`.
     if let Some(position) = found.filter(|_| !executor.is_measuring()) {
         return Ok(position);
     }

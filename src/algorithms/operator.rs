@@ -1,4 +1,4 @@
-//! How reductions and scans combine values. cpp/terms/operators.cuh is the twin.
+//! The operators of reductions and scans, on the host. cpp/terms/operators.cuh must match them.
 
 use crate::DeviceFn;
 use crate::base::{RadixKey, Result, ScalarKind, for_each_tuple};

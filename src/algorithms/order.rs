@@ -1,11 +1,11 @@
-//! Applies a [`Sort`] to the keys of an algorithm that is no sort.
+//! Turns a [`Sort`] into the order that a merge, a search or another algorithm compares keys by.
 
 use crate::Sort;
 use crate::base::{Error, Result};
 use crate::request::{MOST_KEY_PARTS, Order, Ordering};
 
 impl<K: Copy> Sort<'_, K> {
-    /// It leaves the segments to the caller.
+    /// The order, checked to fit a kernel's parameters. The caller must handle the segments.
     pub(super) fn comparable(&self) -> Result<Ordering<'_>> {
         let ordering = self.ordering()?;
         if let Order::Columns(columns) = ordering.order() {
@@ -16,7 +16,7 @@ impl<K: Copy> Sort<'_, K> {
         Ok(ordering)
     }
 
-    /// For an algorithm in which segments have no meaning.
+    /// [`comparable`](Self::comparable), for an algorithm that must refuse segments.
     pub(super) fn unsegmented(&self) -> Result<Ordering<'_>> {
         if self.segments.is_some() {
             let problem = "it has segments, which this call does not take; pass an order without \

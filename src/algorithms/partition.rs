@@ -32,7 +32,8 @@ pub fn stable_partition<E: Executor, T: Element>(
         let rest = Some(both.clone().reversed());
         let count = Compact { rest, ..compact_keys(items.contents()?, test, both.clone()) }
             .run(executor)?;
-        // This one may have to be compiled, so it goes before any other write to the items.
+        // The reversed copy may need NVRTC, and so may fail. It goes first, so that a failure
+        // leaves the items as they were.
         let rest = both.part(count..len).contents()?.reversed();
         ForEach { input: rest, output: items.part(count..len) }.run(executor)?;
         ForEach { input: both.part(0..count).contents()?, output: items.clone() }.run(executor)?;

@@ -86,7 +86,7 @@ pub(super) fn compact_keys<'a>(
     Compact::new(Pairs::of_keys(input), test, Pairs { keys: output, values: Output::nothing() })
 }
 
-/// `arrays` are arrays, or have no values.
+/// The keys must be an array. The values must be an array or `Output::nothing()`.
 pub(super) fn compact_in_place<E: Executor>(
     executor: &mut E,
     arrays: Pairs<Output<'_>>,

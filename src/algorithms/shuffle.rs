@@ -1,5 +1,6 @@
-//! A random order, by a keyed bijection of the positions (Black and Rogaway, "Ciphers with Arbitrary
-//! Finite Domains", 2002). Each output computes where it is from, so a shuffle is one gather.
+//! A random order, by a keyed bijection of the positions (Black and Rogaway, "Ciphers with
+//! Arbitrary Finite Domains", 2002). Each output computes its source position, so a shuffle is one
+//! gather.
 
 use super::arguments;
 use crate::base::{Element, Result};
@@ -9,7 +10,7 @@ use crate::request::{Direction, ForEach, Input, Move, Output};
 use crate::{device_fn, random};
 use thrustle_macros::device;
 
-/// Larger items move faster as rows, whose words a warp's lanes share.
+/// Larger items move faster with the row gather, in which a warp copies each item together.
 const MAX_GATHERED_BYTES: usize = 32;
 
 /// Puts `items` in a random order, which depends only on `seed` and on their number. So it is the same
@@ -86,9 +87,9 @@ fn gather_shuffled<E: Executor>(
         .run(executor)
 }
 
-/// A Feistel network on a grid that barely holds `len` positions, repeated until it gives one of
-/// those. The grid is at least 16 by 16, since few rounds would not mix a smaller one. Its rows are
-/// even in number, or else it would give only even permutations.
+/// A Feistel network on a grid just large enough for `len` positions, repeated until the result is
+/// below `len` (cycle walking). The grid is at least 16 by 16, since so few rounds would not mix a
+/// smaller one. It has an even number of rows, or else it would give only even permutations.
 #[device(crate = crate, __built_in)]
 fn permuted(mut position: u64, len: u64, keys: [u32; 12]) -> u64 {
     let column_bits = ((64 - len.leading_zeros()) / 2).max(4);
@@ -108,7 +109,7 @@ fn permuted(mut position: u64, len: u64, keys: [u32; 12]) -> u64 {
     }
 }
 
-/// Only its high bits are good.
+/// Only the high bits of the result are well mixed.
 #[device(crate = crate)]
 fn hash(word: u32, key: u32) -> u32 {
     let mixed = (word ^ key) * 0x85eb_ca6b;

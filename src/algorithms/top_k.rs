@@ -1,4 +1,4 @@
-//! The start of a sort, without the rest.
+//! The first `k` keys of a sort, without sorting the rest.
 
 use crate::base::{Error, Index, Result};
 use crate::executor::{Executor, with_temporaries};

@@ -9,8 +9,8 @@ pub(crate) fn zeros<T: Element>(len: usize) -> Result<Vec<T>> {
     Ok(items)
 }
 
-/// With small pages, a sort or a copy into new memory spends much of its time on page faults and on
-/// misses in the address translation cache.
+/// With small pages, a sort or a copy into new memory spends much of its time on page faults and
+/// TLB misses.
 #[cfg(target_os = "linux")]
 fn prefer_huge_pages(memory: Span) {
     const HUGE_PAGE: usize = 2 << 20;

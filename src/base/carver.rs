@@ -1,9 +1,9 @@
-//! How a route divides its scratch.
+//! A bump allocator over scratch memory.
 
 use super::{Home, Span};
 
-/// Deals out aligned pieces of scratch. A route lays itself out twice with the same code: on
-/// [`Carver::measuring`] to learn its size, then on the real memory.
+/// Hands out aligned pieces of scratch. An algorithm runs the same layout code twice: on
+/// [`Carver::measuring`] to learn the size that it needs, then on the real memory.
 #[derive(Clone)]
 pub(crate) struct Carver {
     start: *mut u8,
@@ -50,12 +50,13 @@ impl Carver {
         span.at(self.take_bytes(span.bytes()))
     }
 
-    /// Also counts the pieces of a clone, which are used at another time than this one's.
+    /// Makes `needed` cover the pieces taken from `clone` too. The two carvers hand out the same
+    /// bytes, so their pieces must be used at different times.
     pub(crate) fn cover(&mut self, clone: &Self) {
         self.used = self.used.max(clone.used);
     }
 
-    /// The bytes that hold every piece so far, wherever they start.
+    /// The scratch size that holds every piece so far, however the scratch is aligned.
     pub(crate) fn needed(&self) -> usize {
         if self.used == 0 { 0 } else { self.used.saturating_add(self.alignment - 1) }
     }

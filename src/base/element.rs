@@ -37,7 +37,7 @@ pub trait Unsigned: RadixKey {}
 )]
 pub trait Index: RadixKey {}
 
-/// Seals [`RadixKey`], and gives the tag under which a key crosses the bridge.
+/// Seals [`RadixKey`], and gives the tag that stands for the type once it is erased.
 pub(crate) trait HasScalar {
     const SCALAR: Scalar;
 }
@@ -89,7 +89,7 @@ impl Scalar {
         i128::from(bits) << unused >> unused
     }
 
-    /// The value of an index that was converted to `position`.
+    /// Recovers the value of an index of this type from its cast to `usize`.
     pub(crate) fn value_of_position(self, position: usize) -> i128 {
         if self.kind == ScalarKind::Signed { position as isize as i128 } else { position as i128 }
     }
@@ -100,7 +100,8 @@ impl Scalar {
         usize::MAX >> usize::BITS.saturating_sub(magnitude_bits)
     }
 
-    /// Refuses a slice of `counts` such integers if it is empty, or cannot count `len` items.
+    /// Checks a `count` argument, which is a slice of `counts` integers of this type. It must not
+    /// be empty, and the type must be able to hold `len`.
     pub(crate) fn check_counts(self, counts: usize, len: usize) -> Result<()> {
         if counts == 0 {
             return Err(Error::invalid("count", "it is empty; pass a slice that starts with it"));

@@ -118,12 +118,12 @@ pub enum Error {
     #[error("{}", failure(cause, *function, *is_earlier))]
     #[non_exhaustive]
     Failed {
-        /// What went wrong. Of several items that fail, it may be that of any.
+        /// What went wrong. If several items fail, any one of them may be reported.
         cause: Cause,
         /// Where the `device_fn!` or the helper that failed is written. `None` for an index of a
         /// gather or a scatter.
         function: Option<&'static Location<'static>>,
-        /// Whether it was queued or captured work that failed. This call then did nothing.
+        /// Whether the failure is from earlier queued or captured work. This call then did nothing.
         is_earlier: bool,
     },
 
@@ -180,8 +180,8 @@ pub enum Error {
     },
 }
 
-/// The CUDA that a driver must support. It serves every toolkit of its major version, and 12.4 is
-/// the first with every entry point in src/gpu/runtime/driver.rs.
+/// The oldest CUDA version that the driver may support. Any driver of the toolkit's major version
+/// will do, except that src/gpu/runtime/driver.rs uses entry points that are new in 12.4.
 pub(crate) fn oldest_driver(cuda_major: u32) -> (u32, u32) {
     (cuda_major, 0).max((12, 4))
 }

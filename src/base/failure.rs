@@ -1,8 +1,8 @@
-//! What can go wrong with an item while a call runs, and how the host's threads take note of it.
+//! Failures of single items, such as an index out of range, and how host threads report them.
 //!
-//! A closure's type has no room for an error. So a function that fails leaves a [`Failure`] in its
-//! thread, and yields zero bits. Parallel work hands the failure down at each fork and back at each
-//! join, and [`catching`] turns it into the call's error.
+//! A `device_fn!` closure does not return a `Result`. On failure it stores a [`Failure`] in a
+//! thread-local, and returns zero bits. Parallel tasks inherit that failure at each fork and pass
+//! theirs back at each join, and [`catching`] turns it into the call's error.
 
 use super::{Error, Result};
 use std::cell::Cell;
@@ -39,13 +39,13 @@ pub enum Cause {
     },
 }
 
-/// What an error says of a function. A kernel gets its address at launch, so equal closures
-/// in different places still share a kernel.
+/// A function's source location and assertion messages, for errors. A kernel gets its address at
+/// launch, so identical closures written in different places still share a kernel.
 #[derive(Debug)]
 pub struct Site {
-    /// Where it is written.
+    /// Where the function is written.
     pub location: &'static Location<'static>,
-    /// What each of its assertions says.
+    /// The message of each of its assertions.
     pub assertions: &'static [&'static str],
 }
 
@@ -72,7 +72,7 @@ impl Failure {
         Error::Failed { cause: self.cause, function, is_earlier }
     }
 
-    /// Notes it in this thread, unless that has one already.
+    /// Stores the failure in this thread, unless an earlier one is stored.
     #[cold]
     #[inline(never)]
     pub(crate) fn record(self) {
@@ -85,7 +85,7 @@ thread_local! {
     static FIRST: Cell<Option<Failure>> = const { Cell::new(None) };
 }
 
-/// Whether this thread's work has met a failure, or took over from work that had.
+/// Whether this thread's task has failed, or has inherited a failure.
 #[inline]
 pub fn has_failed() -> bool {
     FIRST.get().is_some()
@@ -96,13 +96,13 @@ pub(crate) fn take() -> Option<Failure> {
     FIRST.take()
 }
 
-/// Runs `work` with `inherited` in the place of this thread's failure, and returns the one that it
-/// ends with.
+/// Runs `work` with this thread's failure set to `inherited`. Returns the failure that `work` ends
+/// with, and restores the thread's own.
 pub(crate) fn apart<R>(
     inherited: Option<Failure>,
     work: impl FnOnce() -> R,
 ) -> (R, Option<Failure>) {
-    /// Gives the thread its own back, also after a panic.
+    /// Restores the failure after a panic too.
     struct Restore(Option<Failure>);
     impl Drop for Restore {
         fn drop(&mut self) {

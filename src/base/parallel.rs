@@ -23,7 +23,7 @@ pub(crate) fn threads() -> usize {
     }
 }
 
-/// Runs both, on two threads if together they handle enough `items`.
+/// Runs both closures, in parallel if the `items` that they handle together exceed [`GRAIN`].
 #[inline]
 pub(crate) fn join(items: usize, first: impl Fn() + Sync, second: impl Fn() + Sync) {
     if items > GRAIN {
@@ -35,9 +35,9 @@ pub(crate) fn join(items: usize, first: impl Fn() + Sync, second: impl Fn() + Sy
 }
 
 fn fork(first: &(dyn Fn() + Sync), second: &(dyn Fn() + Sync)) {
-    // Taken, since this thread may run the tasks of other callers while it waits.
+    // Clear this thread's failure: while it waits, rayon may run other callers' tasks on it.
     let earlier = failure::take();
-    // Either may be stolen by a thread with a small stack, or one that is deep in other work.
+    // Either task may be stolen by a thread with little stack left.
     let failure_of = |task| failure::apart(earlier, || with_ample_stack(task)).1;
     let (first, second) = (|| failure_of(first), || failure_of(second));
     let (of_first, of_second) = match Pool::choose() {
@@ -78,7 +78,7 @@ pub(crate) fn for_each(tasks: Range<usize>, run: &(dyn Fn(usize) + Sync)) {
 
 /// Covers `items` with disjoint blocks of a few [`GRAIN`]s, and runs each.
 pub(crate) fn for_each_block(items: Range<usize>, run: &(dyn Fn(Range<usize>) + Sync)) {
-    // Blocks are streamed through, which takes a fraction of the time that sorting them does.
+    // One pass over an item is much cheaper than sorting it, so a block is larger than `GRAIN`.
     let count = items.len().div_ceil(4 * GRAIN);
     for_each(0..count, &|index| run(share(&items, index, count)));
 }
@@ -95,7 +95,7 @@ pub(crate) fn halves(range: Range<usize>) -> (Range<usize>, Range<usize>) {
     (range.start..middle, middle..range.end)
 }
 
-/// The first of `range` for which `holds` fails, if it holds for a prefix; always within
+/// [`slice::partition_point`] over a range of integers. Whatever `holds` returns, the result is in
 /// `range.start..=range.end`.
 pub(crate) fn partition_point(mut range: Range<usize>, holds: impl Fn(usize) -> bool) -> usize {
     while !range.is_empty() {

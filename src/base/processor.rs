@@ -1,7 +1,7 @@
 //! The instructions that only some processors have.
 
-/// Runs `work`, compiled for wide vectors if the processor has them. The baseline of x86-64 cannot
-/// compare unsigned or 64-bit lanes. All that `work` calls must be inlined to gain.
+/// Runs `work` compiled for AVX2, if the processor has it: baseline x86-64 cannot compare unsigned
+/// or 64-bit lanes. Only code that is inlined into `work` gets the wider instructions.
 #[inline(always)]
 pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
     vectorised_noalias(
@@ -12,7 +12,8 @@ pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
     )
 }
 
-/// Only as parameters do `read` and `written` tell the compiler that no store changes anything else.
+/// [`vectorised`], with the loop's data passed as reference parameters. Only those get LLVM's
+/// `noalias`, which tells it that a store to `written` cannot change `read`.
 #[inline(always)]
 pub(crate) fn vectorised_noalias<A, B: ?Sized, R>(
     read: &A,
@@ -54,7 +55,7 @@ pub(crate) fn prefetch(_address: *const u8) {
     }
 }
 
-/// Copies whole cache lines past the cache, so that the output's old bytes need not be read.
+/// Copies whole cache lines with non-temporal stores, which need not first read the output's lines.
 ///
 /// # Safety
 /// As for `copy_nonoverlapping`, with both addresses and `bytes` multiples of [`CACHE_LINE`]. This

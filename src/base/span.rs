@@ -5,14 +5,14 @@ use std::alloc::Layout;
 use std::fmt;
 use std::ops::Range;
 
-/// Whose address space a pointer belongs to.
+/// The address space that a pointer belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Home {
     Host,
     Device(usize),
-    /// Managed memory and empty views, which suit every GPU.
+    /// Managed memory and empty views, which any GPU can use.
     AnyDevice,
-    /// cudarc's memory, where its pending work could not be waited for. It suits no call.
+    /// cudarc memory whose pending work could not be waited for. Every call refuses it.
     #[cfg_attr(not(feature = "cudarc"), allow(dead_code))]
     Unordered,
 }
@@ -28,7 +28,7 @@ impl fmt::Display for Home {
 }
 
 impl Home {
-    /// Refuses memory that an executor living here cannot use.
+    /// Returns an error unless an executor at `self` can use memory at `memory`.
     pub(crate) fn admit(self, argument: &'static str, memory: Home) -> Result<()> {
         if memory == self || (memory == Self::AnyDevice && self != Self::Host) {
             return Ok(());
@@ -72,7 +72,7 @@ impl Span {
         self.len.saturating_mul(self.item.size())
     }
 
-    /// The form in which a device pointer crosses a bridge.
+    /// The pointer as an integer, which is how it is passed to C++.
     pub(crate) fn address(self) -> usize {
         self.pointer.addr()
     }
@@ -94,7 +94,7 @@ impl Span {
         Self { pointer: self.pointer.wrapping_add(skipped * self.item.size()), len, ..self }
     }
 
-    /// The same bytes, unless they do not make whole and aligned items of `U`.
+    /// Reinterprets the bytes as `U`s. Fails if their size or alignment does not fit.
     pub(crate) fn as_items_of<U>(self) -> Result<Self> {
         let (bytes, name) = (self.bytes(), std::any::type_name::<U>());
         let (size, alignment) = (size_of::<U>(), align_of::<U>());
@@ -150,7 +150,7 @@ impl Flips {
         self.0 |= 1 << buffer;
     }
 
-    /// Those of the buffers after the first, numbered from 0.
+    /// Drops buffer 0, and renumbers the rest from 0.
     pub(crate) fn without_first(self) -> Self {
         Self(self.0 >> 1)
     }

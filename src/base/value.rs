@@ -1,4 +1,4 @@
-//! What a function can take and return.
+//! The types that a `device_fn!` can take and return.
 
 use super::Element;
 use std::mem::offset_of;
@@ -17,7 +17,7 @@ use std::mem::offset_of;
 #[expect(private_bounds, reason = "it seals the trait, and hides its own methods")]
 pub trait Value<Marker>: Copy + Send + Sync + 'static + HasBools<Marker> {}
 
-/// Seals [`Value`], and locates the only bytes of one that cannot hold any bits.
+/// Seals [`Value`], and locates its `bool`s, which are the only bytes with invalid bit patterns.
 pub(crate) trait HasBools<Marker> {
     /// Adds the offset of each `bool`, for a value that starts at `start`.
     fn push_bool_offsets(start: usize, offsets: &mut Vec<usize>);
@@ -69,6 +69,6 @@ tuples! {
 /// The value with every bit zero.
 #[inline(always)]
 pub fn zeroed<T: Value<Marker>, Marker>() -> T {
-    // SAFETY: any bits are an `Element`, zero is `false`, and a tuple asks no more than its items.
+    // SAFETY: zero bits are a valid `Element` and a valid `bool`, and so a valid tuple of those.
     unsafe { std::mem::zeroed() }
 }

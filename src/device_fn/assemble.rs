@@ -53,8 +53,8 @@ macro_rules! arities {
             }
         }
 
-        /// The closure's type is hidden in one that has the tables' lifetime, so the result
-        /// borrows them whatever the closure captures.
+        /// Returns an opaque type that captures `'a`, so the result borrows the tables even if the
+        /// closure itself does not.
         pub fn $borrowing<'a, F, R: Value<M>, M, $($parameter: Value<$marker>, $marker),*>(
             closure: F,
             draft: Draft,

@@ -1,4 +1,4 @@
-//! Makes steps from typed values.
+//! The functions that the macro's output calls to build a [`Draft`], with types that rustc infers.
 
 use super::opaque::push_words;
 use super::primitive::Primitive;
@@ -12,7 +12,7 @@ impl Draft {
         Self { site, steps: Vec::with_capacity(steps), literals: Vec::new(), captures: Vec::new() }
     }
 
-    /// One opaque call for each step. LLVM takes quadratic time to optimise an array of them.
+    /// Steps are pushed one by one, and not inlined: LLVM takes quadratic time on an array of them.
     #[inline(never)]
     pub fn push(&mut self, step: &Step) {
         self.steps.push(*step);
@@ -31,7 +31,8 @@ impl Draft {
     }
 }
 
-/// A `part` outside its `whole` gives an offset that checking refuses.
+/// A field's offset is the address of `part` minus that of `whole`. If `part` lies elsewhere, as
+/// behind a `Deref`, the checker refuses the offset.
 impl Step {
     pub fn load<Whole, T: Value<M>, M>(from: Root, whole: *const Whole, part: *const T) -> Self {
         Self::Load { of: Type::of::<T>(), from, offset: part.addr().wrapping_sub(whole.addr()) }
@@ -80,7 +81,8 @@ pub fn array_len<A: Array>(_array: *const A) -> usize {
     A::LEN
 }
 
-/// `usize`. For a plain mismatch, rustc would suggest a conversion that is outside the subset.
+/// Implemented only for `usize`, to give a better error: for a plain type mismatch, rustc suggests
+/// `try_into`, which `device_fn!` does not accept.
 #[diagnostic::on_unimplemented(
     message = "an index is a `usize`, not `{Self}`",
     label = "add `as usize`"
@@ -117,7 +119,7 @@ impl<T> Witness<T> {
     }
 }
 
-/// A value in which to locate parts.
+/// A zeroed value, from which the addresses of fields can be taken.
 pub fn sample<T: Value<M>, M>(_witness: Witness<T>) -> T {
     zeroed()
 }

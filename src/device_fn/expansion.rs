@@ -26,12 +26,13 @@ pub fn elementary<T: Float>(_witness: Witness<T>) -> Elementary {
     T::ELEMENTARY
 }
 
-/// The start of a range, which must be an integer.
+/// Returns `start`. It exists to make rustc require that a range is of integers.
 #[inline(always)]
 pub fn bound<T: Integer>(start: T) -> T {
     start
 }
 
-/// Stands for a name that uses a parameter, in the code that runs before there are any.
+/// A placeholder for a local that depends on a parameter, in the code that evaluates captures. That
+/// code runs before any parameter exists.
 #[derive(Clone, Copy)]
 pub struct Name<const INDEX: usize>;

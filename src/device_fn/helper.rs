@@ -13,15 +13,16 @@ pub trait Helper {
     /// A tuple of values, also where the function takes references.
     type Arguments;
     type Output;
-    /// How many helpers its longest chain of calls has, with itself.
+    /// The length of its longest chain of calls, counting itself.
     const DEPTH: usize;
 
-    /// `None` if it has failed, and recorded that.
+    /// Returns `None` after recording a failure.
     fn call(arguments: Self::Arguments) -> Option<Self::Output>;
     fn routine() -> &'static Routine;
 }
 
-/// Stands in for the type that a function without `#[device]` lacks.
+/// What a callee's name resolves to if it lacks `#[device]`, so that rustc gives [`Helper`]'s
+/// error.
 pub enum PlainFunction {}
 
 /// A [`Helper`] as a value, which a closure can capture.

@@ -1,6 +1,6 @@
-//! Hides values from the optimiser, with empty assembly where that is written for the processor.
+//! Hides values from the optimiser: with empty assembly on x86-64 and AArch64, else `black_box`.
 
-/// `word`, of which the optimiser knows nothing. It may still move this out of a loop.
+/// Returns `word`, hiding its value. Unlike `black_box`, this can still be hoisted out of a loop.
 #[inline(always)]
 pub(super) fn word(word: u64) -> u64 {
     cfg_select! {

@@ -17,10 +17,10 @@
 //! The traits are sealed, and have no public items. A literal cannot have a generic type, so
 //! capture such constants.
 
-// The hidden items say what each operation means on the host; `cpp/terms/scalar_ops.cuh` is their
-// twin. None panics or depends on the build profile: where an operation fails, its result is unused.
-// All are inlined even without optimisation, so
-// that a comparator stays one function. None takes `self`, so a bound adds no method to a type.
+// The hidden functions define each operation on the host, and `cpp/terms/scalar_ops.cuh` must match
+// them. None panics or depends on the build profile: where an operation fails, its result is
+// unused. All are inlined even in debug builds, so that a comparator stays one function. None takes
+// `self`, so these bounds add no methods to a user's type.
 
 use super::elementary::{Elementary, double, single};
 use super::helper::Helper;
@@ -267,7 +267,8 @@ macro_rules! floats {
         impl Sealed for $float {}
         impl Primitive for $float {
             operations! {
-                // Were the constant visible, LLVM could take one NaN for another and drop the test.
+                // LLVM treats NaNs as interchangeable, so with a visible constant it could drop the
+                // test.
                 canonical(x: Self) -> Self = {
                     let nan = Self::from_bits(opaque::word($canonical_nan) as _);
                     if x.is_nan() { nan } else { x }
@@ -288,8 +289,8 @@ macro_rules! floats {
                 div(x: Self, y: Self) -> Self = x / y;
                 rem(x: Self, y: Self) -> Self = x % y;
                 is_integer_zero(_x: Self) -> bool = false;
-                // std's may return either zero, and its treatment of signalling NaNs varies.
-                // These have no branch, so that those of several fields are one vector's.
+                // std's `min` and `max` may return either zero, and vary in how they treat
+                // signalling NaNs. These are also branchless, so they vectorise across fields.
                 min(x: Self, y: Self) -> Self = {
                     let (lesser, tied) = (if y < x { y } else { x }, if x == y { y.to_bits() } else { 0 });
                     let least = Self::from_bits(lesser.to_bits() | tied);

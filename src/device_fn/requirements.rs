@@ -7,7 +7,7 @@ use crate::base::{Cause, Failure, Site, failure};
 
 #[inline(always)]
 pub fn index_fails(index: impl Position, len: usize, site: &'static Site) -> bool {
-    /// Apart, so that the caller's loop holds no code to build the cause.
+    /// Out of line, so that the caller's loop holds no code to build the cause.
     #[cold]
     #[inline(never)]
     fn record(index: usize, len: usize, site: &'static Site) {
@@ -53,14 +53,14 @@ fn fails_if(fails: bool, site: &'static Site, cause: impl FnOnce(&Site) -> Cause
     fails
 }
 
-/// Passes on the divisor of a capture.
+/// Returns a divisor in a captured expression, and sets the flag if it is an integer zero.
 #[inline(always)]
 pub fn flag_if_zero<T: Number>(divisor: T, divided_by_zero: &mut bool) -> T {
     *divided_by_zero |= T::is_integer_zero(divisor);
     divisor
 }
 
-/// The result of a helper that is called as plain Rust, where no call can return its failure.
+/// Unwraps the result of a helper that is called from plain Rust, where a failure must panic.
 #[inline(always)]
 #[track_caller]
 pub fn or_panic<T>(result: Option<T>) -> T {

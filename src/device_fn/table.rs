@@ -18,7 +18,7 @@ pub fn table<S: Slice + ?Sized>(slice: &S) -> TableRef<'_, S::Item> {
 }
 
 impl<'a, T: Element> TableRef<'a, T> {
-    /// What the host closure reads, which is nothing if the items are on a GPU.
+    /// The slice that the host closure reads. It is empty if the items are on a GPU.
     pub fn on_host(&self) -> &'a [T] {
         if self.span.home != Home::Host {
             return &[];
@@ -27,7 +27,7 @@ impl<'a, T: Element> TableRef<'a, T> {
         unsafe { View::from_span(self.span) }
     }
 
-    /// A table in which to locate the parts of an item.
+    /// A table of one zeroed item, from which the addresses of fields can be taken.
     pub fn sample(&self) -> [T; 1] {
         [T::zeroed()]
     }
@@ -37,7 +37,8 @@ impl<'a, T: Element> TableRef<'a, T> {
     }
 }
 
-/// Its method borrows what a reference points to, and anything else itself.
+/// Lets the macro write `table.__reborrow()`. Auto-deref makes that borrow the slice itself,
+/// whether `table` is a slice or a reference to one.
 pub trait Reborrow {
     fn __reborrow(&self) -> &Self {
         self

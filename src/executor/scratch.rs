@@ -1,4 +1,4 @@
-//! Temporary memory, and the one path on which calls get it or are only measured.
+//! Temporary memory, and `scratch_bytes`, which measures how much of it calls need.
 
 use super::Executor;
 use super::slice::{Erase, EraseMut};
@@ -24,18 +24,19 @@ enum Storage<E: Executor> {
     Growing(Option<E::Vec<u8>>),
     Fixed(E::Vec<u8>),
     Raw(Span),
-    /// No call runs. It counts them, and keeps the most bytes that one has asked for.
+    /// Inside `scratch_bytes`. Calls do not run: this counts them, and keeps the largest need.
     Measuring {
         calls: usize,
         most: usize,
     },
 }
 
-/// Scratch that must grow takes at least one part in this many more, so that a length that creeps
-/// up does not allocate in each call.
+/// Scratch grows by at least an eighth, so that a slowly rising length does not allocate in each
+/// call.
 const GROWTH_DIVISOR: usize = 8;
 
-/// A loop that waits for a count to fall never ends on stand-ins. This many calls take a second.
+/// Measured calls return fixed stand-ins, so a loop that runs until a count falls would never end.
+/// This many calls take about a second.
 const MAX_MEASURED_CALLS: usize = 100_000;
 
 fn check_measured_calls(calls: usize) -> Result<()> {
@@ -71,7 +72,7 @@ impl<E: Executor> Scratch<E> {
         if let Storage::Measuring { most, .. } = self.0 { Some(most) } else { None }
     }
 
-    /// The memory, unless this scratch may replace it.
+    /// The memory, if the caller supplied it.
     pub(crate) fn callers(&self) -> Option<Span> {
         match &self.0 {
             Storage::Growing(_) | Storage::Measuring { .. } => None,
@@ -80,8 +81,8 @@ impl<E: Executor> Scratch<E> {
         }
     }
 
-    /// Growing scratch that another device has grown starts again. A caller's is refused by each
-    /// call instead.
+    /// Prepares the scratch for an executor at `home`. Growing scratch drops memory that is on
+    /// another device. Scratch that the caller supplied is kept, and each call then refuses it.
     pub(crate) fn moved_to(self, home: Home) -> Self {
         match &self.0 {
             Storage::Growing(Some(bytes)) if bytes.erased().home != home => Self::growing(),
@@ -96,8 +97,9 @@ impl<E: Executor> Scratch<E> {
         }
     }
 
-    /// Runs `work` on `needed` bytes, as counted by a [`Carver`], unless calls are only measured:
-    /// it then returns the default. Every call comes through here, and writes nothing outside `work`.
+    /// Runs `work` on `needed` bytes of scratch, as counted by a [`Carver`]. While measuring, it
+    /// only records `needed`, and returns the default. Every call does all its writing inside
+    /// `work`.
     pub(crate) fn lend<R: Default>(
         &mut self,
         needed: usize,
@@ -124,7 +126,8 @@ impl<E: Executor> Scratch<E> {
     }
 }
 
-/// Replaces `bytes` with at least `needed`. If that is refused, it holds as many as it `had`.
+/// Replaces `bytes` with at least `needed`. If that allocation fails, it tries to restore the size
+/// that it `had`.
 fn grow<B>(
     bytes: &mut Option<B>,
     had: usize,
@@ -199,13 +202,13 @@ pub(crate) fn measure<E: Executor, R>(
     Ok((stand_in?, scratch.measured().unwrap_or(0)))
 }
 
-/// Runs `calls` with `scratch` in the place of the executor's own, and returns it.
+/// Runs `calls` with `scratch` installed, then restores the executor's own and returns `scratch`.
 pub(crate) fn with_scratch<E: Executor, R>(
     executor: &mut E,
     scratch: Scratch<E>,
     calls: impl FnOnce(&mut E) -> R,
 ) -> (R, Scratch<E>) {
-    /// Gives the executor its own back after a panic.
+    /// Restores the executor's scratch after a panic.
     struct Swapped<'a, E: Executor>(&'a mut E, Option<Scratch<E>>);
     impl<E: Executor> Drop for Swapped<'_, E> {
         fn drop(&mut self) {

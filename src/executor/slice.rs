@@ -144,7 +144,7 @@ pub(crate) trait View {
 /// The keys of a sort, then its values.
 pub(crate) type Buffers = SmallVec<[Buffer; 4]>;
 
-/// Seals [`Values`]. Values are numbered from 1, after the keys.
+/// Seals [`Values`]. In `Flips`, buffer 0 is the keys, so the values are numbered from 1.
 pub(crate) trait EraseValues<E> {
     fn push_buffers(&mut self, buffers: &mut Buffers);
     fn flip_buffers(&mut self, flips: Flips);

@@ -1,4 +1,4 @@
-//! Several calls that act as one, with arrays of their own in the scratch.
+//! Composes an algorithm from several calls, with temporary arrays taken from the scratch.
 
 use super::scratch::measure;
 use super::{Executor, Scratch, with_scratch};
@@ -6,15 +6,16 @@ use crate::base::{Carver, Home, Result, Span};
 use crate::request::{Arguments, Backend, ForEach, Input, Output, Reads, Writes};
 use std::alloc::Layout;
 
-/// Deals out the arrays. They live until the calls end, and start with any contents.
+/// Allocates the temporary arrays. They live until the calls end, and start with arbitrary
+/// contents.
 pub(crate) struct Temporaries {
     carver: Carver,
     home: Home,
 }
 
 impl Temporaries {
-    /// For calls that are only measured. No real memory is at these addresses, and they are past
-    /// the `arguments`, which may be such temporaries too.
+    /// Hands out fake addresses, for calls that are only measured. They lie above all real memory
+    /// and above `arguments`, which may be fake too, so that the overlap checks pass.
     pub(crate) fn unplaced(home: Home, arguments: &Arguments) -> Self {
         let start = arguments.end().clamp(1 << 62, 1 << 63).next_multiple_of(1 << 32);
         Self { carver: Carver::new(std::ptr::without_provenance_mut(start)), home }
@@ -37,12 +38,12 @@ impl Temporaries {
         Output { name: "scratch", item, writes }
     }
 
-    /// `output` if it is an array, or else one of `len` items to stand in for it.
+    /// `output` if it is an array, or else a temporary of `len` items that the caller copies to it.
     pub(crate) fn array_for<'a>(&mut self, output: &Output<'a>, len: usize) -> Output<'a> {
         if output.plain().is_some() { output.clone() } else { self.array(len, output.item) }
     }
 
-    /// `input` as an array: itself if it is one.
+    /// `input` if it is an array, or else a temporary into which it has been evaluated.
     pub(crate) fn materialize<'a>(
         &mut self,
         executor: &mut dyn Backend,
@@ -57,8 +58,10 @@ impl Temporaries {
     }
 }
 
-/// Measures `calls`, which refuses any of them before the first writes, and then runs them. They
-/// must not keep an array of the temporaries. `arguments` holds all the other memory that they use.
+/// Runs `calls` twice. The first run only measures, which sizes the scratch and finds any invalid
+/// call before anything is written. The second does the work.
+///
+/// `calls` must not keep a temporary, and `arguments` must list all the other memory that they use.
 pub(crate) fn with_temporaries<E: Executor, R>(
     executor: &mut E,
     arguments: &mut Arguments,
@@ -86,12 +89,12 @@ pub(crate) fn with_temporaries<E: Executor, R>(
     .0
 }
 
-/// A wait takes as long as a short kernel, so the calls share one.
+/// Waits for the stream once, after all the calls, since a wait takes as long as a short kernel.
 fn with_one_wait<E: Executor, R>(
     executor: &mut E,
     calls: impl FnOnce(&mut E) -> Result<R>,
 ) -> Result<R> {
-    /// Waits after a panic too, which keeps borrows sound.
+    /// Waits after a panic too, so that no kernel outlives the borrows of its memory.
     struct Deferring<'a, E: Executor>(&'a mut E);
     impl<E: Executor> Drop for Deferring<'_, E> {
         fn drop(&mut self) {

@@ -19,12 +19,13 @@ use crate::base::{Error, Index, Result};
 use crate::device_fn::DeviceFn;
 use crate::request::{Function, Indices, Input, Output, Pairs};
 
-/// The host recurses on an argument's parts, with a buffer on the stack for each.
+/// The host recurses through an argument's lazy steps and tuples, with a stack buffer at each
+/// level.
 const MAX_PARTS: usize = 128;
-/// A GPU holds such a value in a thread's own memory, and passes a constant as a parameter.
+/// A GPU thread holds a whole lazy item in local memory, and a constant is a kernel parameter.
 const MAX_LAZY_ITEM_BYTES: usize = 4096;
 
-/// The argument that is being erased.
+/// The state of erasing one source or sink: its name for errors, and its size so far.
 pub(crate) struct Argument {
     name: &'static str,
     parts: usize,
@@ -35,7 +36,7 @@ impl Argument {
         Self { name, parts: 0 }
     }
 
-    /// Counts a tuple, a `Lazy` or a `LazyMut` of `T`s.
+    /// Counts one more tuple, `Lazy` or `LazyMut`, whose items are `T`s, against the limits.
     fn add_part<T>(&mut self) -> Result<()> {
         self.parts += 1;
         let remedy = "write a part of it to an array first";

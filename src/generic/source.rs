@@ -50,7 +50,7 @@ impl<S: Slice + ?Sized> EraseSource<S::Executor> for S {
     }
 }
 
-/// Gives the [`Join`] for a tuple of these types.
+/// Expands to the [`Join`] that interleaves arrays of these types into tuples.
 macro_rules! join {
     ($($value:ty: $position:tt),+) => {
         |fields, len, tuples| {

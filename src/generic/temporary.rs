@@ -1,4 +1,4 @@
-//! A typed array in the scratch, for an algorithm that is written with the public ones.
+//! A typed array in the scratch, so that an algorithm can be composed of the public ones.
 
 use super::sink::EraseSink;
 use super::source::EraseSource;
@@ -10,8 +10,9 @@ use std::alloc::Layout;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
-/// It is no slice, since while calls are measured no memory is behind it. Copies of it may overlap,
-/// and a call refuses that. It must not be kept past the calls of its `Temporaries`.
+/// A `Source` and a `Sink`, but not a `Slice`, since it has no memory while calls are measured. It
+/// is `Copy`, so only each call's overlap check prevents aliasing. It must not outlive the
+/// `with_temporaries` that made it.
 pub(crate) struct Temporary<E, T>(Span, PhantomData<fn(T) -> (E, T)>);
 
 impl<E, T> Clone for Temporary<E, T> {
@@ -39,7 +40,7 @@ impl<E: Executor, T: Element> Temporary<E, T> {
         Self(self.0.slice(range), PhantomData)
     }
 
-    /// Waits for an item. While calls are only measured, it is zero.
+    /// Copies one item to the host, which waits for the stream. While measuring, it returns zero.
     pub(crate) fn read(self, executor: &mut E, position: usize) -> Result<T> {
         let mut item = T::zeroed();
         if !executor.is_measuring() {

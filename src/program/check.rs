@@ -1,7 +1,7 @@
-//! Checks steps before they can reach a GPU, trusting nothing about who made them.
+//! Type-checks steps before they reach a GPU. Safe code can forge steps, so nothing is trusted.
 //!
-//! Safety rests on types and bounds alone: every value starts as zero bits, and every index is
-//! tested where it is used.
+//! Only types and bounds need checking: every value starts as zero bits, so none is read
+//! uninitialised, and every index is tested at run time where it is used.
 
 use super::{
     Draft, MAX_HELPER_DEPTH, Requirement, Root, Routine, Signature, Step, Type, operation,
@@ -12,7 +12,7 @@ use std::alloc::Layout;
 /// Each of a GPU's threads holds its own copy of a value, and copies it a word at a time.
 const MAX_VALUE_BYTES: usize = 4096;
 
-/// NVRTC recurses on nesting. This is far more than the macro's own limit leads to.
+/// NVRTC recurses on nested blocks. No function that the macro accepts comes near this limit.
 const MAX_OPEN_BLOCKS: usize = 512;
 
 /// Returns the type of each value, and the length of the longest chain of helper calls.
@@ -41,12 +41,12 @@ pub(super) fn check(
 struct Checker<'a> {
     signature: &'a Signature,
     tables: &'a [Layout],
-    /// The words that no step has taken yet.
+    /// The words that no step has consumed yet.
     literals: &'a [u64],
     captures: &'a [u64],
     values: Vec<ValueInfo>,
     blocks: Vec<OpenBlock>,
-    /// How many bytes the subscripts since the last load or store can move the next one.
+    /// The largest offset that the pending `Subscript` steps can add to the next load or store.
     reach: Option<usize>,
     /// The sizes of the next call's arguments.
     arguments: Vec<usize>,
@@ -183,6 +183,7 @@ impl Checker<'_> {
         })
     }
 
+    /// Checks that a load or a store stays inside `root`, for any values of the pending subscripts.
     fn access(&mut self, root: Root, offset: usize, of: Type) -> Result<()> {
         let size = match root {
             Root::Parameter(number) => defined(self.signature.parameters.get(number))?.size(),

@@ -1,4 +1,5 @@
-//! A checked function, split into what is compiled and what is passed at each launch.
+//! What a `device_fn!` becomes for the GPU: a checked [`Tree`] of steps, which is compiled, and the
+//! captured values, which are passed at each launch.
 
 mod check;
 #[doc(hidden)]
@@ -15,10 +16,10 @@ use crate::base::{Error, Result, Site, Span};
 use std::alloc::Layout;
 use std::hash::{Hash, Hasher};
 
-/// Captures travel as kernel parameters, of which they may take half of the usual 4 KiB.
+/// Captures are passed as kernel parameters, and may take half of the 4 KiB that those are allowed.
 const MAX_CAPTURE_WORDS: usize = 256;
 
-/// Printing recurses into helpers, and so do both compilers.
+/// Bounds the recursion into helpers when they are printed as C++, and in rustc and NVRTC.
 pub(crate) const MAX_HELPER_DEPTH: usize = 32;
 
 /// The steps of a function, with what it captured and the slices that it borrowed.
@@ -30,8 +31,8 @@ pub(crate) struct Program {
     pub(crate) site: &'static Site,
 }
 
-/// All that a kernel depends on, and no captured value or address. Every step is well typed, every
-/// block is closed, and every load and store lies inside its root.
+/// The part of a function that is compiled, so no captured value or address. Every step is well
+/// typed, every block is closed, and every load and store lies inside its [`Root`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Tree {
     pub(crate) signature: Signature,
@@ -41,20 +42,21 @@ pub(crate) struct Tree {
     pub(crate) literals: Vec<u64>,
     /// The type of each value.
     pub(crate) types: Vec<Type>,
-    /// The longest chain of helpers below it.
+    /// The length of the longest chain of helper calls.
     depth: usize,
     pub(crate) cost: Cost,
 }
 
-/// A rough measure of a function and its helpers, by which kernels choose their shape.
+/// A summary of a function and its helpers, which planners use to choose a kernel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Cost {
     pub(crate) steps: usize,
-    /// Whether it has a loop that does not end at a literal.
+    /// Whether it has a loop other than a `for` up to a literal, so that `steps` says little of its
+    /// running time. This only tunes kernels.
     pub(crate) has_open_loop: bool,
-    /// Whether it has a requirement, and so may be applied only to the items that a call is about.
+    /// Whether it has a `Require` step. Such a function must not be applied to padding or to gaps.
     pub(crate) can_fail: bool,
-    /// Whether it requires that no item has failed yet.
+    /// Whether it has [`Requirement::NoEarlierFailure`].
     pub(crate) stops_after_failure: bool,
 }
 
@@ -68,7 +70,7 @@ pub struct Signature {
     pub(crate) result_bools: Vec<usize>,
 }
 
-/// Steps that are yet to be checked, and the words that their constants take in turn.
+/// Unchecked steps. Each `Literal` or `Capture` step consumes the next words of the matching list.
 pub struct Draft {
     pub(crate) site: &'static Site,
     pub(crate) steps: Vec<Step>,
@@ -168,7 +170,7 @@ impl Cost {
 }
 
 impl Hash for Tree {
-    /// Leaves out what follows from the rest.
+    /// Skips the fields that are derived from these.
     fn hash<H: Hasher>(&self, state: &mut H) {
         (&self.signature, &self.tables, &self.steps, &self.literals).hash(state);
     }
@@ -176,7 +178,7 @@ impl Hash for Tree {
 
 impl Routine {
     pub(crate) fn new(signature: Signature, draft: Draft) -> Self {
-        // With no words to take, checking refuses any step that captures.
+        // A helper must not capture. With the list empty, the checker refuses any `Capture` step.
         let draft = Draft { captures: Vec::new(), ..draft };
         Self { site: draft.site, tree: Tree::new(signature, draft, Vec::new()) }
     }

@@ -1,7 +1,7 @@
 //! Drops the requirements that always hold, such as that of `a[i]` under `for i in 0..3`.
 //!
 //! A function with none left cannot fail, so kernels and folds may apply it to padding, which is
-//! faster than to leave that out.
+//! faster than masking the padding out.
 
 use super::{Binary, Draft, Requirement, Step, Type};
 use crate::base::{Error, Result, ScalarKind};
@@ -10,19 +10,19 @@ use std::collections::BTreeSet;
 /// What is known of a value, whatever the parameters hold.
 #[derive(Clone, Copy)]
 enum Known {
-    /// The first word of each.
+    /// A constant, or a captured value, of which this is the low 64 bits.
     Literal(u64),
     Capture(u64),
-    /// Of an unsigned integer.
+    /// An unsigned integer with this upper bound.
     AtMost(u64),
     Nothing,
 }
 
-/// `draft` has been checked, which gave the `types` of its values. Which steps are kept does not
-/// depend on its captures.
+/// `draft` must have passed the checker, which gave `types`. The steps that are kept never depend
+/// on captured values, so new captures need no new kernel.
 ///
 /// # Errors
-/// If every item would fail on a captured index.
+/// If a captured index that every item uses is out of range.
 pub(super) fn without_proven_requirements(draft: &Draft, types: &[Type]) -> Result<Vec<Step>> {
     let assigned = BTreeSet::from_iter(draft.steps.iter().filter_map(|step| match step {
         Step::Assign { variable, .. } => Some(*variable),
@@ -65,7 +65,7 @@ struct Facts<'a> {
 }
 
 impl Facts<'_> {
-    /// Whether `requirement` holds for every item. It `always_runs` if every item reaches it.
+    /// Whether `requirement` holds for every item. `always_runs` says that every item reaches it.
     fn prove(&self, requirement: Requirement, always_runs: bool) -> Result<bool> {
         Ok(match requirement {
             Requirement::InArray { index, len, is_captured } => match self.known[index] {
@@ -88,7 +88,7 @@ impl Facts<'_> {
         })
     }
 
-    /// A bound on an unsigned integer of up to 64 bits.
+    /// An upper bound on `value`, if it is an unsigned integer of up to 64 bits.
     fn greatest(&self, value: usize) -> Option<u64> {
         let Type::Number(scalar) = self.types[value] else { return None };
         (scalar.kind == ScalarKind::Unsigned && scalar.bits() <= u64::BITS).then(|| {

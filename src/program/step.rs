@@ -9,8 +9,8 @@ use std::any::TypeId;
 pub enum Type {
     Bool,
     Number(Scalar),
-    /// A struct, an array or a tuple, of this many bytes. They may hold any bits, as a number or a
-    /// `bool` gets its type only when it is loaded.
+    /// A struct, an array or a tuple, of this many bytes. The bytes are untyped: a field becomes a
+    /// number or a `bool` only when it is loaded.
     Record(usize),
 }
 
@@ -68,20 +68,20 @@ impl Type {
     }
 }
 
-/// What a load reads a part of.
+/// The object that a `Load` reads from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Root {
     Parameter(usize),
     Value(usize),
-    /// The item at a value, of the table with this number. Out of range, it has zero bits.
+    /// `tables[table][index]`, where `index` is a value's number. Out of range, it has zero bits.
     TableItem {
         table: usize,
         index: usize,
     },
 }
 
-/// What must hold of some values for a function to go on. Otherwise the item fails.
+/// A run-time check on values, which are given by number. If it does not hold, the item fails.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Requirement {
@@ -99,18 +99,19 @@ pub enum Requirement {
     Divisor(usize),
     /// The integer is at least 1.
     Logarithm(usize),
-    /// The `bool` is false. It is true if making a capture took a division by zero.
+    /// The `bool` is false. The host sets it if it divided by zero while evaluating a capture.
     CapturedQuotient(usize),
     Assertion {
         condition: usize,
         number: usize,
     },
-    /// No item has failed yet. A loop might never end on the zero bits that one yields.
+    /// No item has failed yet. A failed item yields zero bits, on which a loop might never end.
     NoEarlierFailure,
 }
 
-/// The steps from `Literal` to `For` each define a value. Values are numbered in that order, from
-/// 0, and operands are such numbers. A value has zero bits until its step has run.
+/// One instruction of a program. The steps from `Literal` to `For` each define a value. Values are
+/// numbered from 0 in program order, and operands are those numbers. A value has zero bits until
+/// its step has run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Step {
@@ -133,7 +134,7 @@ pub enum Step {
     Reinterpret(usize, Type),
     /// An array of copies of a value.
     Repeat(usize, Type),
-    /// Takes the arguments just before this step.
+    /// Calls a helper, with the `Argument` steps just before this one.
     Call(&'static Routine),
     /// A copy of a value. Only this and `Zeroed` can be assigned or stored to.
     Variable(usize),
@@ -161,7 +162,8 @@ pub enum Step {
         variable: usize,
         source: usize,
     },
-    /// The reverse of `Load`.
+    /// Writes `source` into `variable` at `offset` bytes, plus the subscripts just before this
+    /// step.
     Store {
         variable: usize,
         offset: usize,
@@ -174,7 +176,7 @@ pub enum Step {
     Loop,
     /// Closes an `If`, a `Loop` or a `For`.
     End,
-    /// Names an open loop by how many loops are around that one.
+    /// The operand is the nesting depth of the target loop: 0 is the outermost.
     Break(usize),
     Continue(usize),
     Return(usize),

@@ -15,7 +15,7 @@ struct Access {
 #[derive(Default)]
 pub(crate) struct Arguments {
     memory: SmallVec<[Access; 8]>,
-    /// Whether some function or index among them can make an item fail.
+    /// Whether a function or a gather among the arguments can make an item fail.
     pub(crate) can_fail: bool,
 }
 
@@ -42,7 +42,7 @@ impl Arguments {
         self.writes(name, buffer.current)
     }
 
-    /// An address past all of them.
+    /// The highest end address of any argument.
     pub(crate) fn end(&self) -> usize {
         let end = |Access { span, .. }: &Access| span.address().saturating_add(span.bytes());
         self.memory.iter().map(end).max().unwrap_or(0)

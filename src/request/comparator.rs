@@ -4,9 +4,10 @@ use super::SortRequest;
 use crate::base::{Carver, Flips, Result};
 use crate::program::Program;
 
-/// Erases whole host routines, not the comparison, so that comparisons still inline.
+/// The host's whole sort is behind this trait, not only the comparison, so comparisons still
+/// inline.
 pub(crate) trait Comparator: Send + Sync {
-    /// The form that a GPU compiles, or why there is none.
+    /// The program that a GPU compiles, or the error from checking it.
     fn program(&self) -> Result<&Program>;
 
     /// One comparison, for searches that make too few for inlining to matter.

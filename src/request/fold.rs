@@ -1,22 +1,30 @@
-//! How values combine, and in what order.
+//! The operators of reductions and scans, and the order in which they are applied.
 //!
-//! The total of a range is that of its two parts, cut at the position with the most trailing zeros.
-//! No tile size has a say in that, so both executors keep to it, and give the same bits.
+//! Values are combined pairwise, in a fixed binary tree over their positions: a range is split at
+//! the position with the most trailing zero bits. For positions `1..7`:
+//!
+//! ```text
+//! (x1 + (x2 + x3)) + ((x4 + x5) + x6)
+//! ```
+//!
+//! The tree does not depend on tile sizes or thread counts, so both executors round floats alike.
 
 use super::{Arguments, Function, Literal};
 use crate::base::{Result, Scalar, ScalarKind};
 use std::alloc::Layout;
 use std::ops::Range;
 
-/// A block of a GPU passes dozens of values through its shared memory.
+/// In bytes. A thread block keeps dozens of operands in shared memory.
 pub(crate) const LARGEST_OPERAND: usize = 512;
 
 /// Seals `Operator`.
 pub(crate) trait Combine<T>: Sync {
-    /// Whether the order of combining has no effect on any bit.
+    /// Whether the operator is exactly associative and commutative, so that any order gives the
+    /// same bits.
     const IS_EXACT: bool;
-    /// Whether each output of a scan is the total of its prefix, which keeps a running sum of
-    /// floats from falling. Otherwise only every [`scan_group`]-th starts from such a total.
+    /// Whether every output of a scan is the pairwise total of its prefix, so that a running sum of
+    /// non-negative floats never decreases. Otherwise each [`scan_group`] starts from such a total,
+    /// and is scanned sequentially.
     const NEVER_FALLS: bool;
 
     fn operation(operator: &Self) -> Result<Operation<'_>>;
@@ -25,7 +33,7 @@ pub(crate) trait Combine<T>: Sync {
     /// `operation` must have succeeded, and any tables must be on the host.
     unsafe fn combine(operator: &Self, left: &T, right: &T) -> T;
 
-    /// Applied to each result, where the executors could differ in a NaN's bits.
+    /// Replaces a NaN result with the canonical NaN, since the executors differ in a NaN's bits.
     fn canonical(value: T) -> T {
         value
     }
@@ -38,12 +46,12 @@ pub(crate) enum Operation<'a> {
         is_max: bool,
     },
     Custom(Function<'a>),
-    /// For each field of a tuple, with its offset and its layout.
+    /// The offset, the layout and the operation of each field of a tuple.
     Fieldwise(Vec<(usize, Layout, Operation<'a>)>),
 }
 
 impl Operation<'_> {
-    /// An operator that can fail must be applied only to the totals of neighbouring ranges in one run.
+    /// An operator that can fail must never see padding, or values from two different runs.
     pub(crate) fn can_fail(&self) -> bool {
         match self {
             Self::Sum(_) | Self::Extreme { .. } => false,
@@ -61,8 +69,8 @@ impl Operation<'_> {
     }
 }
 
-/// The bits that are flipped in every value, and those in a negative one, for the wanted extreme to
-/// become the least unsigned integer.
+/// Two XOR masks that turn the wanted extreme into the least unsigned integer. The first applies to
+/// every value, and the second also to those whose sign bit is set.
 pub(crate) fn flips(scalar: Scalar, is_max: bool) -> [u128; 2] {
     let sign = 1 << (scalar.bits() - 1);
     let of_sign = if scalar.kind == ScalarKind::Unsigned { 0 } else { sign };
@@ -73,17 +81,17 @@ pub(crate) struct Fold<'a> {
     pub(crate) item: Layout,
     pub(crate) operation: Operation<'a>,
     pub(crate) on_host: &'a dyn HostFold,
-    /// It goes before each total, and makes a scan exclusive.
+    /// The leftmost operand of each total. A scan that has one is exclusive.
     pub(crate) initial: Option<Literal<'a>>,
 }
 
-/// The consecutive items that a GPU's thread scans: as many as fill 32 registers.
+/// How many consecutive items one GPU thread scans: as many as fit 32 registers.
 pub(crate) const fn scan_group(item: Layout) -> usize {
     let registers = item.size().div_ceil(4);
     32 / if registers > 32 { 32 } else { registers.next_power_of_two() }
 }
 
-/// The total of an earlier part of a run, and those of the parts before it.
+/// A linked list of the subtree totals that precede the current position of a scan, nearest first.
 pub(crate) struct Carry<'a> {
     pub(crate) total: *const u8,
     pub(crate) earlier: Option<&'a Carry<'a>>,
@@ -92,11 +100,12 @@ pub(crate) struct Carry<'a> {
 // SAFETY: the total is only read, and is plain data.
 unsafe impl Sync for Carry<'_> {}
 
-/// The loops that are compiled for an operator and its type, so that the operator inlines.
+/// The host's inner loops, compiled for each operator and type so that the operator inlines.
 ///
-/// The methods share one condition: the fold is checked, and each pointer is to values of its type.
-/// Single values need not be aligned. `items` holds up to a [`CHUNK`](super::CHUNK) of positions, from
-/// `first`. Those of a scan are in one aligned chunk.
+/// For every method, the request must have been checked, and each pointer must point to values of
+/// the fold's type. Pointers to single values need not be aligned. `items` holds up to a
+/// [`CHUNK`](super::CHUNK) of items, the first at position `first`. A scan's positions must lie in
+/// one aligned chunk.
 pub(crate) trait HostFold: Sync {
     unsafe fn join(&self, left: *const u8, right: *const u8, total: *mut u8);
 
@@ -110,8 +119,8 @@ pub(crate) trait HostFold: Sync {
         totals: *mut u8,
     );
 
-    /// Scans `positions`, which continue the run of `carries`, from `items` to `outputs`. Those two
-    /// may be the same. It also writes their total.
+    /// Scans `positions` from `items` to `outputs`, which may be the same memory, continuing from
+    /// `carries`. Also writes the total of those positions.
     unsafe fn scan(
         &self,
         items_and_outputs: (*const u8, *mut u8),

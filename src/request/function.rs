@@ -63,7 +63,7 @@ impl<'a> Function<'a> {
     }
 
     fn new<R>(closure: &impl Sync, program: &'a Program, takes: &[Layout], apply: Apply) -> Self {
-        // Both sides are derived from the closure. A kernel stays in bounds only because they agree.
+        // Both come from the closure's type. A kernel would read out of bounds if they differed.
         assert_eq!(program.parameters(), takes);
         let closure = std::ptr::from_ref(closure).cast();
         Self { program, result: Layout::new::<R>(), closure, apply }
@@ -84,7 +84,7 @@ impl<'a> Function<'a> {
 }
 
 /// # Safety
-/// `results` must have room for `len` items, which `result` does not read.
+/// `results` must have room for `len` items, and the `result` closure must not read that memory.
 #[inline(always)]
 pub(crate) unsafe fn write_each<C, R>(
     results: *mut R,
@@ -118,7 +118,7 @@ pub(crate) fn put<T>(slot: &mut MaybeUninit<T>, value: T) {
     }
     let value = MaybeUninit::new(value);
     let (from, to) = (value.as_ptr().cast::<Word>(), slot.as_mut_ptr().cast::<Word>());
-    // A loop would be recognised as a copy.
+    // Unrolled by macro, since LLVM would turn a loop back into one `memcpy`.
     macro_rules! words {
         ($($word:literal)*) => {$(
             if const { $word < size_of::<T>() / size_of::<Word>() } {

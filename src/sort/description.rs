@@ -240,15 +240,15 @@ impl<'a, K: Copy> Sort<'a, K> {
         if let Rule::Key { key, .. } = &self.rule { key.function().map(Some) } else { Ok(None) }
     }
 
-    /// The order of any keys of its type. It leaves out the segments.
+    /// The order alone, with no particular keys and no segments.
     pub(crate) fn ordering(&self) -> Result<Ordering<'_>> {
         let key = self.key()?;
         let compared = key.map_or(Layout::new::<K>(), |key| key.result);
         Ok(Ordering { key, by: self.bind(Span::unplaced(0, compared))? })
     }
 
-    /// Checks that the parts of the description go together, and applies it to `keys`, which are
-    /// the results of the key function if there is one.
+    /// Checks that the options are compatible, and binds the order to `keys`. With a key function,
+    /// `keys` holds its results.
     pub(super) fn bind(&self, keys: Span) -> Result<BoundOrder<'_>> {
         match &self.rule {
             &Rule::Whole { scalar, descending } => {
@@ -314,7 +314,7 @@ impl<'a, K: Copy> Sort<'a, K> {
     }
 }
 
-/// The method that asks for it.
+/// The name of the method that selects `nans`, for errors.
 fn nan_option(nans: Nans) -> Option<&'static str> {
     match nans {
         Nans::BySign => None,

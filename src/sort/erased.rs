@@ -1,4 +1,4 @@
-//! A sort of arrays: its checks, and the request that it hands to the executor.
+//! Checks the arrays of a sort, and builds the request that the executor runs.
 
 use super::Segments;
 use crate::base::{Buffer, Error, Flips, Result, Scalar, Span};
@@ -19,7 +19,7 @@ pub(crate) struct ErasedSort<'a> {
 }
 
 impl ErasedSort<'_> {
-    /// `None` if the items are in order whatever they are.
+    /// `None` if the sort [is trivial](Self::is_trivial).
     fn request<'a>(
         &'a self,
         executor: &dyn Backend,
@@ -52,8 +52,9 @@ impl ErasedSort<'_> {
         let mut flips = Flips::default();
         if let Some(request) = self.request(executor, Target::Arrays(&moved))? {
             // SAFETY: the caller borrows the buffers and `self` the offsets, and they are checked
-            // to be the executor's and apart from each other.
+            // to be the executor's and not to overlap.
             let moved_flips = unsafe { executor.run_sort(&request) }?;
+            // Zero-sized buffers were left out of the request, so renumber its flips.
             let positions = (0..buffers.len()).filter(|&position| has_bytes(&buffers[position]));
             for (_, position) in positions.enumerate().filter(|&(moved, _)| moved_flips.has(moved))
             {
@@ -63,17 +64,18 @@ impl ErasedSort<'_> {
         Ok(flips)
     }
 
-    /// Whether the items are in order whatever they are.
+    /// Whether there is nothing to sort: at most one item, or an order in which all keys are equal.
     pub(super) fn is_trivial(&self) -> bool {
         self.len <= 1 || self.order.get().is_none()
     }
 
-    /// Sorts into outputs, as in [`Target::Outputs`]. If it [is trivial](Self::is_trivial), no array may
-    /// have an alternate.
+    /// Sorts into outputs, as in [`Target::Outputs`]. A [trivial](Self::is_trivial) sort copies
+    /// nothing, so its arrays must have no alternates.
     ///
     /// # Safety
-    /// `arguments` must hold the keys and the arrays, which are borrowed, exclusively where they are
-    /// written. So must `permutation` be, which holds integers of its scalar.
+    /// The keys and the arrays must be listed in `arguments` and be borrowed, exclusively where
+    /// they are written. `permutation` must be borrowed exclusively, and hold integers of its
+    /// scalar.
     pub(crate) unsafe fn write(
         &self,
         executor: &mut dyn Backend,
@@ -90,8 +92,8 @@ impl ErasedSort<'_> {
         let arrays: &Buffers = &arrays.iter().copied().filter(has_bytes).collect();
         let permutation = permutation.map(|(span, _)| Permutation { span, row: self.row });
         match (self.request(executor, Target::Outputs { arrays, permutation })?, permutation) {
-            // SAFETY: the job borrows what it reads, the outputs are borrowed exclusively, and all are
-            // checked to be the executor's and apart from each other.
+            // SAFETY: the inputs are borrowed, the outputs exclusively, and all are checked to be
+            // the executor's and not to overlap.
             (Some(request), _) => unsafe { executor.run_sort(&request) }.map(drop),
             // SAFETY: as above.
             (None, Some(Permutation { span, row })) => unsafe { executor.run_sequence(span, row) },
@@ -130,7 +132,7 @@ fn has_bytes(buffer: &Buffer) -> bool {
     buffer.current.item.size() > 0
 }
 
-/// The keys, and then values, which must be as many.
+/// Lists the keys and the arrays of values after them, and checks that their lengths match.
 pub(super) fn list_buffers(buffers: &[Buffer], arguments: &mut Arguments) -> Result<()> {
     arguments.reorders("keys", buffers[0]);
     for &values in &buffers[1..] {

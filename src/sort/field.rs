@@ -72,11 +72,12 @@ impl<Record> std::fmt::Debug for Field<Record> {
 #[macro_export]
 macro_rules! field {
     (@locate $record:ty, $($path:tt)+) => {{
-        // The path stays outside the `unsafe` block. In parentheses it cannot end in a cast, and
-        // it cannot `return` another pointer, since it cannot make a value of the seal's type.
+        // The user's path stays outside the `unsafe` block. The parentheses stop it ending in a
+        // cast. It cannot `return` some other pointer, since it cannot name or make a `seal`.
         let seal = || ();
         let place = |record: &$record| {
-            // A union's field may be uninitialised. Its address is safe to take, but not this.
+            // Rejects a union's field, which may be uninitialised: taking its address is safe, but
+            // reading it is not.
             if false {
                 let _read = (*record)$($path)+;
             }

@@ -206,7 +206,7 @@ fn positions_of<E, I: Index>(
     Ok((output("permutation", permutation)?, I::SCALAR))
 }
 
-/// Writes a temporary that stood in for `output` to it.
+/// Completes `Temporaries::array_for`: copies `array` to `output`, unless it is `output` itself.
 fn copy_from_temporary(
     executor: &mut impl Executor,
     array: Input<'_>,

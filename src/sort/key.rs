@@ -51,7 +51,7 @@ for_each_tuple!(tuple_key);
 pub(super) trait ComputedKey: Send + Sync {
     fn function(&self) -> Result<Function<'_>>;
 
-    /// Each with its offset in the result, the most significant first.
+    /// The scalars of the function's result, with their offsets, the most significant first.
     fn scalars(&self) -> &[(usize, Scalar)];
 }
 

@@ -1,4 +1,5 @@
-//! Runs a [`Sort`] in place, and plans one. Where its keys are computed, it writes them out once, and sorts those.
+//! Runs or plans a [`Sort`] in place. Computed keys are stored once in a temporary array, which is
+//! then sorted with the user's arrays as its values.
 
 use super::erased::{ErasedSort, list_buffers};
 use super::{Segments, Shape, Sort};
@@ -65,7 +66,7 @@ impl<K: Element> Sort<'_, K> {
         Ok(Plan { scratch_bytes, route, ..plan })
     }
 
-    /// Like [`pairs`](Self::pairs), for the keys and then each array of values.
+    /// [`pairs`](Self::pairs) on erased arrays: the keys, and then each array of values.
     ///
     /// # Safety
     /// The arrays must be live, and borrowed exclusively. The first holds keys of type `K`.
@@ -117,14 +118,15 @@ impl<K: Copy> Sort<'_, K> {
         Ok(ErasedSort { len: compared.len, order: self.bind(compared)?, segments, row, engine })
     }
 
-    /// The memory of `parts`, and that of the order.
+    /// The memory that `parts`, the segments and the order's tables use.
     pub(crate) fn arguments(&self, parts: &[&dyn Listed]) -> Result<Arguments> {
         let mut arguments = arguments(&[&self.segments, &self.ordering()?]);
         parts.iter().for_each(|part| part.list(&mut arguments));
         Ok(arguments)
     }
 
-    /// Its own segments or, if `keys` has a count, the prefix of that length.
+    /// The segments to sort in: the order's own or, if `keys` is a `lazy::take`, the prefix it
+    /// counts.
     pub(crate) fn segments_for<'a>(
         &'a self,
         executor: &mut impl Executor,
@@ -143,7 +145,8 @@ impl<K: Copy> Sort<'_, K> {
     }
 }
 
-/// The keys past a prefix need not be computed, and those in other gaps must not fail.
+/// Restricts lazy `keys` to the segments. Keys past a prefix are not computed, and a failure in any
+/// other gap is ignored.
 pub(super) fn in_segments<'a>(
     executor: &dyn Backend,
     keys: Input<'a>,

@@ -111,7 +111,7 @@ impl<'a> Segments<'a> {
         Ok(Self::new(RawSegments::Listed { offsets, summary: Some(summary) }))
     }
 
-    /// [`prefix`](Self::prefix), by an array of one integer.
+    /// [`prefix`](Self::prefix), for a count that is already erased. It must be an array.
     pub(super) fn prefix_of(count: &Indices<'a>) -> Self {
         let span = count.input.plain().expect("a count is in an array");
         Self::new(RawSegments::Prefix(DeviceCount { span, scalar: count.scalar }))
@@ -126,7 +126,7 @@ impl<'a> Segments<'a> {
         Self::new(RawSegments::Listed { offsets, summary: None })
     }
 
-    /// That of a prefix.
+    /// The count, if this is a [`prefix`](Self::prefix).
     pub(super) fn count(self) -> Option<Indices<'a>> {
         let RawSegments::Prefix(DeviceCount { span, scalar }) = self.raw else { return None };
         // SAFETY: the count is borrowed for `'a`.

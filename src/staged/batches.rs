@@ -4,8 +4,8 @@ use super::pipeline::SLOTS;
 use crate::base::{Carver, Error, Result, Span};
 use std::ops::Range;
 
-/// The bus idles in one direction during the first and the last batch, so more of them are better
-/// than the largest that fit.
+/// For data that does not fit in one batch. The bus idles in one direction during the first and the
+/// last batch, so many small batches beat the largest that fit.
 const MIN_BATCHES: usize = 16;
 
 /// Each merged batch takes a piece of every sorted one, so the work of finding and copying pieces
@@ -15,13 +15,15 @@ const MAX_BATCHES: usize = 1024;
 /// Nearly equal batches that cover some arrays.
 pub(super) struct Batches<'a> {
     arrays: &'a [Span],
-    /// Of each but the last, which may be shorter.
+    /// The items in each batch. The last may have fewer.
     batch_len: usize,
     scratch_bytes: usize,
 }
 
 impl<'a> Batches<'a> {
-    /// `scratch_bytes` says what a sort of so many items needs. The arrays are not empty.
+    /// One batch if that fits both the user's `budget` and the `usable` device memory, or else the
+    /// fewest from [`MIN_BATCHES`] up that do. `scratch_bytes` gives the scratch for sorting a
+    /// batch of a given length. The arrays must not be empty.
     pub(super) fn within(
         budget: Option<usize>,
         usable: usize,

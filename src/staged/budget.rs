@@ -1,19 +1,19 @@
 //! Decides how much device memory a staged sort may take.
 
-/// One part in this many of the free device memory is left alone, for CUDA's own needs.
+/// A sixteenth of the free device memory is left for CUDA's own needs.
 const RESERVE_DIVISOR: usize = 16;
 
-/// Of a GPU with memory of its own, of which CUDA reports `free` bytes.
+/// For a GPU with memory of its own, of which CUDA reports `free` bytes.
 pub(super) fn on_discrete_gpu(free: usize) -> usize {
     free - free / RESERVE_DIVISOR
 }
 
-/// Of a GPU that shares the host's memory, of which the sort also takes `host_bytes`. `meminfo` is
-/// the text of `/proc/meminfo`, if there is one.
+/// For a GPU that shares the host's memory, of which the sort also takes `host_bytes`. `meminfo` is
+/// the text of `/proc/meminfo`, or empty.
 pub(super) fn on_integrated_gpu(free: usize, meminfo: &str, host_bytes: usize) -> usize {
     // CUDA counts the page cache as used, though the kernel gives it up on demand.
     let available = available_bytes(meminfo).unwrap_or(0).max(free);
-    // Half of what the host's copy leaves stays with the host.
+    // Take half of what remains after the host's copy, and leave the rest to other programs.
     available.saturating_sub(host_bytes) / 2
 }
 

@@ -1,18 +1,18 @@
-//! Finds where to cut several sorted runs, so that exactly so many of their smallest items lie
-//! before the cuts.
+//! Multi-sequence selection: cuts several sorted runs so that a given number of their smallest
+//! items lie before the cuts.
 
 use crate::base::parallel::partition_point;
 use std::cmp::Ordering;
 use std::ops::Range;
 
-/// Its multiples spread evenly over 0..1 in no short cycle, so no pattern in the runs follows them.
+/// The multiples of this, modulo 1, spread evenly and do not cycle, so they serve as random pivots.
 const GOLDEN_FRACTION: f64 = 0.618_033_988_749_895;
 
 /// Removes from the fronts of `runs` the first `count` items of their stable merge, and returns
 /// those fronts. The runs must hold that many.
 ///
-/// This is quickselect, with a binary search of each run for its partitioning. Whatever `precedes`
-/// says, it ends, and takes exactly `count` items.
+/// This is quickselect, which partitions by a binary search of each run. It terminates and takes
+/// exactly `count` items even if `precedes` is inconsistent.
 pub(super) fn take_smallest(
     runs: &mut [Range<usize>],
     count: usize,
@@ -44,7 +44,7 @@ pub(super) fn take_smallest(
     runs.iter_mut().zip(windows).map(take).collect()
 }
 
-/// The window that holds the item so far through all of them, unless all are empty.
+/// The window at `fraction` of the way through all the windows' items. `None` if all are empty.
 fn window_at(windows: &[Range<usize>], fraction: f64) -> Option<usize> {
     let last = windows.iter().map(Range::len).sum::<usize>().checked_sub(1)?;
     let (item, mut seen) = (last.min((last as f64 * fraction) as usize), 0);

@@ -1,6 +1,6 @@
 //! Spreads copies between the host and a device over several threads.
 //!
-//! One thread copies to and from pinned memory at a fraction of the speed of the bus.
+//! A single thread cannot copy to and from pinned memory fast enough to fill the bus.
 
 use crate::base::{Result, parallel};
 use crate::gpu::{PinnedLinks, Transfer};
@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 /// through a pinned buffer.
 const MAX_PIECE_BYTES: usize = 2 << 20;
 
-/// Ways to a device, each for one thread at a time.
+/// Channels to a device, each with its own pinned buffers. One thread at a time may use a link.
 pub(super) trait Links: Sync {
     fn count(&self) -> usize;
 
@@ -44,7 +44,7 @@ pub(super) fn dimensions(bytes: usize) -> (usize, usize) {
     (bytes.div_ceil(piece_bytes).min(PinnedLinks::MOST).min(parallel::threads()), piece_bytes)
 }
 
-/// Makes every transfer, and returns when no thread is making one, also on failure.
+/// Runs all the transfers, on a thread for each link. Even on failure, none is in flight on return.
 ///
 /// # Safety
 /// The transfers must be live pieces, and nothing else may use the links or touch what they write.

@@ -10,7 +10,7 @@ use crate::host::{copy, precedes};
 use crate::request::{Input, Ordering};
 use std::ops::Range;
 
-/// Sorts `arrays` by way of `runs`.
+/// Sorts `arrays`. The sorted runs are kept in `runs`, a host copy of the same shape.
 ///
 /// # Safety
 /// As for [`Pipeline::run`]. `batches` must cover the arrays in order.
@@ -45,7 +45,8 @@ pub(super) unsafe fn sort(
     Ok(())
 }
 
-/// Gives the caller every pair back, also after a panic.
+/// Copies the runs to the caller's arrays. That delivers a sort of one batch, and it restores every
+/// pair if the merge fails or panics after overwriting some.
 struct CopyOnDrop<'a> {
     from: &'a [Span],
     to: &'a [Span],

@@ -2,7 +2,7 @@
 //!
 //! Data that fits is uploaded once and downloaded once. Larger data crosses the bus twice each
 //! way, in batches: one is uploaded while another is sorted and a third is downloaded. Keys that
-//! are in order already cross not at all. The result is that of [`Sort::keys`] or
+//! are already in order are never uploaded. The result is that of [`Sort::keys`] or
 //! [`Sort::pairs`], bit for bit.
 //!
 //! ```no_run
@@ -20,7 +20,7 @@
 //! not use the scratch of the [`Gpu`].
 //!
 //! If a call fails, or its callback panics, the slices still hold every pair, with equal keys in
-//! their first order.
+//! their original order.
 
 mod batches;
 mod budget;
@@ -119,7 +119,7 @@ trait Device: Executor {
     /// The device memory that a sort may take, once it has taken `host_bytes` on the host.
     fn usable_bytes(&self, host_bytes: usize) -> Result<usize>;
 
-    /// Links fit for moving `bytes` at a time.
+    /// Opens enough links to move a batch of `bytes`.
     fn links(&self, bytes: usize) -> Result<Self::Links>;
 }
 

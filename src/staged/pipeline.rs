@@ -1,4 +1,5 @@
-//! Streams batches through a device: one goes up while another is sorted and a third comes down.
+//! Streams batches through a device: one is uploaded while another is sorted and a third
+//! downloaded.
 
 use super::links::{self, Links};
 use crate::base::{Result, Span, parallel};
@@ -16,7 +17,7 @@ pub(super) struct Pipeline<'a> {
     pub(super) progress: &'a mut dyn FnMut(f64),
 }
 
-/// One trip of all the items through the device.
+/// One pass that uploads, sorts and downloads every batch.
 pub(super) struct RoundTrip<'a> {
     pub(super) input: &'a [Span],
     pub(super) output: &'a [Span],
@@ -24,7 +25,7 @@ pub(super) struct RoundTrip<'a> {
     pub(super) batches: &'a [Range<usize>],
     /// Given each batch in turn, says which ranges of the input make it up.
     pub(super) sources: &'a mut dyn FnMut(Range<usize>) -> Result<Vec<Range<usize>>>,
-    /// The fractions of the whole job that are done before and after.
+    /// The progress to report at the start of the trip, and at its end.
     pub(super) progress: Range<f64>,
 }
 

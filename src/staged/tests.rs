@@ -1,4 +1,4 @@
-//! The whole of staging but the pinned buffers, with the host in the place of a GPU.
+//! Tests all of staging except the pinned buffers, with the host in the place of a GPU.
 
 use super::cut::take_smallest;
 use super::links::Links;
@@ -34,7 +34,7 @@ thread_local! {
     static SHARED: Cell<Option<[usize; 2]>> = const { Cell::new(None) };
 }
 
-/// The links of this thread's next sorts.
+/// Installs the links that this thread's next sorts use.
 fn connect(fails_from: Option<usize>) -> Arc<Wire> {
     WIRE.set(Arc::new(Wire { fails_from, ..Wire::default() }));
     WIRE.with_borrow(Arc::clone)

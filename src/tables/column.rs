@@ -42,7 +42,7 @@ pub(super) enum ColumnData {
     },
 }
 
-/// Bits from the least significant of each byte.
+/// Arrow's layout: bit 0 is the least significant of the first byte.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bitmap {
     pub(super) bytes: Span,
@@ -176,7 +176,7 @@ impl<'a, E: Executor> Column<'a, E> {
     }
 }
 
-/// `memory` as a table of `T`s, or an empty one.
+/// Views `memory` as `T`s, for a `device_fn!` table. `None` gives an empty view.
 ///
 /// # Safety
 /// The memory must be borrowed for `'a`, and be aligned for a `T`.
@@ -196,7 +196,7 @@ fn row_of(items: Span, pitch: usize) -> Option<Layout> {
 }
 
 impl Erased {
-    /// What a sort takes, if it holds numbers and no nulls.
+    /// The column in the form that the sorts read directly, if it holds numbers and has no nulls.
     pub(super) fn plain(&self) -> Option<request::Column> {
         let (ColumnData::Numbers { items, scalar, pitch }, None) = (self.values, self.validity)
         else {

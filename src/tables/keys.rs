@@ -9,14 +9,15 @@ use crate::request::Nans;
 use crate::{Source, device_fn, fill, transform_binary_in_place};
 use std::collections::HashSet;
 
-/// Some columns of a table, or a part of one. It borrows from them.
+/// What one stage of a table's sort orders by: a column of strings, or up to 64 bits of other
+/// columns.
 pub(super) enum Key<'a, E: Executor> {
     Packed(PackedKey),
     Strings(Strings<'a, E>),
 }
 
-/// The keys that a call goes through. Those of one kind and width take the same scratch and kernels, so
-/// where it is only measured, one stands for them all.
+/// All the keys or, while measuring, one of each kind and width. Keys that are alike in those need
+/// the same scratch and kernels.
 pub(super) fn keys_to_run<'k, 'a, E: Executor>(
     executor: &E,
     keys: &'k [Key<'a, E>],
@@ -27,7 +28,8 @@ pub(super) fn keys_to_run<'k, 'a, E: Executor>(
     keys.iter().filter(|key| !executor.is_measuring() || widths.insert(width(key))).collect()
 }
 
-/// The keys that order the rows, the most significant first. It checks the offsets of strings.
+/// Turns columns into keys, the most significant first. Fails if a string column's offsets are
+/// invalid.
 ///
 /// # Safety
 /// The columns' memory must be the executor's, and be borrowed for `'a`.
@@ -55,10 +57,11 @@ pub(super) unsafe fn keys_of<'a, E: Executor>(
     Ok(keys)
 }
 
-/// Up to 64 bits of numbers and booleans, the most significant first.
+/// Numbers and booleans packed into one word of up to 64 bits, the most significant first.
 pub(super) struct PackedKey(Vec<Part>);
 
-/// In `items`, taken as integers of `bits`, row `i` is number `first + i * pitch`.
+/// One field of a packed key. With `items` viewed as integers of `bits` bits, row `i` is at index
+/// `first + i * pitch`.
 #[derive(Clone, Copy)]
 struct Part {
     items: Span,
@@ -66,15 +69,16 @@ struct Part {
     first: usize,
     pitch: usize,
     is_signed: bool,
-    /// That of a float.
+    /// The bits of infinity, if this is a float.
     infinity: Option<u64>,
     descending: bool,
     nans: Nans,
-    /// A null is 0.
+    /// Null rows get the field 0, so that they tie.
     validity: Option<Bitmap>,
 }
 
-/// None for strings. Validity is a boolean that goes first.
+/// A column's fields: its validity bit if it has nulls, then its value, in two halves if that has
+/// 128 bits. A column of strings has none.
 fn parts_of(column: &Erased) -> impl Iterator<Item = Part> {
     let &Erased { descending, nans, validity, .. } = column;
     let of_bits = |Bitmap { bytes, first_bit }, descending, validity| Part {
@@ -133,7 +137,8 @@ impl PackedKey {
 }
 
 impl Part {
-    /// One function serves every type, so that a GPU compiles only one.
+    /// Shifts each word left, and puts this field in its low bits. The type is run-time data, so
+    /// that a GPU compiles one kernel for all types.
     fn append<E: Executor>(
         self,
         executor: &mut E,
@@ -142,7 +147,7 @@ impl Part {
     ) -> Result<()> {
         let Self { items, bits, first, pitch, .. } = self;
         let of = |size| (bits.next_multiple_of(8) == size).then_some(items);
-        // SAFETY: a key borrows its columns, and the one table with items is of their alignment.
+        // SAFETY: a key borrows its columns, and only the view of the items' own type is non-empty.
         let (bytes, shorts, ints, longs, validity) = unsafe {
             (
                 view_or_empty::<E, u8>(of(8), items.home),
@@ -167,7 +172,7 @@ impl Part {
                 32 => ints[at] as u64,
                 _ => longs[at],
             };
-            // A negative float goes below the sign bit by its magnitude, so that -0.0 equals +0.0.
+            // A negative float maps to `sign - magnitude`, so that -0.0 equals +0.0.
             let magnitude = raw & !sign;
             let ascending = if is_float && raw & sign != 0 { sign - magnitude } else { raw ^ sign };
             let ordered = if magnitude > nan_threshold { placed_nan } else { ascending ^ flip };

@@ -96,7 +96,7 @@ pub fn lexsort_rows<E: Executor>(
     sort_rows(executor, columns, permutation, grouping)
 }
 
-/// The parts of a table that are sorted apart, as in [`ErasedSort`].
+/// The segments of a table, each sorted by itself. The fields are those of [`ErasedSort`].
 #[derive(Clone, Copy, Default)]
 struct Grouping<'a> {
     segments: Option<Segments<'a>>,
@@ -128,7 +128,7 @@ fn sort_rows<E: Executor>(
     unsafe { sort.write(executor, &mut table.arguments, &[], Some(permutation)) }
 }
 
-/// Columns of one length, and their memory.
+/// Columns that are known to have one length, and the list of their memory.
 struct CheckedColumns<'a, E> {
     #[cfg_attr(not(feature = "algorithms"), allow(dead_code))]
     columns: &'a [Column<'a, E>],

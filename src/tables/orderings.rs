@@ -1,4 +1,4 @@
-//! The calls that take any columns.
+//! The table sorts that are composed of other algorithms: top-k, groups, and strings or nulls.
 
 use super::column::ColumnData;
 use super::keys::{Key, keys_of};
@@ -87,7 +87,7 @@ pub fn lexsort_groups<E: Executor, I: Index>(
     })
 }
 
-/// [`lexsort`](crate::lexsort), by columns that a sort does not take as they are.
+/// [`lexsort`](crate::lexsort) where some column has strings, booleans or nulls.
 pub(super) fn sort_all<E: Executor, I: Index>(
     executor: &mut E,
     mut table: CheckedColumns<'_, E>,
@@ -134,7 +134,8 @@ pub(super) fn sort_all<E: Executor, I: Index>(
 
 type Calls<'c, E, R> = &'c mut dyn FnMut(&mut E, &mut Temporaries, &[Key<'_, E>]) -> Result<R>;
 
-/// Checks the rows, which `I` must number, and the outputs. Then it runs `calls` as one.
+/// Checks the outputs, and that `I` can number the rows. Then runs `calls` in `with_temporaries`,
+/// on the columns' keys.
 fn with_keys<E: Executor, I: Index, R>(
     executor: &mut E,
     CheckedColumns { columns, len, mut arguments }: CheckedColumns<'_, E>,

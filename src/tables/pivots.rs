@@ -1,9 +1,9 @@
 //! Orders strings by where they first differ from a pivot, which is a random string of their group.
 //!
-//! Among strings below the pivot, the one that differs from it sooner is the lesser; above the pivot, it is
-//! the greater. So one round passes a common prefix of any length, and separates strings that differ at
-//! any depths. Those that still tie are all on one side of the pivot, so as in quicksort the expected number
-//! of rounds is logarithmic.
+//! Among strings below the pivot, the one that differs from it sooner is the lesser; above the
+//! pivot, it is the greater. So one round skips a long common prefix, and separates strings that
+//! differ at different depths. Those that still tie are all on one side of the pivot, so as in
+//! quicksort the expected number of rounds is logarithmic.
 //!
 //! ```text
 //! a round's word:  | rank of the first difference | the 4 to 7 bytes from there | length code |
@@ -18,20 +18,21 @@ use crate::{Lazy, Source, Sum, copy, device_fn, fill, lazy, reduce};
 use std::hash::{BuildHasher, RandomState};
 use thrustle_macros::device;
 
-/// A round compares a window of each string, in pieces that are tasks of their own, so that even two long
-/// strings keep every thread busy. A GPU needs many tasks, and the host pays for each.
+/// A round compares a window of each string, cut into pieces of this size. Each piece is a task, so
+/// even two long strings keep every thread busy. A GPU needs many tasks; on the host each has a
+/// cost.
 const GPU_PIECE_BYTES: usize = 64;
 const HOST_PIECE_BYTES: usize = 1024;
 /// The window is up to this many times the mean prefix that the last round found, which bounds the bytes
 /// that are compared in vain.
 const WINDOW_GROWTH: usize = 8;
-/// So many bytes in all are always worth comparing: they take as long as the rest of a short round.
+/// A round may always compare this many bytes in total, which takes about as long as its overhead.
 const MIN_COMPARED_BYTES: usize = 1 << 22;
-/// It leaves a word four bytes of its string.
+/// With a larger window, the rank would leave fewer than four bytes of the string in a word.
 const MAX_WINDOW: usize = 1 << 26;
 
-/// One of `rows` from each range of them. No result depends on which, and since no seed is fixed, no input
-/// can be made to get bad ones.
+/// Picks a random one of `rows` from each range. The result of the sort does not depend on the
+/// choice, and the seed is fresh each time, so no input can force bad pivots.
 pub(super) fn choose<'a, E: Executor>(
     ranges: impl Source<E, Value = (u32, u32)> + 'a,
     rows: Temporary<E, u32>,
@@ -43,7 +44,7 @@ pub(super) fn choose<'a, E: Executor>(
     lazy::gather(lazy::map(ranges, within), rows)
 }
 
-/// The rounds with pivots of one column.
+/// The state that one column's pivot rounds share.
 pub(super) struct Pivots<'s, 'a, E: Executor> {
     strings: &'s Strings<'a, E>,
     /// The bytes that a string shared with its pivot in the last round, on average.
@@ -55,13 +56,14 @@ impl<'s, 'a, E: Executor> Pivots<'s, 'a, E> {
         Self { strings, mean_prefix: 0 }
     }
 
-    /// Whether the last round got further than two without pivots would have.
+    /// Whether the last pivot round advanced further than two plain rounds would have.
     pub(super) fn are_worthwhile(&self) -> bool {
         self.mean_prefix as u64 > WORD_BYTES
     }
 
-    /// Writes the word of each row, from `depth` and its own `skipped` bytes in. `differences` is working
-    /// memory, as long as the rows. The pivots may be computed from what `words` holds before.
+    /// Writes each row's word, comparing from byte `depth + skipped[i]` of its string.
+    /// `differences` is working memory, as long as `rows`. `pivots` may read `words`, which is
+    /// overwritten last.
     pub(super) fn write_words(
         &mut self,
         executor: &mut E,
@@ -97,7 +99,7 @@ impl<'s, 'a, E: Executor> Pivots<'s, 'a, E> {
 
         let prefixes =
             lazy::map(differences, device_fn!(|difference: &u32| u64::from(difference / 2)));
-        // A rank takes a bit for the side, and those of a distance of up to the whole window.
+        // A rank is one bit for the side of the pivot, and a distance in `0..=1 << window_bits`.
         let layout = WordLayout { rank_bits: window_bits + 2, flip: strings.flip() };
         let past_prefix = lazy::map((skipped, &prefixes), device_fn!(|(a, b): &(u64, u64)| a + b));
         let plain_words = strings.words(rows, depth, past_prefix);
@@ -127,7 +129,7 @@ fn advance(word: u64, rank_bits: u32) -> u64 {
 }
 
 impl WordLayout {
-    /// Joins each string's first difference to the start of its plain word from there.
+    /// Packs each string's rank above the leading bytes of the plain word at its first difference.
     fn words<'a, E: Executor>(
         self,
         differences: Temporary<E, u32>,
@@ -145,7 +147,7 @@ impl WordLayout {
         lazy::map((differences, plain_words), join)
     }
 
-    /// The bytes that strings with this word have in common, if they continue past it.
+    /// How many more bytes the strings with this word are known to share, if they continue past it.
     pub(super) fn advance(self, word: u64) -> u64 {
         advance(word ^ self.flip, self.rank_bits)
     }

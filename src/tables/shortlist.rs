@@ -1,8 +1,8 @@
-//! Finds a few rows that include the first ones of the order, so that only those need sorting.
+//! For `lexsort_top_k`: finds a small superset of the first k rows, so that only it needs sorting.
 //!
-//! Each round takes the next word of every candidate, and finds with `top_k` that of the last row that is
-//! wanted. Rows with a lesser word are accepted, those with a greater one are dropped, and the rest remain
-//! candidates. Equal rows stay together, in their order.
+//! Each round computes the next word of every candidate, and uses `top_k` to find the word of the
+//! last row that is still needed. Rows with a lesser word are accepted, those with a greater one
+//! are dropped, and the rest remain candidates. Equal rows stay together, in their original order.
 
 use super::keys::Key;
 use super::pivots::{self, Pivots};
@@ -19,7 +19,7 @@ const MIN_CANDIDATES: usize = 1024;
 
 pub(super) struct Shortlist<E> {
     wanted: usize,
-    /// It starts with the rows that are `accepted`, which are always fewer than those that are wanted.
+    /// The output. Its first `accepted` rows are settled, and `accepted` is always below `wanted`.
     list: Temporary<E, u32>,
     accepted: usize,
     candidates: Temporary<E, u32>,
@@ -59,7 +59,7 @@ impl<E: Executor> Shortlist<E> {
                 }
             }
         }
-        // A surplus that no key has removed is of equal rows, of which the first will do.
+        // If every key has left a surplus, the candidates are equal, and stability picks the first.
         let are_equal = self.has_surplus() && !executor.is_measuring();
         let count = if are_equal { self.needed() } else { self.candidates.len() };
         copy(executor, &self.candidates.part(..count), &mut self.list.part(self.accepted..))?;
@@ -89,22 +89,25 @@ impl<E: Executor> Shortlist<E> {
                 None
             };
             let last = self.narrow(executor)?;
-            // A call that is only measured makes one round of each kind.
+            // While measuring, run one plain round and one pivot round.
             let is_done =
                 if executor.is_measuring() { has_pivot } else { !continues(last ^ strings.flip()) };
             if is_done {
                 break;
             }
             depth += layout.map_or(WORD_BYTES, |layout| layout.advance(last));
+            // A round that removed under a quarter of the candidates has probably met a long prefix.
             has_pivot = 4 * self.candidates.len() > 3 * len || pivots.are_worthwhile();
         }
         Ok(())
     }
 
-    /// Goes by the candidates' words, and returns that of the ones that remain.
+    /// Accepts and drops candidates by their `words`, and returns the word that the remaining ones
+    /// share.
     fn narrow(&mut self, executor: &mut E) -> Result<u64> {
         let (needed, len) = (self.needed(), self.candidates.len());
-        // Each round passes the same `k`: scratch that was measured serves fewer keys, but not another `k`.
+        // Always pass `wanted` as `k`: measured scratch suffices for fewer keys, but not for
+        // another `k`.
         let (mut least, mut positions) = (self.least_words, self.spare.part(..self.wanted));
         top_k(executor, &self.words, &mut least, &mut positions, &Sort::ascending(), self.wanted)?;
         let (least, positions) = (least.part(..needed), positions.part(..needed));

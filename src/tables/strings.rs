@@ -1,8 +1,9 @@
-//! Reads a column of strings: the word at some depth, and where two strings first differ.
+//! Reads a column of strings: as 64-bit sort keys called *words*, and to find where two differ.
 //!
-//! A word ascends as its string does. Its top seven bytes are the string's next ones, padded with zeros,
-//! and its low four bits are its *length code*: one more than the bytes that it holds, or [`CONTINUES`].
-//! That leaves the least word and the greatest for nulls. A descending column's words are inverted.
+//! Words compare as their strings do. A word's top seven bytes are the string's bytes at some
+//! depth, padded with zeros. Its low four bits are a *length code*: the number of bytes held plus
+//! 1, or [`CONTINUES`]. So no string has the word 0 or `u64::MAX`, and nulls use those. A
+//! descending column's words are inverted.
 
 use super::column::{Erased, view_or_empty};
 use crate::base::{Error, Result, Scalar, Span};
@@ -38,13 +39,14 @@ fn swap_bytes(bits: u64) -> u64 {
 }
 
 pub(super) struct Strings<'a, E: Executor> {
-    /// The offsets are in one of these.
+    /// The offsets are in `narrow` or `wide`. The other is empty, so one kernel serves both widths.
     narrow: E::Slice<'a, u32>,
     wide: E::Slice<'a, u64>,
     is_wide: bool,
     bytes: E::Slice<'a, u8>,
-    /// The bytes again, from the first aligned one, which is number `lead`. Eight can be read from two of
-    /// these at each of the next `aligned_starts`; nearer the ends they are read one at a time.
+    /// The aligned part of `bytes` as `u64`s, which starts at byte `lead`. From each of the next
+    /// `aligned_starts` bytes, two of these give an eight-byte load. Nearer the ends of the array,
+    /// bytes are read one at a time.
     longs: E::Slice<'a, u64>,
     lead: usize,
     aligned_starts: usize,
@@ -54,7 +56,7 @@ pub(super) struct Strings<'a, E: Executor> {
 }
 
 impl<'a, E: Executor> Strings<'a, E> {
-    /// It checks the offsets.
+    /// Fails if the offsets are invalid.
     ///
     /// # Safety
     /// The column's memory must be the executor's, and be borrowed for `'a`.
@@ -103,7 +105,7 @@ impl<'a, E: Executor> Strings<'a, E> {
         if self.column.descending { u64::MAX } else { 0 }
     }
 
-    /// The word of each row that starts `depth` and its own `skipped` bytes in, which the row must have.
+    /// Each row's word at byte `depth + skipped[i]`, which must not be past the end of its string.
     pub(super) fn words<'s>(
         &'s self,
         rows: impl Source<E, Value = u32> + 's,
@@ -113,7 +115,7 @@ impl<'a, E: Executor> Strings<'a, E> {
         let Self { narrow, wide, bytes, longs, validity, column, .. } = self;
         let &Self { is_wide, lead, aligned_starts, .. } = self;
         let (flip, null) = (self.flip(), if column.nulls_first { 0 } else { u64::MAX });
-        // A null is never tied at a greater depth.
+        // The first round resolves every null, so later rounds skip the bitmap.
         let bitmap = column.validity.filter(|_| depth == 0);
         let (has_nulls, first_bit) = (bitmap.is_some(), bitmap.map_or(0, |it| it.first_bit));
         let word_of = device_fn!([narrow, wide, bytes, longs, validity] |&(row, skipped): &(u32, u64)| {
@@ -141,8 +143,9 @@ impl<'a, E: Executor> Strings<'a, E> {
         lazy::map((rows, skipped), word_of)
     }
 
-    /// Compares pieces of strings. An item is a row and its pivot; the bytes that both have skipped
-    /// beyond `depth`; and how far past those its piece starts.
+    /// Compares pieces of strings with their pivots. An item is `(((row, pivot), skipped), from)`:
+    /// the strings are compared from byte `depth + skipped`, and the piece starts `from` bytes
+    /// after that.
     ///
     /// The result is twice the distance to the piece's first difference, plus 1 if the row is the greater
     /// there, or `u32::MAX` if the piece has none. The end of either string counts as a difference.

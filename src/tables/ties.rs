@@ -14,31 +14,34 @@ use crate::{
     lazy, sequence,
 };
 
-/// Stands for no position, so it limits the rows.
+/// Marks a position to filter out. A table must have fewer rows than this.
 pub(super) const NO_POSITION: u32 = u32::MAX;
 
+/// A partly sorted table. A *group* is a range of positions whose rows are equal so far.
 pub(super) struct Ties<E> {
     /// The row at each position.
     pub(super) order: Temporary<E, u32>,
-    /// 1 at the first position of each group, and at the end.
+    /// Head flags: 1 at the first position of each group, and one past the last position.
     heads: Temporary<E, u8>,
-    /// Only so many positions must be right, and their groups end at `end`.
+    /// Only the first `wanted` positions must be sorted. The last group that they touch ends at
+    /// `end`.
     wanted: usize,
     end: usize,
-    /// The first `len` of the next three are the positions that a round sorts, their rows and their words.
+    /// How many positions this round sorts. `tied` lists them, and `rows` and `words` run parallel
+    /// to it.
     len: usize,
     tied: Temporary<E, u32>,
     rows: Temporary<E, u32>,
     words: Temporary<E, u64>,
-    /// Where in those each group begins, and the last ends.
+    /// The groups' segment offsets within `tied`.
     offsets: Temporary<E, u32>,
     spare: Temporary<E, u32>,
-    /// For each position, the bytes of a string that rounds with pivots have moved its group past.
+    /// For each position, how many bytes of its string pivot rounds have skipped.
     skipped: Temporary<E, u64>,
 }
 
 impl<E: Executor> Ties<E> {
-    /// Orders the first `wanted` of `len` rows, at least one.
+    /// Sorts `len` rows far enough to settle the first `wanted`, which must be at least 1.
     pub(super) fn sorted(
         executor: &mut E,
         temporaries: &mut Temporaries,
@@ -166,7 +169,7 @@ impl<E: Executor> Ties<E> {
         .run(executor)
     }
 
-    /// Makes `positions`, but for those that are `NO_POSITION`, the ones that are tied.
+    /// Sets `tied` to `positions`, without those that are `NO_POSITION`.
     fn set_tied(&mut self, executor: &mut E, positions: &Lazy<'_, E, u32>) -> Result<()> {
         let count = copy_positions(executor, positions, &mut self.spare)?;
         self.len = unless_measuring(executor, count, self.end);
@@ -220,7 +223,7 @@ fn numbered_heads<'a, E: Executor>(
     lazy::map((lazy::counting(0..len as u32), heads), if_head)
 }
 
-/// Leaves out those that are `NO_POSITION`.
+/// Copies the positions other than `NO_POSITION`, and returns their number.
 pub(super) fn copy_positions<E: Executor>(
     executor: &mut E,
     positions: &Lazy<'_, E, u32>,

@@ -1,14 +1,14 @@
-//! The even bin of a float, as exact arithmetic gives it.
+//! Finds a float's bin among bins of equal width, with the result that exact arithmetic would give.
 //!
-//! Edge `k` of `n` bins is at `((n - k) * low + k * high) / n`. Floats estimate which edge is nearest
-//! to a sample, and the first of these that applies tells on which side of it the sample is:
+//! Edge `k` of `n` bins is at `((n - k) * low + k * high) / n`. Float arithmetic finds the edge that
+//! is nearest to a sample. The first of these tests that applies decides which side the sample is on:
 //!
-//! 1. If the ends have few digits, `n` times each edge is a float, and one fused multiply-add tells.
-//!    Such edges are the ones that samples often fall on.
-//! 2. The estimate tells, if it is farther from the edge than its own error.
-//! 3. Integers of 128 bits tell.
+//! 1. If `low` and `high` have few significant bits, `n` times each edge is an exact float, and one
+//!    fused multiply-add gives the exact sign. Samples often fall exactly on such edges.
+//! 2. The estimate decides, if its distance from the edge exceeds its error bound.
+//! 3. Otherwise the comparison is made in 128-bit integers.
 //!
-//! The first two are the same steps with other constants, so no range needs a kernel of its own.
+//! The first two differ only in their constants, so one kernel serves every range.
 
 use super::OUTSIDE;
 use crate::algorithms::float_parts::{digits_of, exponent_of, power_of_two};
@@ -20,7 +20,8 @@ use half::{bf16, f16};
 use std::ops::Bound;
 use thrustle_macros::device;
 
-/// Calls `apply` with the function that gives the bin of a float. `ends` holds the bits of two.
+/// Calls `apply` with the function that maps a float to its bin. `ends` holds the bits of the
+/// bounds.
 pub(super) fn with_float_bins(
     scalar: Scalar,
     ends: [Bound<u64>; 2],
@@ -53,9 +54,10 @@ pub(super) fn with_float_bins(
                 [estimate.normalized, estimate.position, estimate.scaled_edge]
                     .map(|it| it.map(narrow));
             let (factor, error_squared) = (narrow(estimate.factor), narrow(estimate.error_squared));
-            // Adding it rounds to an integer, which the low bits then hold.
+            // Adding `rounder` rounds a float to an integer, which the sum's low bits then hold.
             let (rounder, last) = (1.5 / $float::EPSILON, bins - 1);
-            // Data is often full of its least value or of zeros, which may be on an edge.
+            // Data often repeats zero or its minimum. Those may be on an edge, so spare them the
+            // slow path.
             let (common, common_bin) = if low == -high { (0.0, bins / 2) } else { (low, 0) };
             let (estimator, ends, top) = (
                 even_bins.estimator(f64::MAX_EXP),
@@ -98,15 +100,16 @@ fn bad_range() -> Error {
     Error::invalid("range", "pass `low..high` or `low..=high`, not empty, with finite ends")
 }
 
-/// The bin of a sample that is in the range, among two or more. The rest comes from a [`EvenBins`].
+/// The slow path, for a sample inside the range and at least two bins. The last three arguments
+/// come from [`EvenBins`].
 #[device(crate = crate)]
 fn exact_bin(sample: f64, bins: u32, estimator: [f64; 3], ends: [i64; 4], top: i32) -> u32 {
     let position = (sample * estimator[0] - estimator[1]) * estimator[2];
     let edge = ((position + 0.5) as u32).clamp(1, bins - 1);
     let (digits, shift) = (digits_of(sample), (top - exponent_of(sample)).min(127));
     let digits = if sample < 0.0 { -digits } else { digits };
-    // Each product is rounded down, 40 bits below the greater end's last digit. If only one is
-    // inexact, the sum keeps its sign. If two are, that end outweighs them.
+    // Each product is truncated 40 bits below the last bit of the larger end. If only one is
+    // inexact, the sum still has the right sign. If two are, the larger end's term outweighs both.
     let of_sample = (digits as i128 * bins as i128) << 40 >> shift;
     let of_low = (ends[0] as i128 * (bins - edge) as i128) << 40 >> ends[1];
     let of_high = (ends[2] as i128 * edge as i128) << 40 >> ends[3];
@@ -120,17 +123,19 @@ struct Precision {
     max_exp: i32,
 }
 
-/// Each pair is the factor and the term of a multiply-add.
+/// The constants of the fast path. Each pair `[a, b]` stands for `x.mul_add(a, b)`.
 #[derive(Default)]
 struct Estimate {
-    /// From a sample to the normalized one.
+    /// Scales and shifts a sample, so that the steps below cannot overflow.
     normalized: [f64; 2],
-    /// From that to a position in bins, which rounds to the number of the nearest edge.
+    /// Maps a normalized sample to a position in bins, which rounds to the number of the nearest
+    /// edge.
     position: [f64; 2],
-    /// From that number to minus what the normalized sample times `factor` would be on the edge.
+    /// Maps an edge's number to `-edge * factor`. Adding `normalized * factor` gives the sample's
+    /// signed distance from that edge.
     scaled_edge: [f64; 2],
     factor: f64,
-    /// Of the sum of those last two. It is negative if that has the exact sign.
+    /// The squared error bound of that distance. It is negative if the distance's sign is exact.
     error_squared: f64,
 }
 
@@ -192,7 +197,8 @@ impl EvenBins {
         ends.map(|end| end.abs() / odd_part(digits_of(end))).fold(f64::INFINITY, f64::min)
     }
 
-    /// For each end in turn, minus its digits, and how far they are below those of the greater end.
+    /// For `low` and then `high`: its negated significand, and how far its exponent is below the
+    /// larger one.
     fn negated_ends(&self) -> [i64; 4] {
         let digits = |end: f64| if end < 0.0 { digits_of(end) } else { -digits_of(end) };
         let shift = |end| (self.top_exponent() - exponent_of(end)).min(127).into();

@@ -1,9 +1,9 @@
-//! Sums floats as integers that are aligned to the greatest of them, after Demmel and Nguyen, "Fast
+//! Sums floats in fixed point, aligned to the largest of them, after Demmel and Nguyen, "Fast
 //! Reproducible Floating-Point Summation", 2013.
 //!
-//! A value is cut to a window of bits, whose top is that of the greatest value of its item. The cut
-//! values and the item are added exactly, and rounded once. How the window is divided into limbs
-//! follows the length of the call, and has no effect on the result.
+//! Each value is truncated to a window of bits that starts at the top of the largest value with the
+//! same destination. The truncated values and the destination are added exactly, and rounded once.
+//! The window is split into limbs by the number of values, which has no effect on the result.
 
 use crate::algorithms::float_parts::{EXPONENT_BIAS, digits_of, exponent_of, power_of_two};
 use crate::base::Result;
@@ -11,12 +11,12 @@ use crate::device_fn;
 use crate::request::{FixedPoint, MOST_LIMBS, SlotSum};
 use thrustle_macros::device;
 
-/// The bits of a window. Even 2^44 values lose less below it than the last digit of the greatest.
-/// Up to 2^27 values, they take two and three limbs.
+/// The window's width in bits. Truncating even 2^44 values loses less than one ulp of the largest.
+/// For up to 2^27 values, `f32` takes two limbs and `f64` three.
 const SINGLE_WINDOW: i32 = 72;
 const DOUBLE_WINDOW: i32 = 108;
 
-/// A magnitude is one of these, or else one more than an exponent.
+/// A value's *magnitude* is one of these codes, or else its biased exponent plus 1.
 const MINUS_ZERO: u32 = 1;
 const INFINITY: u32 = 0x800;
 const MINUS_INFINITY: u32 = 0x801;
@@ -28,8 +28,8 @@ pub(super) fn with_arithmetic(
     len: usize,
     apply: impl FnOnce(FixedPoint<'_>) -> Result<()>,
 ) -> Result<()> {
-    // A limb leaves room for a sign and for the carries of all the values. The request refuses more
-    // values than the narrowest limb suits.
+    // Each 64-bit limb leaves room for a sign and for the carries of `len` additions. The request's
+    // limit on `len` ensures that `MOST_LIMBS` are enough.
     let carry_bits = (usize::BITS - len.leading_zeros()).max(1) as i32;
     let limb_bits = (63 - carry_bits).max(DOUBLE_WINDOW / MOST_LIMBS as i32);
     macro_rules! of_floats {
@@ -70,7 +70,7 @@ fn magnitude_of(value: f64) -> u32 {
 }
 
 /// The `width` bits of `value` that end `depth` bits below the top of a number of magnitude `peak`.
-/// Where that is not finite, it counts the positive infinities.
+/// If `peak` is not finite, the limb counts positive infinities instead.
 #[device(crate = crate)]
 fn limb_of(value: f64, peak: u32, depth: i32, width: i32) -> i64 {
     if peak >= INFINITY {
@@ -82,8 +82,9 @@ fn limb_of(value: f64, peak: u32, depth: i32, width: i32) -> i64 {
     if value < 0.0 { -limb } else { limb }
 }
 
-/// `item + sum`, as the product of an integer and two floats. The integer is rounded to odd, so it
-/// rounds to a float as the exact total would. A power of two may need both floats.
+/// Returns `item + sum` as an integer and two scale factors, to be multiplied together. The integer
+/// is rounded to odd, so converting it to a float rounds as the exact total would. The scale is
+/// split in two since it may be outside the range of one `f64`.
 #[device(crate = crate)]
 fn total(item: f64, sum: SlotSum, window: i32, limb_bits: i32) -> (u64, f64, f64) {
     let peak = sum[0] as u32;
@@ -94,8 +95,9 @@ fn total(item: f64, sum: SlotSum, window: i32, limb_bits: i32) -> (u64, f64, f64
         MINUS_INFINITY | NAN => f64::NAN,
         _ => 0.0,
     };
-    // The total has 256 bits. The sum takes up to 153 of them, from `sum_at`. The 56 bits below it
-    // are for a lesser item, and are given up for one that would not fit above.
+    // The total has 256 bits, of which the sum takes up to 153, from bit `sum_at`. That is normally
+    // 56, which leaves room below for a smaller item. It is lowered if a large item needs the room
+    // above.
     let sum_exponent = peak as i32 - 1 + 53 - window;
     let item_above_sum = exponent_of(item) - sum_exponent;
     let sum_at = (200 - item_above_sum).min(56);

@@ -16,9 +16,9 @@ const START_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Whether this process, or one that it was forked from, has forked while it had other threads.
 static FORKS_WITH_THREADS: AtomicBool = AtomicBool::new(false);
-/// The thread that came through the last such fork, in the child. Otherwise 0.
+/// In the child of such a fork, the thread that called `fork`. Otherwise 0.
 static FORKING_THREAD: AtomicUsize = AtomicUsize::new(0);
-/// Started at the first need after each such fork.
+/// The pool that replaces the global one. It starts on first use after each such fork.
 static REPLACEMENT: PoolCell = PoolCell(UnsafeCell::new(OnceLock::new()));
 
 struct PoolCell(UnsafeCell<OnceLock<Option<ThreadPool>>>);
@@ -37,7 +37,7 @@ extern "C" fn register_handlers() {
 
 /// A parent with one thread has no pool to lose, so a daemon can still set up the global one.
 extern "C" fn before_fork() {
-    // The folder has two links, and one more for each thread.
+    // This directory's link count is 2 plus the number of threads.
     if !std::fs::metadata("/proc/self/task").is_ok_and(|tasks| tasks.nlink() == 3) {
         FORKS_WITH_THREADS.store(true, Relaxed);
     }
@@ -62,7 +62,8 @@ pub(super) fn has_lost_threads() -> bool {
     FORKING_THREAD.load(Relaxed) != 0
 }
 
-/// For a process that [has lost threads](has_lost_threads). A replacement gets so many `threads`.
+/// Chooses the pool in a process that [has lost threads](has_lost_threads). `threads` is the size
+/// of the replacement, if one must be started.
 pub(super) fn choose_pool(is_worker: bool, threads: usize) -> Pool {
     if is_worker {
         // A worker that forks is the only one left of its pool.
@@ -76,8 +77,8 @@ pub(super) fn choose_pool(is_worker: bool, threads: usize) -> Pool {
 
 fn start_replacement(threads: usize) -> Option<ThreadPool> {
     let pool = ThreadPoolBuilder::new().num_threads(threads).build().ok()?;
-    // A thread takes a lock of std's as it starts or ends. If one held that lock at the fork, no
-    // thread of this process ever gets to run.
+    // A thread takes a lock in std as it starts or ends. If that lock was held at the fork, no new
+    // thread can ever run, so test the pool with a timeout.
     let (sender, receiver) = mpsc::channel();
     pool.spawn(move || _ = sender.send(()));
     receiver.recv_timeout(START_TIMEOUT).ok().map(|()| pool)

@@ -9,9 +9,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 static GLOBAL_THREADS: AtomicUsize = AtomicUsize::new(0);
 
 pub(super) enum Pool {
-    /// The one that this thread works for, or else the global one.
+    /// The pool that this thread is a worker of, or else the global one.
     Current,
-    /// Stands in for a global pool whose threads a fork may have left behind.
+    /// Our own pool, in a forked process, where the global pool's threads may no longer exist.
     #[cfg_attr(any(not(target_os = "linux"), miri), expect(dead_code))]
     Replacement(&'static ThreadPool),
     /// The calling thread does all the work.
@@ -29,7 +29,8 @@ impl Pool {
     }
 }
 
-/// Where the global pool cannot start its threads, rayon would panic at each use.
+/// Starts the global pool if needed, and says whether that worked. If its threads cannot start,
+/// rayon panics at each use.
 fn has_global() -> bool {
     static HAS_GLOBAL: LazyLock<bool> = LazyLock::new(|| {
         // Only a failure to start a thread has a source. The other error is that the pool exists.

@@ -1,9 +1,10 @@
-//! Makes room on the stack, so that a call works in any thread. Work that finds too little left
-//! moves to a spare stack, in the same thread.
+//! Prevents stack overflow on threads with small stacks. Work that finds too little stack left
+//! switches to a spare one, in the same thread.
 
 use std::cell::Cell;
 
-/// For all work up to its next fork. The sorts keep their counters and write buffers on the stack.
+/// Enough for any task, up to its next fork. The sorts keep counters and write buffers on the
+/// stack.
 const AMPLE_BYTES: usize = 768 << 10;
 /// For one level of reading or writing a tree of lazy steps, which has buffers and calls a closure.
 const STEP_BYTES: usize = 256 << 10;
@@ -16,7 +17,7 @@ const NOT_LOOKED_UP: Bounds = [0, 0];
 const UNLIMITED: Bounds = [0, usize::MAX];
 
 thread_local! {
-    /// Of the stack that this thread is known to be on.
+    /// The bounds of the stack that this thread is running on.
     static BOUNDS: Cell<Bounds> = const { Cell::new(NOT_LOOKED_UP) };
 }
 
@@ -30,14 +31,14 @@ pub(crate) fn with_stack_for_walk<R>(work: impl FnOnce() -> R) -> R {
     with_stack(WALK_BYTES, work)
 }
 
-/// A step that gets `true` calls itself again, through [`with_ample_stack`]. Steps are too short to
-/// go through a closure every time.
+/// If this is `true`, the lazy step must call itself again inside [`with_ample_stack`]. Steps are
+/// so short that always going through that closure would slow them.
 #[inline]
 pub(crate) fn lacks_stack_for_step() -> bool {
     !has_room(STEP_BYTES)
 }
 
-/// A stack that is not the thread's own, such as a caller's coroutine's, is taken to have none.
+/// An unknown stack, such as that of a caller's coroutine, counts as having no room.
 #[inline]
 fn has_room(bytes: usize) -> bool {
     let ([low, high], local) = (BOUNDS.get(), 0u8);
@@ -69,11 +70,12 @@ mod platform {
 
     /// As much as a Rust thread has by default. Only the pages that are touched take memory.
     const SPARE_BYTES: usize = 2 << 20;
-    /// Holds no frame, so all work moves to a spare stack.
+    /// An empty range, so all work moves to a spare stack.
     const UNKNOWN: Bounds = [1, 1];
 
     thread_local! {
-        /// Kept until the thread ends, since mapping one takes fifty times as long as a short sort.
+        /// Unused spare stacks. They are kept, since mapping one takes fifty times as long as a
+        /// short sort.
         static IDLE: RefCell<Vec<DefaultStack>> = const { RefCell::new(Vec::new()) };
     }
 
@@ -91,7 +93,7 @@ mod platform {
     }
 
     pub(super) fn on_spare_stack(work: &mut dyn FnMut()) {
-        /// Notes the return to the earlier stack, also after a panic.
+        /// Restores `BOUNDS`, after a panic too.
         struct Return(Bounds);
         impl Drop for Return {
             fn drop(&mut self) {
@@ -101,7 +103,7 @@ mod platform {
         let _return = Return(BOUNDS.get());
         let idle = IDLE.try_with(|idle| idle.borrow_mut().pop()).ok().flatten();
         let Ok(mut stack) = idle.map_or_else(|| DefaultStack::new(SPARE_BYTES), Ok) else {
-            // With no memory for another, the thread's own stack may still do.
+            // There is no memory for a spare stack, so risk the current one.
             BOUNDS.set(UNLIMITED);
             return work();
         };

@@ -9,7 +9,7 @@ type Real = f64;
 const FRACTION_BITS: u64 = Real::MANTISSA_DIGITS as u64 - 1;
 const BIAS: u64 = Real::MAX_EXP as u64 - 1;
 
-/// ln(2) in two parts. The first has 42 digits, so its product with any exponent is exact.
+/// ln(2) in two parts. The first has 42 bits, so its product with any exponent is exact.
 const LN_2_HIGH: Real = 0.6931471805598903;
 const LN_2_LOW: Real = 5.497923018708371e-14;
 const LOG2_E_MINUS_1: Real = 0.4426950408889634;
@@ -47,8 +47,8 @@ trigonometry! {
 }
 power!();
 
-/// The exponent magnifies the logarithm's error up to 745 times, so both are carried as the sum of
-/// two floats.
+/// `y` magnifies the logarithm's error up to 745 times, so the logarithm and the product are kept
+/// in double-double precision.
 #[device(crate = crate, __built_in)]
 fn positive_power(x: f64, y: f64) -> f64 {
     let (logarithm, logarithm_low) = precise_ln(x);
@@ -87,7 +87,7 @@ fn precise_ln(x: f64) -> (f64, f64) {
     let sum = sum * square + 0.2222222222222847;
     let sum = sum * square + 0.28571428571428564;
     let sum = sum * square + 0.4;
-    // The last term is what 2/3 loses as a float.
+    // The last term is the rounding error of 2/3 as an `f64`.
     let (factor, factor_low) = exact_sum(2.0 / 3.0, sum * square + 3.700743415417188e-17);
     let (curve, curve_low) = exact_product(cube, factor);
     let curve_low = curve_low + cube * factor_low + cube_low * factor;

@@ -1,9 +1,9 @@
-//! Sums and products together with what rounding takes from them, as in Dekker, "A floating-point
-//! technique for extending the available precision" (1971).
+//! Error-free transformations: a sum or a product, and its rounding error. See Dekker, "A
+//! floating-point technique for extending the available precision" (1971).
 
 use thrustle_macros::device;
 
-/// `larger` has the larger exponent, or else the sum needs no rounding.
+/// Fast2Sum. `larger` must have the larger exponent, unless the sum is exact.
 #[device(crate = crate, __built_in)]
 pub(super) fn exact_sum(larger: f64, smaller: f64) -> (f64, f64) {
     let sum = larger + smaller;
@@ -16,7 +16,7 @@ pub(super) fn exact_product(x: f64, y: f64) -> (f64, f64) {
     (product, x_high * y_high - product + x_high * y_low + x_low * y_high + x_low * y_low)
 }
 
-/// Two parts of 26 digits each, which multiply exactly.
+/// Splits `x` into two parts of 26 bits each, whose products are exact.
 #[device(crate = crate, __built_in)]
 fn halves(x: f64) -> (f64, f64) {
     let scaled = x * 134_217_729.0;

@@ -1,7 +1,7 @@
 //! `exp`, `exp2` and `tanh`.
 
-/// `exp` is for (e^r - 1 - r) / r^2 where |r| <= ln(2) / 2, and `tanh` is for (tanh(x) - x) / x^3,
-/// in x^2, where |x| <= 0.625.
+/// The coefficients `exp` approximate (e^r - 1 - r) / r^2, for |r| <= ln(2) / 2. Those of `tanh`
+/// approximate (tanh(x) - x) / x^3 as a polynomial in x^2, for |x| <= 0.625.
 macro_rules! exponentials {
     (exp: [$exp_first:literal $(, $exp:literal)*], tanh: [$tanh_first:literal $(, $tanh:literal)*]) => {
         /// Adding this rounds a small number to an integer, which is left in the low bits.
@@ -49,7 +49,8 @@ macro_rules! exponentials {
             r * r * sum
         }
 
-        /// `x` times 2 to the power `rounded - ROUNDER`. Two factors reach subnormals and infinity.
+        /// `x` times 2 to the power `rounded - ROUNDER`. The power is applied as two factors, since
+        /// it may be outside the range of normal floats.
         #[device(crate = crate, __built_in)]
         fn scale(x: Real, rounded: Real) -> Real {
             let exponents = rounded.to_bits() + const { (2 * BIAS).wrapping_sub(ROUNDER.to_bits()) };

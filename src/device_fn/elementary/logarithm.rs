@@ -1,6 +1,7 @@
 //! `ln`, `log2` and `ln_1p`.
 
-/// The coefficients are for (2 atanh(s) - 2s) / s^3, in s^2, where |s| <= 3 - 2 sqrt(2).
+/// The coefficients are of a polynomial in s^2 that approximates (2 atanh(s) - 2s) / s^3, for |s|
+/// <= 3 - 2 sqrt(2).
 macro_rules! logarithms {
     ([$first:literal $(, $next:literal)*]) => {
         #[device(crate = crate, __built_in)]
@@ -32,8 +33,8 @@ macro_rules! logarithms {
             with_special_cases(x, k * LN_2_HIGH + (f + rest))
         }
 
-        /// The integer k and the f with x = 2^k (1 + f), where 1 + f is within sqrt(2) of 1 either
-        /// way. `x` is positive and finite.
+        /// Returns (k, f) such that x = 2^k (1 + f), with k an integer and 1 + f between 1 /
+        /// sqrt(2) and sqrt(2). `x` must be positive and finite.
         #[device(crate = crate, __built_in)]
         fn split_exponent(x: Real) -> (Real, Real) {
             let is_subnormal = x < Real::MIN_POSITIVE;

@@ -1,6 +1,6 @@
 //! `powf`, with the special cases of IEEE 754's `pow`.
 
-/// The invoking module has `positive_power`, for a base that is positive, finite and not 1.
+/// The invoking module must define `positive_power`, for a base that is positive, finite and not 1.
 macro_rules! power {
     () => {
         #[device(crate = crate, __built_in)]

@@ -1,4 +1,4 @@
-//! Reduces an angle of any size to within an eighth of a turn of an axis.
+//! Range reduction: brings an angle of any size to within pi / 4 of a multiple of pi / 2.
 
 use super::exact::exact_sum;
 use std::f64::consts::FRAC_2_PI;
@@ -17,11 +17,11 @@ const TWO_OVER_PI: [u64; 20] = [
 /// pi / 2, times 2^63.
 const HALF_PI: u64 = 0xc90fdaa22168c235;
 
-/// The nearest multiple of pi / 2, of which only the low two bits count, and what is left of
-/// `size`, which is not negative. An infinity or a NaN leaves a NaN.
+/// Returns (n, r) such that `size` = n * pi / 2 + r, with only the low two bits of n valid. `size`
+/// must not be negative. For an infinity or a NaN, r is a NaN.
 ///
-/// As in Cody and Waite, "Software Manual for the Elementary Functions" (1980), pi / 2 is taken off
-/// in parts. The first three have 33 digits, so their products with 20 digits are exact.
+/// As in Cody and Waite, "Software Manual for the Elementary Functions" (1980), pi / 2 is
+/// subtracted in parts. The first three have 33 bits, so their products with a 20-bit n are exact.
 #[device(crate = crate, __built_in)]
 pub(super) fn reduce(size: f64) -> (u32, f64) {
     if size < 1_048_576.0 {
@@ -40,7 +40,7 @@ pub(super) fn reduce(size: f64) -> (u32, f64) {
     }
 }
 
-/// Multiplies by only those digits of 2 / pi that bear on the angle within a turn, as in Payne and
+/// Multiplies by only those bits of 2 / pi that affect the angle modulo a turn, as in Payne and
 /// Hanek, "Radian reduction for trigonometric functions" (1983).
 #[device(crate = crate, __built_in)]
 fn reduce_large(bits: u64) -> (u32, f64) {
@@ -52,7 +52,8 @@ fn reduce_large(bits: u64) -> (u32, f64) {
         let pair = u128::from(TWO_OVER_PI[word + i]) << 64 | u128::from(TWO_OVER_PI[word + i + 1]);
         products[i] = significand * (pair << skipped >> 64);
     }
-    // Quarter turns, with two bits before the point. No `f64` cancels more than 62 after it.
+    // Quarter turns in fixed point, with 2 integer bits. For no `f64` do more than 62 of the
+    // fraction's leading bits cancel.
     let turns = (products[0] << 64) + products[1] + (products[2] >> 64);
     let (nearest, fraction) = ((turns + (1 << 125)) >> 126, (turns << 2) as i128);
     let zeros = fraction.abs().leading_zeros();

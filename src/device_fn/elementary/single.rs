@@ -9,7 +9,7 @@ type Real = f32;
 const FRACTION_BITS: u32 = Real::MANTISSA_DIGITS - 1;
 const BIAS: u32 = Real::MAX_EXP as u32 - 1;
 
-/// ln(2) in two parts. The first has 15 digits, so its product with any exponent is exact.
+/// ln(2) in two parts. The first has 15 bits, so its product with any exponent is exact.
 const LN_2_HIGH: Real = 0.69314575;
 const LN_2_LOW: Real = 1.4286068e-06;
 const LOG2_E_MINUS_1: Real = 0.44269505;
@@ -27,7 +27,7 @@ trigonometry! {
 }
 power!();
 
-/// The exponent magnifies the logarithm's error, which `f64` has digits to spare for.
+/// `y` magnifies the logarithm's rounding error, so this computes in `f64`.
 #[device(crate = crate, __built_in)]
 fn positive_power(x: f32, y: f32) -> f32 {
     double::exp(f64::from(y) * double::ln(f64::from(x))) as f32

@@ -1,7 +1,7 @@
 //! `sin` and `cos`.
 
-/// Where |r| <= pi / 4, and in r^2: `sin` is for (sin(r) - r) / r^3, and `cos` is for
-/// (cos(r) - 1 + r^2 / 2) / r^4.
+/// The coefficients are of polynomials in r^2, for |r| <= pi / 4. `sin` approximates (sin(r) - r) /
+/// r^3, and `cos` approximates (cos(r) - 1 + r^2 / 2) / r^4.
 macro_rules! trigonometry {
     (sin: [$sin_first:literal $(, $sin:literal)*], cos: [$cos_first:literal $(, $cos:literal)*]) => {
         #[device(crate = crate, __built_in)]
@@ -16,7 +16,7 @@ macro_rules! trigonometry {
             shifted_sine(x.abs(), 1)
         }
 
-        /// The sine of `size` plus some quarter turns.
+        /// sin(`size` + `quarter_turns` * pi / 2), where `size` is not negative.
         #[device(crate = crate, __built_in)]
         fn shifted_sine(size: Real, quarter_turns: u32) -> Real {
             let (quadrant, rest) = super::quadrant::reduce(size as f64);

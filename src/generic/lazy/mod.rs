@@ -11,7 +11,8 @@
 //! # thrustle::Result::Ok(())
 //! ```
 //!
-//! These functions return no error. What is wrong with their arguments is an error of the call.
+//! These functions return no error. An invalid argument is reported by the call that uses the
+//! result.
 
 pub(super) mod types;
 
@@ -141,11 +142,12 @@ pub fn map_into<'a, E, T, R, F: Fn(&T) -> R + Send + Sync + 'a>(
 /// # thrustle::Result::Ok(())
 /// ```
 pub fn bools<'a, E>(bytes: impl Sink<E, Value = u8> + 'a) -> LazyMut<'a, E, bool> {
-    // A function may take a `bool` for a `u8`, and what is only written is never taken for a `bool`.
+    // No conversion is needed: a `bool` is a valid `u8`, and the bytes are never read back as
+    // `bool`s.
     LazyMut::new(bytes, |bytes, argument| EraseSink::<E>::erase_sink(bytes, argument))
 }
 
-/// Each of `numbers`, which must fit an `I`.
+/// Converts each of `numbers` to an `I`, which it must fit.
 #[cfg(feature = "algorithms")]
 pub(crate) fn as_indices<'a, E, I: Index>(
     numbers: impl Source<E, Value = u32> + 'a,
@@ -164,7 +166,7 @@ fn erase_indices<'a, E, S: Source<E, Value: Index>>(
     S::erase_source(indices, argument).map(Input::into_indices::<S::Value>)
 }
 
-/// Only the first item is a count, so the rest of its slice may be written meanwhile.
+/// Only the first item is listed as read, so the call may write to the rest of that slice.
 fn first_of<I: Index>(count: &impl Slice<Item = I>) -> Indices<'_> {
     // SAFETY: the span is part of `count`, which the result borrows.
     unsafe { Input::items("count", count.erased().slice(..count.len().min(1))) }.into_indices::<I>()

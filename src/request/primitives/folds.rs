@@ -1,4 +1,4 @@
-//! Requests that combine values in their order.
+//! Requests for reductions and scans.
 
 use super::{
     Count, Ordering, Pairs, Test, assert_fits, check_items, check_memory, unless_measuring,
@@ -14,7 +14,7 @@ fn check_fold(values: &Input<'_>, fold: &Fold<'_>) -> Result<()> {
     check_items(values)
 }
 
-/// Writes the fold's initial value joined with the total of each segment.
+/// For each segment, combines the fold's initial value with the segment's values.
 pub(crate) struct Reduce<'a> {
     pub(crate) values: Input<'a>,
     pub(crate) fold: Fold<'a>,
@@ -22,7 +22,7 @@ pub(crate) struct Reduce<'a> {
 }
 
 pub(crate) enum Totals<'a> {
-    /// The one total goes to this value on the host, which starts as the initial value.
+    /// A single total, written to a host variable that already holds the initial value.
     Returned(Span, PhantomData<&'a mut ()>),
     Into(Output<'a>, Option<RawSegments>),
 }
@@ -46,7 +46,7 @@ impl Reduce<'_> {
             self.to = Totals::Into(output, segments);
         } else {
             check_memory(executor, &[&self.values, &self.fold])?;
-            // The total starts as the initial value.
+            // With no values there is nothing to run: the result already holds the initial value.
             count = self.values.len.min(1);
         }
         check_fold(&self.values, &self.fold)?;
@@ -54,7 +54,7 @@ impl Reduce<'_> {
     }
 }
 
-/// Where a scan starts again.
+/// Where a scan restarts.
 pub(crate) enum Runs<'a> {
     One,
     OfKeys(Input<'a>, &'a Ordering<'a>),
@@ -62,7 +62,7 @@ pub(crate) enum Runs<'a> {
     OfSegments(RawSegments),
 }
 
-/// Running totals within each run. The values may be the output's contents.
+/// Running totals within each run. For a scan in place, `values` is the output's `contents()`.
 pub(crate) struct Scan<'a> {
     pub(crate) runs: Runs<'a>,
     pub(crate) values: Input<'a>,

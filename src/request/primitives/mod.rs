@@ -15,13 +15,13 @@ pub(crate) use selection::*;
 use super::{Arguments, Backend, BoundOrder, Fold, Function, Input, Order, Output, RawSegments};
 use crate::base::{Error, Result};
 
-/// Far more than any memory holds. Only computed items, or those of no size, can pass it.
+/// Far more than any memory holds. Only a lazy input, or zero-sized items, can exceed it.
 const MAX_ITEMS: usize = 1 << 44;
 
-/// The room in a kernel's parameters for the scalars of a key. One of 128 bits counts twice.
+/// How many scalars of a key fit in a kernel's parameters. A 128-bit scalar counts twice.
 pub(crate) const MOST_KEY_PARTS: usize = 32;
 
-/// Something whose memory must be checked.
+/// A part of a request that can add the memory that it reads and writes to [`Arguments`].
 pub(crate) trait Listed {
     fn list(&self, arguments: &mut Arguments);
 }
@@ -64,7 +64,7 @@ impl<T: Listed> Listed for Option<T> {
     }
 }
 
-/// The memory of a call.
+/// Collects the memory that `parts` read and write.
 pub(crate) fn arguments(parts: &[&dyn Listed]) -> Arguments {
     let mut arguments = Arguments::default();
     parts.iter().for_each(|part| part.list(&mut arguments));
@@ -91,46 +91,47 @@ fn check_items(input: &Input<'_>) -> Result<()> {
     Error::check_limit("the number of items", input.len, MAX_ITEMS, "pass fewer at a time")
 }
 
-/// The public signatures make these agree, and memory is safe only because they do.
+/// The public signatures guarantee equal item types. Memory safety depends on that, so assert it.
 #[track_caller]
 fn assert_fits(input: &Input<'_>, output: &Output<'_>) {
     assert_eq!(input.item, output.item);
 }
 
-/// The order of some items: `by` applies to the results of `key`, or else to the items.
+/// How items are compared: `by` applies to the results of `key` if there is one, else to the items.
 pub(crate) struct Ordering<'a> {
     pub(crate) key: Option<Function<'a>>,
     pub(crate) by: BoundOrder<'a>,
 }
 
 impl<'a> Ordering<'a> {
-    /// It has no columns if all items are equal.
+    /// An order with no columns means that all items are equal.
     pub(crate) fn order(&self) -> Order<'_> {
         self.by.get().unwrap_or(Order::Columns(&[]))
     }
 
-    /// What `order` applies to.
+    /// The items, mapped by the key function if there is one.
     pub(crate) fn compared(&self, items: &Input<'a>) -> Input<'a> {
         self.key.into_iter().fold(items.clone(), Input::map)
     }
 }
 
-/// Picks out items.
+/// A condition that selects items.
 #[derive(Clone, Copy)]
 pub(crate) enum Test<'a> {
     Passes(Function<'a>),
     Fails(Function<'a>),
     /// The first of each run of equal items.
     StartsRun(&'a Ordering<'a>),
-    /// Each that goes before the previous one of its segment.
+    /// Each item that sorts before the previous one in its segment.
     Descends(&'a Ordering<'a>, Option<RawSegments>),
 }
 
-/// Where the number of items that a call yields goes.
+/// Where a call reports how many items it produced.
 pub(crate) enum Count<'a> {
-    /// To the host, which has made sure that the outputs hold them all.
+    /// Returned to the host. The outputs have been checked to hold every item.
     Returned,
-    /// To one integer. The outputs get as many items as they hold.
+    /// Written to one integer in the executor's memory. Items that do not fit the outputs are
+    /// dropped.
     Into(Output<'a>),
 }
 
@@ -166,8 +167,8 @@ impl<'a> Pairs<Input<'a>> {
         self.values.check_len(self.keys.len)
     }
 
-    /// Refuses outputs that are too short for the keys that `test` picks, unless they are to take
-    /// what fits.
+    /// Refuses outputs that are too short for the keys that `test` selects. With `Count::Into`, any
+    /// length will do.
     fn check_room(
         &self,
         executor: &mut dyn Backend,
@@ -185,7 +186,8 @@ impl<'a> Pairs<Input<'a>> {
     }
 }
 
-/// Refuses outputs that are too short for up to `most` results. It calls `count` only if it must.
+/// Refuses outputs that are too short for the results, of which there are at most `most`. `count`
+/// takes a pass over the input, so it is called only if an output is shorter than `most`.
 fn check_room(
     executor: &mut dyn Backend,
     most: usize,

@@ -1,4 +1,4 @@
-//! Requests on sorted keys, and for the start of a sort.
+//! Requests on sorted keys, and for top-k.
 
 use super::{Ordering, Pairs, check_items, check_memory, check_room, unless_measuring};
 use crate::base::{Error, Result};
@@ -42,7 +42,8 @@ pub(crate) struct SetOperation<'a> {
     pub(crate) keeps: Keeps,
 }
 
-/// An item of either input that has no match, and the first input's item of a match.
+/// Which items a set operation keeps: the unmatched ones of the `first` input, those of the
+/// `second`, and the first input's item of each `matched` pair.
 #[derive(Clone, Copy)]
 pub(crate) struct Keeps {
     pub(crate) first: bool,
@@ -51,7 +52,7 @@ pub(crate) struct Keeps {
 }
 
 impl SetOperation<'_> {
-    /// Returns how many it keeps.
+    /// Returns the number of items kept.
     pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<usize> {
         let Self { merge: Merge { inputs, order, outputs }, keeps } = &self;
         let [first, second] = inputs;
@@ -66,7 +67,7 @@ impl SetOperation<'_> {
         if most == 0 {
             return Ok(0);
         }
-        // Unsorted keys may seem to give more.
+        // Unsorted inputs can give a count above `most`, so clamp it.
         let count = |executor: &mut dyn Backend, request: &SetOperation<'_>| {
             executor.primitives().set_operation(Checked(request)).map(|count| count.min(most))
         };
@@ -95,7 +96,7 @@ pub(crate) enum Wanted {
 pub(crate) struct Search<'a> {
     pub(crate) sorted: Input<'a>,
     pub(crate) needles: Input<'a>,
-    /// Of the keys and of the needles. A needle in a gap has no answer.
+    /// The segments of the keys, and of the needles. A needle in a gap gets no answer.
     pub(crate) segments: Option<[RawSegments; 2]>,
     /// Whether a bound counts from the start of its segment.
     pub(crate) is_in_row: bool,
@@ -122,13 +123,13 @@ impl Search<'_> {
     }
 }
 
-/// For each position below the last offset that fits the output, its segment and its place there.
-/// The offsets may hold anything.
+/// For each position below the last offset that fits the output, writes its segment's number and
+/// its position within that segment. The offsets are unchecked, and may be invalid.
 pub(crate) struct Expand<'a> {
     pub(crate) offsets: Indices<'a>,
     /// Pairs of the offsets' type.
     pub(crate) output: Output<'a>,
-    /// Where in a pair the segment is, and the place.
+    /// The byte offsets, in a pair, of the segment's number and of the position within the segment.
     pub(crate) fields: [usize; 2],
 }
 
@@ -146,8 +147,8 @@ impl Expand<'_> {
     }
 }
 
-/// The first `k` keys of each segment in the stable order, and their positions. All are arrays, and
-/// the outputs have a row of `k` items for each segment.
+/// The first `k` keys of each segment in stable sorted order, and their positions. The outputs have
+/// a row of `k` items for each segment.
 #[cfg(feature = "algorithms")]
 pub(crate) struct TopK<'a> {
     pub(crate) keys: Span,

@@ -9,12 +9,12 @@ use std::alloc::Layout;
 pub(crate) struct ScatterReduce<'a> {
     pub(crate) values: Input<'a>,
     pub(crate) indices: Indices<'a>,
-    /// One that is exactly associative and commutative, on numbers of 4 or 8 bytes.
+    /// Must be exactly associative and commutative, on numbers of 4 or 8 bytes.
     pub(crate) operation: Operation<'a>,
     /// An array.
     pub(crate) destination: Output<'a>,
-    /// Whether an index out of range is our own way to leave a value out, as in a histogram.
-    /// Otherwise it fails its item.
+    /// Whether an index out of range skips its value, as a histogram needs. Otherwise the item
+    /// fails.
     pub(crate) skips_on_purpose: bool,
 }
 
@@ -52,12 +52,12 @@ fn check(
     check_items(values)
 }
 
-/// A [`ScatterReduce`] of a user's indices that adds floats. It sums them as integers, which are
-/// associative, in a slot for each item:
+/// A [`ScatterReduce`] that adds floats reproducibly. It sums them in fixed point, where addition
+/// is associative. Each destination item has an accumulator, its *slot*, made of 64-bit *limbs*:
 ///
-/// 1. One pass finds each slot's peak, which is the greatest magnitude of its values.
-/// 2. A pass for each limb sums those bits of the values, aligned to the peak.
-/// 3. Each slot that has a value is added to its item. No other item is written.
+/// 1. One pass finds each slot's *peak*: the greatest exponent among its values.
+/// 2. One pass for each limb adds up that limb's bits of the values, aligned to the peak.
+/// 3. Each slot that received a value is added to its item. No other item is written.
 pub(crate) struct ScatterSum<'a> {
     pub(crate) values: Input<'a>,
     pub(crate) indices: Indices<'a>,
@@ -68,17 +68,17 @@ pub(crate) struct ScatterSum<'a> {
 
 pub(crate) const MOST_LIMBS: usize = 6;
 
-/// A slot's peak, and then the sum of each limb. Those that are not in use are 0.
+/// A slot's peak, and then the sum of each limb. Unused limbs are 0.
 pub(crate) type SlotSum = [i64; 1 + MOST_LIMBS];
 
 /// The arithmetic of a [`ScatterSum`].
 pub(crate) struct FixedPoint<'a> {
-    /// From a value to a `u32` that is not 0.
+    /// Maps a value to its candidate for the peak. That is never 0, which marks an empty slot.
     pub(crate) magnitude: Function<'a>,
     pub(crate) limbs: usize,
-    /// From a value, and a `[u32; 2]` of its peak and a limb's number, to an `i64`.
+    /// Maps a value and `[peak, limb number]` to that limb of the value, as an `i64`.
     pub(crate) limb: Function<'a>,
-    /// From an item and its [`SlotSum`] to the new item.
+    /// Maps a destination item and its [`SlotSum`] to the new item.
     pub(crate) finish: Function<'a>,
 }
 
@@ -87,8 +87,8 @@ pub(crate) struct FixedPoint<'a> {
 pub(crate) struct Slots {
     /// All the arrays, which must start as zeros.
     pub(crate) bytes: Span,
-    /// A hash table of `u64`s, each of which is 0 or one more than its slot's index. It is empty if
-    /// each index is its own slot.
+    /// The `u64` keys of a hash table of slots: a destination index plus 1, or 0 for a free slot.
+    /// Empty if there is a slot for every destination item.
     pub(crate) keys: Span,
     pub(crate) peaks: Span,
     limbs: Span,
@@ -106,12 +106,15 @@ impl ScatterSum<'_> {
         self.destination.plain().expect("a destination is an array")
     }
 
-    /// With far fewer values than items, the slots are those of a hash table that stays half empty.
+    /// With far fewer values than destination items, the slots form a hash table that is at most
+    /// half full.
     pub(crate) fn take_slots(&self, scratch: &mut Carver, home: Home) -> Slots {
         let (items, limbs) = (self.items().len, self.arithmetic.limbs);
-        // With more values than this, hashing costs more than a slot for each item.
+        // Once the values number an eighth of the items, hashing costs more than a slot for each
+        // item.
         let room = items.min(8 * self.values.len);
-        // The table's keys fit the room of the unused slots, so no shorter array needs more.
+        // A hash table is laid out within `room` direct slots, so the scratch never shrinks as a
+        // length grows.
         let (slots, keys) = if room < items { (room / 4, room / 4) } else { (items, 0) };
         let start = scratch.take_bytes(room * (limbs * size_of::<u64>() + size_of::<u32>()));
         let after = |span: Span| span.pointer.wrapping_add(span.bytes());

@@ -7,7 +7,7 @@ use super::{
 use crate::base::{Error, Result};
 use crate::request::{Backend, Checked, Input, Output};
 
-/// Gives the host one number about an input, or `None` if there is no such item.
+/// A count or a search, whose result is returned to the host. `None` means that no item was found.
 pub(crate) struct Survey<'a> {
     pub(crate) input: &'a Input<'a>,
     pub(crate) question: Question<'a>,
@@ -17,7 +17,7 @@ pub(crate) struct Survey<'a> {
 pub(crate) enum Question<'a> {
     HowMany(Test<'a>),
     First(Test<'a>),
-    /// The first position at which the input and `other` differ, or at which they do not.
+    /// The first position at which the input and `other` differ or, without `differs`, are equal.
     FirstPair {
         other: &'a Input<'a>,
         order: &'a Ordering<'a>,
@@ -25,7 +25,7 @@ pub(crate) enum Question<'a> {
     },
 }
 
-/// Items of no size are all equal, and no memory bounds their number.
+/// Zero-sized items are all equal, and there can be too many of them to loop over.
 fn is_zero_sized(input: &Input<'_>) -> bool {
     input.plain().is_some_and(|span| span.bytes() == 0)
 }
@@ -60,14 +60,16 @@ impl Survey<'_> {
         }
     }
 
-    /// Threads look at many items at once, so `failure` may lie past the answer, where it does not
-    /// count. This bisects for a start of the input that has the answer and no failure.
+    /// A sequential search would stop at its answer, but threads read past it, and a failure there
+    /// must not count. So this bisects for a prefix of the input that holds the answer and no
+    /// failure.
     fn answer_before_failure(
         &self,
         executor: &mut dyn Backend,
         mut failure: Error,
     ) -> Result<Option<usize>> {
-        // The first `clean` items have no answer and no failure. The first `failing` have a failure.
+        // The first `clean` items hold no answer and no failure. The first `failing` hold a
+        // failure.
         let (mut clean, mut failing) = (0, self.input.len);
         while failing - clean > 1 {
             let len = clean.midpoint(failing);
@@ -99,11 +101,11 @@ impl Survey<'_> {
     }
 }
 
-/// The position of the first of the least keys, and of the greatest, unless there are no keys.
+/// Finds the positions of the first minimum and of the first maximum. `None` if there are no keys.
 pub(crate) struct Extremes<'a> {
     pub(crate) keys: Input<'a>,
     pub(crate) order: &'a Ordering<'a>,
-    /// One that is not wanted may be any position.
+    /// Whether the minimum and the maximum are needed. The position of the other is unspecified.
     pub(crate) are_wanted: [bool; 2],
 }
 
@@ -124,10 +126,11 @@ pub(crate) struct Compact<'a> {
     pub(crate) inputs: Pairs<Input<'a>>,
     pub(crate) test: Test<'a>,
     pub(crate) outputs: Pairs<Output<'a>>,
-    /// For the keys that fail a predicate.
+    /// Receives the keys that are not selected, for a partition.
     pub(crate) rest: Option<Output<'a>>,
     pub(crate) count: Count<'a>,
-    /// Whether the inputs are the outputs' contents, which the back end has agreed to.
+    /// Whether the outputs overwrite the inputs. Set it only if `Backend::compacts_in_place`
+    /// allows.
     pub(crate) is_in_place: bool,
 }
 
