@@ -32,7 +32,8 @@ pub fn bound<T: Integer>(start: T) -> T {
     start
 }
 
-/// A placeholder for a local that depends on a parameter, in the code that evaluates captures. That
-/// code runs before any parameter exists.
+/// A distinct type for each name that a closure binds. The macro resolves names by spelling, and
+/// matches on this type at each use, so the build fails if hygiene makes rustc resolve one
+/// differently.
 #[derive(Clone, Copy)]
 pub struct Name<const INDEX: usize>;

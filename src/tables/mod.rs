@@ -46,7 +46,7 @@ pub fn lexsort<E: Executor>(
     columns: &[Column<'_, E>],
     permutation: &mut (impl SliceMut<Executor = E, Item: Index> + ?Sized),
 ) -> Result<()> {
-    sort_rows(executor, columns, permutation, Grouping::default())
+    sort_rows(executor, columns, permutation, None, None)
 }
 
 /// [`lexsort`] within each segment of the table's rows, which takes less time than a sort by the number of
@@ -72,7 +72,7 @@ pub fn lexsort_segments<E: Executor>(
     permutation: &mut (impl SliceMut<Executor = E, Item: Index> + ?Sized),
     segments: Segments<'_>,
 ) -> Result<()> {
-    sort_rows(executor, columns, permutation, Grouping { segments: Some(segments), row: None })
+    sort_rows(executor, columns, permutation, Some(segments), None)
 }
 
 /// [`lexsort_segments`] for tensors: each of `columns` holds rows of `length` numbers, and positions count
@@ -92,37 +92,26 @@ pub fn lexsort_rows<E: Executor>(
     permutation: &mut (impl SliceMut<Executor = E, Item: Index> + ?Sized),
     length: usize,
 ) -> Result<()> {
-    let grouping = Grouping { segments: Some(Segments::uniform(length)), row: Some(length) };
-    sort_rows(executor, columns, permutation, grouping)
+    sort_rows(executor, columns, permutation, Some(Segments::uniform(length)), Some(length))
 }
 
-/// The segments of a table, each sorted by itself. The fields are those of [`ErasedSort`].
-#[derive(Clone, Copy, Default)]
-struct Grouping<'a> {
-    segments: Option<Segments<'a>>,
-    row: Option<usize>,
-}
-
-impl<'a> Grouping<'a> {
-    fn erase(self, len: usize, order: BoundOrder<'a>) -> ErasedSort<'a> {
-        ErasedSort { len, order, segments: self.segments, row: self.row, engine: Engine::Auto }
-    }
-}
-
+/// `segments` and `row` are as in [`ErasedSort`].
 fn sort_rows<E: Executor>(
     executor: &mut E,
     columns: &[Column<'_, E>],
     permutation: &mut (impl SliceMut<Executor = E, Item: Index> + ?Sized),
-    grouping: Grouping<'_>,
+    segments: Option<Segments<'_>>,
+    row: Option<usize>,
 ) -> Result<()> {
     let mut table = CheckedColumns::new(columns, permutation.len())?;
     let Some(plain) = columns.iter().map(|column| column.erased.plain()).collect() else {
         #[cfg(feature = "algorithms")]
-        return orderings::sort_all(executor, table, permutation, grouping);
+        return orderings::sort_all(executor, table, permutation, segments, row);
         #[cfg(not(feature = "algorithms"))]
         unreachable!("no other column can be made");
     };
-    let sort = grouping.erase(table.len, BoundOrder::Columns(plain));
+    let order = BoundOrder::Columns(plain);
+    let sort = ErasedSort { len: table.len, order, segments, row, engine: Engine::Auto };
     let permutation = (permutation.erased_mut().current, scalar_of(permutation));
     // SAFETY: the columns are borrowed, and `permutation` exclusively.
     unsafe { sort.write(executor, &mut table.arguments, &[], Some(permutation)) }

@@ -3,11 +3,12 @@
 use super::column::ColumnData;
 use super::keys::{Key, keys_of};
 use super::ties::{NO_POSITION, Ties, copy_positions};
-use super::{CheckedColumns, Column, Grouping};
+use super::{CheckedColumns, Column};
 use crate::base::{Error, HasScalar, Index, Result, Span};
 use crate::executor::{Executor, SliceMut, Temporaries, with_temporaries};
 use crate::generic::Temporary;
-use crate::request::{self, BoundOrder, room, unless_measuring};
+use crate::request::{self, BoundOrder, Engine, room, unless_measuring};
+use crate::sort::{ErasedSort, Segments};
 use crate::{copy, fill, lazy};
 
 /// Writes the first `k` row numbers of [`lexsort`](crate::lexsort), or all if there are fewer, without sorting the rest:
@@ -92,14 +93,12 @@ pub(super) fn sort_all<E: Executor, I: Index>(
     executor: &mut E,
     mut table: CheckedColumns<'_, E>,
     permutation: &mut (impl SliceMut<Executor = E, Item = I> + ?Sized),
-    grouping: Grouping<'_>,
+    segments: Option<Segments<'_>>,
+    row: Option<usize>,
 ) -> Result<()> {
-    if let Some(segments) = grouping.segments {
-        if table
-            .columns
-            .iter()
-            .any(|column| matches!(column.erased.values, ColumnData::Strings { .. }))
-        {
+    if let Some(segments) = segments {
+        let mut data = table.columns.iter().map(|column| column.erased.values);
+        if data.any(|values| matches!(values, ColumnData::Strings { .. })) {
             let problem = "strings cannot be sorted in segments; pass `lexsort` the segments' numbers as \
                            a first column";
             return Err(Error::invalid("columns", problem));
@@ -112,9 +111,9 @@ pub(super) fn sort_all<E: Executor, I: Index>(
         if len == 0 {
             return Ok(());
         }
-        let fixed =
+        let packed =
             keys.iter().map(|key| if let Key::Packed(word) = key { Some(word) } else { None });
-        let Some(words) = fixed.collect::<Option<Vec<_>>>() else {
+        let Some(words) = packed.collect::<Option<Vec<_>>>() else {
             let ties = Ties::sorted(executor, temporaries, keys, len, len)?;
             return copy(executor, &lazy::as_indices(ties.order), permutation);
         };
@@ -125,7 +124,8 @@ pub(super) fn sort_all<E: Executor, I: Index>(
             let column = request::Column::new(array.span(), 0, u64::SCALAR);
             Ok(request::Column { bits: 0..word.bits(), ..column })
         });
-        let sort = grouping.erase(len, BoundOrder::Columns(written.collect::<Result<_>>()?));
+        let order = BoundOrder::Columns(written.collect::<Result<_>>()?);
+        let sort = ErasedSort { len, order, segments, row, engine: Engine::Auto };
         let permutation = Some((permutation.erased_mut().current, I::SCALAR));
         // SAFETY: the words are temporaries, and the permutation is borrowed exclusively.
         unsafe { sort.write(executor, &mut Default::default(), &[], permutation) }
