@@ -131,8 +131,7 @@ fn count<E: Executor, I: Index>(
     })
 }
 
-/// Calls `apply` with the function that maps a `scalar` to its bin. `ends` holds the bits of the
-/// bounds.
+/// Calls `apply` with the function from a `scalar` to its bin. `ends` holds the bounds' bits.
 fn with_even_bins(
     scalar: Scalar,
     ends: [Bound<u64>; 2],

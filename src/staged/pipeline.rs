@@ -1,5 +1,4 @@
-//! Streams batches through a device: one is uploaded while another is sorted and a third
-//! downloaded.
+//! Streams batches through a device, overlapping their uploads, sorts and downloads.
 
 use super::links::{self, Links};
 use crate::base::{Result, Span, parallel};

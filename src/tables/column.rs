@@ -2,8 +2,7 @@
 
 use crate::base::{Error, RadixKey, Result, Scalar, Span};
 use crate::executor::{Executor, Slice, scalar_of};
-use crate::request::{Arguments, Nans};
-use crate::{base, request};
+use crate::request::{self, Arguments, Nans};
 use std::alloc::Layout;
 use std::marker::PhantomData;
 
@@ -123,7 +122,7 @@ impl<'a, E: Executor> Column<'a, E> {
     /// # thrustle::Result::Ok(())
     /// ```
     pub fn strings(
-        offsets: &'a (impl Slice<Executor = E, Item: base::Index> + ?Sized),
+        offsets: &'a (impl Slice<Executor = E, Item: crate::Index> + ?Sized),
         bytes: &'a (impl Slice<Executor = E, Item = u8> + ?Sized),
     ) -> Self {
         let values = ColumnData::Strings {
@@ -181,9 +180,9 @@ impl<'a, E: Executor> Column<'a, E> {
 /// # Safety
 /// The memory must be borrowed for `'a`, and be aligned for a `T`.
 #[cfg(feature = "algorithms")]
-pub(super) unsafe fn view_or_empty<'a, E: Executor, T: base::Element>(
+pub(super) unsafe fn view_or_empty<'a, E: Executor, T: crate::Element>(
     memory: Option<Span>,
-    home: base::Home,
+    home: crate::base::Home,
 ) -> E::Slice<'a, T> {
     let (pointer, bytes) = memory
         .map_or((std::ptr::dangling(), 0), |it| (it.pointer.cast::<T>().cast_const(), it.bytes()));

@@ -23,12 +23,10 @@ pub(super) struct Ties<E> {
     pub(super) order: Temporary<E, u32>,
     /// Head flags: 1 at the first position of each group, and one past the last position.
     heads: Temporary<E, u8>,
-    /// Only the first `wanted` positions must be sorted. The last group that they touch ends at
-    /// `end`.
+    /// Only the first `wanted` positions must be sorted. The groups that they touch end at `end`.
     wanted: usize,
     end: usize,
-    /// How many positions this round sorts. `tied` lists them, and `rows` and `words` run parallel
-    /// to it.
+    /// How many positions this round sorts. `tied` lists them; `rows` and `words` match it.
     len: usize,
     tied: Temporary<E, u32>,
     rows: Temporary<E, u32>,

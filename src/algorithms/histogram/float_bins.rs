@@ -20,8 +20,7 @@ use half::{bf16, f16};
 use std::ops::Bound;
 use thrustle_macros::device;
 
-/// Calls `apply` with the function that maps a float to its bin. `ends` holds the bits of the
-/// bounds.
+/// Calls `apply` with the function from a float to its bin. `ends` holds the bounds' bits.
 pub(super) fn with_float_bins(
     scalar: Scalar,
     ends: [Bound<u64>; 2],
@@ -45,11 +44,10 @@ pub(super) fn with_float_bins(
             }
             // A range of one number has only the first bin.
             let bins = if low == high { 1 } else { bins };
-            let even_bins = EvenBins { low: low.into(), high: high.into(), bins };
+            let grid = EvenBins { low: low.into(), high: high.into(), bins };
             let precision =
                 Precision { digits: $float::MANTISSA_DIGITS as i32, max_exp: $float::MAX_EXP };
-            let (estimate, narrow) =
-                (even_bins.estimate(precision), |constant: f64| constant as $float);
+            let (estimate, narrow) = (grid.estimate(precision), |constant: f64| constant as $float);
             let [[shrink, shift], [scale, offset], [step, first]] =
                 [estimate.normalized, estimate.position, estimate.scaled_edge]
                     .map(|it| it.map(narrow));
@@ -59,11 +57,8 @@ pub(super) fn with_float_bins(
             // Data often repeats zero or its minimum. Those may be on an edge, so spare them the
             // slow path.
             let (common, common_bin) = if low == -high { (0.0, bins / 2) } else { (low, 0) };
-            let (estimator, ends, top) = (
-                even_bins.estimator(f64::MAX_EXP),
-                even_bins.negated_ends(),
-                even_bins.top_exponent(),
-            );
+            let (estimator, ends, top) =
+                (grid.estimator(f64::MAX_EXP), grid.negated_ends(), grid.top_exponent());
 
             let bin_of = device_fn!(|sample: &$sample| {
                 let sample = $float::from(*sample);
@@ -128,8 +123,7 @@ struct Precision {
 struct Estimate {
     /// Scales and shifts a sample, so that the steps below cannot overflow.
     normalized: [f64; 2],
-    /// Maps a normalized sample to a position in bins, which rounds to the number of the nearest
-    /// edge.
+    /// Maps a normalized sample to a position in bins, which rounds to the nearest edge's number.
     position: [f64; 2],
     /// Maps an edge's number to `-edge * factor`. Adding `normalized * factor` gives the sample's
     /// signed distance from that edge.

@@ -1,7 +1,7 @@
 //! `exp`, `exp2` and `tanh`.
 
-/// The coefficients `exp` approximate (e^r - 1 - r) / r^2, for |r| <= ln(2) / 2. Those of `tanh`
-/// approximate (tanh(x) - x) / x^3 as a polynomial in x^2, for |x| <= 0.625.
+/// The `exp` coefficients approximate `(e^r - 1 - r) / r^2`, for `|r| <= ln(2) / 2`. The `tanh`
+/// ones approximate `(tanh(x) - x) / x^3` as a polynomial in `x^2`, for `|x| <= 0.625`.
 macro_rules! exponentials {
     (exp: [$exp_first:literal $(, $exp:literal)*], tanh: [$tanh_first:literal $(, $tanh:literal)*]) => {
         /// Adding this rounds a small number to an integer, which is left in the low bits.

@@ -1,7 +1,7 @@
 //! `ln`, `log2` and `ln_1p`.
 
-/// The coefficients are of a polynomial in s^2 that approximates (2 atanh(s) - 2s) / s^3, for |s|
-/// <= 3 - 2 sqrt(2).
+/// The coefficients are of a polynomial in `s^2` that approximates `(2 atanh(s) - 2s) / s^3`, for
+/// `|s| <= 3 - 2 sqrt(2)`.
 macro_rules! logarithms {
     ([$first:literal $(, $next:literal)*]) => {
         #[device(crate = crate, __built_in)]
@@ -33,8 +33,8 @@ macro_rules! logarithms {
             with_special_cases(x, k * LN_2_HIGH + (f + rest))
         }
 
-        /// Returns (k, f) such that x = 2^k (1 + f), with k an integer and 1 + f between 1 /
-        /// sqrt(2) and sqrt(2). `x` must be positive and finite.
+        /// Returns `(k, f)` such that `x = 2^k (1 + f)`, with `k` an integer and `1 + f` between
+        /// `1 / sqrt(2)` and `sqrt(2)`. `x` must be positive and finite.
         #[device(crate = crate, __built_in)]
         fn split_exponent(x: Real) -> (Real, Real) {
             let is_subnormal = x < Real::MIN_POSITIVE;

@@ -1,7 +1,7 @@
 //! `sin` and `cos`.
 
-/// The coefficients are of polynomials in r^2, for |r| <= pi / 4. `sin` approximates (sin(r) - r) /
-/// r^3, and `cos` approximates (cos(r) - 1 + r^2 / 2) / r^4.
+/// The coefficients are of polynomials in `r^2`, for `|r| <= pi / 4`. `sin` approximates
+/// `(sin(r) - r) / r^3`, and `cos` approximates `(cos(r) - 1 + r^2 / 2) / r^4`.
 macro_rules! trigonometry {
     (sin: [$sin_first:literal $(, $sin:literal)*], cos: [$cos_first:literal $(, $cos:literal)*]) => {
         #[device(crate = crate, __built_in)]
