@@ -1,9 +1,9 @@
 //! Sorts by a `device_fn!`. This file and `merge` are all that is compiled for each comparator.
 
-use super::driver::{self, Sorter};
+use super::driver::{self, LaneSorter};
 use super::lanes::{LaneArrays, Side, with_payload};
 use super::merge::MergeSort;
-use super::route::{Route, is_bulky};
+use super::route::{HostRoute, is_bulky};
 use crate::base::{Carver, Flips, Result, Span};
 use crate::device_fn::DeviceFn;
 use crate::program::Program;
@@ -38,11 +38,11 @@ impl<K: Copy, F: Fn(&K, &K) -> bool + Send + Sync> Comparator for TypedComparato
         let Order::Comparator { keys, .. } = request.order else {
             unreachable!("the request's order is this comparator")
         };
-        let route = Route::new(request);
+        let route = HostRoute::new(request);
         let workspace = route.workspace(scratch);
         let (less, lanes) = (&self.0.closure, workspace.lanes);
         // SAFETY: the caller vouches for the request and the scratch.
-        let drive = |sorter: &dyn Sorter| unsafe { driver::run(route, &workspace, sorter) };
+        let drive = |sorter: &dyn LaneSorter| unsafe { driver::run(route, &workspace, sorter) };
         with_payload!(lanes, |PAYLOAD| {
             drive(&MergeSorter::<K, F, PAYLOAD> { less, keys, lanes, key: PhantomData })
         })
@@ -56,7 +56,7 @@ struct MergeSorter<'a, K, F, const PAYLOAD: usize> {
     key: PhantomData<fn(&K)>,
 }
 
-impl<K, F: Fn(&K, &K) -> bool + Sync, const PAYLOAD: usize> Sorter
+impl<K, F: Fn(&K, &K) -> bool + Sync, const PAYLOAD: usize> LaneSorter
     for MergeSorter<'_, K, F, PAYLOAD>
 {
     unsafe fn extract(&self, range: Range<usize>) {

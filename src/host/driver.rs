@@ -3,14 +3,14 @@
 use super::integers::Integers;
 use super::lanes::Side;
 use super::moves;
-use super::route::{Keys, Payload, Route, Workspace};
+use super::route::{HostRoute, Keys, Payload, SortScratch};
 use super::segments::Batch;
 use crate::base::parallel;
 use crate::base::{Buffer, Flips, Span};
 use std::ops::Range;
 
 /// The steps that know the types in the lanes.
-pub(super) trait Sorter: Sync {
+pub(super) trait LaneSorter: Sync {
     /// Fills `range` of the key lane. Called only if the route's keys are extracted.
     ///
     /// # Safety
@@ -27,7 +27,11 @@ pub(super) trait Sorter: Sync {
 /// # Safety
 /// As for [`Backend`](crate::request::Backend). The workspace must be the route's, on scratch of the
 /// planned size, and the sorter's.
-pub(super) unsafe fn run(route: Route<'_>, workspace: &Workspace, sorter: &dyn Sorter) -> Flips {
+pub(super) unsafe fn run(
+    route: HostRoute<'_>,
+    workspace: &SortScratch,
+    sorter: &dyn LaneSorter,
+) -> Flips {
     let driver = Driver {
         workspace,
         sorter,
@@ -47,8 +51,8 @@ pub(super) unsafe fn run(route: Route<'_>, workspace: &Workspace, sorter: &dyn S
 
 /// Its methods require that the caller owns the range that it passes, in every array.
 struct Driver<'a> {
-    workspace: &'a Workspace,
-    sorter: &'a dyn Sorter,
+    workspace: &'a SortScratch,
+    sorter: &'a dyn LaneSorter,
     extracts: bool,
     /// Whether the payload is positions.
     numbers: bool,

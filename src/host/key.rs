@@ -7,7 +7,7 @@ use crate::request::{Column, Nans};
 use std::ops::{BitAnd, BitOr, BitXor, Not, RangeInclusive, Shl, Shr};
 
 /// An unsigned integer of any width.
-pub(super) trait Word:
+pub(super) trait RadixWord:
     Copy
     + Ord
     + Send
@@ -35,7 +35,7 @@ pub(super) trait Word:
 
 macro_rules! words {
     ($($word:ty),*) => {$(
-        impl Word for $word {
+        impl RadixWord for $word {
             const BITS: u32 = <$word>::BITS;
             const ZERO: Self = 0;
 
@@ -56,7 +56,7 @@ words!(u8, u16, u32, u64, u128);
 /// Maps a scalar's bits to its key. Scalars that the order holds equal get the same key, and bits
 /// outside the column's range are zero.
 pub(super) trait Encoder: Copy + Sync {
-    type Word: Word;
+    type Word: RadixWord;
 
     fn encode(self, bits: Self::Word) -> Self::Word;
 
@@ -84,11 +84,11 @@ pub(super) trait Encoder: Copy + Sync {
     }
 }
 
-fn sign_bit<W: Word>() -> W {
+fn sign_bit<W: RadixWord>() -> W {
     !(!W::ZERO >> 1)
 }
 
-fn ones_if<W: Word>(condition: bool) -> W {
+fn ones_if<W: RadixWord>(condition: bool) -> W {
     if condition { !W::ZERO } else { W::ZERO }
 }
 
@@ -98,7 +98,7 @@ pub(super) struct IntegerEncoder<W> {
     mask: W,
 }
 
-impl<W: Word> IntegerEncoder<W> {
+impl<W: RadixWord> IntegerEncoder<W> {
     pub(super) fn new(column: &Column) -> Self {
         let sign = sign_bit::<W>() & ones_if(column.scalar.kind == ScalarKind::Signed);
         let mask = !W::ZERO >> (W::BITS - column.bits.len() as u32) << column.bits.start;
@@ -111,7 +111,7 @@ impl<W: Word> IntegerEncoder<W> {
     }
 }
 
-impl<W: Word> Encoder for IntegerEncoder<W> {
+impl<W: RadixWord> Encoder for IntegerEncoder<W> {
     type Word = W;
 
     #[inline]
@@ -128,7 +128,7 @@ pub(super) struct FloatEncoder<W> {
     placed_nan: W,
 }
 
-impl<W: Word> FloatEncoder<W> {
+impl<W: RadixWord> FloatEncoder<W> {
     pub(super) fn new(column: &Column) -> Self {
         let infinity = column.greatest_number();
         Self {
@@ -139,7 +139,7 @@ impl<W: Word> FloatEncoder<W> {
     }
 }
 
-impl<W: Word> Encoder for FloatEncoder<W> {
+impl<W: RadixWord> Encoder for FloatEncoder<W> {
     type Word = W;
 
     #[inline]

@@ -24,14 +24,14 @@ pub(super) struct MergeSort<'a, K, F, const PAYLOAD: usize> {
 }
 
 /// Two sorted ranges of `input`, and where they go when merged.
-struct Merge<K, const PAYLOAD: usize> {
+struct MergeTask<K, const PAYLOAD: usize> {
     input: Lanes<K, PAYLOAD>,
     left: Range<usize>,
     right: Range<usize>,
     output: Lanes<K, PAYLOAD>,
 }
 
-impl<K, const PAYLOAD: usize> Merge<K, PAYLOAD> {
+impl<K, const PAYLOAD: usize> MergeTask<K, PAYLOAD> {
     fn len(&self) -> usize {
         self.left.len() + self.right.len()
     }
@@ -57,7 +57,7 @@ impl<'a, K, F: Fn(&K, &K) -> bool + Sync, const PAYLOAD: usize> MergeSort<'a, K,
             let sort = |half: &Range<usize>| self.sort(piece.part(half.clone()), finish.other());
             parallel::join(piece.len, || sort(&left), || sort(&right));
             let Piece { here: input, there: output, .. } = piece.at(finish.other());
-            self.merge(&Merge { input, left, right, output });
+            self.merge(&MergeTask { input, left, right, output });
         }
     }
 
@@ -84,7 +84,7 @@ impl<'a, K, F: Fn(&K, &K) -> bool + Sync, const PAYLOAD: usize> MergeSort<'a, K,
         }
     }
 
-    unsafe fn merge(&self, merge: &Merge<K, PAYLOAD>) {
+    unsafe fn merge(&self, merge: &MergeTask<K, PAYLOAD>) {
         // SAFETY: the parts of a merge share no input and no output.
         unsafe {
             if merge.len() <= GRAIN {
@@ -97,8 +97,8 @@ impl<'a, K, F: Fn(&K, &K) -> bool + Sync, const PAYLOAD: usize> MergeSort<'a, K,
     }
 
     /// Splits a merge into those of the two halves of its output.
-    unsafe fn halve(&self, merge: &Merge<K, PAYLOAD>) -> [Merge<K, PAYLOAD>; 2] {
-        let &Merge { input, ref left, ref right, output } = merge;
+    unsafe fn halve(&self, merge: &MergeTask<K, PAYLOAD>) -> [MergeTask<K, PAYLOAD>; 2] {
+        let &MergeTask { input, ref left, ref right, output } = merge;
         let half = merge.len() / 2;
         let possible = half.saturating_sub(right.len())..half.min(left.len());
         // SAFETY: for these counts, both indices are in their ranges.
@@ -108,8 +108,13 @@ impl<'a, K, F: Fn(&K, &K) -> bool + Sync, const PAYLOAD: usize> MergeSort<'a, K,
         let (left_cut, right_cut) = (left.start + from_left, right.start + half - from_left);
         let rest = output.skip(half);
         [
-            Merge { input, left: left.start..left_cut, right: right.start..right_cut, output },
-            Merge { input, left: left_cut..left.end, right: right_cut..right.end, output: rest },
+            MergeTask { input, left: left.start..left_cut, right: right.start..right_cut, output },
+            MergeTask {
+                input,
+                left: left_cut..left.end,
+                right: right_cut..right.end,
+                output: rest,
+            },
         ]
     }
 
@@ -117,8 +122,11 @@ impl<'a, K, F: Fn(&K, &K) -> bool + Sync, const PAYLOAD: usize> MergeSort<'a, K,
     /// overlaps, and returns what is left between them. `None` if it is all still to do, because
     /// an inconsistent comparator made both ends take the same item.
     #[inline]
-    unsafe fn merge_both_ends(&self, merge: &Merge<K, PAYLOAD>) -> Option<Merge<K, PAYLOAD>> {
-        let Merge { input, output, .. } = *merge;
+    unsafe fn merge_both_ends(
+        &self,
+        merge: &MergeTask<K, PAYLOAD>,
+    ) -> Option<MergeTask<K, PAYLOAD>> {
+        let MergeTask { input, output, .. } = *merge;
         let (mut left, mut right, len) = (merge.left.clone(), merge.right.clone(), merge.len());
         let steps = left.len().min(right.len());
         // SAFETY: neither end takes more items than the shorter range has, so each reads within
@@ -134,12 +142,12 @@ impl<'a, K, F: Fn(&K, &K) -> bool + Sync, const PAYLOAD: usize> MergeSort<'a, K,
             }
         }
         let consistent = left.start <= left.end && right.start <= right.end;
-        consistent.then(|| Merge { input, left, right, output: output.skip(steps) })
+        consistent.then(|| MergeTask { input, left, right, output: output.skip(steps) })
     }
 
     #[inline]
-    unsafe fn merge_forwards(&self, merge: &Merge<K, PAYLOAD>) {
-        let Merge { input, mut output, .. } = *merge;
+    unsafe fn merge_forwards(&self, merge: &MergeTask<K, PAYLOAD>) {
+        let MergeTask { input, mut output, .. } = *merge;
         let (mut left, mut right) = (merge.left.clone(), merge.right.clone());
         // SAFETY: each item is taken once, and the output has room for all.
         unsafe {

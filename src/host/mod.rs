@@ -3,6 +3,7 @@
 //! A sort picks a [`route`], lays out its scratch, and hands each batch of [`segments`] to the
 //! [`driver`]. That moves [`lanes`] of keys and payloads through [`radix`] or [`merge`] sort.
 
+mod columns;
 mod comparator;
 mod driver;
 mod integers;
@@ -12,7 +13,6 @@ mod less;
 mod memory;
 mod merge;
 mod moves;
-mod packed;
 mod primitives;
 mod radix;
 mod route;
@@ -33,7 +33,7 @@ use crate::request::{
     SortRequest, Target,
 };
 use integers::Integers;
-use route::Route;
+use route::HostRoute;
 use std::ops::Range;
 
 /// Runs algorithms on the CPU, on ordinary slices, arrays and `Vec`s.
@@ -96,7 +96,7 @@ impl Host {
         fill: impl FnOnce(),
     ) -> Result<Flips> {
         // SAFETY: the caller vouches for the request, and the scratch has the planned size.
-        self.lend(Route::new(request).scratch_bytes(), |scratch| unsafe {
+        self.lend(HostRoute::new(request).scratch_bytes(), |scratch| unsafe {
             fill();
             let (flips, failure) = failure::apart(None, || sort_on(request, scratch));
             if let Some(failure) = failure {
@@ -121,7 +121,7 @@ unsafe fn sort_on(request: &SortRequest<'_>, scratch: Carver) -> Flips {
     // SAFETY: the conditions are the same.
     unsafe {
         match request.order {
-            Order::Columns(columns) => radix::run(request, columns, scratch),
+            Order::Columns(columns) => columns::run(request, columns, scratch),
             Order::Comparator { less, .. } => less.sort_on_host(request, scratch),
         }
     }
@@ -194,7 +194,7 @@ impl Backend for Host {
     }
 
     fn plan_sort(&self, request: &SortRequest<'_>) -> Result<Plan> {
-        Ok(Route::new(request).plan())
+        Ok(HostRoute::new(request).plan())
     }
 
     unsafe fn run_sort(&mut self, request: &SortRequest<'_>) -> Result<Flips> {

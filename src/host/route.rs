@@ -59,14 +59,14 @@ pub(super) enum Payload {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Route<'a> {
+pub(super) struct HostRoute<'a> {
     pub(super) request: &'a SortRequest<'a>,
     pub(super) keys: Keys,
     pub(super) payload: Payload,
 }
 
 /// A route's memory.
-pub(super) struct Workspace {
+pub(super) struct SortScratch {
     pub(super) lanes: LaneArrays,
     /// Where gathered arrays that have no alternate half go before they are copied back. Its items
     /// are as large as the largest of theirs.
@@ -74,7 +74,7 @@ pub(super) struct Workspace {
     pub(super) counts: CountTable,
 }
 
-impl<'a> Route<'a> {
+impl<'a> HostRoute<'a> {
     pub(super) fn new(request: &'a SortRequest<'a>) -> Self {
         let reorders = matches!(request.target, Target::Arrays(_));
         let keys = match request.order {
@@ -144,7 +144,7 @@ impl<'a> Route<'a> {
         flips
     }
 
-    pub(super) fn workspace(self, scratch: Carver) -> Workspace {
+    pub(super) fn workspace(self, scratch: Carver) -> SortScratch {
         self.lay_out(scratch).0
     }
 
@@ -152,7 +152,7 @@ impl<'a> Route<'a> {
         self.lay_out(Carver::measuring()).1
     }
 
-    fn lay_out(self, carver: Carver) -> (Workspace, usize) {
+    fn lay_out(self, carver: Carver) -> (SortScratch, usize) {
         let len = self.request.len;
         let (mut carver, counted) = match self.request.order {
             Order::Columns(_) => (carver, len),
@@ -185,7 +185,7 @@ impl<'a> Route<'a> {
             _ if u32::try_from(len - 1).is_ok() => Some(sides(None, None, Layout::new::<u32>())),
             _ => Some(sides(None, None, Layout::new::<u64>())),
         };
-        (Workspace { lanes: LaneArrays { keys, payload }, staging, counts }, carver.needed())
+        (SortScratch { lanes: LaneArrays { keys, payload }, staging, counts }, carver.needed())
     }
 
     pub(super) fn plan(self) -> Plan {

@@ -32,12 +32,12 @@ pub(super) fn for_each_chunk(len: usize, run: &(dyn Fn(Range<usize>) + Sync)) {
 }
 
 /// Room for a chunk, which is on the stack unless the items are large.
-pub(super) struct Buffer {
+pub(super) struct ChunkBuffer {
     inline: MaybeUninit<[u128; CHUNK]>,
     heap: Vec<MaybeUninit<u8>>,
 }
 
-impl Buffer {
+impl ChunkBuffer {
     #[inline]
     pub(super) fn new() -> Self {
         // A literal would be a constant, whose every byte is copied.
@@ -67,9 +67,9 @@ impl Buffer {
 /// The `unsafe` methods share one condition: the items that they name exist, are set if they are
 /// read, and are not used by another thread while one writes them.
 #[derive(Clone, Copy)]
-pub(super) struct Array<T>(Span, PhantomData<fn(T) -> T>);
+pub(super) struct ScratchArray<T>(Span, PhantomData<fn(T) -> T>);
 
-impl<T: Copy> Array<T> {
+impl<T: Copy> ScratchArray<T> {
     pub(super) fn take(len: usize, scratch: &mut Carver) -> Self {
         Self(Span::new(scratch.take::<T>(len), len, Home::Host), PhantomData)
     }

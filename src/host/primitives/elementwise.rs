@@ -1,6 +1,6 @@
 //! The primitives that move each item by itself.
 
-use super::array::{Buffer, Few, chunks, for_each_block, for_each_chunk, item};
+use super::array::{ChunkBuffer, Few, chunks, for_each_block, for_each_chunk, item};
 use super::reading::{At, live_len, positions, read, try_read, view};
 use super::writing::{write, write_with};
 use crate::base::parallel::{self, GRAIN};
@@ -26,7 +26,7 @@ pub(super) fn for_each(request: &Checked<'_, ForEach<'_>>) {
 
 /// It goes through a buffer, since a loop that reads what it writes would not be vectorised.
 unsafe fn update(input: &Input<'_>, output: &Output<'_>, chunk: Range<usize>) {
-    let mut buffer = Buffer::new();
+    let mut buffer = ChunkBuffer::new();
     let items = buffer.room(input.item, chunk.len());
     // SAFETY: both have the chunk, and the buffer has room for it.
     unsafe {
@@ -54,7 +54,7 @@ pub(super) fn scatter(request: &Checked<'_, Scatter<'_>>) {
             .fold(live_len(input), |len, it| len.min(live_len(it)))
             .min(live_len(&indices.input));
         let scatter = |items: Range<usize>, owned: Range<usize>| {
-            let (mut listed, mut buffer) = (Few::new(), Buffer::new());
+            let (mut listed, mut buffer) = (Few::new(), ChunkBuffer::new());
             for chunk in chunks(items) {
                 let mut moved = Few::from_iter(chunk.clone());
                 if let Some(flags) = flags {

@@ -1,6 +1,6 @@
 //! A bit for each item, and the compaction that follows those bits.
 
-use super::array::{Array, BLOCK, Few, block_count, chunks, for_each_block};
+use super::array::{BLOCK, Few, ScratchArray, block_count, chunks, for_each_block};
 use super::pair_count;
 use super::survey::Tester;
 use super::writing::copy;
@@ -14,15 +14,15 @@ const WORD: usize = u64::BITS as usize;
 #[derive(Clone, Copy)]
 pub(super) struct Marks {
     len: usize,
-    words: Array<u64>,
+    words: ScratchArray<u64>,
     /// For each block, the marks in those before it.
-    before: Array<usize>,
+    before: ScratchArray<usize>,
 }
 
 impl Marks {
     pub(super) fn new(len: usize, scratch: &mut Carver) -> Self {
-        let words = Array::take(len.div_ceil(WORD), scratch);
-        Self { len, words, before: Array::take(block_count(len), scratch) }
+        let words = ScratchArray::take(len.div_ceil(WORD), scratch);
+        Self { len, words, before: ScratchArray::take(block_count(len), scratch) }
     }
 
     /// Marks what `tester` picks among `len` items, no more than there is room for, and returns

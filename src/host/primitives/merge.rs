@@ -1,6 +1,6 @@
 //! A stable merge, which stays in bounds whatever the order says.
 
-use super::array::{Buffer, chunks, for_each_block, item};
+use super::array::{ChunkBuffer, chunks, for_each_block, item};
 use super::pair_count;
 use super::reading::{At, view};
 use super::writing::write_with;
@@ -28,7 +28,7 @@ unsafe fn merge_block(
     lens: [usize; 2],
     block: Range<usize>,
 ) {
-    let [mut a_buffer, mut b_buffer] = [Buffer::new(), Buffer::new()];
+    let [mut a_buffer, mut b_buffer] = [ChunkBuffer::new(), ChunkBuffer::new()];
     // SAFETY: `a + b` stays within the outputs, and so each within its input. The views end there.
     unsafe {
         let mut a = merge_path(by, keys, lens, block.start);
@@ -57,7 +57,7 @@ unsafe fn merge_block(
 
 /// Whether one key goes before another, each given by its input and its position there.
 pub(super) unsafe fn less_at(by: &impl Less, keys: [(&Input<'_>, usize); 2]) -> bool {
-    let (mut first, mut second) = (Buffer::new(), Buffer::new());
+    let (mut first, mut second) = (ChunkBuffer::new(), ChunkBuffer::new());
     // SAFETY: the positions exist, and both inputs hold what the order compares.
     unsafe {
         let key =
@@ -84,7 +84,7 @@ pub(super) unsafe fn interleave(
     sides: &[(At<'_>, &[usize]); 2],
     chunk: Range<usize>,
 ) {
-    let mut buffer = Buffer::new();
+    let mut buffer = ChunkBuffer::new();
     let moves = [
         ([&first.keys, &second.keys], &outputs.keys),
         ([&first.values, &second.values], &outputs.values),

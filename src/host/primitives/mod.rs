@@ -30,7 +30,7 @@ pub(crate) use typed_fold::TypedFold;
 use super::Host;
 use crate::base::{Carver, Result};
 use crate::request::*;
-use array::{Array, block_count};
+use array::{ScratchArray, block_count};
 use marks::Marks;
 use reading::live_len;
 
@@ -69,7 +69,7 @@ impl Primitives for Host {
     }
 
     fn scan(&mut self, request: Checked<'_, Scan<'_>>) -> Result<()> {
-        let take = |scratch: &mut Carver| scan::Workspace::new(&request, scratch);
+        let take = |scratch: &mut Carver| scan::ScanScratch::new(&request, scratch);
         self.with_pieces(take, |workspace| scan::run(&request, workspace))
     }
 
@@ -88,7 +88,8 @@ impl Primitives for Host {
     }
 
     fn set_operation(&mut self, request: Checked<'_, SetOperation<'_>>) -> Result<usize> {
-        let take = |scratch: &mut Carver| Array::take(block_count(request.merge.len()), scratch);
+        let take =
+            |scratch: &mut Carver| ScratchArray::take(block_count(request.merge.len()), scratch);
         self.with_pieces(take, |counts| sets::run(&request, counts))
     }
 
@@ -102,7 +103,7 @@ impl Primitives for Host {
 
     #[cfg(feature = "algorithms")]
     fn top_k(&mut self, request: Checked<'_, TopK<'_>>) -> Result<()> {
-        let take = |scratch: &mut Carver| top_k::Workspace::new(&request, scratch);
+        let take = |scratch: &mut Carver| top_k::TopKScratch::new(&request, scratch);
         self.with_pieces(take, |workspace| top_k::run(&request, &workspace))
     }
 }

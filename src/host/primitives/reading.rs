@@ -3,7 +3,7 @@
 //! Each function takes at most a [`CHUNK`] of positions, all below
 //! the input's [`live_len`].
 
-use super::array::{Buffer, Few, item, span_at};
+use super::array::{ChunkBuffer, Few, item, span_at};
 use crate::base::processor::{CACHE_LINE, prefetch};
 use crate::base::{Failure, Span, failure, parallel};
 use crate::host::integers::Integers;
@@ -62,7 +62,7 @@ pub(super) unsafe fn live_len(input: &Input<'_>) -> usize {
 
 /// One of `integers`, or 0 if it is negative.
 pub(super) unsafe fn count_at(integers: &Indices<'_>, position: usize) -> usize {
-    let mut buffer = Buffer::new();
+    let mut buffer = ChunkBuffer::new();
     // SAFETY: the position exists, and the view has that one integer.
     unsafe {
         let only = view(&integers.input, At::Range(position..position + 1), &mut buffer);
@@ -72,7 +72,7 @@ pub(super) unsafe fn count_at(integers: &Indices<'_>, position: usize) -> usize 
 
 /// The items, one after another: where they lie if they do so there, or else in `buffer`.
 #[inline]
-pub(super) unsafe fn view(input: &Input<'_>, at: At<'_>, buffer: &mut Buffer) -> Span {
+pub(super) unsafe fn view(input: &Input<'_>, at: At<'_>, buffer: &mut ChunkBuffer) -> Span {
     let len = at.len();
     match (&input.reads, &at) {
         (&Reads::Items { span, .. }, At::Range(range)) => {
@@ -142,7 +142,7 @@ pub(super) unsafe fn read(input: &Input<'_>, at: At<'_>, to: *mut u8) {
                     read(source, At::Range(0..1), to);
                     (rest.start, to) = (1, to.add(input.item.size()));
                 }
-                let [mut own, mut before] = [Buffer::new(), Buffer::new()];
+                let [mut own, mut before] = [ChunkBuffer::new(), ChunkBuffer::new()];
                 let before = view(source, At::Range(rest.start - 1..rest.end - 1), &mut before);
                 function.apply(
                     &[view(source, At::Range(rest), &mut own).pointer, before.pointer],
@@ -173,7 +173,7 @@ unsafe fn with_views<'a>(
     consume: &dyn Fn(&[*const u8]),
 ) {
     let Some(input) = inputs.next() else { return consume(views) };
-    let mut buffer = Buffer::new();
+    let mut buffer = ChunkBuffer::new();
     // SAFETY: the inputs all have these positions.
     unsafe {
         views.push(view(input, at.clone(), &mut buffer).pointer);
@@ -183,7 +183,7 @@ unsafe fn with_views<'a>(
 
 /// The indices as positions. A negative one becomes larger than any array.
 pub(super) unsafe fn positions(indices: &Indices<'_>, at: At<'_>, positions: &mut Few<usize>) {
-    let mut buffer = Buffer::new();
+    let mut buffer = ChunkBuffer::new();
     // SAFETY: the view has that many integers, and so does the list once they are written.
     unsafe {
         let integers = view(&indices.input, at, &mut buffer);

@@ -1,6 +1,6 @@
 //! Scans each run by itself. In one that spans blocks, a first pass finds the carries of each.
 
-use super::array::{BLOCK, Buffer, block_count, for_each_block, item, span_at};
+use super::array::{BLOCK, ChunkBuffer, block_count, for_each_block, item, span_at};
 use super::marks::Marks;
 use super::reading::{At, live_len, view};
 use super::survey::Tester;
@@ -11,13 +11,13 @@ use crate::host::segments::Batch;
 use crate::request::{CHUNK, Carry, Checked, Output, Runs, Scan, Test};
 use std::ops::Range;
 
-pub(super) struct Workspace {
+pub(super) struct ScanScratch {
     heads: Marks,
     /// For each block, the total of the left part of the range that is cut where it starts.
     carries: Span,
 }
 
-impl Workspace {
+impl ScanScratch {
     pub(super) fn new(request: &Scan<'_>, scratch: &mut Carver) -> Self {
         let (len, item) = (request.values.len, request.fold.item);
         let carries = scratch.take_like(Span::unplaced(block_count(len), item));
@@ -26,7 +26,10 @@ impl Workspace {
     }
 }
 
-pub(super) fn run(request: &Checked<'_, Scan<'_>>, Workspace { mut heads, carries }: Workspace) {
+pub(super) fn run(
+    request: &Checked<'_, Scan<'_>>,
+    ScanScratch { mut heads, carries }: ScanScratch,
+) {
     let Scan { runs, values, fold, output } = &**request;
     let scanner = Scanner { folder: Folder { values, fold }, output, carries };
     // SAFETY: the runs are apart, and lie within both the values and the output.
@@ -144,7 +147,7 @@ impl Scanner<'_> {
         carries: Option<&Carry<'_>>,
         total: *mut u8,
     ) {
-        let (Folder { values, fold }, mut buffer) = (self.folder, Buffer::new());
+        let (Folder { values, fold }, mut buffer) = (self.folder, ChunkBuffer::new());
         // SAFETY: each run is scanned between its own parts of the view and of the room.
         unsafe {
             let items = view(values, At::Range(covered.clone()), &mut buffer);

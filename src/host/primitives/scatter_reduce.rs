@@ -1,7 +1,7 @@
 //! Combines values into items. Where threads share the items they use atomics, and each first
 //! combines what it can in a cache of its own.
 
-use super::array::{BLOCK, Buffer, Few, chunks, item};
+use super::array::{BLOCK, ChunkBuffer, Few, chunks, item};
 use super::reading::{At, live_len, positions, view};
 use crate::base::{Failure, Span, parallel};
 use crate::host::integers::Integers;
@@ -18,7 +18,7 @@ pub(super) const NO_ITEM: usize = usize::MAX;
 
 /// Lists the item of each position of a chunk, or [`NO_ITEM`], and returns the words to combine
 /// into them. Those may be in the buffer.
-type ReadChunk<'a> = &'a (dyn Fn(Range<usize>, &mut Few<usize>, &mut Buffer) -> Span + Sync);
+type ReadChunk<'a> = &'a (dyn Fn(Range<usize>, &mut Few<usize>, &mut ChunkBuffer) -> Span + Sync);
 
 /// The first index out of range. It is recorded last, or else the functions that give the other
 /// values would give up their loops.
@@ -60,7 +60,7 @@ pub(super) unsafe fn list_indices(
     // SAFETY: the indices have this chunk, and a view of it has as many bytes as it says.
     unsafe {
         if indices.scalar.bytes == 1 {
-            let mut buffer = Buffer::new();
+            let mut buffer = ChunkBuffer::new();
             let bytes = view(&indices.input, At::Range(chunk), &mut buffer);
             listed.clear();
             listed.extend((0..bytes.len).map(|at| usize::from(*item(bytes, at))));
@@ -135,7 +135,7 @@ unsafe fn for_each_word(
     read: ReadChunk<'_>,
     mut visit: impl FnMut(usize, u64),
 ) {
-    let (mut listed, mut buffer) = (Few::new(), Buffer::new());
+    let (mut listed, mut buffer) = (Few::new(), ChunkBuffer::new());
     for chunk in chunks(positions) {
         let words = Integers(read(chunk, &mut listed, &mut buffer));
         for (number, &index) in listed.iter().enumerate().filter(|(_, it)| **it != NO_ITEM) {

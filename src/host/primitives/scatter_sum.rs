@@ -1,6 +1,6 @@
 //! The passes of a [`ScatterSum`].
 
-use super::array::{Buffer, Few, for_each_block, item, span_at};
+use super::array::{ChunkBuffer, Few, for_each_block, item, span_at};
 use super::reading::{At, live_len, view};
 use super::scatter_reduce::{NO_ITEM, Stray, combine_all, list_indices};
 use crate::base::Span;
@@ -26,21 +26,23 @@ pub(super) fn run(request: &Checked<'_, ScatterSum<'_>>, slots: Slots) {
                 named.for_each(|index| *index = claim_slot(slots.keys, *index));
             }
         };
-        let apply = |function: Function<'_>, chunk, second: *const u8, results: &mut Buffer| {
-            let mut buffer = Buffer::new();
-            let values = view(values, At::Range(chunk), &mut buffer);
-            let results = results.room(function.result, values.len);
-            function.apply(&[values.pointer, second], values.len, results);
-            span_at(results, values.len, function.result)
-        };
+        let apply =
+            |function: Function<'_>, chunk, second: *const u8, results: &mut ChunkBuffer| {
+                let mut buffer = ChunkBuffer::new();
+                let values = view(values, At::Range(chunk), &mut buffer);
+                let results = results.room(function.result, values.len);
+                function.apply(&[values.pointer, second], values.len, results);
+                span_at(results, values.len, function.result)
+            };
 
-        let magnitudes = |chunk: Range<usize>, listed: &mut Few<usize>, buffer: &mut Buffer| {
-            list_slots(chunk.clone(), listed);
-            apply(arithmetic.magnitude, chunk, std::ptr::null(), buffer)
-        };
+        let magnitudes =
+            |chunk: Range<usize>, listed: &mut Few<usize>, buffer: &mut ChunkBuffer| {
+                list_slots(chunk.clone(), listed);
+                apply(arithmetic.magnitude, chunk, std::ptr::null(), buffer)
+            };
         combine_all(slots.peaks, len, &magnitudes, u64::max);
         for number in 0..arithmetic.limbs {
-            let limbs = |chunk: Range<usize>, listed: &mut Few<usize>, buffer: &mut Buffer| {
+            let limbs = |chunk: Range<usize>, listed: &mut Few<usize>, buffer: &mut ChunkBuffer| {
                 list_slots(chunk.clone(), listed);
                 let peak = |slot| if slot == NO_ITEM { 0 } else { Integers(slots.peaks).get(slot) };
                 let peaks =

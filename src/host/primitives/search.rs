@@ -1,6 +1,6 @@
 //! Binary searches, which stay in bounds whatever their input holds.
 
-use super::array::{Buffer, Few, chunks, for_each_block, for_each_chunk, item, span_at};
+use super::array::{ChunkBuffer, Few, chunks, for_each_block, for_each_chunk, item, span_at};
 use super::reading::{At, count_at, live_len, positions, view};
 use super::writing::{write_positions, write_with};
 use crate::base::parallel::partition_point;
@@ -43,7 +43,7 @@ unsafe fn search_chunk(
     keys: Range<usize>,
     chunk: Range<usize>,
 ) {
-    let (mut buffer, is_upper) = (Buffer::new(), *wanted == Wanted::UpperBound);
+    let (mut buffer, is_upper) = (ChunkBuffer::new(), *wanted == Wanted::UpperBound);
     // SAFETY: the needles and the keys exist, and flags are bytes.
     unsafe {
         let sought = view(needles, At::Range(chunk.clone()), &mut buffer);
@@ -59,7 +59,7 @@ unsafe fn search_chunk(
             }
             return write_positions(answers, chunk.start, &bounds);
         }
-        let mut buffer = Buffer::new();
+        let mut buffer = ChunkBuffer::new();
         write_with(answers, chunk, |flags| {
             for (number, &at) in bounds.iter().enumerate() {
                 let key = (at < keys.end).then(|| view(sorted, At::Range(at..at + 1), &mut buffer));
@@ -80,7 +80,7 @@ unsafe fn search_in_step(
     holds: impl Fn(usize, *const u8) -> bool,
 ) -> Few<usize> {
     let (mut lows, mut probes, mut buffer) =
-        (Few::from_elem(range.start, count), Few::new(), Buffer::new());
+        (Few::from_elem(range.start, count), Few::new(), ChunkBuffer::new());
     // Each answer is one of the `choices` positions from its low.
     let mut choices = range.len() as u128 + 1;
     while choices > 1 {

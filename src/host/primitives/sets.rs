@@ -1,6 +1,6 @@
 //! Set operations, as in cpp/jobs/sets.cuh. Each block counts what it keeps, and then writes it.
 
-use super::array::{Array, Buffer, Few, block_count, for_each_block, item};
+use super::array::{ChunkBuffer, Few, ScratchArray, block_count, for_each_block, item};
 use super::merge::{interleave, less_at, merge_path};
 use super::pair_count;
 use super::reading::{At, view};
@@ -10,7 +10,7 @@ use crate::request::{CHUNK, Checked, Input, SetOperation};
 use std::ops::Range;
 
 /// `counts` must have room for each block of the inputs.
-pub(super) fn run(request: &Checked<'_, SetOperation<'_>>, counts: Array<usize>) -> usize {
+pub(super) fn run(request: &Checked<'_, SetOperation<'_>>, counts: ScratchArray<usize>) -> usize {
     let (merge, room) = (&request.merge, request.merge.outputs.room());
     let keys = merge.inputs.each_ref().map(|input| merge.order.compared(&input.keys));
     // SAFETY: the lengths are those of the inputs. Each block has a count of its own, and writes the
@@ -74,7 +74,7 @@ unsafe fn combine_ranges(
     mut ranges: [Range<usize>; 2],
     outputs: Range<usize>,
 ) -> usize {
-    let (mut count, [mut a_buffer, mut b_buffer]) = (0, [Buffer::new(), Buffer::new()]);
+    let (mut count, [mut a_buffer, mut b_buffer]) = (0, [ChunkBuffer::new(), ChunkBuffer::new()]);
     while ranges.iter().any(|range| !range.is_empty()) {
         let [a_chunk, b_chunk] =
             ranges.clone().map(|it| At::Range(it.start..it.end.min(it.start + CHUNK)));

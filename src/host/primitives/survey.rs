@@ -1,6 +1,6 @@
 //! Tests, and the questions about a whole input.
 
-use super::array::{Buffer, chunks, for_each_block, item};
+use super::array::{ChunkBuffer, chunks, for_each_block, item};
 use super::merge::less_at;
 use super::reading::{At, live_len, view};
 use crate::base::failure;
@@ -41,7 +41,7 @@ impl<'a> Tester<'a> {
                 return flags;
             };
             let starts_runs = matches!(self.test, Test::StartsRun(_));
-            let (mut buffer, mut buffer_of_previous) = (Buffer::new(), Buffer::new());
+            let (mut buffer, mut buffer_of_previous) = (ChunkBuffer::new(), ChunkBuffer::new());
             let keys = view(&self.input, At::Range(chunk), &mut buffer);
             let before = first.saturating_sub(1);
             let previous =
@@ -92,7 +92,8 @@ unsafe fn compare(
     chunk: Range<usize>,
     wanted: bool,
 ) -> [bool; CHUNK] {
-    let (mut flags, [mut first, mut second]) = ([false; CHUNK], [Buffer::new(), Buffer::new()]);
+    let (mut flags, [mut first, mut second]) =
+        ([false; CHUNK], [ChunkBuffer::new(), ChunkBuffer::new()]);
     // SAFETY: both inputs have the chunk, and hold what the order compares.
     unsafe {
         let at = At::Range(chunk);
@@ -182,7 +183,7 @@ unsafe fn extreme(by: &impl Less, keys: &Input<'_>, len: usize, wants_greatest: 
     // SAFETY: only positions below `len` are viewed.
     for_each_block(len, &|_, block| unsafe {
         let (mut best, mut buffer, mut buffer_of_best) =
-            (block.start, Buffer::new(), Buffer::new());
+            (block.start, ChunkBuffer::new(), ChunkBuffer::new());
         for chunk in chunks(block) {
             let mut key = view(keys, At::Range(best..best + 1), &mut buffer_of_best).pointer;
             let rivals = view(keys, At::Range(chunk.clone()), &mut buffer);

@@ -1,6 +1,6 @@
 //! The totals of ranges: of a whole input, of segments, or of runs.
 
-use super::array::{BLOCK, Buffer, for_each_block};
+use super::array::{BLOCK, ChunkBuffer, for_each_block};
 use super::marks::Marks;
 use super::pair_count;
 use super::reading::{At, live_len, view};
@@ -110,7 +110,7 @@ impl Folder<'_> {
         initial: Option<*const u8>,
         totals: *mut u8,
     ) {
-        let mut buffer = Buffer::new();
+        let mut buffer = ChunkBuffer::new();
         // SAFETY: the view covers the ranges, and has no more than a chunk of items.
         unsafe {
             let items = view(self.values, At::Range(covered.clone()), &mut buffer);

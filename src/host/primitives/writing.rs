@@ -3,7 +3,7 @@
 //! Each function takes at most a [`CHUNK`](crate::request::CHUNK) of positions, which the
 //! output has room for, and which no other thread uses meanwhile.
 
-use super::array::{Buffer, item, span_at};
+use super::array::{ChunkBuffer, item, span_at};
 use super::reading::{At, read, view};
 use crate::base::parallel;
 use crate::host::integers::Integers;
@@ -22,7 +22,7 @@ pub(super) unsafe fn write_with(
     if let Some(span) = output.plain() {
         return produce(item(span, positions.start));
     }
-    let mut buffer = Buffer::new();
+    let mut buffer = ChunkBuffer::new();
     let items = buffer.room(output.item, positions.len());
     produce(items);
     // SAFETY: the items have been written.
@@ -77,7 +77,7 @@ pub(super) unsafe fn write(output: &Output<'_>, positions: Range<usize>, items: 
                 copy_rows(span_at(items.cast_mut(), len, output.item), array.pointer, moves);
             }
             Writes::Only(parts) => {
-                let mut buffer = Buffer::new();
+                let mut buffer = ChunkBuffer::new();
                 let flags = view(&parts.1, At::Range(positions.clone()), &mut buffer);
                 let mut done = 0;
                 for run in std::slice::from_raw_parts(flags.pointer, len).chunk_by(u8::eq) {

@@ -1,13 +1,13 @@
 //! Decides which bucket of a partition each key goes to.
 //!
 //! The leading digit does for evenly spread keys. Where a sample shows that it would crowd a few
-//! buckets, as the exponents of floats do, a [`Table`] gives crowded ranges more buckets.
+//! buckets, as the exponents of floats do, a [`BucketTable`] gives crowded ranges more buckets.
 
 use super::digit::Digit;
 use super::encoded::EncodedKeys;
 use super::survey::VaryingBits;
 use crate::base::processor::vectorised;
-use crate::host::key::{Encoder, Word};
+use crate::host::key::{Encoder, RadixWord};
 
 /// With more buckets, the lines and pages being written no longer stay in cache.
 pub(super) const DIGIT_BITS: u32 = 10;
@@ -34,11 +34,11 @@ const SAMPLED_FOR_PIVOT: usize = 64;
 #[expect(clippy::large_enum_variant, reason = "a sort allocates nothing")]
 pub(super) enum Buckets<W> {
     Digit(Digit<W>),
-    Table(Table<W>),
+    Table(BucketTable<W>),
 }
 
 /// Cuts the range of the keys into equal cells, and merges or splits those into buckets.
-pub(super) struct Table<W> {
+pub(super) struct BucketTable<W> {
     locator: Locator<W>,
     cells: [Cell; 1 << CELL_BITS],
 }
@@ -70,7 +70,7 @@ impl Cell {
     }
 }
 
-impl<W: Word> Locator<W> {
+impl<W: RadixWord> Locator<W> {
     /// The key's place and, above it, how many buckets the pivot puts before the key's.
     #[inline(always)]
     fn locate(self, key: W) -> u32 {
@@ -83,7 +83,7 @@ fn cell_at(location: u32) -> usize {
     (location >> DIGIT_BITS) as usize % (1 << CELL_BITS)
 }
 
-impl<W: Word> Table<W> {
+impl<W: RadixWord> BucketTable<W> {
     fn new(sample: &[W], varying: &VaryingBits<W>) -> Self {
         let (end, bits) = (varying.range.end, PLACE_BITS.min(varying.range.len() as u32));
         let digit = Digit::new(varying.base, end - bits..end);
@@ -124,7 +124,7 @@ impl<W: Word> Table<W> {
     }
 }
 
-fn commonest<W: Word>(sample: &[W]) -> W {
+fn commonest<W: RadixWord>(sample: &[W]) -> W {
     let step = sample.len() / SAMPLED_FOR_PIVOT;
     let mut keys: [W; SAMPLED_FOR_PIVOT] = std::array::from_fn(|index| sample[index * step]);
     keys.sort_unstable();
@@ -167,7 +167,7 @@ impl<E: Encoder> EncodedKeys<E> {
         let price = sample.len() / 5;
         let by_digit = crowded(sample.iter().map(|&key| digit.of(key)), limit);
         if by_digit > price {
-            let table = Table::new(sample, varying);
+            let table = BucketTable::new(sample, varying);
             let others = sample.iter().filter(|&&key| key != table.locator.pivot);
             if by_digit > price + crowded(others.map(|&key| table.of(key)), limit) {
                 return Buckets::Table(table);

@@ -7,7 +7,7 @@ use super::Radix;
 use super::digit::Digit;
 use super::encoded::EncodedKeys;
 use super::survey::VaryingBits;
-use crate::host::key::{Encoder, Word};
+use crate::host::key::{Encoder, RadixWord};
 use crate::host::lanes::{Piece, Side};
 use smallvec::SmallVec;
 

@@ -10,7 +10,7 @@ use std::mem::MaybeUninit;
 const BUCKET_BYTES: usize = 256;
 
 #[repr(align(64))]
-pub(super) struct Blocks {
+pub(super) struct CombiningBuffers {
     _bytes: [[u8; BUCKET_BYTES]; MAX_BUCKETS],
 }
 
@@ -37,7 +37,7 @@ impl<T: Copy, const PAYLOAD: usize> Combiner<T, PAYLOAD> {
     /// # Safety
     /// `blocks` must outlive it, with that lane left alone, and it must [suit](Self::suits) `output`.
     pub(super) unsafe fn new(
-        blocks: *mut Blocks,
+        blocks: *mut CombiningBuffers,
         lane: usize,
         output: *mut T,
         places: &[usize; MAX_BUCKETS],

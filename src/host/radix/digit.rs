@@ -2,7 +2,7 @@
 
 use super::Radix;
 use super::encoded::EncodedKeys;
-use crate::host::key::{Encoder, Word};
+use crate::host::key::{Encoder, RadixWord};
 use crate::host::lanes::Lanes;
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ pub(super) struct Digit<W> {
     mask: usize,
 }
 
-impl<W: Word> Digit<W> {
+impl<W: RadixWord> Digit<W> {
     pub(super) fn new(base: W, bits: Range<u32>) -> Self {
         Self { base, shift: bits.start, mask: (1 << bits.len()) - 1 }
     }

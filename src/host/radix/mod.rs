@@ -17,57 +17,15 @@ mod ties;
 
 pub(super) use partition::CountTable;
 
-use super::driver::{self, Sorter};
-use super::key::{Encoder, Word, with_encoder};
-use super::lanes::{LaneArrays, Lanes, Piece, Side, with_payload};
-use super::packed::PackedSorter;
-use super::route::{Keys, Route};
-use crate::base::{Carver, Flips};
-use crate::request::{Column, SortRequest};
+use super::key::{Encoder, RadixWord};
+use super::lanes::{Lanes, Piece, Side};
 use encoded::EncodedKeys;
 use ranked::LONGEST_RANKED;
-use std::ops::Range;
 use survey::VaryingBits;
 
 /// The bytes of a piece that is sorted without partitioning it. With its other side, it about
 /// fills a core's second-level cache.
 const CACHED_BYTES: usize = 512 << 10;
-
-/// # Safety
-/// As for [`Backend`](crate::request::Backend). `columns` must be the request's order, and `scratch`
-/// have the bytes planned for it.
-pub(super) unsafe fn run(request: &SortRequest<'_>, columns: &[Column], scratch: Carver) -> Flips {
-    let route = Route::new(request);
-    let workspace = &route.workspace(scratch);
-    // SAFETY: the caller's. Each sorter below is for the types that the route put in the lanes.
-    let drive = |sorter: &dyn Sorter| unsafe { driver::run(route, workspace, sorter) };
-    with_payload!(workspace.lanes, |PAYLOAD| match route.keys {
-        Keys::InPlace => with_encoder!(&columns[0], |encoder| {
-            let radix = Radix::<_, PAYLOAD>::new(encoder, workspace.counts);
-            drive(&PlainSorter { radix, lanes: workspace.lanes })
-        }),
-        Keys::Extracted(word) => match word.size() {
-            4 => drive(&PackedSorter::<u32, PAYLOAD>::new(workspace, columns)),
-            8 => drive(&PackedSorter::<u64, PAYLOAD>::new(workspace, columns)),
-            _ => drive(&PackedSorter::<u128, PAYLOAD>::new(workspace, columns)),
-        },
-    })
-}
-
-/// Sorts an array that is nothing but keys, where it lies.
-struct PlainSorter<E, const PAYLOAD: usize> {
-    radix: Radix<E, PAYLOAD>,
-    lanes: LaneArrays,
-}
-
-impl<E: Encoder, const PAYLOAD: usize> Sorter for PlainSorter<E, PAYLOAD> {
-    unsafe fn extract(&self, _: Range<usize>) {}
-
-    unsafe fn sort(&self, range: Range<usize>, finish: Side) {
-        // SAFETY: the caller owns the range.
-        unsafe { self.radix.sort(self.lanes.piece(range), finish) }
-    }
-}
 
 /// Its `unsafe` methods require that the caller owns the piece that it passes, and that the table
 /// was carved for the array that the piece is part of.

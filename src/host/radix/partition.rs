@@ -2,7 +2,7 @@
 
 use super::Radix;
 use super::buckets::{Bucket, Buckets, DIGIT_BITS, MAX_BUCKETS, STRIP};
-use super::combining::{Blocks, Combiner};
+use super::combining::{Combiner, CombiningBuffers};
 use super::digit::{BATCH, Digit};
 use super::survey::VaryingBits;
 use crate::base::Carver;
@@ -203,7 +203,7 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
         places: &Counts,
         output: Lanes<E::Word, PAYLOAD>,
     ) {
-        let mut blocks = MaybeUninit::<Blocks>::uninit();
+        let mut blocks = MaybeUninit::<CombiningBuffers>::uninit();
         let blocks = blocks.as_mut_ptr();
         // SAFETY: each combiner has its own lane of the blocks, which outlive it. The places have
         // room for the part's items, as counted.

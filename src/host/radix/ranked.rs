@@ -2,7 +2,7 @@
 
 use super::Radix;
 use crate::base::processor::vectorised;
-use crate::host::key::{Encoder, Word};
+use crate::host::key::{Encoder, RadixWord};
 use crate::host::lanes::{Piece, Side};
 
 /// Up to this length, comparing every pair of keys costs less than setting up counters.

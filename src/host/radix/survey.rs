@@ -3,7 +3,7 @@
 use super::encoded::EncodedKeys;
 use crate::base::parallel;
 use crate::base::processor::vectorised;
-use crate::host::key::{Encoder, Word};
+use crate::host::key::{Encoder, RadixWord};
 use std::ops::{Range, RangeInclusive};
 use std::sync::Mutex;
 
@@ -18,7 +18,7 @@ pub(super) struct VaryingBits<W> {
     pub(super) range: Range<u32>,
 }
 
-impl<W: Word> VaryingBits<W> {
+impl<W: RadixWord> VaryingBits<W> {
     /// All the keys are within these bounds, if `key` is one of them.
     #[inline]
     pub(super) fn bounds_around(&self, key: W) -> RangeInclusive<W> {
@@ -37,7 +37,7 @@ struct Extent<W> {
     differing: W,
 }
 
-impl<W: Word> Extent<W> {
+impl<W: RadixWord> Extent<W> {
     #[inline]
     fn union(self, other: Self) -> Self {
         Self {

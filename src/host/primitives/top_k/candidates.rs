@@ -3,7 +3,7 @@
 use crate::base::{Buffer, Carver, Span};
 use crate::host::integers::Integers;
 use crate::host::moves::copy_rows;
-use crate::host::route::Route;
+use crate::host::route::HostRoute;
 use crate::host::{copy, sort_on};
 use crate::request::{Engine, SortRequest, Target, TopK};
 
@@ -23,7 +23,7 @@ impl<'a> Candidates<'a> {
         let [keys, positions] = [request.keys, request.positions]
             .map(|array| scratch.take_like(Span { len: capacity, ..array }));
         let mut candidates = Self { request, keys, positions, spare: scratch.bytes(0, keys.home) };
-        let bytes = candidates.with_sort(capacity, |sort| Route::new(sort).scratch_bytes());
+        let bytes = candidates.with_sort(capacity, |sort| HostRoute::new(sort).scratch_bytes());
         candidates.spare = scratch.take_like(scratch.bytes(bytes.unwrap_or(0), keys.home));
         candidates
     }

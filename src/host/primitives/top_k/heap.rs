@@ -2,7 +2,7 @@
 //!
 //! Unlike std's selection, it does not panic on a comparator that is no strict weak order.
 
-use super::ranking::{Entry, Ranking, STRIP};
+use super::ranking::{Entry, STRIP, StableOrder};
 use super::scramble;
 use crate::base::parallel;
 use crate::host::key::Encoder;
@@ -17,13 +17,13 @@ const PROBED: usize = 8;
 
 /// It is full, and not empty. Its root is the entry that sorts last.
 pub(super) struct Heap<'a, E: Encoder> {
-    ranking: &'a Ranking<'a, E>,
+    ranking: &'a StableOrder<'a, E>,
     entries: &'a mut [Entry<E::Word>],
 }
 
 impl<'a, E: Encoder> Heap<'a, E> {
     /// Makes a heap of `entries`.
-    pub(super) fn new(ranking: &'a Ranking<'a, E>, entries: &'a mut [Entry<E::Word>]) -> Self {
+    pub(super) fn new(ranking: &'a StableOrder<'a, E>, entries: &'a mut [Entry<E::Word>]) -> Self {
         let mut heap = Self { ranking, entries };
         for node in (0..heap.entries.len() / 2).rev() {
             heap.sift_down(node, heap.entries[node]);
@@ -33,7 +33,7 @@ impl<'a, E: Encoder> Heap<'a, E> {
 
     /// Keeps as many of `keys` as there are `entries`, of which there must be no more than keys.
     pub(super) fn of_range(
-        ranking: &'a Ranking<'a, E>,
+        ranking: &'a StableOrder<'a, E>,
         entries: &'a mut [Entry<E::Word>],
         mut keys: Range<usize>,
     ) -> Self {

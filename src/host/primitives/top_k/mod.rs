@@ -9,7 +9,7 @@ mod ranking;
 mod sample;
 mod workspace;
 
-pub(super) use workspace::Workspace;
+pub(super) use workspace::TopKScratch;
 
 use super::array::BLOCK;
 use crate::base::{Span, parallel};
@@ -20,7 +20,7 @@ use crate::host::segments::Batch;
 use crate::request::{Checked, Order, TopK};
 use candidates::Candidates;
 use heap::Heap;
-use ranking::{Entry, Ranking};
+use ranking::{Entry, StableOrder};
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use workspace::Room;
@@ -57,17 +57,17 @@ fn scramble(number: u64) -> u64 {
     (product ^ product >> 32).wrapping_mul(GOLDEN_RATIO)
 }
 
-pub(super) fn run(request: &Checked<'_, TopK<'_>>, workspace: &Workspace<'_>) {
+pub(super) fn run(request: &Checked<'_, TopK<'_>>, workspace: &TopKScratch<'_>) {
     let &TopK { keys, order, .. } = &**request;
     // SAFETY: the request is checked, and the workspace is its own.
     unsafe {
         if let Order::Columns([leading, ..]) = order {
             return with_encoder!(leading, |encoder| {
-                let ranking = Ranking::new(keys, order, Some((leading, encoder)));
+                let ranking = StableOrder::new(keys, order, Some((leading, encoder)));
                 Selector { request, workspace, ranking }.write_rows();
             });
         }
-        let ranking = Ranking::<IntegerEncoder<u64>>::new(keys, order, None);
+        let ranking = StableOrder::<IntegerEncoder<u64>>::new(keys, order, None);
         Selector { request, workspace, ranking }.write_rows();
     }
 }
@@ -89,8 +89,8 @@ impl Row {
 /// it passes and the row's outputs. The owner of a row with several shares owns the workspace's heaps.
 struct Selector<'a, E> {
     request: &'a TopK<'a>,
-    workspace: &'a Workspace<'a>,
-    ranking: Ranking<'a, E>,
+    workspace: &'a TopKScratch<'a>,
+    ranking: StableOrder<'a, E>,
 }
 
 impl<E: Encoder> Selector<'_, E> {

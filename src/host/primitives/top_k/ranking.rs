@@ -2,7 +2,7 @@
 
 use crate::base::Span;
 use crate::base::processor::vectorised;
-use crate::host::key::{Encoder, Word};
+use crate::host::key::{Encoder, RadixWord};
 use crate::host::less::Less;
 use crate::host::primitives::array::item;
 use crate::request::{Column, Order};
@@ -23,12 +23,12 @@ pub(super) struct Entry<W> {
 
 /// Some of the positions in a strip: bit `i` of `bits` stands for `start + i`.
 #[derive(Clone)]
-pub(super) struct Marks {
+pub(super) struct StripMask {
     pub(super) start: usize,
     bits: u64,
 }
 
-impl Iterator for Marks {
+impl Iterator for StripMask {
     type Item = usize;
 
     #[inline]
@@ -45,10 +45,10 @@ impl Iterator for Marks {
     }
 }
 
-impl ExactSizeIterator for Marks {}
+impl ExactSizeIterator for StripMask {}
 
 /// The stable order of an array's keys: equal keys are ordered by position.
-pub(super) struct Ranking<'a, E> {
+pub(super) struct StableOrder<'a, E> {
     keys: Span,
     /// A comparator has none, and then every entry has the same word.
     leading: Option<(&'a Column, E)>,
@@ -56,7 +56,7 @@ pub(super) struct Ranking<'a, E> {
     tie_breaker: Option<Order<'a>>,
 }
 
-impl<'a, E: Encoder> Ranking<'a, E> {
+impl<'a, E: Encoder> StableOrder<'a, E> {
     /// # Safety
     /// `order` must be bound to `keys`, which stay live and unchanged. `leading` is its first column,
     /// with that column's encoder.
@@ -128,7 +128,7 @@ impl<'a, E: Encoder> Ranking<'a, E> {
         &self,
         bound: Entry<E::Word>,
         rest: &mut Range<usize>,
-    ) -> Option<Marks> {
+    ) -> Option<StripMask> {
         while rest.start < rest.end {
             let is_earlier = rest.start < bound.position;
             let end = if is_earlier { rest.end.min(bound.position) } else { rest.end };
@@ -156,12 +156,12 @@ impl<'a, E: Encoder> Ranking<'a, E> {
         None
     }
 
-    /// Marks the words of at most `limit` in the first strip that has any, or else in the last one.
+    /// StripMask the words of at most `limit` in the first strip that has any, or else in the last one.
     /// `range` is not empty.
-    fn first_strip_within(&self, limit: E::Word, range: Range<usize>) -> Marks {
+    fn first_strip_within(&self, limit: E::Word, range: Range<usize>) -> StripMask {
         assert!(range.end <= self.keys.len);
         let Some((column, encoder)) = self.leading else {
-            return Marks { start: range.start, bits: !0 >> (STRIP - range.len().min(STRIP)) };
+            return StripMask { start: range.start, bits: !0 >> (STRIP - range.len().min(STRIP)) };
         };
         if column.stride() > size_of::<E::Word>() {
             // SAFETY: the keys are live, and have every position of the range.
@@ -178,7 +178,7 @@ impl<'a, E: Encoder> Ranking<'a, E> {
 }
 
 #[inline(always)]
-fn first_strip(range: Range<usize>, passes: impl Fn(usize) -> bool) -> Marks {
+fn first_strip(range: Range<usize>, passes: impl Fn(usize) -> bool) -> StripMask {
     let Range { mut start, end } = range;
     while end - start > STRIP {
         let mut any = false;
@@ -197,5 +197,5 @@ fn first_strip(range: Range<usize>, passes: impl Fn(usize) -> bool) -> Marks {
     // The product gathers the low bit of each of eight bytes into its top byte.
     let pack = |bytes| u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
     let bits = flags.as_chunks().0.iter().rfold(0, |bits, &bytes| bits << 8 | pack(bytes));
-    Marks { start, bits }
+    StripMask { start, bits }
 }

@@ -1,7 +1,7 @@
 //! Estimates, from a sample, a bound that a little more than `k` keys precede.
 
 use super::heap::Heap;
-use super::ranking::{Entry, Ranking};
+use super::ranking::{Entry, StableOrder};
 use super::scramble;
 use crate::host::key::Encoder;
 use std::ops::Range;
@@ -27,7 +27,7 @@ pub(super) fn most_before_bound(k: usize, len: usize) -> usize {
 /// Each `seed` draws another sample. There must be room for `k` entries, which is more than 32, and
 /// more keys than [`most_before_bound`].
 pub(super) fn bound<E: Encoder>(
-    ranking: &Ranking<'_, E>,
+    ranking: &StableOrder<'_, E>,
     room: &mut [Entry<E::Word>],
     keys: &Range<usize>,
     seed: u64,

@@ -10,7 +10,7 @@ use crate::host::primitives::array::BLOCK;
 use crate::request::{Order, RawSegments, TopK};
 use std::alloc::Layout;
 
-pub(in crate::host::primitives) struct Workspace<'a> {
+pub(in crate::host::primitives) struct TopKScratch<'a> {
     request: &'a TopK<'a>,
     /// Equally many bytes for each [`Room`].
     rooms: Span,
@@ -26,7 +26,7 @@ pub(super) struct Room<'a> {
     pub(super) candidates: Candidates<'a>,
 }
 
-impl<'a> Workspace<'a> {
+impl<'a> TopKScratch<'a> {
     pub(in crate::host::primitives) fn new(request: &'a TopK<'a>, scratch: &mut Carver) -> Self {
         let (len, longest) = (request.keys.len, longest(request));
         let segments = request.segments.map_or(1, |segments| segments.count(len));

@@ -1,34 +1,71 @@
-//! Sorts by columns that are not a plain array of keys, by packing their keys into words.
+//! Radix sorts by columns of scalars.
 //!
-//! A word takes as many whole columns as fit. The first word sorts every item, and the others
-//! only those that it leaves tied.
+//! A plain array of keys is sorted where it lies. Any other columns are packed into words, each of
+//! which takes as many whole columns as fit. The first word sorts every item, and the later words
+//! only the items that it leaves tied.
 
-use super::driver::Sorter;
+use super::driver::{self, LaneSorter};
 use super::integers::Integers;
-use super::key::{Encoder, IntegerEncoder, Word, with_encoder};
-use super::lanes::{Piece, Side};
+use super::key::{Encoder, IntegerEncoder, RadixWord, with_encoder};
+use super::lanes::{LaneArrays, Piece, Side, with_payload};
 use super::radix::Radix;
-use super::route::{Workspace, count_fitting};
-use crate::base::parallel;
-use crate::request::Column;
+use super::route::{HostRoute, Keys, SortScratch, count_fitting};
+use crate::base::{Carver, Flips, parallel};
+use crate::request::{Column, SortRequest};
 use std::ops::Range;
 
 /// Words are packed this many at a time, so that they and their records stay in the first-level
 /// cache from one column to the next.
 const STRIP: usize = 256;
 
+/// # Safety
+/// As for [`Backend`](crate::request::Backend). `columns` must be the request's order, and `scratch`
+/// have the bytes planned for it.
+pub(super) unsafe fn run(request: &SortRequest<'_>, columns: &[Column], scratch: Carver) -> Flips {
+    let route = HostRoute::new(request);
+    let workspace = &route.workspace(scratch);
+    // SAFETY: the caller's. Each sorter below is for the types that the route put in the lanes.
+    let drive = |sorter: &dyn LaneSorter| unsafe { driver::run(route, workspace, sorter) };
+    with_payload!(workspace.lanes, |PAYLOAD| match route.keys {
+        Keys::InPlace => with_encoder!(&columns[0], |encoder| {
+            let radix = Radix::<_, PAYLOAD>::new(encoder, workspace.counts);
+            drive(&PlainSorter { radix, lanes: workspace.lanes })
+        }),
+        Keys::Extracted(word) => match word.size() {
+            4 => drive(&PackedSorter::<u32, PAYLOAD>::new(workspace, columns)),
+            8 => drive(&PackedSorter::<u64, PAYLOAD>::new(workspace, columns)),
+            _ => drive(&PackedSorter::<u128, PAYLOAD>::new(workspace, columns)),
+        },
+    })
+}
+
+/// Sorts an array that is nothing but keys, where it lies.
+struct PlainSorter<E, const PAYLOAD: usize> {
+    radix: Radix<E, PAYLOAD>,
+    lanes: LaneArrays,
+}
+
+impl<E: Encoder, const PAYLOAD: usize> LaneSorter for PlainSorter<E, PAYLOAD> {
+    unsafe fn extract(&self, _: Range<usize>) {}
+
+    unsafe fn sort(&self, range: Range<usize>, finish: Side) {
+        // SAFETY: the caller owns the range.
+        unsafe { self.radix.sort(self.lanes.piece(range), finish) }
+    }
+}
+
 /// Its `unsafe` methods require that the caller owns the piece that it passes, and that the
 /// columns are live.
-pub(super) struct PackedSorter<'a, W, const PAYLOAD: usize> {
-    workspace: &'a Workspace,
+struct PackedSorter<'a, W, const PAYLOAD: usize> {
+    workspace: &'a SortScratch,
     radix: Radix<IntegerEncoder<W>, PAYLOAD>,
     leading: &'a [Column],
     /// If there are any, the payload is positions.
     trailing: &'a [Column],
 }
 
-impl<'a, W: Word, const PAYLOAD: usize> PackedSorter<'a, W, PAYLOAD> {
-    pub(super) fn new(workspace: &'a Workspace, columns: &'a [Column]) -> Self {
+impl<'a, W: RadixWord, const PAYLOAD: usize> PackedSorter<'a, W, PAYLOAD> {
+    fn new(workspace: &'a SortScratch, columns: &'a [Column]) -> Self {
         let (leading, trailing) = columns.split_at(count_fitting(columns.iter(), W::BITS));
         let radix = Radix::new(IntegerEncoder::identity(), workspace.counts);
         Self { workspace, radix, leading, trailing }
@@ -55,7 +92,7 @@ impl<'a, W: Word, const PAYLOAD: usize> PackedSorter<'a, W, PAYLOAD> {
     }
 }
 
-impl<W: Word, const PAYLOAD: usize> Sorter for PackedSorter<'_, W, PAYLOAD> {
+impl<W: RadixWord, const PAYLOAD: usize> LaneSorter for PackedSorter<'_, W, PAYLOAD> {
     unsafe fn extract(&self, range: Range<usize>) {
         let piece = self.workspace.lanes.piece::<W, PAYLOAD>(range);
         // SAFETY: the caller owns the range, which is one of the columns too.
@@ -80,7 +117,7 @@ impl<W: Word, const PAYLOAD: usize> Sorter for PackedSorter<'_, W, PAYLOAD> {
 ///
 /// # Safety
 /// The columns must be live and have those items, and nothing else may touch the words.
-unsafe fn pack<W: Word>(
+unsafe fn pack<W: RadixWord>(
     columns: &[Column],
     words: *mut W,
     len: usize,
@@ -101,7 +138,7 @@ unsafe fn pack<W: Word>(
 
 /// # Safety
 /// The columns must be live, and have an item at each position.
-unsafe fn pack_strip<W: Word>(columns: &[Column], positions: &[usize], words: &mut [W]) {
+unsafe fn pack_strip<W: RadixWord>(columns: &[Column], positions: &[usize], words: &mut [W]) {
     let mut shift = 0;
     for column in columns.iter().rev() {
         // SAFETY: the caller's.
