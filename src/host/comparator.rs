@@ -23,14 +23,14 @@ impl<K, F> TypedComparator<K, F> {
 impl<K: Copy, F: Fn(&K, &K) -> bool + Send + Sync> Comparator for TypedComparator<K, F> {
     fn program(&self) -> Result<&Program> {
         let program = self.0.program.as_ref().map_err(Clone::clone)?;
-        // Both are derived from `F`. A kernel's loads stay inside a key only because they hold.
+        // A kernel's loads stay inside a key only if the program has the closure's signature.
         assert_eq!(program.parameters(), [Layout::new::<K>(); 2]);
         assert_eq!(program.result(), Layout::new::<bool>());
         Ok(program)
     }
 
     unsafe fn less_on_host(&self, first: *const u8, second: *const u8) -> bool {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller passes two keys of type `K`.
         unsafe { (self.0.closure)(&*first.cast(), &*second.cast()) }
     }
 
@@ -75,13 +75,15 @@ impl<K, F: Fn(&K, &K) -> bool + Sync, const PAYLOAD: usize> LaneSorter
     }
 
     unsafe fn sort(&self, range: Range<usize>, finish: Side) {
-        // SAFETY: the caller owns the range. Bulky keys do not move until their range is sorted.
+        // SAFETY: the caller owns the range, and the route gave the lanes items of this type. Bulky
+        // keys do not move until their range is sorted.
         unsafe {
             if const { is_bulky(Layout::new::<K>()) } {
                 let less = |a: &*const K, b: &*const K| (self.less)(&**a, &**b);
-                MergeSort::<_, _, PAYLOAD>::new(&less).sort(self.lanes.piece(range), finish);
+                MergeSort::<_, _, PAYLOAD>::new(&less).sort(&mut self.lanes.piece(range), finish);
             } else {
-                MergeSort::<_, _, PAYLOAD>::new(self.less).sort(self.lanes.piece(range), finish);
+                MergeSort::<_, _, PAYLOAD>::new(self.less)
+                    .sort(&mut self.lanes.piece(range), finish);
             }
         }
     }

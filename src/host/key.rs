@@ -53,6 +53,11 @@ macro_rules! words {
 }
 words!(u8, u16, u32, u64, u128);
 
+/// A word at any address, since the keys may be the only field of a packed struct.
+#[derive(Clone, Copy)]
+#[repr(C, packed)]
+pub(super) struct Unaligned<W>(pub(super) W);
+
 /// Maps a scalar's bits to its key. Scalars that the order holds equal get the same key, and bits
 /// outside the column's range are zero.
 pub(super) trait Encoder: Copy + Sync {

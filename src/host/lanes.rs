@@ -1,12 +1,14 @@
-//! What the sorting loops move: keys and their payloads, each in an array of its own, between two
-//! copies of those arrays.
+//! The memory that a sort works in.
+//!
+//! Keys and their payloads lie in separate arrays, called lanes. Each lane has two sides, as a
+//! double buffer does, and every pass moves the items from one side to the other. A [`Piece`]
+//! borrows a range of all of them, as `&mut [T]` does of one array.
 
-use crate::base::Span;
-use crate::base::parallel;
 use crate::base::processor::{CACHE_LINE, prefetch};
-use std::mem::MaybeUninit;
+use crate::base::{Span, parallel};
+use std::marker::PhantomData;
 use std::ops::Range;
-use std::ptr::copy_nonoverlapping;
+use std::ptr::{self, copy_nonoverlapping};
 
 /// The sizes of payload that the loops are compiled for, besides none.
 pub(super) const PAYLOAD_SIZES: [usize; 2] = [4, 8];
@@ -29,7 +31,7 @@ macro_rules! with_payload {
 }
 pub(super) use with_payload;
 
-/// The arrays of a [`Piece`], untyped. The first of each pair holds the items.
+/// Both sides of each lane, untyped and indexed by [`Side`]. The items start on the first side.
 #[derive(Clone, Copy)]
 pub(super) struct LaneArrays {
     pub(super) keys: [Span; 2],
@@ -37,21 +39,29 @@ pub(super) struct LaneArrays {
 }
 
 impl LaneArrays {
-    pub(super) fn piece<K, const PAYLOAD: usize>(&self, range: Range<usize>) -> Piece<K, PAYLOAD> {
+    /// # Safety
+    /// The lanes must hold aligned keys of type `K`, and payloads of `PAYLOAD` bytes. While the
+    /// piece lives, nothing else may touch `range` on either side.
+    pub(super) unsafe fn piece<K, const PAYLOAD: usize>(
+        &self,
+        range: Range<usize>,
+    ) -> Piece<'_, K, PAYLOAD> {
+        assert!(range.start <= range.end && range.end <= self.keys[0].len);
         let lanes = |side: usize| Lanes {
             keys: self.keys[side].pointer.cast(),
             // Empty payloads may be at any address.
             payload: self.payload.unwrap_or(self.keys)[side].pointer,
         };
-        Piece { here: lanes(0), there: lanes(1), start: 0, len: self.keys[0].len }.part(range)
+        let (here, there) = (lanes(0).skip(range.start), lanes(1).skip(range.start));
+        Piece { here, there, start: range.start, len: range.len(), borrow: PhantomData }
     }
 }
 
-/// Keys, and for each a payload of `PAYLOAD` bytes. Items are only ever copied as bytes, so they
-/// may have padding.
+/// The addresses of one side's keys and payloads, for the loops that cannot afford bounds checks.
+/// Items are copied as bytes, so they may have padding.
 ///
-/// The `unsafe` methods share one condition: the items that they name exist, those that are read
-/// were written before, and no other thread touches those that are written.
+/// # Safety
+/// For each `unsafe` method, the items must exist, and no other thread may touch the output.
 pub(super) struct Lanes<K, const PAYLOAD: usize> {
     keys: *mut K,
     payload: *mut u8,
@@ -65,7 +75,7 @@ impl<K, const PAYLOAD: usize> Clone for Lanes<K, PAYLOAD> {
 
 impl<K, const PAYLOAD: usize> Copy for Lanes<K, PAYLOAD> {}
 
-// SAFETY: lanes are only addresses. Whoever goes through them answers for that in `unsafe` code.
+// SAFETY: keys and payloads are plain data, and only `unsafe` code follows these addresses.
 unsafe impl<K, const PAYLOAD: usize> Sync for Lanes<K, PAYLOAD> {}
 
 impl<K, const PAYLOAD: usize> Lanes<K, PAYLOAD> {
@@ -75,7 +85,6 @@ impl<K, const PAYLOAD: usize> Lanes<K, PAYLOAD> {
         Self { keys: self.keys.wrapping_add(items), payload }
     }
 
-    /// The address of a key, as aligned as the caller's array is.
     #[inline]
     pub(super) fn key(self, index: usize) -> *mut K {
         self.keys.wrapping_add(index)
@@ -86,7 +95,7 @@ impl<K, const PAYLOAD: usize> Lanes<K, PAYLOAD> {
         self.skip(index).payload.cast()
     }
 
-    /// Asks for the cache lines that follow those of an item, which need not exist.
+    /// Prefetches the next cache line of each lane after item `index`.
     #[inline]
     pub(super) fn prefetch_after(self, index: usize) {
         let item = self.skip(index);
@@ -98,28 +107,28 @@ impl<K, const PAYLOAD: usize> Lanes<K, PAYLOAD> {
 
     #[inline]
     pub(super) unsafe fn copy_item(self, from: usize, output: Self, to: usize) {
-        // SAFETY: see the type.
+        // SAFETY: the caller has both items, and two items of one type do not overlap.
         unsafe { self.skip(from).copy_items(output.skip(to), 1) }
     }
 
     #[inline]
     pub(super) unsafe fn copy_payload(self, from: usize, output: Self, to: usize) {
-        // SAFETY: see the type.
+        // SAFETY: the caller has both payloads.
         unsafe { copy_nonoverlapping(self.skip(from).payload, output.skip(to).payload, PAYLOAD) }
     }
 
     /// The items and their copies must not overlap.
     #[inline]
-    pub(super) unsafe fn copy_items(self, output: Self, len: usize) {
-        // SAFETY: see the type.
+    unsafe fn copy_items(self, output: Self, len: usize) {
+        // SAFETY: the caller has `len` items on each side.
         unsafe {
-            copy_nonoverlapping(self.keys.cast::<u8>(), output.keys.cast(), len * size_of::<K>());
+            copy_nonoverlapping(self.keys, output.keys, len);
             copy_nonoverlapping(self.payload, output.payload, len * PAYLOAD);
         }
     }
 }
 
-/// One of the two copies of a [`Piece`].
+/// A side of a [`Piece`]: the one that holds its items, or the spare one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Side {
     Here,
@@ -132,80 +141,118 @@ impl Side {
     }
 }
 
-/// `len` items, which are `here`, and room for as many `there`.
+/// An exclusive borrow of `len` items `here`, and of room for as many `there`.
 ///
-/// To *own* a piece is to know that both sides are live and apart, and that nothing else touches
-/// either. Every `unsafe` function that takes a piece requires that its caller owns it.
-pub(super) struct Piece<K, const PAYLOAD: usize> {
-    pub(super) here: Lanes<K, PAYLOAD>,
-    pub(super) there: Lanes<K, PAYLOAD>,
+/// The room holds stale bytes, so a sort writes each item of it before it reads that item.
+pub(super) struct Piece<'a, K, const PAYLOAD: usize> {
+    here: Lanes<K, PAYLOAD>,
+    there: Lanes<K, PAYLOAD>,
+    start: usize,
+    len: usize,
+    borrow: PhantomData<&'a mut ()>,
+}
+
+impl<K, const PAYLOAD: usize> Piece<'_, K, PAYLOAD> {
     /// The position of the first item in the whole array.
-    pub(super) start: usize,
-    pub(super) len: usize,
-}
-
-impl<K, const PAYLOAD: usize> Clone for Piece<K, PAYLOAD> {
-    fn clone(&self) -> Self {
-        *self
+    pub(super) fn start(&self) -> usize {
+        self.start
     }
-}
 
-impl<K, const PAYLOAD: usize> Copy for Piece<K, PAYLOAD> {}
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
 
-impl<K, const PAYLOAD: usize> Piece<K, PAYLOAD> {
+    pub(super) fn keys(&self) -> &[K] {
+        // SAFETY: the piece has that many aligned keys, and is borrowed for as long as they are.
+        unsafe { std::slice::from_raw_parts(self.here.keys, self.len) }
+    }
+
+    pub(super) fn keys_mut(&mut self) -> &mut [K] {
+        // SAFETY: the piece has that many aligned keys, and is borrowed exclusively.
+        unsafe { std::slice::from_raw_parts_mut(self.here.keys, self.len) }
+    }
+
+    /// The addresses of `here` and `there`.
+    pub(super) fn lanes(&self) -> [Lanes<K, PAYLOAD>; 2] {
+        [self.here, self.there]
+    }
+
     #[inline]
-    pub(super) fn part(self, range: Range<usize>) -> Self {
-        debug_assert!(range.start <= range.end && range.end <= self.len);
+    pub(super) fn part(&mut self, range: Range<usize>) -> Piece<'_, K, PAYLOAD> {
+        assert!(range.start <= range.end && range.end <= self.len);
+        // SAFETY: the range is within the piece, which stays borrowed.
+        unsafe { self.part_unchecked(range) }
+    }
+
+    /// # Safety
+    /// `range` must be within the piece, and be used only through the result while that lives.
+    #[inline]
+    unsafe fn part_unchecked(&self, range: Range<usize>) -> Piece<'_, K, PAYLOAD> {
         let (here, there) = (self.here.skip(range.start), self.there.skip(range.start));
-        Self { here, there, start: self.start + range.start, len: range.end - range.start }
+        let (start, len) = (self.start + range.start, range.end - range.start);
+        Piece { here, there, start, len, borrow: PhantomData }
     }
 
-    /// The piece as seen from `side`.
+    /// The same piece, with `side` as its `here`.
     #[inline]
-    pub(super) fn at(self, side: Side) -> Self {
+    pub(super) fn at(&mut self, side: Side) -> Piece<'_, K, PAYLOAD> {
         match side {
-            Side::Here => self,
-            Side::There => Self { here: self.there, there: self.here, ..self },
+            Side::Here => Piece { ..*self },
+            Side::There => Piece { here: self.there, there: self.here, ..*self },
         }
     }
 
-    /// Reverses the items where they are.
-    pub(super) unsafe fn reverse(self) {
-        parallel::for_each_block(0..self.len / 2, &|block| {
-            // SAFETY: the caller owns the piece. Blocks are disjoint, and so are their mirrors.
-            unsafe {
-                swap_with_mirror(self.here.key(0), self.len, block.clone());
-                swap_with_mirror(self.here.payload(0), self.len, block);
-            }
-        });
+    /// Runs `first` on the items before `middle` and `second` on the rest, in parallel if it pays.
+    #[inline]
+    pub(super) fn join(
+        &mut self,
+        middle: usize,
+        first: impl Fn(&mut Piece<'_, K, PAYLOAD>) + Sync,
+        second: impl Fn(&mut Piece<'_, K, PAYLOAD>) + Sync,
+    ) {
+        assert!(middle <= self.len);
+        // SAFETY: the two ranges are disjoint parts of the piece, and each is taken once.
+        let part = |range| unsafe { self.part_unchecked(range) };
+        let len = self.len;
+        parallel::join(len, || first(&mut part(0..middle)), || second(&mut part(middle..len)));
+    }
+
+    /// Runs `run` on blocks that cover the piece, in parallel.
+    pub(super) fn for_each_block(&mut self, run: impl Fn(&mut Piece<'_, K, PAYLOAD>) + Sync) {
+        // SAFETY: the blocks are disjoint parts of the piece.
+        let part = |block| unsafe { self.part_unchecked(block) };
+        parallel::for_each_block(0..self.len, &|block| run(&mut part(block)));
+    }
+
+    /// Copies item `from` of `here` to place `to` of `there`.
+    #[inline]
+    pub(super) fn copy_across(&mut self, from: usize, to: usize) {
+        assert!(from < self.len && to < self.len);
+        // SAFETY: both are within the piece.
+        unsafe { self.here.copy_item(from, self.there, to) }
     }
 
     /// Puts the items on `side`, in the order that they have.
     #[inline]
-    pub(super) unsafe fn copy_to(self, side: Side) {
-        let copy = |block: Range<usize>| {
-            let part = self.part(block);
-            // SAFETY: the caller owns the piece, and blocks are disjoint.
-            unsafe { part.here.copy_items(part.there, part.len) }
+    pub(super) fn copy_to(&mut self, side: Side) {
+        // SAFETY: the two sides of a piece are apart, and equally long.
+        let copy = |part: &mut Piece<'_, K, PAYLOAD>| unsafe {
+            part.here.copy_items(part.there, part.len);
         };
         match side {
             Side::Here => {}
-            Side::There if self.len <= parallel::GRAIN => copy(0..self.len),
-            Side::There => parallel::for_each_block(0..self.len, &copy),
+            Side::There if self.len <= parallel::GRAIN => copy(self),
+            Side::There => self.for_each_block(copy),
         }
     }
-}
 
-/// Swaps each of `front`, in the first half of `len` items, with the one as far from the end.
-unsafe fn swap_with_mirror<T>(items: *mut T, len: usize, front: Range<usize>) {
-    let items = items.cast::<MaybeUninit<T>>();
-    for index in front {
-        // SAFETY: the caller owns both items, which are copied as bytes.
-        unsafe {
-            let (early, late) = (items.add(index), items.add(len - 1 - index));
-            let held = early.read_unaligned();
-            early.write_unaligned(late.read_unaligned());
-            late.write_unaligned(held);
-        }
+    /// Reverses the items in place.
+    pub(super) fn reverse(&mut self) {
+        let (here, len) = (self.here, self.len);
+        // SAFETY: the blocks are disjoint parts of the first half, and their mirrors of the second.
+        parallel::for_each_block(0..len / 2, &move |block| unsafe {
+            block.clone().for_each(|front| ptr::swap(here.key(front), here.key(len - 1 - front)));
+            block.for_each(|front| ptr::swap(here.payload(front), here.payload(len - 1 - front)));
+        });
     }
 }

@@ -1,7 +1,7 @@
 //! A stable, parallel merge sort that allocates nothing.
 //!
-//! The comparator only ever picks among choices that each keep every item. So one that is no
-//! strict weak order gives some permutation, and no panic.
+//! A comparison only decides which item moves next, and every item moves once. So a comparator that
+//! is no strict weak order gives some permutation, and no panic.
 
 use super::lanes::{Lanes, Piece, Side};
 use crate::base::parallel::{self, GRAIN};
@@ -16,14 +16,17 @@ const LONGEST_INSERTED: usize = 4;
 /// not.
 const SHORTEST_CHECKED: usize = 64;
 
-/// Sorts by the comparator that it holds. Its methods require that the caller owns the items that
-/// it passes, and that their keys are aligned.
+/// Sorts by the comparator that it holds.
 pub(super) struct MergeSort<'a, K, F, const PAYLOAD: usize> {
     less: &'a F,
     key: PhantomData<fn(&K)>,
 }
 
 /// Two sorted ranges of `input`, and where they go when merged.
+///
+/// # Safety
+/// Every `unsafe` function that takes a task requires that its ranges and its output lie within
+/// the two sides of a piece, and that no other thread touches the output.
 struct MergeTask<K, const PAYLOAD: usize> {
     input: Lanes<K, PAYLOAD>,
     left: Range<usize>,
@@ -42,40 +45,40 @@ impl<'a, K, F: Fn(&K, &K) -> bool + Sync, const PAYLOAD: usize> MergeSort<'a, K,
         Self { less, key: PhantomData }
     }
 
-    pub(super) unsafe fn sort(&self, piece: Piece<K, PAYLOAD>, finish: Side) {
-        // SAFETY: the halves are disjoint parts of the piece, and are merged once both are done.
-        unsafe {
-            if piece.len <= LONGEST_INSERTED {
-                piece.copy_to(finish.other());
-                return self.insert_across(piece.at(finish.other()));
-            }
-            let in_order = |index| !self.less(piece.here.key(index), piece.here.key(index - 1));
-            if piece.len >= SHORTEST_CHECKED && (1..piece.len).all(in_order) {
-                return piece.copy_to(finish);
-            }
-            let (left, right) = parallel::halves(0..piece.len);
-            let sort = |half: &Range<usize>| self.sort(piece.part(half.clone()), finish.other());
-            parallel::join(piece.len, || sort(&left), || sort(&right));
-            let Piece { here: input, there: output, .. } = piece.at(finish.other());
-            self.merge(&MergeTask { input, left, right, output });
+    /// Sorts `piece`, and leaves it on the side `finish`.
+    pub(super) fn sort(&self, piece: &mut Piece<'_, K, PAYLOAD>, finish: Side) {
+        let len = piece.len();
+        if len <= LONGEST_INSERTED {
+            piece.copy_to(finish.other());
+            return self.insertion_sort(&mut piece.at(finish.other()));
         }
+        if len >= SHORTEST_CHECKED && piece.keys().is_sorted_by(|a, b| !(self.less)(b, a)) {
+            return piece.copy_to(finish);
+        }
+        let sort = |half: &mut Piece<'_, K, PAYLOAD>| self.sort(half, finish.other());
+        piece.join(len / 2, sort, sort);
+        let [input, output] = piece.at(finish.other()).lanes();
+        // SAFETY: the task covers the piece, which is borrowed exclusively.
+        unsafe { self.merge(&MergeTask { input, left: 0..len / 2, right: len / 2..len, output }) }
     }
 
+    /// # Safety
+    /// Both must point to keys.
     #[inline]
     unsafe fn less(&self, first: *const K, second: *const K) -> bool {
-        // SAFETY: see the type.
+        // SAFETY: keys in lanes are aligned, and do not move during a comparison.
         unsafe { (self.less)(&*first, &*second) }
     }
 
-    /// An insertion sort from `here` to `there`.
+    /// Sorts from `here` to `there`.
     #[inline]
-    unsafe fn insert_across(&self, piece: Piece<K, PAYLOAD>) {
-        let Piece { here, there, len, .. } = piece;
-        for next in 0..len {
+    fn insertion_sort(&self, piece: &mut Piece<'_, K, PAYLOAD>) {
+        let [here, there] = piece.lanes();
+        for (next, key) in piece.keys().iter().enumerate() {
             let mut hole = next;
             // SAFETY: `there` is filled up to `next`, but for the hole.
             unsafe {
-                while hole > 0 && self.less(here.key(next), there.key(hole - 1)) {
+                while hole > 0 && self.less(key, there.key(hole - 1)) {
                     there.copy_item(hole - 1, there, hole);
                     hole -= 1;
                 }
@@ -96,7 +99,7 @@ impl<'a, K, F: Fn(&K, &K) -> bool + Sync, const PAYLOAD: usize> MergeSort<'a, K,
         }
     }
 
-    /// Splits a merge into those of the two halves of its output.
+    /// Splits a merge in two at the middle of its output, by a search along the merge path.
     unsafe fn halve(&self, merge: &MergeTask<K, PAYLOAD>) -> [MergeTask<K, PAYLOAD>; 2] {
         let &MergeTask { input, ref left, ref right, output } = merge;
         let half = merge.len() / 2;

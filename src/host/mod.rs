@@ -36,6 +36,9 @@ use integers::Integers;
 use route::HostRoute;
 use std::ops::Range;
 
+/// Miri is too slow for long inputs, so its tests get small blocks and a small cache.
+const UNDER_MIRI: bool = cfg!(all(test, miri));
+
 /// Runs algorithms on the CPU, on ordinary slices, arrays and `Vec`s.
 ///
 /// Large calls use the current [rayon](https://docs.rs/rayon) thread pool: the global one, unless

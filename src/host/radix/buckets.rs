@@ -1,13 +1,14 @@
 //! Decides which bucket of a partition each key goes to.
 //!
-//! The leading digit does for evenly spread keys. Where a sample shows that it would crowd a few
-//! buckets, as the exponents of floats do, a [`BucketTable`] gives crowded ranges more buckets.
+//! For evenly spread keys, the bucket is the leading digit. If a sample shows that a few buckets
+//! would get most keys, as with the exponents of floats, a [`BucketTable`] splits those ranges finer.
 
 use super::digit::Digit;
 use super::encoded::EncodedKeys;
 use super::survey::VaryingBits;
-use crate::base::processor::vectorised;
+use crate::base::processor::{CACHE_LINE, prefetch, vectorised};
 use crate::host::key::{Encoder, RadixWord};
+use std::ops::Range;
 
 /// With more buckets, the lines and pages being written no longer stay in cache.
 pub(super) const DIGIT_BITS: u32 = 10;
@@ -15,13 +16,13 @@ pub(super) const MAX_BUCKETS: usize = 1 << DIGIT_BITS;
 pub(super) type Bucket = u16;
 
 /// Keys are classified this many at a time: enough to vectorise, and few enough to prefetch.
-pub(super) const STRIP: usize = 128;
+const STRIP: usize = 128;
 
-/// The sign and the exponent of an `f64`, below which its keys are about even.
+/// The bits that pick a cell: as many as an `f64`'s sign and exponent, below which keys are even.
 const CELL_BITS: u32 = 12;
-/// A cell and a place in it, fine enough to give one cell every bucket.
+/// The bits of a cell and of a place within it. One cell can so be split into all the buckets.
 const PLACE_BITS: u32 = CELL_BITS + DIGIT_BITS;
-/// No bucket has more cells than this, so each level narrows its keys, whatever the sample missed.
+/// No bucket has more cells, so each level narrows the range of keys even if the sample misleads.
 const MOST_MERGED_CELLS: usize = 64;
 /// A few keys for each bucket.
 const MOST_SAMPLED: usize = 4 * MAX_BUCKETS;
@@ -43,7 +44,7 @@ pub(super) struct BucketTable<W> {
     cells: [Cell; 1 << CELL_BITS],
 }
 
-/// The part of a look-up that vectorises well, as reading the cells does not.
+/// The arithmetic of a look-up. It is apart from reading the cells, which does not vectorise.
 #[derive(Clone, Copy)]
 struct Locator<W> {
     digit: Digit<W>,
@@ -53,8 +54,8 @@ struct Locator<W> {
     pivot: W,
 }
 
-/// A first bucket, and how many from there on the cell's keys are spread over. If that is 0, they
-/// share the first. One word, so that cells fill vectors.
+/// The low 16 bits hold the cell's first bucket. The high 16 hold the number of buckets that it is
+/// split into, or 0 if it shares the first with other cells.
 #[derive(Clone, Copy, Default)]
 struct Cell(u32);
 
@@ -71,7 +72,8 @@ impl Cell {
 }
 
 impl<W: RadixWord> Locator<W> {
-    /// The key's place and, above it, how many buckets the pivot puts before the key's.
+    /// The low [`PLACE_BITS`] hold the key's place. Above them is 0, 1 or 2, for a key that is less
+    /// than the pivot, equal to it or greater.
     #[inline(always)]
     fn locate(self, key: W) -> u32 {
         let past_pivot = u32::from(key >= self.pivot) + u32::from(key > self.pivot);
@@ -95,27 +97,27 @@ impl<W: RadixWord> BucketTable<W> {
         let mut table = Self { locator, cells: [Cell::default(); _] };
         let mut quota = sample.len() / MAX_BUCKETS + 1;
         // The pivot cuts one bucket into three.
-        while table.deal(&counts, quota) > MAX_BUCKETS - 2 {
+        while table.assign(&counts, quota) > MAX_BUCKETS - 2 {
             quota += quota.div_ceil(4);
         }
         table
     }
 
     /// Gives each bucket about `quota` of the sampled keys. Returns how many buckets that takes.
-    fn deal(&mut self, counts: &[u16], quota: usize) -> usize {
-        let (mut dealt, mut room) = (0, 0);
+    fn assign(&mut self, counts: &[u16], quota: usize) -> usize {
+        let (mut assigned, mut room) = (0, 0);
         for (index, (cell, &count)) in self.cells.iter_mut().zip(counts).enumerate() {
             let count = usize::from(count);
             if count > room || room == 0 || index.is_multiple_of(MOST_MERGED_CELLS) {
                 let buckets = count.div_ceil(quota).max(1);
-                *cell = Cell::new(dealt, buckets);
-                (dealt, room) = (dealt + buckets, quota);
+                *cell = Cell::new(assigned, buckets);
+                (assigned, room) = (assigned + buckets, quota);
             } else {
-                *cell = Cell::new(dealt - 1, 0);
+                *cell = Cell::new(assigned - 1, 0);
             }
             room = room.saturating_sub(count);
         }
-        dealt
+        assigned
     }
 
     fn of(&self, key: W) -> usize {
@@ -138,13 +140,12 @@ fn crowded(buckets: impl Iterator<Item = usize>, limit: usize) -> usize {
     counts.into_iter().map(usize::from).filter(|&count| count > limit).sum()
 }
 
-impl<E: Encoder> EncodedKeys<E> {
-    /// For `len` keys. `digit` is the leading one of their `varying` bits, and a bucket of more
-    /// than `longest_cached` needs another partition.
+impl<E: Encoder> EncodedKeys<'_, E> {
+    /// `digit` is the leading one of the `varying` bits. A bucket of more than `longest_cached`
+    /// keys needs another partition.
     #[inline(never)]
-    pub(super) unsafe fn choose_buckets(
+    pub(super) fn choose_buckets(
         self,
-        len: usize,
         longest_cached: usize,
         varying: &VaryingBits<E::Word>,
         digit: Digit<E::Word>,
@@ -153,17 +154,16 @@ impl<E: Encoder> EncodedKeys<E> {
             return Buckets::Digit(digit);
         }
         let mut sample = [E::Word::ZERO; MOST_SAMPLED];
-        let sample = &mut sample[..MOST_SAMPLED.min(len / ITEMS_PER_SAMPLE)];
-        let stride = len / sample.len();
+        let sample = &mut sample[..MOST_SAMPLED.min(self.len() / ITEMS_PER_SAMPLE)];
+        let stride = self.len() / sample.len();
         for (index, key) in sample.iter_mut().enumerate() {
             // A fixed place in each stride would see one phase of periodic keys.
             let jitter = (index.wrapping_mul(0x9e37_79b9) >> 8) % stride;
-            // SAFETY: the place is in a whole stride of the keys.
-            *key = unsafe { self.at(index * stride + jitter) };
+            *key = self.at(index * stride + jitter);
         }
         // A bucket is crowded if it needs another partition, and is far larger than the mean.
         let limit = (longest_cached / stride).max(4 * sample.len() / MAX_BUCKETS);
-        // Looking each key up costs about this share of another partition.
+        // The look-ups cost about as much as partitioning a fifth of the keys again.
         let price = sample.len() / 5;
         let by_digit = crowded(sample.iter().map(|&key| digit.of(key)), limit);
         if by_digit > price {
@@ -176,17 +176,37 @@ impl<E: Encoder> EncodedKeys<E> {
         Buckets::Digit(digit)
     }
 
-    /// Writes the bucket of each of the first keys, up to a [`STRIP`] of them.
+    /// Visits `range` a strip at a time, with the strip's first index and the bucket of each key.
+    #[inline]
+    pub(super) fn for_each_strip(
+        self,
+        range: Range<usize>,
+        buckets: &Buckets<E::Word>,
+        mut visit: impl FnMut(usize, &[Bucket]),
+    ) {
+        let mut strip = [0; STRIP];
+        for start in range.clone().step_by(STRIP) {
+            let keys = self.slice(start..range.end.min(start + STRIP));
+            // Strips are read in bursts, which the hardware prefetcher falls behind.
+            let ahead = keys.scalars.as_ptr().wrapping_add(2 * STRIP).cast::<u8>();
+            for offset in (0..STRIP * size_of::<E::Word>()).step_by(CACHE_LINE) {
+                prefetch(ahead.wrapping_add(offset));
+            }
+            let strip = &mut strip[..keys.len()];
+            keys.classify(buckets, strip);
+            visit(start, strip);
+        }
+    }
+
+    /// Writes the bucket of each key. There are at most a [`STRIP`] of them.
     // A loop of its own, since unlike counting and moving it vectorises.
     #[inline(never)]
-    pub(super) unsafe fn classify(self, buckets: &Buckets<E::Word>, output: &mut [Bucket]) {
-        // SAFETY: the caller has an item for each of `output`.
-        let key = move |index| unsafe { self.at(index) };
+    fn classify(self, buckets: &Buckets<E::Word>, output: &mut [Bucket]) {
         match buckets {
-            &Buckets::Digit(digit) => fill(output, move |index| digit.of(key(index)) as Bucket),
+            &Buckets::Digit(digit) => self.map_into(output, move |key| digit.of(key) as Bucket),
             Buckets::Table(table) => {
                 let (locator, locations) = (table.locator, &mut [0; STRIP][..output.len()]);
-                fill(locations, move |index| locator.locate(key(index)));
+                self.map_into(locations, move |key| locator.locate(key));
                 let cells = &mut [Cell::default(); STRIP][..output.len()];
                 for (cell, &location) in cells.iter_mut().zip(&*locations) {
                     *cell = table.cells[cell_at(location)];
@@ -198,9 +218,10 @@ impl<E: Encoder> EncodedKeys<E> {
             }
         }
     }
-}
 
-#[inline(always)]
-fn fill<T>(slots: &mut [T], value: impl Fn(usize) -> T) {
-    vectorised(move || slots.iter_mut().enumerate().for_each(|(index, slot)| *slot = value(index)));
+    #[inline(always)]
+    fn map_into<T>(self, slots: &mut [T], map: impl Fn(E::Word) -> T) {
+        let pairs = slots.iter_mut().zip(self.iter());
+        vectorised(move || pairs.for_each(|(slot, key)| *slot = map(key)));
+    }
 }

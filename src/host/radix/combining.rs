@@ -6,7 +6,7 @@ use super::digit::BATCH;
 use crate::base::processor::{finish_streaming, stream};
 use std::mem::MaybeUninit;
 
-/// The room for a bucket, which its lanes share. All buckets together stay in second-level cache.
+/// The room for a bucket, which its lanes share. All buckets together stay in the L2 cache.
 const BUCKET_BYTES: usize = 256;
 
 #[repr(align(64))]
@@ -14,13 +14,14 @@ pub(super) struct CombiningBuffers {
     _bytes: [[u8; BUCKET_BYTES]; MAX_BUCKETS],
 }
 
-/// Writes one lane, of items of type `T`, beside a payload of `PAYLOAD` bytes or as that payload.
+/// Writes one lane, whose items have type `T`. With a `PAYLOAD`, two lanes share the buffers.
 ///
 /// A bucket's block mirrors the aligned block of memory that holds the bucket's next place.
 pub(super) struct Combiner<T, const PAYLOAD: usize> {
     blocks: *mut u8,
-    /// Memory before these is another writer's.
+    /// This writer's first place in each bucket. Memory before it is another writer's.
     firsts: [*mut T; MAX_BUCKETS],
+    /// Its next place in each bucket.
     nexts: [*mut T; MAX_BUCKETS],
 }
 
@@ -65,6 +66,7 @@ impl<T: Copy, const PAYLOAD: usize> Combiner<T, PAYLOAD> {
         }
     }
 
+    /// As [`push`](Self::push), and with its conditions.
     #[inline(always)]
     unsafe fn push_few<const LEN: usize>(&mut self, input: *const T, buckets: [Bucket; LEN]) {
         // SAFETY: the caller has that many items, which are copied as bytes.
@@ -94,13 +96,14 @@ impl<T: Copy, const PAYLOAD: usize> Combiner<T, PAYLOAD> {
     /// The caller must still own the places of all that it pushed.
     pub(super) unsafe fn finish(&self) {
         for (bucket, next) in self.nexts.iter().enumerate() {
-            // SAFETY: the block is filled as far as the next place is into its own.
+            // SAFETY: the block is filled up to the offset of the bucket's next place.
             unsafe { self.write(bucket, next.cast(), next.addr() % Self::BLOCK) }
         }
         finish_streaming();
     }
 
-    /// Writes the bucket's own part of the first `filled` bytes of its block, up to `end`.
+    /// Copies the first `filled` bytes of a bucket's block to the memory that ends at `end`, but
+    /// for any that lie before this writer's first place.
     #[inline(never)]
     unsafe fn write(&self, bucket: usize, end: *mut u8, filled: usize) {
         let bytes = filled.min(end.addr() - self.firsts[bucket].addr());

@@ -1,8 +1,8 @@
 //! The two loops of a counting sort on one digit.
 
-use super::Radix;
 use super::encoded::EncodedKeys;
-use crate::host::key::{Encoder, RadixWord};
+use super::{Radix, RadixPiece};
+use crate::host::key::{Encoder, RadixWord, Unaligned};
 use crate::host::lanes::Lanes;
 use std::ops::Range;
 
@@ -34,36 +34,36 @@ impl<W: RadixWord> Digit<W> {
 /// the address of a store.
 pub(super) const BATCH: usize = 4;
 
-impl<E: Encoder> EncodedKeys<E> {
-    /// Adds how often each value of `digit` occurs in the first `len` items to `counts`.
+impl<E: Encoder> EncodedKeys<'_, E> {
+    /// Adds how often each value of `digit` occurs to `counts`.
     #[inline(never)]
-    pub(super) unsafe fn count(self, len: usize, digit: Digit<E::Word>, counts: &mut [u32]) {
+    pub(super) fn count(self, digit: Digit<E::Word>, counts: &mut [u32]) {
         let counts = &mut counts[..=digit.mask];
-        // SAFETY: the loops pass only indices below `len`, and the caller has that many items.
-        let value = |index| digit.of(unsafe { self.at(index) });
-        for batch in 0..len / BATCH {
-            let values: [_; BATCH] = std::array::from_fn(|index| value(batch * BATCH + index));
-            values.into_iter().for_each(|value| counts[value] += 1);
+        let value = |scalar: Unaligned<_>| digit.of(self.encoder.encode(scalar.0));
+        let (batches, rest) = self.scalars.as_chunks::<BATCH>();
+        for batch in batches {
+            batch.map(value).into_iter().for_each(|value| counts[value] += 1);
         }
-        (len - len % BATCH..len).for_each(|index| counts[value(index)] += 1);
+        rest.iter().for_each(|&scalar| counts[value(scalar)] += 1);
     }
 }
 
 impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
-    /// Moves the first `len` items to `output`, each to the next of its digit's `places`. Those
-    /// must leave room for the items, as counted.
+    /// Moves each item across, to the next of its digit's `places`.
+    ///
+    /// # Safety
+    /// `places` must be the exclusive prefix sums of the piece's counts of `digit`.
     // Not inlined, so that the loop has all the registers.
     #[inline(never)]
     pub(super) unsafe fn scatter(
         self,
-        input: Lanes<E::Word, PAYLOAD>,
-        len: usize,
+        piece: &mut RadixPiece<'_, E::Word, PAYLOAD>,
         digit: Digit<E::Word>,
         places: &mut [u32],
-        output: Lanes<E::Word, PAYLOAD>,
     ) {
-        let places = &mut places[..=digit.mask];
-        // SAFETY: the caller has that many items, and owns their places.
+        let (places, [input, output], len) =
+            (&mut places[..=digit.mask], piece.lanes(), piece.len());
+        // SAFETY: the batches and the rest cover the piece, and the counts add up to its length.
         unsafe {
             for batch in 0..len / BATCH {
                 self.scatter_few::<BATCH>(input.skip(batch * BATCH), digit, places, output);
@@ -74,15 +74,17 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
         }
     }
 
+    /// # Safety
+    /// `input` must have `LEN` items, and the caller must own their places in `output`.
     #[inline(always)]
     unsafe fn scatter_few<const LEN: usize>(
         self,
-        input: Lanes<E::Word, PAYLOAD>,
+        input: Lanes<Unaligned<E::Word>, PAYLOAD>,
         digit: Digit<E::Word>,
         places: &mut [u32],
-        output: Lanes<E::Word, PAYLOAD>,
+        output: Lanes<Unaligned<E::Word>, PAYLOAD>,
     ) {
-        // SAFETY: the caller has `LEN` items, and owns their places.
+        // SAFETY: it reads `LEN` items, and writes each to the place that it takes.
         unsafe {
             let keys = input.key(0).cast::<[E::Word; LEN]>().read_unaligned();
             let mut taken = [0; LEN];
@@ -91,7 +93,7 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
                 *taken = std::mem::replace(next, *next + 1) as usize;
             }
             for (index, (place, bits)) in taken.into_iter().zip(keys).enumerate() {
-                output.key(place).write_unaligned(bits);
+                output.key(place).write(Unaligned(bits));
                 input.copy_payload(index, output, place);
             }
         }

@@ -1,29 +1,40 @@
-//! Reads the keys of some items. A loop that needs no more is compiled once for each encoder, not
-//! again for each payload, which keeps programs small.
+//! A slice of scalars, read as their keys.
+//!
+//! A loop that only reads keys is a method of this type. It is then compiled once for each encoder,
+//! and not again for each size of payload.
 
-use crate::host::key::Encoder;
-use crate::host::lanes::Lanes;
+use crate::host::key::{Encoder, Unaligned};
+use std::ops::Range;
 
-/// Its `unsafe` methods require that the items that they name exist, and that no other thread
-/// writes them.
 #[derive(Clone, Copy)]
-pub(super) struct EncodedKeys<E: Encoder> {
-    encoder: E,
-    bits: *const E::Word,
+pub(super) struct EncodedKeys<'a, E: Encoder> {
+    pub(super) encoder: E,
+    pub(super) scalars: &'a [Unaligned<E::Word>],
 }
 
-// SAFETY: this is an encoder, which is `Sync`, and an address that only `unsafe` code reads.
-unsafe impl<E: Encoder> Sync for EncodedKeys<E> {}
-
-impl<E: Encoder> EncodedKeys<E> {
-    #[inline]
-    pub(super) fn new<const PAYLOAD: usize>(encoder: E, lanes: Lanes<E::Word, PAYLOAD>) -> Self {
-        Self { encoder, bits: lanes.key(0) }
+impl<E: Encoder> EncodedKeys<'_, E> {
+    pub(super) fn len(self) -> usize {
+        self.scalars.len()
     }
 
     #[inline]
-    pub(super) unsafe fn at(self, index: usize) -> E::Word {
-        // SAFETY: see the type.
-        self.encoder.encode(unsafe { self.bits.add(index).read_unaligned() })
+    pub(super) fn at(self, index: usize) -> E::Word {
+        self.encoder.encode(self.scalars[index].0)
+    }
+
+    #[inline]
+    pub(super) fn slice(self, range: Range<usize>) -> Self {
+        Self { scalars: &self.scalars[range], ..self }
+    }
+
+    #[inline]
+    pub(super) fn iter(self) -> impl ExactSizeIterator<Item = E::Word> {
+        self.scalars.iter().map(move |scalar| self.encoder.encode(scalar.0))
+    }
+
+    /// Each key with the next one. There must be a key.
+    #[inline]
+    pub(super) fn pairs(self) -> impl Iterator<Item = (E::Word, E::Word)> {
+        self.iter().zip(self.slice(1..self.len()).iter())
     }
 }

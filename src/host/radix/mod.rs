@@ -1,8 +1,9 @@
 //! A stable, parallel radix sort.
 //!
-//! A piece that is too large for the cache is [`partition`]ed into [`buckets`] by its leading bits.
-//! One that fits is sorted by a few [`cached`] passes. Either way, only bits that the piece's own
-//! [`survey`] finds to vary are looked at, and a [`presorted`] piece is left or reversed.
+//! A piece that is too large for the cache is [`partition`]ed into [`buckets`] by its leading bits
+//! (MSD). A piece that fits is sorted by a few [`cached`] passes (LSD), and a tiny one is
+//! [`ranked`]. A [`survey`] first finds the bits that vary within the piece, and only those are
+//! sorted. A [`presorted`] piece is left alone or reversed.
 
 mod buckets;
 mod cached;
@@ -11,24 +12,23 @@ mod digit;
 mod encoded;
 mod partition;
 mod presorted;
-mod ranked;
+pub(super) mod ranked;
 mod survey;
 mod ties;
 
 pub(super) use partition::CountTable;
 
-use super::key::{Encoder, RadixWord};
-use super::lanes::{Lanes, Piece, Side};
+use super::key::{Encoder, RadixWord, Unaligned};
+use super::lanes::{Piece, Side};
 use encoded::EncodedKeys;
 use ranked::LONGEST_RANKED;
 use survey::VaryingBits;
 
-/// The bytes of a piece that is sorted without partitioning it. With its other side, it about
-/// fills a core's second-level cache.
-const CACHED_BYTES: usize = 512 << 10;
+/// A piece of up to this size is sorted without a partition. Its two sides about fill an L2 cache.
+const CACHED_BYTES: usize = if super::UNDER_MIRI { 1 << 10 } else { 512 << 10 };
 
-/// Its `unsafe` methods require that the caller owns the piece that it passes, and that the table
-/// was carved for the array that the piece is part of.
+pub(super) type RadixPiece<'a, W, const PAYLOAD: usize> = Piece<'a, Unaligned<W>, PAYLOAD>;
+
 #[derive(Clone, Copy)]
 pub(super) struct Radix<E, const PAYLOAD: usize> {
     encoder: E,
@@ -41,69 +41,63 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
         if fitting > partition::MIN_CHUNK { fitting } else { partition::MIN_CHUNK }
     };
 
-    pub(super) fn new(encoder: E, table: CountTable) -> Self {
+    /// # Safety
+    /// It may sort only pieces of the lanes that `table` was carved for.
+    pub(super) unsafe fn new(encoder: E, table: CountTable) -> Self {
         Self { encoder, table }
     }
 
     /// Sorts `piece`, and leaves it on the side `finish`.
-    pub(super) unsafe fn sort(&self, piece: Piece<E::Word, PAYLOAD>, finish: Side) {
+    pub(super) fn sort(&self, piece: &mut RadixPiece<'_, E::Word, PAYLOAD>, finish: Side) {
         let all = VaryingBits { base: E::Word::ZERO, range: 0..E::Word::BITS };
-        // SAFETY: see the type.
-        unsafe { self.sort_within(piece, &all, finish) }
+        self.sort_within(piece, &all, finish);
     }
 
-    /// Sorts a piece whose keys are known to differ in none but the `possible` bits.
-    unsafe fn sort_within(
+    /// Sorts a piece whose keys are known to differ only in the `possible` bits.
+    fn sort_within(
         &self,
-        piece: Piece<E::Word, PAYLOAD>,
+        piece: &mut RadixPiece<'_, E::Word, PAYLOAD>,
         possible: &VaryingBits<E::Word>,
         finish: Side,
     ) {
-        // SAFETY: see the type.
-        unsafe {
-            if piece.len <= LONGEST_RANKED {
-                return self.sort_by_rank(piece, finish);
-            }
-            if self.sort_if_monotonic(piece) {
-                return piece.copy_to(finish);
-            }
-            let varying = self.keys(piece.here).survey(piece.len, possible);
-            let bits = piece.here.key(0).read_unaligned();
-            let key = self.encoder.encode(bits);
-            match self.encoder.cheaper_within(varying.bounds_around(key)) {
-                None => self.sort_surveyed(piece, varying, finish),
-                Some(encoder) => {
-                    let base = varying.base.wrapping_sub(key.wrapping_sub(encoder.encode(bits)));
-                    let varying = VaryingBits { base, ..varying };
-                    Radix::new(encoder, self.table).sort_surveyed(piece, varying, finish);
-                }
+        if piece.len() <= LONGEST_RANKED {
+            return self.sort_by_rank(piece, finish);
+        }
+        if self.sort_if_monotonic(piece) {
+            return piece.copy_to(finish);
+        }
+        let varying = self.keys(piece).survey(possible);
+        let bits = piece.keys()[0].0;
+        let key = self.encoder.encode(bits);
+        match self.encoder.cheaper_within(varying.bounds_around(key)) {
+            None => self.sort_surveyed(piece, varying, finish),
+            Some(encoder) => {
+                let base = varying.base.wrapping_sub(key.wrapping_sub(encoder.encode(bits)));
+                let varying = VaryingBits { base, ..varying };
+                Radix { encoder, table: self.table }.sort_surveyed(piece, varying, finish);
             }
         }
     }
 
-    unsafe fn sort_surveyed(
+    fn sort_surveyed(
         &self,
-        piece: Piece<E::Word, PAYLOAD>,
+        piece: &mut RadixPiece<'_, E::Word, PAYLOAD>,
         varying: VaryingBits<E::Word>,
         finish: Side,
     ) {
-        // A partition would save no pass over two, which is worth spilling from the cache a little.
+        // If two passes are enough, a partition saves none, so the piece may overflow the cache a
+        // little. A whole array is partitioned even so, since that gives the other threads work.
         let takes_two_passes = varying.range.len() as u32 <= 2 * cached::MAX_DIGIT_BITS;
-        // Only a part of a longer piece can count on other parts to keep the threads busy.
-        let is_part = piece.start > 0;
-        let longest = Self::LONGEST_CACHED << u32::from(takes_two_passes && is_part);
-        // SAFETY: see the type.
-        unsafe {
-            if piece.len <= longest {
-                self.sort_cached(piece, varying, finish);
-            } else {
-                self.sort_by_partition(piece, varying, finish);
-            }
+        let is_part = piece.start() > 0;
+        if piece.len() <= Self::LONGEST_CACHED << u32::from(takes_two_passes && is_part) {
+            self.sort_cached(piece, varying, finish);
+        } else {
+            self.sort_by_partition(piece, varying, finish);
         }
     }
 
     #[inline]
-    fn keys(self, lanes: Lanes<E::Word, PAYLOAD>) -> EncodedKeys<E> {
-        EncodedKeys::new(self.encoder, lanes)
+    fn keys<'a>(self, piece: &'a RadixPiece<'_, E::Word, PAYLOAD>) -> EncodedKeys<'a, E> {
+        EncodedKeys { encoder: self.encoder, scalars: piece.keys() }
     }
 }

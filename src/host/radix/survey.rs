@@ -56,39 +56,31 @@ impl<W: RadixWord> Extent<W> {
     }
 }
 
-impl<E: Encoder> EncodedKeys<E> {
-    /// Narrows down the `possible` bits of `len` keys: more than [`SAMPLED`], and not all equal.
+impl<E: Encoder> EncodedKeys<'_, E> {
+    /// Narrows down the `possible` bits. There are more than [`SAMPLED`] keys, and some differ.
     #[inline(never)]
-    pub(super) unsafe fn survey(
-        self,
-        len: usize,
-        possible: &VaryingBits<E::Word>,
-    ) -> VaryingBits<E::Word> {
-        // SAFETY: the ranges end by `len`.
-        let scan = |range| unsafe { self.scan(range) };
+    pub(super) fn survey(self, possible: &VaryingBits<E::Word>) -> VaryingBits<E::Word> {
         // If the first few keys leave next to nothing to narrow, the rest need not be read.
-        if let Some(sample) = scan(1..SAMPLED).varying()
+        if let Some(sample) = self.extent(1..SAMPLED).varying()
             && sample.range.start == possible.range.start
             && sample.range.end + 1 >= possible.range.end
         {
             return possible.clone();
         }
-        let found = Mutex::new(scan(1..1));
-        parallel::for_each_block(1..len, &|block| {
-            let extent = scan(block);
+        let found = Mutex::new(self.extent(1..1));
+        parallel::for_each_block(1..self.len(), &|block| {
+            let extent = self.extent(block);
             let mut found = found.lock().expect("no block panics");
             *found = found.union(extent);
         });
         found.into_inner().expect("no block panics").varying().expect("some keys differ")
     }
 
-    /// The extent of the first key and those in `range`, which starts after it.
+    /// The extent of the first key and those in `range`.
     #[inline(never)]
-    unsafe fn scan(self, range: Range<usize>) -> Extent<E::Word> {
-        // SAFETY: the caller has the items up to the end of the range.
-        let key = move |index| unsafe { self.at(index) };
-        let first = key(0);
+    fn extent(self, range: Range<usize>) -> Extent<E::Word> {
+        let (first, keys) = (self.at(0), self.slice(range));
         let extent_of = move |key| Extent { least: key, greatest: key, differing: key ^ first };
-        vectorised(move || range.map(key).map(extent_of).fold(extent_of(first), Extent::union))
+        vectorised(move || keys.iter().map(extent_of).fold(extent_of(first), Extent::union))
     }
 }
