@@ -21,9 +21,13 @@ const STRIP: usize = 256;
 /// # Safety
 /// As for [`Backend`](crate::request::Backend). `columns` must be the request's order, and `scratch`
 /// have the bytes planned for it.
-pub(super) unsafe fn run(request: &SortRequest<'_>, columns: &[Column], scratch: Carver) -> Flips {
+pub(super) unsafe fn run(
+    request: &SortRequest<'_>,
+    columns: &[Column],
+    mut scratch: Carver,
+) -> Flips {
     let route = HostRoute::new(request);
-    let workspace = &route.workspace(scratch);
+    let workspace = &route.carve(&mut scratch);
     // SAFETY: the caller vouches for the request and the scratch. Each sorter below is for the types
     // that the route put in the lanes.
     let drive = |sorter: &dyn LaneSorter| unsafe { driver::run(route, workspace, sorter) };

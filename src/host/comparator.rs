@@ -34,12 +34,12 @@ impl<K: Copy, F: Fn(&K, &K) -> bool + Send + Sync> Comparator for TypedComparato
         unsafe { (self.0.closure)(&*first.cast(), &*second.cast()) }
     }
 
-    unsafe fn sort_on_host(&self, request: &SortRequest<'_>, scratch: Carver) -> Flips {
+    unsafe fn sort_on_host(&self, request: &SortRequest<'_>, mut scratch: Carver) -> Flips {
         let Order::Comparator { keys, .. } = request.order else {
             unreachable!("the request's order is this comparator")
         };
         let route = HostRoute::new(request);
-        let workspace = route.workspace(scratch);
+        let workspace = route.carve(&mut scratch);
         let (less, lanes) = (&self.0.closure, workspace.lanes);
         // SAFETY: the caller vouches for the request and the scratch.
         let drive = |sorter: &dyn LaneSorter| unsafe { driver::run(route, &workspace, sorter) };

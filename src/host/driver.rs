@@ -9,7 +9,7 @@ use crate::base::parallel;
 use crate::base::{Buffer, Flips, Span};
 use std::ops::Range;
 
-/// The steps that know the types in the lanes.
+/// The typed steps of a sort.
 pub(super) trait LaneSorter: Sync {
     /// Fills `range` of the key lane. Called only if the route's keys are extracted.
     ///
@@ -25,8 +25,8 @@ pub(super) trait LaneSorter: Sync {
 }
 
 /// # Safety
-/// As for [`Backend`](crate::request::Backend). The workspace must be the route's, on scratch of the
-/// planned size, and the sorter's.
+/// As for [`Backend`](crate::request::Backend). The route must have laid `workspace` out on scratch
+/// of the planned size, and `sorter` must work on its lanes.
 pub(super) unsafe fn run(
     route: HostRoute<'_>,
     workspace: &SortScratch,
@@ -36,7 +36,7 @@ pub(super) unsafe fn run(
         workspace,
         sorter,
         extracts: route.keys != Keys::InPlace,
-        numbers: route.payload == Payload::Positions,
+        has_positions: route.payload == Payload::Positions,
         gathered: route.gathered(),
         finish: route.finish(),
     };
@@ -49,13 +49,13 @@ pub(super) unsafe fn run(
     route.flips()
 }
 
-/// Its methods require that the caller owns the range that it passes, in every array.
+/// # Safety
+/// Its methods require that no other thread touches the range that they are given, in any array.
 struct Driver<'a> {
     workspace: &'a SortScratch,
     sorter: &'a dyn LaneSorter,
     extracts: bool,
-    /// Whether the payload is positions.
-    numbers: bool,
+    has_positions: bool,
     gathered: &'a [Buffer],
     finish: Side,
 }
@@ -67,11 +67,11 @@ impl Driver<'_> {
             parallel::for_each_block(batch.items.clone(), &|block| self.fill(block, batch));
             let mut done = batch.items.start;
             for segment in batch.segments().filter(|segment| segment.len() > 1) {
-                self.pass_over(done..segment.start);
+                self.copy_unsorted(done..segment.start);
                 done = segment.end;
                 self.sorter.sort(segment, self.finish);
             }
-            self.pass_over(done..batch.items.end);
+            self.copy_unsorted(done..batch.items.end);
             for &array in self.gathered {
                 self.gather(array, batch);
             }
@@ -83,9 +83,9 @@ impl Driver<'_> {
     }
 
     unsafe fn fill(&self, block: Range<usize>, batch: &Batch) {
-        // SAFETY: see the type.
+        // SAFETY: the caller owns the block in every lane.
         unsafe {
-            if self.numbers {
+            if self.has_positions {
                 self.positions(Side::Here).write_sequence(block.clone());
             }
             if self.extracts && !batch.is_gap() {
@@ -94,17 +94,18 @@ impl Driver<'_> {
         }
     }
 
-    /// Takes items that need no sorting to the side where the others finish.
-    unsafe fn pass_over(&self, range: Range<usize>) {
+    /// Copies items that need no sorting to the side where the sorted ones end up.
+    unsafe fn copy_unsorted(&self, range: Range<usize>) {
         if self.finish == Side::There && !range.is_empty() {
             let lanes = self.workspace.lanes;
             for [here, there] in std::iter::once(lanes.keys).chain(lanes.payload) {
-                // SAFETY: see the type.
+                // SAFETY: the caller owns the range on both sides, which are apart.
                 unsafe { copy(here.slice(range.clone()), there.slice(range.clone())) }
             }
         }
     }
 
+    /// Reorders the batch's part of `array` by the sorted positions.
     unsafe fn gather(&self, array: Buffer, batch: &Batch) {
         if batch.is_gap() && array.alternate.is_none() {
             return;
@@ -127,12 +128,14 @@ impl Driver<'_> {
     }
 }
 
+/// Copies in parallel.
+///
 /// # Safety
 /// The spans must be live, apart and of one shape, and nothing else may touch `output`.
 pub(crate) unsafe fn copy(input: Span, output: Span) {
     parallel::for_each_block(0..input.len, &|block| {
         let (input, output) = (input.slice(block.clone()), output.slice(block));
-        // SAFETY: the caller's, and blocks are disjoint.
+        // SAFETY: the spans are apart, and each block is a different part of them.
         unsafe { output.pointer.copy_from_nonoverlapping(input.pointer, input.bytes()) }
     });
 }

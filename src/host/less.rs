@@ -25,7 +25,7 @@ impl<E: Encoder> ByColumn<E> {
 impl<E: Encoder> Less for ByColumn<E> {
     #[inline]
     unsafe fn less(&self, first: *const u8, second: *const u8) -> bool {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller passes two keys that have this column.
         unsafe { self.word(first) < self.word(second) }
     }
 }
@@ -33,7 +33,7 @@ impl<E: Encoder> Less for ByColumn<E> {
 impl Less for crate::request::Order<'_> {
     unsafe fn less(&self, first: *const u8, second: *const u8) -> bool {
         let compare = |column: &Column| {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller passes two keys that have every column.
             unsafe {
                 with_encoder!(column, |encoder| {
                     let by = ByColumn { encoder, offset: column.offset };
@@ -45,7 +45,7 @@ impl Less for crate::request::Order<'_> {
             Self::Columns(columns) => {
                 columns.iter().map(compare).find(|order| order.is_ne()).is_some_and(|o| o.is_lt())
             }
-            // SAFETY: the caller's promise. Binding the order checked its program.
+            // SAFETY: both are keys of the comparator's type. Binding the order checked its program.
             Self::Comparator { less, .. } => unsafe { less.less_on_host(first, second) },
         }
     }

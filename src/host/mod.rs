@@ -2,6 +2,7 @@
 //!
 //! A sort picks a [`route`], lays out its scratch, and hands each batch of [`segments`] to the
 //! [`driver`]. That moves [`lanes`] of keys and payloads through [`radix`] or [`merge`] sort.
+//! Every other algorithm is one of the [`primitives`].
 
 mod columns;
 mod comparator;
@@ -87,8 +88,8 @@ impl Host {
             .lend(bytes, memory::zeros, |scratch| parallel::with_ample_stack(|| work(scratch)))
     }
 
-    /// Calls `fill` once it has its scratch, sorts, and then makes the positions in `permutation` count
-    /// from their rows.
+    /// Gets the scratch, calls `fill` and sorts. So if the scratch is refused, nothing is written.
+    /// If `permutation` has rows, its positions then count from the start of their row.
     ///
     /// # Safety
     /// As for [`Backend::run_sort`]. Its target may not be outputs with arrays.
@@ -121,7 +122,7 @@ impl Host {
 /// # Safety
 /// As for [`Backend::run_sort`], and `scratch` must have the bytes that the request's route takes.
 unsafe fn sort_on(request: &SortRequest<'_>, scratch: Carver) -> Flips {
-    // SAFETY: the conditions are the same.
+    // SAFETY: the caller vouches for the request and the scratch, and each sort gets its own order.
     unsafe {
         match request.order {
             Order::Columns(columns) => columns::run(request, columns, scratch),
@@ -202,7 +203,7 @@ impl Backend for Host {
 
     unsafe fn run_sort(&mut self, request: &SortRequest<'_>) -> Result<Flips> {
         if request.moved().is_empty() || matches!(request.target, Target::Arrays(_)) {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller vouches for the request, whose target is not outputs with arrays.
             return unsafe { self.sort(request, request.permutation(), || ()) };
         }
         // The outputs are filled with the inputs, and sorted where they are. Positions are one more array.
@@ -222,7 +223,7 @@ impl Backend for Host {
                 });
             }
         };
-        // SAFETY: as above.
+        // SAFETY: the outputs are the caller's, and are now the arrays of an in-place request.
         request.with_arrays(&outputs.map(Buffer::single).collect::<Buffers>(), |in_place| unsafe {
             self.sort(in_place, permutation, fill)
         })

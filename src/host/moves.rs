@@ -62,7 +62,7 @@ pub(super) unsafe fn gather(
     output: Span,
     first: usize,
 ) {
-    // SAFETY: the caller's.
+    // SAFETY: the caller has these indices and rows, and owns the output's.
     unsafe { copy_rows(source, output.pointer, range.map(|row| (indices.get(row), row - first))) }
 }
 
@@ -100,7 +100,7 @@ pub(super) unsafe fn copy_rows(
     macro_rules! copy {
         ($bytes:expr) => {
             for (from, to) in moves {
-                // SAFETY: the caller's. A copy of bytes keeps padding as it is.
+                // SAFETY: the caller has both rows. A copy of bytes keeps padding as it is.
                 unsafe {
                     let row = source.pointer.add(from * $bytes);
                     output.add(to * $bytes).copy_from_nonoverlapping(row, $bytes);

@@ -12,11 +12,12 @@ use std::alloc::Layout;
 /// Past two cache lines, copying a key in every round costs more than following its address.
 const LARGEST_MOVED_KEY: usize = 128;
 
-/// Whether such keys stay where they are while their addresses are sorted.
+/// Whether keys of this layout stay where they are while their addresses are sorted.
 pub(super) const fn is_bulky(key: Layout) -> bool {
     key.size() > LARGEST_MOVED_KEY
 }
 
+/// The word that `columns` are packed into.
 fn word_layout(columns: &[Column]) -> Layout {
     if columns.iter().any(|column| column.bits.len() > 64) {
         Layout::new::<u128>()
@@ -31,6 +32,7 @@ fn fits_one_word(columns: &[Column]) -> bool {
     count_fitting(columns.iter(), word_layout(columns).size() as u32 * 8) == columns.len()
 }
 
+/// How many of the first `columns` fit in `bits` together.
 pub(super) fn count_fitting<'a>(columns: impl Iterator<Item = &'a Column>, bits: u32) -> usize {
     let room_left = |room: &mut u32, column: &Column| {
         room.checked_sub(column.bits.len() as u32).map(|left| *room = left)
@@ -99,7 +101,7 @@ impl<'a> HostRoute<'a> {
         route
     }
 
-    /// Whether ties are settled by columns that the keys had no room for, found by position.
+    /// Whether some columns do not fit in the word. Tied items then look them up by position.
     fn revisits_items(self) -> bool {
         matches!(self.request.order, Order::Columns(columns) if !fits_one_word(columns))
     }
@@ -122,7 +124,8 @@ impl<'a> HostRoute<'a> {
         &self.arrays()[..self.arrays().len() - self.gathered().len()]
     }
 
-    /// Where the lanes end up. They go together, so they flip only if all of the caller's can.
+    /// The side on which the lanes end up. They move together, so it is the alternate side only if
+    /// every carried array has one.
     pub(super) fn finish(self) -> Side {
         // A flip would copy all that follows a prefix, however short that is.
         if let Some(RawSegments::Prefix(_)) = self.request.segments {
@@ -144,21 +147,18 @@ impl<'a> HostRoute<'a> {
         flips
     }
 
-    pub(super) fn workspace(self, scratch: Carver) -> SortScratch {
-        self.lay_out(scratch).0
-    }
-
     pub(super) fn scratch_bytes(self) -> usize {
-        self.lay_out(Carver::measuring()).1
+        let mut measured = Carver::measuring();
+        self.carve(&mut measured);
+        measured.needed()
     }
 
-    fn lay_out(self, carver: Carver) -> (SortScratch, usize) {
-        let len = self.request.len;
-        let (mut carver, counted) = match self.request.order {
-            Order::Columns(_) => (carver, len),
-            Order::Comparator { keys, .. } => (carver.aligned(keys.item.align()), 0),
-        };
-        let counts = CountTable::carve(&mut carver, counted);
+    pub(super) fn carve(self, carver: &mut Carver) -> SortScratch {
+        let (len, mut counted) = (self.request.len, self.request.len);
+        if let Order::Comparator { keys, .. } = self.request.order {
+            (*carver, counted) = (carver.clone().aligned(keys.item.align()), 0);
+        }
+        let counts = CountTable::carve(carver, counted);
 
         let mut take = |item| carver.take_like(Span::unplaced(len, item));
         let staged = self.gathered().iter().filter(|array| array.alternate.is_none());
@@ -185,7 +185,7 @@ impl<'a> HostRoute<'a> {
             _ if u32::try_from(len - 1).is_ok() => Some(sides(None, None, Layout::new::<u32>())),
             _ => Some(sides(None, None, Layout::new::<u64>())),
         };
-        (SortScratch { lanes: LaneArrays { keys, payload }, staging, counts }, carver.needed())
+        SortScratch { lanes: LaneArrays { keys, payload }, staging, counts }
     }
 
     pub(super) fn plan(self) -> Plan {

@@ -49,7 +49,7 @@ pub(super) unsafe fn summarize(offsets: Offsets) -> Result<SegmentSummary> {
 #[derive(Clone)]
 pub(super) struct Batch {
     pub(super) items: Range<usize>,
-    /// Which of `all` are in the batch.
+    /// The indices of the batch's segments among `all`.
     pub(super) numbers: Range<usize>,
     all: RawSegments,
 }

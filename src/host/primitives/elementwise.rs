@@ -1,6 +1,6 @@
 //! The primitives that move each item by itself.
 
-use super::array::{ChunkBuffer, Few, chunks, for_each_block, for_each_chunk, item};
+use super::blocks::{ChunkBuffer, ChunkVec, chunks, for_each_block, for_each_chunk, item};
 use super::reading::{At, live_len, positions, read, try_read, view};
 use super::writing::{write, write_with};
 use crate::base::parallel::{self, GRAIN};
@@ -24,7 +24,8 @@ pub(super) fn for_each(request: &Checked<'_, ForEach<'_>>) {
     }
 }
 
-/// It goes through a buffer, since a loop that reads what it writes would not be vectorised.
+/// Updates a chunk in place, and leaves each item that fails as it was. It goes through a buffer,
+/// since a loop that reads what it writes would not be vectorised.
 unsafe fn update(input: &Input<'_>, output: &Output<'_>, chunk: Range<usize>) {
     let mut buffer = ChunkBuffer::new();
     let items = buffer.room(input.item, chunk.len());
@@ -49,14 +50,12 @@ pub(super) fn scatter(request: &Checked<'_, Scatter<'_>>) {
     let destination = destination.plain().expect("a destination is an array");
     // SAFETY: all the inputs have `len` items, and only indices in a thread's own share are written.
     unsafe {
-        let len = flags
-            .iter()
-            .fold(live_len(input), |len, it| len.min(live_len(it)))
-            .min(live_len(&indices.input));
+        let inputs = flags.iter().chain([&indices.input]);
+        let len = inputs.fold(live_len(input), |len, it| len.min(live_len(it)));
         let scatter = |items: Range<usize>, owned: Range<usize>| {
-            let (mut listed, mut buffer) = (Few::new(), ChunkBuffer::new());
+            let (mut listed, mut buffer) = (ChunkVec::new(), ChunkBuffer::new());
             for chunk in chunks(items) {
-                let mut moved = Few::from_iter(chunk.clone());
+                let mut moved = ChunkVec::from_iter(chunk.clone());
                 if let Some(flags) = flags {
                     let flags = view(flags, At::Range(chunk.clone()), &mut buffer);
                     moved.retain(|position| *item(flags, *position - chunk.start) != 0);
@@ -68,7 +67,7 @@ pub(super) fn scatter(request: &Checked<'_, Scatter<'_>>) {
                     Failure::of_index(index, destination.len).record();
                 }
                 let moves = moved.iter().copied().zip(listed.iter().copied());
-                let (from, to): (Few<_>, Few<_>) =
+                let (from, to): (ChunkVec<_>, ChunkVec<_>) =
                     moves.filter(|(_, to)| owned.contains(to)).unzip();
                 let items = view(input, At::Listed(&from), &mut buffer);
                 copy_rows(items, item(destination, 0), to.into_iter().enumerate());

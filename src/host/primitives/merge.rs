@@ -1,13 +1,12 @@
-//! A stable merge, which stays in bounds whatever the order says.
+//! A stable merge. It stays in bounds even if the inputs are unsorted or the order is inconsistent.
 
-use super::array::{ChunkBuffer, chunks, for_each_block, item};
-use super::pair_count;
-use super::reading::{At, view};
+use super::blocks::{ChunkBuffer, chunks, for_each_block, item};
+use super::reading::{At, pair_count, view};
 use super::writing::write_with;
 use crate::base::parallel::partition_point;
 use crate::host::less::{Less, with_less};
 use crate::host::moves::copy_rows;
-use crate::request::{CHUNK, Checked, Input, Merge, Writes};
+use crate::request::{CHUNK, Checked, Input, Merge, Output, Writes};
 use std::ops::Range;
 
 pub(super) fn run(request: &Checked<'_, Merge<'_>>) {
@@ -78,7 +77,8 @@ pub(super) unsafe fn merge_path(
     partition_point(splits, |a| unsafe { !less_at(by, [(second, diagonal - 1 - a), (first, a)]) })
 }
 
-/// Each side has the positions that are taken from its input, and their places in `chunk`.
+/// Writes `chunk` of the outputs. For each input, `sides` has the positions to read and their
+/// places in the chunk.
 pub(super) unsafe fn interleave(
     Merge { inputs: [first, second], outputs, .. }: &Merge<'_>,
     sides: &[(At<'_>, &[usize]); 2],
@@ -89,18 +89,14 @@ pub(super) unsafe fn interleave(
         ([&first.keys, &second.keys], &outputs.keys),
         ([&first.values, &second.values], &outputs.values),
     ];
-    for (inputs, output) in
-        moves.into_iter().filter(|(_, output)| !matches!(output.writes, Writes::Discard))
-    {
+    let is_written = |output: &Output<'_>| !matches!(output.writes, Writes::Discard);
+    for (inputs, output) in moves.into_iter().filter(|(_, output)| is_written(output)) {
         // SAFETY: the items exist, and the places of the two sides fill the chunk.
         unsafe {
             write_with(output, chunk.clone(), |to| {
                 for (input, (at, places)) in inputs.into_iter().zip(sides) {
-                    copy_rows(
-                        view(input, at.clone(), &mut buffer),
-                        to,
-                        places.iter().copied().enumerate(),
-                    );
+                    let items = view(input, at.clone(), &mut buffer);
+                    copy_rows(items, to, places.iter().copied().enumerate());
                 }
             });
         }

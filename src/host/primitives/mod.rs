@@ -1,11 +1,14 @@
 //! The primitives, on rayon.
 //!
-//! Threads share out blocks of positions, and go through each in chunks. Every step of a lazy input
-//! is a typed loop over one chunk, so a chain is fused as far as memory can tell.
+//! Threads share out blocks of positions, and go through each block in chunks. Every step of a lazy
+//! input is a typed loop over one chunk, so intermediate results never leave the cache.
 //!
-//! Every `unsafe` function here takes inputs and outputs of a [`Checked`] request.
+//! # Safety
+//! Inputs and outputs are untyped. Every `unsafe` function here requires that they belong to a
+//! [`Checked`] request, and that the positions it is given exist.
 
-mod array;
+mod bits;
+mod blocks;
 mod elementwise;
 mod marks;
 mod merge;
@@ -30,9 +33,8 @@ pub(crate) use typed_fold::TypedFold;
 use super::Host;
 use crate::base::{Carver, Result};
 use crate::request::*;
-use array::{ScratchArray, block_count};
-use marks::Marks;
-use reading::live_len;
+use blocks::BlockOffsets;
+use marks::MarkScratch;
 
 impl Primitives for Host {
     fn for_each(&mut self, request: Checked<'_, ForEach<'_>>) -> Result<()> {
@@ -80,7 +82,9 @@ impl Primitives for Host {
     }
 
     fn compact(&mut self, request: Checked<'_, Compact<'_>>) -> Result<usize> {
-        self.counting(&request.count, request.inputs.keys.len, |marks| marks.compact(&request))
+        self.counting(&request.count, request.inputs.keys.len, |marks| {
+            marks::compact(&request, marks)
+        })
     }
 
     fn merge(&mut self, request: Checked<'_, Merge<'_>>) -> Result<()> {
@@ -88,8 +92,7 @@ impl Primitives for Host {
     }
 
     fn set_operation(&mut self, request: Checked<'_, SetOperation<'_>>) -> Result<usize> {
-        let take =
-            |scratch: &mut Carver| ScratchArray::take(block_count(request.merge.len()), scratch);
+        let take = |scratch: &mut Carver| BlockOffsets::take(request.merge.len(), scratch);
         self.with_pieces(take, |counts| sets::run(&request, counts))
     }
 
@@ -109,14 +112,14 @@ impl Primitives for Host {
 }
 
 impl Host {
-    /// Runs `work` with a mark for each of `len` items, and delivers the count that it returns.
+    /// Runs `work` with room to mark each of `len` items, and delivers the count that it returns.
     fn counting(
         &mut self,
         count: &Count<'_>,
         len: usize,
-        work: impl FnOnce(Marks) -> usize,
+        work: impl FnOnce(MarkScratch) -> usize,
     ) -> Result<usize> {
-        let take = |scratch: &mut Carver| Marks::new(len, scratch);
+        let take = |scratch: &mut Carver| MarkScratch::new(len, scratch);
         let Count::Into(output) = count else {
             return self.with_pieces(take, work);
         };
@@ -124,10 +127,4 @@ impl Host {
         let deliver = |marks| unsafe { writing::write_positions(output, 0, &[work(marks)]) };
         self.with_pieces(take, deliver).map(|()| 0)
     }
-}
-
-/// How many pairs there are.
-unsafe fn pair_count(inputs: &Pairs<Input<'_>>) -> usize {
-    // SAFETY: both are checked.
-    unsafe { live_len(&inputs.keys).min(live_len(&inputs.values)) }
 }

@@ -1,18 +1,19 @@
 //! Reads a chunk of an input.
 //!
-//! Each function takes at most a [`CHUNK`] of positions, all below
-//! the input's [`live_len`].
+//! # Safety
+//! Each function takes at most a [`CHUNK`] of positions, all below the input's [`live_len`].
 
-use super::array::{ChunkBuffer, Few, item, span_at};
+use super::blocks::{ChunkBuffer, ChunkVec, item, span_at};
 use crate::base::processor::{CACHE_LINE, prefetch};
 use crate::base::{Failure, Span, failure, parallel};
 use crate::host::integers::Integers;
 use crate::host::moves::copy_rows;
 use crate::host::segments::Batch;
-use crate::request::{CHUNK, Indices, Input, OutOfRange, RawSegments, Reads};
+use crate::request::{CHUNK, Indices, Input, OutOfRange, Pairs, RawSegments, Reads};
 use smallvec::SmallVec;
 use std::ops::Range;
 
+/// The positions to read.
 #[derive(Clone)]
 pub(super) enum At<'a> {
     Range(Range<usize>),
@@ -39,7 +40,7 @@ impl At<'_> {
     }
 }
 
-/// How many items it has, now that any counts can be read.
+/// The input's length at run time. It is less than `input.len` if a count in memory cuts it short.
 pub(super) unsafe fn live_len(input: &Input<'_>) -> usize {
     // SAFETY: the parts of a checked input are checked, and a count has at least one item.
     unsafe {
@@ -60,6 +61,12 @@ pub(super) unsafe fn live_len(input: &Input<'_>) -> usize {
     }
 }
 
+/// The [`live_len`] of the shorter of keys and values.
+pub(super) unsafe fn pair_count(inputs: &Pairs<Input<'_>>) -> usize {
+    // SAFETY: both are inputs of a checked request.
+    unsafe { live_len(&inputs.keys).min(live_len(&inputs.values)) }
+}
+
 /// One of `integers`, or 0 if it is negative.
 pub(super) unsafe fn count_at(integers: &Indices<'_>, position: usize) -> usize {
     let mut buffer = ChunkBuffer::new();
@@ -70,7 +77,8 @@ pub(super) unsafe fn count_at(integers: &Indices<'_>, position: usize) -> usize 
     }
 }
 
-/// The items, one after another: where they lie if they do so there, or else in `buffer`.
+/// The items as a contiguous span. A range of a plain array is borrowed, and anything else is read
+/// into `buffer`.
 #[inline]
 pub(super) unsafe fn view(input: &Input<'_>, at: At<'_>, buffer: &mut ChunkBuffer) -> Span {
     let len = at.len();
@@ -89,11 +97,11 @@ pub(super) unsafe fn view(input: &Input<'_>, at: At<'_>, buffer: &mut ChunkBuffe
     }
 }
 
-/// A chunk goes through several loops, and only the first would keep the memory busy.
+/// Prefetches a later chunk. Otherwise memory would idle during all but the first loop over a chunk.
 #[inline]
 fn prefetch_after(chunk: Span) {
     const CHUNKS_AHEAD: usize = 2;
-    // Any more would push the chunk itself out of the first cache.
+    // Any more would push the chunk itself out of the L1 cache.
     const MOST_BYTES: usize = 8 << 10;
     if chunk.len > CHUNK / 2 && chunk.bytes() <= MOST_BYTES {
         let next = item(chunk, CHUNKS_AHEAD * CHUNK);
@@ -105,7 +113,7 @@ fn prefetch_after(chunk: Span) {
 /// unless that is a plain array.
 pub(super) unsafe fn read(input: &Input<'_>, at: At<'_>, to: *mut u8) {
     if parallel::lacks_stack_for_step() {
-        // SAFETY: the caller's.
+        // SAFETY: it is the same call, on another stack.
         return parallel::with_ample_stack(move || unsafe { read(input, at, to) });
     }
     let len = at.len();
@@ -153,7 +161,7 @@ pub(super) unsafe fn read(input: &Input<'_>, at: At<'_>, to: *mut u8) {
             Reads::Gather(parts) => gather(parts, at, to),
             Reads::InSegments(source, segments) => read_in_segments(source, *segments, at, to),
             Reads::Reversed(source) => {
-                let (last, mut mirrored) = (live_len(source).wrapping_sub(1), Few::new());
+                let (last, mut mirrored) = (live_len(source).wrapping_sub(1), ChunkVec::new());
                 at.for_each(|_, at| mirrored.push(last - at));
                 read(source, At::Listed(&mirrored), to);
             }
@@ -182,7 +190,7 @@ unsafe fn with_views<'a>(
 }
 
 /// The indices as positions. A negative one becomes larger than any array.
-pub(super) unsafe fn positions(indices: &Indices<'_>, at: At<'_>, positions: &mut Few<usize>) {
+pub(super) unsafe fn positions(indices: &Indices<'_>, at: At<'_>, positions: &mut ChunkVec<usize>) {
     let mut buffer = ChunkBuffer::new();
     // SAFETY: the view has that many integers, and so does the list once they are written.
     unsafe {
@@ -195,12 +203,14 @@ pub(super) unsafe fn positions(indices: &Indices<'_>, at: At<'_>, positions: &mu
     }
 }
 
-/// Whether it could read the items with no failure. If not, it records none.
+/// As [`read`], but returns whether it succeeded, and records no failure.
 pub(super) unsafe fn try_read(input: &Input<'_>, at: At<'_>, to: *mut u8) -> bool {
-    // SAFETY: the conditions are those of `read`.
+    // SAFETY: the caller meets the conditions of `read`.
     failure::apart(None, || unsafe { read(input, at, to) }).1.is_none()
 }
 
+/// Items in the gaps between segments must not fail. So if any item does, only those within
+/// segments are read again.
 unsafe fn read_in_segments(source: &Input<'_>, segments: RawSegments, at: At<'_>, to: *mut u8) {
     // SAFETY: the segments are checked for the source, and each item is read to its own place.
     unsafe {
@@ -221,7 +231,7 @@ unsafe fn gather(
     at: At<'_>,
     to: *mut u8,
 ) {
-    let mut listed = Few::new();
+    let mut listed = ChunkVec::new();
     // SAFETY: only indices that are below the source's length are read, and zero bits are a value.
     unsafe {
         positions(indices, at, &mut listed);

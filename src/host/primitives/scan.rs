@@ -1,7 +1,8 @@
-//! Scans each run by itself. In one that spans blocks, a first pass finds the carries of each.
+//! Scans each run by itself. A run that spans several blocks takes two passes: the first finds each
+//! block's carry, and the second scans the blocks in parallel.
 
-use super::array::{BLOCK, ChunkBuffer, block_count, for_each_block, item, span_at};
-use super::marks::Marks;
+use super::blocks::{BLOCK, ChunkBuffer, block_count, for_each_block, item, span_at};
+use super::marks::MarkScratch;
 use super::reading::{At, live_len, view};
 use super::survey::Tester;
 use super::totals::{Folder, Slot, cut, in_groups, is_within};
@@ -12,8 +13,8 @@ use crate::request::{CHUNK, Carry, Checked, Output, Runs, Scan, Test};
 use std::ops::Range;
 
 pub(super) struct ScanScratch {
-    heads: Marks,
-    /// For each block, the total of the left part of the range that is cut where it starts.
+    heads: MarkScratch,
+    /// For each block, the total of the left subtree whose right sibling starts at that block.
     carries: Span,
 }
 
@@ -22,7 +23,7 @@ impl ScanScratch {
         let (len, item) = (request.values.len, request.fold.item);
         let carries = scratch.take_like(Span::unplaced(block_count(len), item));
         let marked = if matches!(request.runs, Runs::OfKeys(..)) { len } else { 0 };
-        Self { heads: Marks::new(marked, scratch), carries }
+        Self { heads: MarkScratch::new(marked, scratch), carries }
     }
 }
 
@@ -39,7 +40,7 @@ pub(super) fn run(
             Runs::One => scanner.scan_runs(std::iter::once(0..len)),
             Runs::OfKeys(keys, order) => {
                 let len = len.min(live_len(keys));
-                heads.mark(&Tester::new(Test::StartsRun(order), keys), len);
+                let heads = heads.mark(&Tester::new(Test::StartsRun(order), keys), len);
                 for_each_block(len, &|_, block| scanner.scan_runs(heads.runs(block)));
             }
             Runs::OfSegments(segments) => {
@@ -51,7 +52,8 @@ pub(super) fn run(
     }
 }
 
-/// Its methods take ranges that no other thread has. Only `scan_runs` takes empty ones.
+/// # Safety
+/// Its methods take ranges that no other thread touches. Only `scan_runs` takes empty ones.
 struct Scanner<'a> {
     folder: Folder<'a>,
     output: &'a Output<'a>,
@@ -60,21 +62,18 @@ struct Scanner<'a> {
 
 impl Scanner<'_> {
     unsafe fn scan_runs(&self, runs: impl Iterator<Item = Range<usize>>) {
-        // SAFETY: runs that follow each other with no gap fill the positions that cover them.
-        in_groups(
-            runs.filter(|run| !run.is_empty()),
-            |covered| is_within(covered, CHUNK),
-            |runs, covered| unsafe {
-                if covered.is_some() {
-                    return runs.chunk_by(|run, next| run.end == next.start).for_each(|runs| {
-                        let covered = runs[0].start..runs[runs.len() - 1].end;
-                        self.scan_chunk(runs, covered, None, Slot::new().pointer());
-                    });
-                }
-                self.find_carries(runs[0].clone(), None);
-                self.scan_blocks(runs[0].clone(), None);
-            },
-        );
+        let runs = runs.filter(|run| !run.is_empty());
+        let fits = |covered: &Range<usize>| is_within(covered, CHUNK);
+        // SAFETY: the caller owns the runs. A group lies within a chunk, or else is one long run.
+        in_groups(runs, fits, |runs, covered| unsafe {
+            if covered.is_some() {
+                let adjacent = runs.chunk_by(|run, next| run.end == next.start);
+                return adjacent
+                    .for_each(|runs| self.scan_chunk(runs, None, Slot::new().pointer()));
+            }
+            self.find_carries(runs[0].clone(), None);
+            self.scan_blocks(runs[0].clone(), None);
+        });
     }
 
     /// Sets the carry of each block that starts inside `range`, and `total` if it is wanted.
@@ -113,7 +112,7 @@ impl Scanner<'_> {
         }
     }
 
-    /// Also writes the range's total.
+    /// Scans a range within one block, and writes its total.
     unsafe fn scan_in_block(
         &self,
         range: Range<usize>,
@@ -123,12 +122,7 @@ impl Scanner<'_> {
         // SAFETY: the left part's total is written before it is carried.
         unsafe {
             if is_within(&range, CHUNK) {
-                return self.scan_chunk(
-                    std::slice::from_ref(&range),
-                    range.clone(),
-                    earlier,
-                    total,
-                );
+                return self.scan_chunk(std::slice::from_ref(&range), earlier, total);
             }
             let (middle, left) = (cut(&range), Slot::new());
             self.scan_in_block(range.start..middle, earlier, left.pointer());
@@ -138,15 +132,15 @@ impl Scanner<'_> {
         }
     }
 
-    /// Scans `runs`, which fill `covered`. The carries and the total are for a run that is alone.
+    /// Scans adjacent `runs` within one chunk. `carries` and `total` are for a single run only.
     #[inline(never)]
     unsafe fn scan_chunk(
         &self,
         runs: &[Range<usize>],
-        covered: Range<usize>,
         carries: Option<&Carry<'_>>,
         total: *mut u8,
     ) {
+        let covered = runs[0].start..runs[runs.len() - 1].end;
         let (Folder { values, fold }, mut buffer) = (self.folder, ChunkBuffer::new());
         // SAFETY: each run is scanned between its own parts of the view and of the room.
         unsafe {

@@ -1,7 +1,7 @@
-//! Combines values into items. Where threads share the items they use atomics, and each first
-//! combines what it can in a cache of its own.
+//! Combines each value into the item that its index names. Threads update the items atomically, and
+//! each first combines repeated indices in a direct-mapped cache of its own.
 
-use super::array::{BLOCK, ChunkBuffer, Few, chunks, item};
+use super::blocks::{BLOCK, ChunkBuffer, ChunkVec, chunks, item};
 use super::reading::{At, live_len, positions, view};
 use crate::base::{Failure, Span, parallel};
 use crate::host::integers::Integers;
@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
-/// At 16 bytes each, they are about as many as a core's nearest cache holds.
+/// At 16 bytes each, the slots about fill an L1 cache.
 const CACHE_SLOTS: usize = 4096;
 
 /// Stands for an index that is out of range.
@@ -18,20 +18,21 @@ pub(super) const NO_ITEM: usize = usize::MAX;
 
 /// Lists the item of each position of a chunk, or [`NO_ITEM`], and returns the words to combine
 /// into them. Those may be in the buffer.
-type ReadChunk<'a> = &'a (dyn Fn(Range<usize>, &mut Few<usize>, &mut ChunkBuffer) -> Span + Sync);
+type ReadChunk<'a> =
+    &'a (dyn Fn(Range<usize>, &mut ChunkVec<usize>, &mut ChunkBuffer) -> Span + Sync);
 
-/// The first index out of range. It is recorded last, or else the functions that give the other
-/// values would give up their loops.
-pub(super) type Stray = OnceLock<Failure>;
+/// The first index out of range. It is recorded only at the end, since a recorded failure would
+/// stop the functions that compute the remaining values.
+pub(super) type BadIndex = OnceLock<Failure>;
 
 pub(super) fn run(request: &Checked<'_, ScatterReduce<'_>>) {
     let (ScatterReduce { values, indices, .. }, items) = (&**request, request.items());
-    let stray = Stray::new();
+    let bad_index = BadIndex::new();
     // SAFETY: both inputs have `len` items, the values are words, and the listed indices are in range.
     unsafe {
         let len = live_len(values).min(live_len(&indices.input));
         let read: ReadChunk<'_> = &|chunk, listed, buffer| {
-            list_indices(indices, items.len, &stray, chunk.clone(), listed);
+            list_indices(indices, items.len, &bad_index, chunk.clone(), listed);
             view(values, At::Range(chunk), buffer)
         };
         match request.operation {
@@ -46,16 +47,16 @@ pub(super) fn run(request: &Checked<'_, ScatterReduce<'_>>) {
             _ => combine_all(items, len, read, u64::wrapping_add),
         }
     }
-    stray.get().filter(|_| !request.skips_on_purpose).inspect(|failure| failure.record());
+    bad_index.get().filter(|_| !request.skips_on_purpose).inspect(|failure| failure.record());
 }
 
 /// Lists a chunk of `indices`, with [`NO_ITEM`] for each that is not below `limit`.
 pub(super) unsafe fn list_indices(
     indices: &Indices<'_>,
     limit: usize,
-    stray: &Stray,
+    bad_index: &BadIndex,
     chunk: Range<usize>,
-    listed: &mut Few<usize>,
+    listed: &mut ChunkVec<usize>,
 ) {
     // SAFETY: the indices have this chunk, and a view of it has as many bytes as it says.
     unsafe {
@@ -72,11 +73,14 @@ pub(super) unsafe fn list_indices(
         return;
     }
     if let Some(&index) = listed.iter().find(|&&index| index >= limit) {
-        stray.get_or_init(|| Failure::of_index(indices.scalar.value_of_position(index), limit));
+        bad_index.get_or_init(|| Failure::of_index(indices.scalar.value_of_position(index), limit));
     }
     listed.iter_mut().for_each(|index| *index = if *index < limit { *index } else { NO_ITEM });
 }
 
+/// Combines the word of each of `len` positions into its item.
+///
+/// # Safety
 /// `items` must be aligned words that nothing else uses. For each chunk of `len` positions, `read`
 /// must list only those items, and return a word for each position.
 pub(super) unsafe fn combine_all(
@@ -85,7 +89,7 @@ pub(super) unsafe fn combine_all(
     read: ReadChunk<'_>,
     combine: impl Fn(u64, u64) -> u64 + Sync,
 ) {
-    // SAFETY: this function's condition. Either one thread does it all, or each uses atomics.
+    // SAFETY: `read` lists only indices of the items. Either one thread does it all, or each uses atomics.
     unsafe {
         if len <= BLOCK || parallel::threads() == 1 {
             let items = Integers(items);
@@ -100,7 +104,8 @@ pub(super) unsafe fn combine_all(
     }
 }
 
-/// It is not inlined, so that a short call has no cache on its stack.
+/// One thread's part of [`combine_all`], with the same conditions.
+// Not inlined, so that a short call has no cache on its stack.
 #[inline(never)]
 unsafe fn combine_share(
     items: Span,
@@ -109,7 +114,7 @@ unsafe fn combine_share(
     combine: &impl Fn(u64, u64) -> u64,
 ) {
     let mut cache = [(NO_ITEM, 0); CACHE_SLOTS];
-    // SAFETY: the condition of `combine_all`, and only listed items enter the cache.
+    // SAFETY: only listed indices enter the cache, and all threads update the items atomically.
     unsafe {
         let evict = |(index, total)| {
             if index != NO_ITEM {
@@ -135,7 +140,7 @@ unsafe fn for_each_word(
     read: ReadChunk<'_>,
     mut visit: impl FnMut(usize, u64),
 ) {
-    let (mut listed, mut buffer) = (Few::new(), ChunkBuffer::new());
+    let (mut listed, mut buffer) = (ChunkVec::new(), ChunkBuffer::new());
     for chunk in chunks(positions) {
         let words = Integers(read(chunk, &mut listed, &mut buffer));
         for (number, &index) in listed.iter().enumerate().filter(|(_, it)| **it != NO_ITEM) {
@@ -145,10 +150,11 @@ unsafe fn for_each_word(
     }
 }
 
+/// # Safety
 /// `index` must be one of `items`, which are aligned words that all threads change only here.
 unsafe fn update(items: Span, index: usize, change: impl Fn(u64) -> u64) {
     let word = item(items, index);
-    // SAFETY: this function's condition.
+    // SAFETY: the word is an aligned item, which threads access only atomically.
     unsafe {
         if items.item.size() == size_of::<u32>() {
             AtomicU32::from_ptr(word.cast())

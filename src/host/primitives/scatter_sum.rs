@@ -1,9 +1,10 @@
-//! The passes of a [`ScatterSum`].
+//! The passes of a [`ScatterSum`]: one finds each slot's peak magnitude, one for each limb adds the
+//! values as integers, and the last adds the sums to their items.
 
-use super::array::{ChunkBuffer, Few, for_each_block, item, span_at};
+use super::bits::hash_below;
+use super::blocks::{ChunkBuffer, ChunkVec, as_slice, for_each_block, item, span_at};
 use super::reading::{At, live_len, view};
-use super::scatter_reduce::{NO_ITEM, Stray, combine_all, list_indices};
-use crate::base::Span;
+use super::scatter_reduce::{BadIndex, NO_ITEM, combine_all, list_indices};
 use crate::host::integers::Integers;
 use crate::request::{Checked, Function, ScatterSum, SlotSum, Slots};
 use std::ops::Range;
@@ -11,7 +12,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(super) fn run(request: &Checked<'_, ScatterSum<'_>>, slots: Slots) {
     let (ScatterSum { values, indices, arithmetic, .. }, items) = (&**request, request.items());
-    let stray = Stray::new();
+    let bad_index = BadIndex::new();
     // SAFETY: both inputs have `len` items, and each index in range has a slot in every array. The
     // functions have the types that the request checks. The peaks are only read after their pass.
     unsafe {
@@ -19,11 +20,12 @@ pub(super) fn run(request: &Checked<'_, ScatterSum<'_>>, slots: Slots) {
         for_each_block(slots.bytes.len, &|_, block| {
             item(slots.bytes, block.start).write_bytes(0, block.len());
         });
-        let list_slots = |chunk: Range<usize>, listed: &mut Few<usize>| {
-            list_indices(indices, items.len, &stray, chunk, listed);
-            if slots.keys.len > 0 {
+        let keys: &[AtomicU64] = as_slice(slots.keys);
+        let list_slots = |chunk: Range<usize>, listed: &mut ChunkVec<usize>| {
+            list_indices(indices, items.len, &bad_index, chunk, listed);
+            if !keys.is_empty() {
                 let named = listed.iter_mut().filter(|index| **index != NO_ITEM);
-                named.for_each(|index| *index = claim_slot(slots.keys, *index));
+                named.for_each(|index| *index = claim_slot(keys, *index));
             }
         };
         let apply =
@@ -36,39 +38,39 @@ pub(super) fn run(request: &Checked<'_, ScatterSum<'_>>, slots: Slots) {
             };
 
         let magnitudes =
-            |chunk: Range<usize>, listed: &mut Few<usize>, buffer: &mut ChunkBuffer| {
+            |chunk: Range<usize>, listed: &mut ChunkVec<usize>, buffer: &mut ChunkBuffer| {
                 list_slots(chunk.clone(), listed);
                 apply(arithmetic.magnitude, chunk, std::ptr::null(), buffer)
             };
         combine_all(slots.peaks, len, &magnitudes, u64::max);
         for number in 0..arithmetic.limbs {
-            let limbs = |chunk: Range<usize>, listed: &mut Few<usize>, buffer: &mut ChunkBuffer| {
+            let limbs = |chunk: Range<usize>,
+                         listed: &mut ChunkVec<usize>,
+                         buffer: &mut ChunkBuffer| {
                 list_slots(chunk.clone(), listed);
                 let peak = |slot| if slot == NO_ITEM { 0 } else { Integers(slots.peaks).get(slot) };
-                let peaks =
-                    Few::from_iter(listed.iter().map(|&slot| [peak(slot) as u32, number as u32]));
+                let peaks = ChunkVec::from_iter(
+                    listed.iter().map(|&slot| [peak(slot) as u32, number as u32]),
+                );
                 apply(arithmetic.limb, chunk, peaks.as_ptr().cast(), buffer)
             };
             combine_all(slots.limb(number), len, &limbs, u64::wrapping_add);
         }
         for_each_block(slots.peaks.len, &|_, block| finish(request, &slots, block));
     }
-    stray.get().inspect(|failure| failure.record());
+    bad_index.get().inspect(|failure| failure.record());
 }
 
-/// The slot of `index`, by open addressing. The table must not be full, and while threads share it,
-/// they use it only here.
-unsafe fn claim_slot(keys: Span, index: usize) -> usize {
-    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+/// The slot of `index` in a hash table with linear probing, which must not be full. A key is its
+/// index plus one, so that 0 stands for an empty slot.
+fn claim_slot(keys: &[AtomicU64], index: usize) -> usize {
     let wanted = index as u64 + 1;
-    let product = wanted.wrapping_mul(GOLDEN_RATIO);
-    let hash = (product ^ (product >> 32)).wrapping_mul(GOLDEN_RATIO);
-    let mut slot = ((u128::from(hash) * keys.len as u128) >> u64::BITS) as usize;
+    let mut slot = hash_below(wanted, keys.len());
     loop {
-        // SAFETY: the slot is one of the table's aligned words.
-        let key = unsafe { AtomicU64::from_ptr(item(keys, slot).cast()) };
-        match key.try_update(Relaxed, Relaxed, |key| (key == 0).then_some(wanted)) {
-            Err(other) if other != wanted => slot = if slot + 1 == keys.len { 0 } else { slot + 1 },
+        match keys[slot].try_update(Relaxed, Relaxed, |key| (key == 0).then_some(wanted)) {
+            Err(other) if other != wanted => {
+                slot = if slot + 1 < keys.len() { slot + 1 } else { 0 }
+            }
             _ => return slot,
         }
     }

@@ -1,6 +1,6 @@
 //! Binary searches, which stay in bounds whatever their input holds.
 
-use super::array::{ChunkBuffer, Few, chunks, for_each_block, for_each_chunk, item, span_at};
+use super::blocks::{ChunkBuffer, ChunkVec, chunks, for_each_block, for_each_chunk, item, span_at};
 use super::reading::{At, count_at, live_len, positions, view};
 use super::writing::{write_positions, write_with};
 use crate::base::parallel::partition_point;
@@ -36,7 +36,7 @@ pub(super) fn bounds(request: &Checked<'_, Search<'_>>) {
     }
 }
 
-/// The two inputs are what the order compares.
+/// Searches the range `keys` of `sorted` for each needle in `chunk`.
 unsafe fn search_chunk(
     Search { order, wanted, answers, is_in_row, .. }: &Search<'_>,
     [sorted, needles]: &[Input<'_>; 2],
@@ -78,10 +78,10 @@ unsafe fn search_in_step(
     range: Range<usize>,
     count: usize,
     holds: impl Fn(usize, *const u8) -> bool,
-) -> Few<usize> {
+) -> ChunkVec<usize> {
     let (mut lows, mut probes, mut buffer) =
-        (Few::from_elem(range.start, count), Few::new(), ChunkBuffer::new());
-    // Each answer is one of the `choices` positions from its low.
+        (ChunkVec::from_elem(range.start, count), ChunkVec::new(), ChunkBuffer::new());
+    // Each search's answer is in `low..low + choices`.
     let mut choices = range.len() as u128 + 1;
     while choices > 1 {
         let step = (choices / 2) as usize;
@@ -128,13 +128,14 @@ pub(super) fn expand(request: &Checked<'_, Expand<'_>>) {
     }
 }
 
-/// A segment, and the offsets that follow its end, the nearest last.
+/// Walks through the segments in order, and reads their offsets a chunk at a time.
 struct Cursor<'a> {
     offsets: &'a Indices<'a>,
     last: usize,
     segment: usize,
     items: Range<usize>,
-    following: Few<usize>,
+    /// The offsets after the end of `items`, as a stack.
+    following: ChunkVec<usize>,
 }
 
 impl<'a> Cursor<'a> {
@@ -144,7 +145,7 @@ impl<'a> Cursor<'a> {
         let offset = |at| unsafe { count_at(offsets, at) };
         let segment = partition_point(1..last, |at| offset(at) <= position) - 1;
         let items = offset(segment)..offset(segment + 1);
-        Self { offsets, last, segment, items, following: Few::new() }
+        Self { offsets, last, segment, items, following: ChunkVec::new() }
     }
 
     #[inline]

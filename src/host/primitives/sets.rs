@@ -1,20 +1,19 @@
 //! Set operations, as in cpp/jobs/sets.cuh. Each block counts what it keeps, and then writes it.
 
-use super::array::{ChunkBuffer, Few, ScratchArray, block_count, for_each_block, item};
+use super::blocks::{BlockOffsets, ChunkBuffer, ChunkVec, for_each_block, item};
 use super::merge::{interleave, less_at, merge_path};
-use super::pair_count;
-use super::reading::{At, view};
+use super::reading::{At, pair_count, view};
+use crate::base::Span;
 use crate::base::parallel::partition_point;
 use crate::host::less::{Less, with_less};
 use crate::request::{CHUNK, Checked, Input, SetOperation};
 use std::ops::Range;
 
-/// `counts` must have room for each block of the inputs.
-pub(super) fn run(request: &Checked<'_, SetOperation<'_>>, counts: ScratchArray<usize>) -> usize {
+pub(super) fn run(request: &Checked<'_, SetOperation<'_>>, counts: Span) -> usize {
     let (merge, room) = (&request.merge, request.merge.outputs.room());
     let keys = merge.inputs.each_ref().map(|input| merge.order.compared(&input.keys));
-    // SAFETY: the lengths are those of the inputs. Each block has a count of its own, and writes the
-    // outputs from the sum of the earlier ones, as far as its count and the room reach.
+    // SAFETY: the lengths are those of the inputs, and the scratch was taken for them. Each block
+    // writes outputs of its own, and none from `room` on.
     unsafe {
         let lens = merge.inputs.each_ref().map(|input| pair_count(input));
         let combine = |block: Range<usize>, outputs| {
@@ -26,23 +25,19 @@ pub(super) fn run(request: &Checked<'_, SetOperation<'_>>, counts: ScratchArray<
             with_less!(order, |by| combine_ranges(by, request, &keys, ranges, outputs))
         };
         let len = lens[0] + lens[1];
-        for_each_block(len, &|number, block| counts.set(number, combine(block, 0..0)));
-        let total = (0..block_count(len)).fold(0, |before, number| {
-            counts.set(number, before + counts.get(number));
-            counts.get(number)
-        });
+        let offsets = BlockOffsets::new(counts, len, &|block| combine(block, 0..0));
         for_each_block(len, &|number, block| {
-            let before = number.checked_sub(1).map_or(0, |earlier| counts.get(earlier));
-            let outputs = before..counts.get(number).min(room);
+            let outputs = offsets.of(number).start..offsets.of(number).end.min(room);
             if !outputs.is_empty() {
                 combine(block, outputs);
             }
         });
-        total
+        offsets.total()
     }
 }
 
-/// How many items of each input are before a cut that parts no match: `diagonal` in all, or one more.
+/// Balanced path: a cut of both inputs that separates no pair of matching keys. Returns how many
+/// items of each precede it. They add up to `diagonal`, or to one more.
 unsafe fn balanced_path(
     by: &impl Less,
     keys @ [first, second]: &[Input<'_>; 2],
@@ -78,7 +73,8 @@ unsafe fn combine_ranges(
     while ranges.iter().any(|range| !range.is_empty()) {
         let [a_chunk, b_chunk] =
             ranges.clone().map(|it| At::Range(it.start..it.end.min(it.start + CHUNK)));
-        let (mut positions, mut places) = ([Few::new(), Few::new()], [Few::new(), Few::new()]);
+        let (mut positions, mut places) =
+            ([ChunkVec::new(), ChunkVec::new()], [ChunkVec::new(), ChunkVec::new()]);
         let (first, mut a, mut b) = (outputs.end.min(outputs.start + count), 0, 0);
         // SAFETY: a step takes at most one item of each view, so neither ends before its range does.
         unsafe {
@@ -91,13 +87,12 @@ unsafe fn combine_ranges(
                     (true, true) => (by.less(item(a_keys, a), item(b_keys, b)), false),
                     remains => remains,
                 };
-                if if only_a {
-                    keeps.first
-                } else if only_b {
-                    keeps.second
-                } else {
-                    keeps.matched
-                } {
+                let is_kept = match (only_a, only_b) {
+                    (true, _) => keeps.first,
+                    (_, true) => keeps.second,
+                    _ => keeps.matched,
+                };
+                if is_kept {
                     if count < outputs.len() {
                         let side = usize::from(only_b);
                         positions[side].push(ranges[side].start + [a, b][side]);

@@ -1,6 +1,7 @@
-//! The totals of ranges among up to a chunk of items, in a fold's fixed order.
+//! The totals of many ranges within one chunk, from a table of the subtrees that they share.
 //!
-//! A range is cut once. Each of its two parts is then one whole subtree for each bit of its length.
+//! A range is [`cut`] once. Each of its two parts then consists of whole subtrees, one for each set
+//! bit of that part's length.
 
 use super::totals::cut;
 use crate::request::{CHUNK, put};
@@ -11,11 +12,11 @@ use std::ops::Range;
 pub(super) const LARGEST_LANE: usize = 8;
 const LEVELS: usize = CHUNK.ilog2() as usize + 1;
 
-/// Level `k` has the total of each aligned 2^k items that all exist.
+/// Level `k` holds the total of each whole, aligned group of 2^k items.
 pub(super) struct Subtrees<T, F> {
-    /// Where each level would have its total from position 0.
+    /// Each level, offset so that `position >> k` indexes it.
     levels: [*const T; LEVELS],
-    /// In either part of any range.
+    /// The most subtrees in one part of a range.
     most_subtrees: u32,
     combine: F,
 }
@@ -112,6 +113,6 @@ fn combine_pairs<'a, T: Copy>(
             put(total, combine(left, right));
         }
     }
-    // SAFETY: each is set.
+    // SAFETY: either loop has written every total.
     unsafe { totals.assume_init_ref() }
 }

@@ -1,8 +1,8 @@
-//! Tests, and the questions about a whole input.
+//! Queries over a whole input: counts, first matches and extremes.
 
-use super::array::{ChunkBuffer, chunks, for_each_block, item};
+use super::blocks::{ChunkBuffer, chunks, for_each_block, item};
 use super::merge::less_at;
-use super::reading::{At, live_len, view};
+use super::reading::{At, live_len, read, view};
 use crate::base::failure;
 use crate::host::less::{Less, with_less};
 use crate::host::segments::Batch;
@@ -29,14 +29,14 @@ impl<'a> Tester<'a> {
         Self { test, input }
     }
 
-    /// Whether it picks each item of a chunk. That leaves out segments, and the rest are false.
+    /// Whether the test picks each item of `chunk`, ignoring segments. Flags past its end are false.
     pub(super) unsafe fn flags(&self, chunk: Range<usize>) -> [bool; CHUNK] {
         let (mut flags, first) = ([false; CHUNK], chunk.start);
         // SAFETY: the chunk is in the input, as is the item before it, and a predicate gives bools.
         unsafe {
             let (Test::StartsRun(order) | Test::Descends(order, _)) = self.test else {
                 let (len, is_negated) = (chunk.len(), matches!(self.test, Test::Fails(_)));
-                super::reading::read(&self.input, At::Range(chunk), flags.as_mut_ptr().cast());
+                read(&self.input, At::Range(chunk), flags.as_mut_ptr().cast());
                 flags[..len].iter_mut().for_each(|flag| *flag ^= is_negated);
                 return flags;
             };
@@ -85,7 +85,7 @@ pub(super) fn run(request: &Checked<'_, Survey<'_>>) -> Option<usize> {
     }
 }
 
-/// Whether each pair of keys in a chunk differs as is `wanted`. The other flags are false.
+/// Flags each pair of keys in `chunk` that differs if `wanted`, or else each pair that is equal.
 unsafe fn compare(
     by: &impl Less,
     keys: &[Input<'_>; 2],
@@ -129,7 +129,7 @@ unsafe fn count(tester: &Tester<'_>, len: usize) -> usize {
     total.into_inner()
 }
 
-/// It asks `flags` about chunks of `positions`, until one is set or an item fails.
+/// The first of `positions` whose flag is set. The search stops early if an item fails.
 fn first(
     flags: &(dyn Fn(Range<usize>) -> [bool; CHUNK] + Sync),
     positions: Range<usize>,
@@ -142,17 +142,16 @@ fn first(
         for chunk in chunks(block).take_while(is_open) {
             let flags = flags(chunk.clone());
             if flags != [false; CHUNK] {
-                found.fetch_min(
-                    chunk.start + flags.iter().take_while(|flag| !**flag).count(),
-                    Relaxed,
-                );
+                let unset = flags.iter().take_while(|flag| !**flag).count();
+                found.fetch_min(chunk.start + unset, Relaxed);
             }
         }
     });
     Some(found.into_inner()).filter(|&position| position != usize::MAX)
 }
 
-/// The segments are of `capacity` items, of which only `len` exist.
+/// As [`first`], but skips gaps and each segment's first item. The segments cover `capacity` items,
+/// of which only `len` exist.
 unsafe fn first_in_segments(
     tester: &Tester<'_>,
     segments: Option<RawSegments>,
@@ -166,16 +165,15 @@ unsafe fn first_in_segments(
             let earlier =
                 batch.segments().take_while(|segment| segment.start < found.load(Relaxed));
             for followers in earlier.map(|segment| segment.start + 1..segment.end.min(len)) {
-                found.fetch_min(
-                    first(&|chunk| tester.flags(chunk), followers).unwrap_or(usize::MAX),
-                    Relaxed,
-                );
+                let first = first(&|chunk| tester.flags(chunk), followers);
+                found.fetch_min(first.unwrap_or(usize::MAX), Relaxed);
             }
         });
     }
     Some(found.into_inner()).filter(|&position| position != usize::MAX)
 }
 
+/// The position of the first least key, or of the first greatest.
 unsafe fn extreme(by: &impl Less, keys: &Input<'_>, len: usize, wants_greatest: bool) -> usize {
     // SAFETY: both are keys in views.
     let beats = |a, b| unsafe { if wants_greatest { by.less(b, a) } else { by.less(a, b) } };
@@ -211,7 +209,7 @@ pub(crate) unsafe fn precedes<'a>(
 ) -> impl Fn(usize, usize) -> bool + 'a {
     let (keys, by): (_, Order<'_>) = (order.compared(items), order.order());
     move |first, second| {
-        // SAFETY: this function's condition.
+        // SAFETY: the caller passes only positions of the items.
         unsafe { less_at(&by, [(&keys, first), (&keys, second)]) }
     }
 }

@@ -1,9 +1,11 @@
 //! The totals of ranges: of a whole input, of segments, or of runs.
+//!
+//! Values are combined pairwise, in one fixed binary tree over all positions, so the result does
+//! not depend on the number of threads. Positions 3 to 8 give `(3 + ((4 + 5) + (6 + 7))) + 8`.
 
-use super::array::{BLOCK, ChunkBuffer, for_each_block};
-use super::marks::Marks;
-use super::pair_count;
-use super::reading::{At, live_len, view};
+use super::blocks::{BLOCK, ChunkBuffer, for_each_block};
+use super::marks::MarkScratch;
+use super::reading::{At, live_len, pair_count, view};
 use super::survey::Tester;
 use super::writing::write_with;
 use crate::base::parallel;
@@ -15,7 +17,7 @@ use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-/// Where a range of two or more is cut: at the position with the most trailing zeros.
+/// Where the tree splits a range of two or more: at the position with the most trailing zeros.
 #[inline]
 pub(super) fn cut(range: &Range<usize>) -> usize {
     let last = range.end - 1;
@@ -44,8 +46,9 @@ impl Slot {
     }
 }
 
-/// Passes `ranges`, which ascend, to `visit` in groups, with the positions that cover them. Those
-/// always `fit`, which no more than a chunk may. A range that does not comes alone, with `None`.
+/// Groups ascending `ranges` as long as the range that covers a group `fit`s, and visits each group
+/// with that cover. A range that does not fit by itself comes alone, with `None`. Nothing longer
+/// than a chunk may fit.
 pub(super) fn in_groups(
     ranges: impl Iterator<Item = Range<usize>>,
     fit: impl Fn(&Range<usize>) -> bool,
@@ -67,7 +70,7 @@ pub(super) fn in_groups(
             room[len].write(next);
             len += 1;
         }
-        // SAFETY: that many are set.
+        // SAFETY: the first `len` ranges were written above.
         visit(unsafe { room[..len].assume_init_ref() }, Some(covered));
     }
 }
@@ -101,7 +104,8 @@ impl Folder<'_> {
         }
     }
 
-    /// Apart from `total`, whose recursion so has no buffer in each frame.
+    /// Writes the totals of `ranges`, which `covered` covers within a chunk's length.
+    // Not inlined, so that the recursion of `total` has no buffer in each frame.
     #[inline(never)]
     unsafe fn totals(
         self,
@@ -125,22 +129,20 @@ impl Folder<'_> {
         output: &Output<'_>,
         mut first: usize,
     ) {
+        let fits = |covered: &Range<usize>| covered.len() <= CHUNK;
         // SAFETY: there is room for each result, and a range that is alone is not empty.
-        in_groups(
-            ranges,
-            |covered| covered.len() <= CHUNK,
-            |ranges, covered| unsafe {
-                write_with(output, first..first + ranges.len(), |totals| match covered {
-                    Some(covered) => self.totals(ranges, covered, self.initial(), totals),
-                    None => {
-                        self.total(ranges[0].clone(), totals);
-                        self.initial()
-                            .inspect(|&initial| self.fold.on_host.join(initial, totals, totals));
+        in_groups(ranges, fits, |ranges, covered| unsafe {
+            write_with(output, first..first + ranges.len(), |totals| match covered {
+                Some(covered) => self.totals(ranges, covered, self.initial(), totals),
+                None => {
+                    self.total(ranges[0].clone(), totals);
+                    if let Some(initial) = self.initial() {
+                        self.fold.on_host.join(initial, totals, totals);
                     }
-                });
-                first += ranges.len();
-            },
-        );
+                }
+            });
+            first += ranges.len();
+        });
     }
 }
 
@@ -170,18 +172,20 @@ pub(super) fn reduce(request: &Checked<'_, Reduce<'_>>) {
     }
 }
 
-/// `heads` must have room for a mark for each key.
-pub(super) fn reduce_runs(request: &Checked<'_, ReduceRuns<'_>>, mut heads: Marks) -> usize {
+pub(super) fn reduce_runs(
+    request: &Checked<'_, ReduceRuns<'_>>,
+    mut scratch: MarkScratch,
+) -> usize {
     let ReduceRuns { inputs, order, fold, outputs, .. } = &**request;
     let (folder, room) = (Folder { values: &inputs.values, fold }, outputs.room());
     let can_fail = inputs.values.can_fail() || fold.operation.can_fail();
     // SAFETY: each block writes the runs that start in it, as far as there is room.
     unsafe {
         let len = pair_count(inputs);
-        let count = heads.mark(&Tester::new(Test::StartsRun(order), &inputs.keys), len);
+        let heads = scratch.mark(&Tester::new(Test::StartsRun(order), &inputs.keys), len);
         heads.copy(true, &[(&inputs.keys, &outputs.keys)], room);
         for_each_block(len, &|block, positions| {
-            let first = heads.before(block);
+            let first = heads.offsets.of(block).start;
             let mut runs = heads.runs(positions);
             let fitting = runs.by_ref().take(room.saturating_sub(first));
             folder.write_totals(fitting, &outputs.values, first);
@@ -190,6 +194,6 @@ pub(super) fn reduce_runs(request: &Checked<'_, ReduceRuns<'_>>, mut heads: Mark
                 folder.write_totals(runs, &Output::discard("", fold.item), 0);
             }
         });
-        count
+        heads.offsets.total()
     }
 }

@@ -11,12 +11,12 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-/// The items that are scanned in registers, where any number would give the same bits.
+/// How many floats are scanned at a time in registers. The results do not depend on it.
 const FLOAT_GROUP: usize = 32;
 
 pub(crate) struct TypedFold<T, O> {
     operator: O,
-    /// It then gets none of the spare operands that keep loops free of branches.
+    /// An operator that can fail must not see the padding that keeps other loops free of branches.
     can_fail: bool,
     values: PhantomData<fn(T) -> T>,
 }
@@ -43,7 +43,7 @@ impl<T: Copy, O: Combine<T>> TypedFold<T, O> {
         left.map_or(right, |left| self.combine(left, right))
     }
 
-    /// Of the items from position `first`, at least one.
+    /// The pairwise total of `items`, which start at position `first` and are not empty.
     fn total(&self, items: &[T], first: usize) -> T {
         match *items {
             [only] => only,
@@ -77,14 +77,13 @@ impl<T: Copy, O: Combine<T>> TypedFold<T, O> {
         totals[0]
     }
 
-    /// The total of all the carries, each joined with those after it, and with `own` if it is some.
-    unsafe fn carried(&self, carries: Option<&Carry<'_>>, own: Option<T>) -> Option<T> {
+    /// The total of all the carries, combined from the nearest outwards.
+    unsafe fn carried(&self, carries: Option<&Carry<'_>>) -> Option<T> {
         // SAFETY: a carry is a value of this type.
-        unsafe { each::<T>(carries) }
-            .fold(own, |later, carry| Some(later.map_or(carry, |later| self.combine(carry, later))))
+        unsafe { carry_totals::<T>(carries) }.reduce(|later, carry| self.combine(carry, later))
     }
 
-    /// Returns the total of the positions.
+    /// Scans `positions`, split as the tree of totals is, and returns their total.
     unsafe fn scan_tree(
         &self,
         (items, outputs): (*const T, *mut T),
@@ -130,9 +129,8 @@ impl<T: Copy, O: Combine<T>> TypedFold<T, O> {
         // written.
         unsafe {
             let own = std::slice::from_raw_parts(items, len);
-            let total =
-                if O::IS_EXACT { self.in_order(own) } else { self.total(own, positions.start) };
-            let before = self.carried(carries, None);
+            let total = self.fastest_total(own, positions.start);
+            let before = self.carried(carries);
             if let Some(initial) = initial {
                 let mut running = before.map_or(initial, |before| self.combine(initial, before));
                 for at in 0..len {
@@ -152,7 +150,11 @@ impl<T: Copy, O: Combine<T>> TypedFold<T, O> {
     }
 
     #[inline(always)]
-    fn in_order(&self, items: &[T]) -> T {
+    fn fastest_total(&self, items: &[T], first: usize) -> T {
+        if !O::IS_EXACT {
+            return self.total(items, first);
+        }
+        // An exact operator gives the same total in any grouping.
         items[1..].iter().fold(items[0], |total, &item| self.combine(total, item))
     }
 
@@ -178,7 +180,7 @@ impl<T: Copy, O: Combine<T>> TypedFold<T, O> {
                 self.sklansky(&mut group, first..first + len);
             }
             let total = group[first + len - 1];
-            for carry in each::<T>(carries) {
+            for carry in carry_totals::<T>(carries) {
                 if self.can_fail {
                     let own = &mut group[first..first + len];
                     own.iter_mut().for_each(|later| *later = self.combine(carry, *later));
@@ -189,10 +191,8 @@ impl<T: Copy, O: Combine<T>> TypedFold<T, O> {
             let inclusive = group[first..first + len].iter().copied();
             let write = |(at, output)| outputs.add(at).write(O::canonical(output));
             if let Some(initial) = initial {
-                write((
-                    0,
-                    self.carried(carries, None).map_or(initial, |it| self.combine(initial, it)),
-                ));
+                let before = self.carried(carries);
+                write((0, before.map_or(initial, |before| self.combine(initial, before))));
                 (1..len).zip(inclusive.map(|total| self.combine(initial, total))).for_each(write);
             } else {
                 inclusive.enumerate().for_each(write);
@@ -216,16 +216,19 @@ impl<T: Copy, O: Combine<T>> TypedFold<T, O> {
     }
 }
 
-/// The nearest first. They must be values of `T`.
-unsafe fn each<T>(carries: Option<&Carry<'_>>) -> impl Iterator<Item = T> {
-    // SAFETY: this function's condition.
+/// The totals of `carries`, the nearest first.
+///
+/// # Safety
+/// They must be values of `T`.
+unsafe fn carry_totals<T>(carries: Option<&Carry<'_>>) -> impl Iterator<Item = T> {
+    // SAFETY: each carry points to a `T`.
     let total = |carry: &Carry<'_>| unsafe { carry.total.cast::<T>().read_unaligned() };
     std::iter::successors(carries, |carry| carry.earlier).map(total)
 }
 
 impl<T: Copy, O: Combine<T>> HostFold for TypedFold<T, O> {
     unsafe fn join(&self, left: *const u8, right: *const u8, total: *mut u8) {
-        // SAFETY: all three are for values of this type.
+        // SAFETY: the fold is checked, so all three point to values of `T`.
         unsafe {
             let [left, right] = [left, right].map(|value| value.cast::<T>().read_unaligned());
             total.cast::<T>().write_unaligned(O::canonical(self.combine(left, right)));
@@ -276,11 +279,7 @@ impl<T: Copy, O: Combine<T>> HostFold for TypedFold<T, O> {
                         self.after(initial, subtrees.total(range.clone()))
                     } else {
                         let own = &items[range.start - first..range.end - first];
-                        let total = match O::IS_EXACT {
-                            true => self.in_order(own),
-                            false => self.total(own, range.start),
-                        };
-                        self.after(initial, total)
+                        self.after(initial, self.fastest_total(own, range.start))
                     };
                     totals.cast::<T>().add(number).write_unaligned(O::canonical(total));
                 }
@@ -296,7 +295,7 @@ impl<T: Copy, O: Combine<T>> HostFold for TypedFold<T, O> {
         initial: Option<*const u8>,
         total: *mut u8,
     ) {
-        // SAFETY: all are for values of this type.
+        // SAFETY: the fold is checked, so every pointer is to values of `T`.
         unsafe {
             let initial = initial.map(|value| value.cast::<T>().read_unaligned());
             let own = self.scan_tree((items.cast(), outputs.cast()), positions, carries, initial);

@@ -1,9 +1,10 @@
 //! Writes a chunk of an output.
 //!
+//! # Safety
 //! Each function takes at most a [`CHUNK`](crate::request::CHUNK) of positions, which the
 //! output has room for, and which no other thread uses meanwhile.
 
-use super::array::{ChunkBuffer, item, span_at};
+use super::blocks::{ChunkBuffer, item, span_at};
 use super::reading::{At, read, view};
 use crate::base::parallel;
 use crate::host::integers::Integers;
@@ -12,7 +13,8 @@ use crate::request::{Input, Output, Writes};
 use smallvec::SmallVec;
 use std::ops::Range;
 
-/// Has `produce` write the items for `positions` to aligned room: their own place, if they have one.
+/// Has `produce` write the items for `positions`: directly if the output is a plain array, and
+/// otherwise through an aligned buffer.
 #[inline]
 pub(super) unsafe fn write_with(
     output: &Output<'_>,
@@ -37,24 +39,23 @@ pub(super) unsafe fn copy(input: &Input<'_>, at: &[usize], output: &Output<'_>, 
     }
 }
 
-/// To an output of integers.
+/// Writes `positions` to an output of integers, from its item `first` on.
 pub(super) unsafe fn write_positions(output: &Output<'_>, first: usize, positions: &[usize]) {
     let produce = |to| {
         let integers = Integers(span_at(to, positions.len(), output.item));
-        // SAFETY: there is room for that many integers.
-        positions
-            .iter()
-            .enumerate()
-            .for_each(|(n, &position)| unsafe { integers.set(n, position) });
+        for (number, &position) in positions.iter().enumerate() {
+            // SAFETY: there is room for that many integers.
+            unsafe { integers.set(number, position) }
+        }
     };
-    // SAFETY: see the module.
+    // SAFETY: the caller owns these outputs, and `produce` writes each.
     unsafe { write_with(output, first..first + positions.len(), produce) }
 }
 
-/// `items` has one for each position, and is aligned.
+/// Writes `items`, which are aligned, to `positions`.
 pub(super) unsafe fn write(output: &Output<'_>, positions: Range<usize>, items: *const u8) {
     if parallel::lacks_stack_for_step() {
-        // SAFETY: the caller's.
+        // SAFETY: it is the same call, on another stack.
         return parallel::with_ample_stack(move || unsafe { write(output, positions, items) });
     }
     let (len, size) = (positions.len(), output.item.size());

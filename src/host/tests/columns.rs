@@ -6,7 +6,7 @@ use rand::rngs::SmallRng;
 use std::alloc::Layout;
 use std::cmp::Ordering;
 
-const SCALARS: [Scalar; 14] = [
+pub(super) const SCALARS: [Scalar; 14] = [
     u8::SCALAR,
     u16::SCALAR,
     u32::SCALAR,
@@ -79,7 +79,7 @@ fn rank(column: &Column, bits: u128) -> i128 {
 }
 
 /// Sorts records of these scalars, each after `padding` bytes.
-fn check_records(rng: &mut SmallRng, scalars: &[Scalar], padding: usize, len: usize) {
+pub(super) fn check_records(rng: &mut SmallRng, scalars: &[Scalar], padding: usize, len: usize) {
     let width = scalars.iter().map(|scalar| padding + scalar.bytes).sum();
     let (mut bytes, mut columns, mut end) = (vec![0; len * width], Vec::new(), 0);
     let mut ranks = Vec::new();

@@ -4,16 +4,17 @@ use crate::device_fn::DeviceFn;
 use crate::host::TypedComparator;
 use crate::request::{Comparator, Engine, Order, SortRequest, Target};
 use rand::Rng;
+use std::ops::Range;
 
 fn comparator<K: Element>(closure: impl Fn(&K, &K) -> bool + Send + Sync) -> impl Comparator {
     TypedComparator::new(DeviceFn { closure, program: Err(Error::NoToolkit) })
 }
 
-fn check_by_first_byte<const BYTES: usize>() {
+pub(super) fn check_by_first_byte<const BYTES: usize>(seeds: Range<usize>, longest: usize) {
     let less = comparator(|a: &[u8; BYTES], b: &[u8; BYTES]| a[0] < b[0]);
-    for seed in 0..200 {
+    for seed in seeds {
         let rng = &mut seeded(seed);
-        let len = if seed % 40 == 0 { 50_001 } else { rng.random_range(2..300) };
+        let len = if seed % 40 == 0 { longest } else { rng.random_range(2..longest.min(300)) };
         let mut keys = Array::random(rng, len, BYTES);
         if seed % 3 == 0 {
             let mut rows: Vec<_> = (0..len).map(|index| keys.row(0, index)).collect();
@@ -30,9 +31,9 @@ fn check_by_first_byte<const BYTES: usize>() {
 
 #[test]
 fn small_odd_and_bulky_keys() {
-    check_by_first_byte::<4>();
-    check_by_first_byte::<13>();
-    check_by_first_byte::<200>();
+    check_by_first_byte::<4>(0..200, 50_001);
+    check_by_first_byte::<13>(0..200, 50_001);
+    check_by_first_byte::<200>(0..200, 50_001);
 }
 
 #[test]

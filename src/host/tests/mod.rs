@@ -4,6 +4,7 @@ mod columns;
 mod comparators;
 mod memory;
 mod moves;
+mod short;
 
 use super::Host;
 use crate::base::{Buffer, Error, HasScalar, Home, Span};

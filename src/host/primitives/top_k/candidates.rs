@@ -7,12 +7,31 @@ use crate::host::route::HostRoute;
 use crate::host::{copy, sort_on};
 use crate::request::{Engine, SortRequest, Target, TopK};
 
-/// Its `unsafe` methods require that the request is checked, and that the caller owns the slots that
-/// it names.
+/// For each `(position, slot)`, copies that key and its position from `origin` to that slot of the
+/// two outputs.
+///
+/// # Safety
+/// The keys must exist, and the caller must own the slots.
+#[inline]
+pub(super) unsafe fn copy_selected(
+    keys: Span,
+    moves: impl Iterator<Item = (usize, usize)>,
+    origin: usize,
+    [output_keys, positions]: [Span; 2],
+) {
+    // SAFETY: each move reads a key, and writes one of the caller's slots in each output.
+    unsafe {
+        let moves = moves.inspect(|&(at, slot)| Integers(positions).set(slot, at - origin));
+        copy_rows(keys, output_keys.pointer, moves);
+    }
+}
+
+/// # Safety
+/// Its `unsafe` methods require a checked request, and that the caller owns the slots it names.
 pub(super) struct Candidates<'a> {
     request: &'a TopK<'a>,
     keys: Span,
-    /// As they are written to the output.
+    /// Of the output's type, and counted from the same origin.
     positions: Span,
     /// The sort's scratch.
     spare: Span,
@@ -41,32 +60,25 @@ impl<'a> Candidates<'a> {
         origin: usize,
     ) {
         assert!(first + positions.len() <= self.capacity());
+        let moves = positions.zip(first..);
         // SAFETY: the slots exist, and the caller passes positions of keys.
-        unsafe {
-            let moves = positions.zip(first..).inspect(|&(position, slot)| {
-                Integers(self.positions).set(slot, position - origin);
-            });
-            copy_rows(self.request.keys, self.keys.pointer, moves);
-        }
+        unsafe { copy_selected(self.request.keys, moves, origin, [self.keys, self.positions]) }
     }
 
     /// Sorts the first `count`, which ascend by position, and writes up to `k` to row `number`.
     pub(super) unsafe fn write_row(&self, count: usize, number: usize) {
         let &TopK { k, output_keys, positions, .. } = self.request;
-        let scratch = Carver::new(self.spare.pointer);
+        let (scratch, kept) = (Carver::new(self.spare.pointer), k.min(count));
         // SAFETY: the scratch is enough for every count up to the capacity. The caller owns the row.
         unsafe {
             self.with_sort(count, |sort| sort_on(sort, scratch));
             for (sorted, output) in [(self.keys, output_keys), (self.positions, positions)] {
-                copy(
-                    sorted.slice(..k.min(count)),
-                    output.slice(number * k..).slice(..k.min(count)),
-                );
+                copy(sorted.slice(..kept), output.slice(number * k..).slice(..kept));
             }
         }
     }
 
-    /// `None` if the first `len` cannot be out of order.
+    /// Calls `work` with a request that sorts the first `len`, unless they cannot be out of order.
     fn with_sort<R>(&self, len: usize, work: impl FnOnce(&SortRequest<'_>) -> R) -> Option<R> {
         let arrays = [self.keys, self.positions].map(|array| Buffer::single(array.slice(..len)));
         let order = self.request.order.of(arrays[0].current);

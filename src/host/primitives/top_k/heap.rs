@@ -1,18 +1,19 @@
-//! Keeps the first few keys of the order in a binary heap, whose root turns most others away.
+//! Keeps the best `k` keys so far in a binary heap. One comparison with its root rejects most others.
 //!
 //! Unlike std's selection, it does not panic on a comparator that is no strict weak order.
 
-use super::ranking::{Entry, STRIP, StableOrder};
-use super::scramble;
+use super::order::{Entry, STRIP, StableOrder};
 use crate::base::parallel;
 use crate::host::key::Encoder;
+use crate::host::primitives::bits::hash_below;
 use std::ops::Range;
 
-/// So many keys that precede the root may be a trend. If they are none, bisecting costs little.
+/// After this many keys have replaced the root, the input may be trending. If not, bisecting it
+/// costs little.
 const LEAST_TRENDING: usize = 16;
-/// Fewer keys are offered in turn, whatever their trend.
+/// A shorter range is scanned in order, whatever its trend.
 const SHORTEST_BISECTED: usize = 3 * STRIP;
-/// A half is judged by the best of so many keys in its middle.
+/// A half is judged by the best of this many keys in its middle.
 const PROBED: usize = 8;
 
 /// It is full, and not empty. Its root is the entry that sorts last.
@@ -56,7 +57,7 @@ impl<'a, E: Encoder> Heap<'a, E> {
 
     /// Where keys trend towards the front of the order, each would replace the root. So after a few
     /// have, it bisects the rest and takes the more promising half first. That reaches the best
-    /// keys in a few steps, and they turn the others away.
+    /// keys in a few steps, and they reject the others.
     fn offer_range(&mut self, mut keys: Range<usize>) {
         let (ranking, mut passed) = (self.ranking, 0);
         while let Some(marks) = ranking.next_before(self.last(), &mut keys) {
@@ -74,7 +75,7 @@ impl<'a, E: Encoder> Heap<'a, E> {
     fn halves_by_promise(&self, keys: Range<usize>) -> [Range<usize>; 2] {
         let (ranking, mut halves) = (self.ranking, <[_; 2]>::from(parallel::halves(keys)));
         // Breaking ties the same way each time could follow a trend that the probes have missed.
-        if scramble(halves[1].start as u64) >> 63 == 1 {
+        if hash_below(halves[1].start as u64, 2) == 1 {
             halves.reverse();
         }
         let [first, second] = halves.clone().map(|half| {

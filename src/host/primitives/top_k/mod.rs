@@ -5,33 +5,31 @@
 
 mod candidates;
 mod heap;
-mod ranking;
+mod order;
 mod sample;
-mod workspace;
+mod scratch;
 
-pub(super) use workspace::TopKScratch;
+pub(super) use scratch::TopKScratch;
 
-use super::array::BLOCK;
+use super::blocks::BLOCK;
 use crate::base::{Span, parallel};
-use crate::host::integers::Integers;
 use crate::host::key::{Encoder, IntegerEncoder, with_encoder};
-use crate::host::moves::copy_rows;
 use crate::host::segments::Batch;
 use crate::request::{Checked, Order, TopK};
-use candidates::Candidates;
+use candidates::{Candidates, copy_selected};
 use heap::Heap;
-use ranking::{Entry, StableOrder};
+use order::{Entry, StableOrder};
+use scratch::WorkerScratch;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use workspace::Room;
 
-/// The scratch has room for so many threads, which is enough to use all of the memory's bandwidth.
+/// The scratch has room for this many threads, which are enough to saturate memory bandwidth.
 const MOST_THREADS: usize = 64;
 /// Up to this `k`, a heap beats a sort of even the shortest segment.
 const ALWAYS_HEAPED: usize = 16;
 /// For any larger `k`, a segment of up to this length is sorted whole.
 const ALWAYS_SORTED: usize = 512;
-/// After so many samples whose bound is too early or too late, a heap takes over.
+/// A heap takes over after this many samples whose bound lets too few or too many keys through.
 const MOST_SAMPLES: u64 = 4;
 /// Each thread claims segments about this many times, which evens out their lengths.
 const CLAIMS_PER_THREAD: usize = 16;
@@ -48,13 +46,6 @@ fn candidate_capacity(k: usize, len: usize) -> usize {
     } else {
         sample::most_before_bound(k, len).max(ALWAYS_SORTED).min(len)
     }
-}
-
-/// A hash whose high bits look random.
-fn scramble(number: u64) -> u64 {
-    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-    let product = number.wrapping_mul(GOLDEN_RATIO);
-    (product ^ product >> 32).wrapping_mul(GOLDEN_RATIO)
 }
 
 pub(super) fn run(request: &Checked<'_, TopK<'_>>, workspace: &TopKScratch<'_>) {
@@ -85,8 +76,9 @@ impl Row {
     }
 }
 
-/// Its `unsafe` methods require that the request is checked, and that the caller owns the scratch that
-/// it passes and the row's outputs. The owner of a row with several shares owns the workspace's heaps.
+/// # Safety
+/// Its `unsafe` methods require a checked request. The caller must own the scratch that it passes
+/// and the row's outputs, and for a row with several shares the workspace's heaps too.
 struct Selector<'a, E> {
     request: &'a TopK<'a>,
     workspace: &'a TopKScratch<'a>,
@@ -95,7 +87,7 @@ struct Selector<'a, E> {
 
 impl<E: Encoder> Selector<'_, E> {
     /// Threads claim whole segments. A segment with more than a thread's share of all the keys
-    /// is left for later, when they take it together.
+    /// is left until the end, when all threads work on it together.
     unsafe fn write_rows(&self) {
         let (workspace, len) = (self.workspace, self.request.keys.len);
         let threads = if len <= parallel::GRAIN { 1 } else { parallel::threads() };
@@ -125,9 +117,9 @@ impl<E: Encoder> Selector<'_, E> {
         }
     }
 
-    unsafe fn write_row(&self, row: &Row, room: &Room<'_>) {
+    unsafe fn write_row(&self, row: &Row, room: &WorkerScratch<'_>) {
         let (len, k) = (row.keys.len(), self.request.k.min(row.keys.len()));
-        // SAFETY: see the type. A bound is found before the candidates overwrite its heap.
+        // SAFETY: the caller owns the room and the row. A bound is found before the candidates overwrite its heap.
         unsafe {
             if let Some(sorted) = self.ranking.sort_few(row.keys.clone()) {
                 return self.write_winners(row, sorted.take(k));
@@ -170,10 +162,10 @@ impl<E: Encoder> Selector<'_, E> {
         }
     }
 
-    /// With one share, it uses `own_heap`.
+    /// Selects with a heap for each share, and merges the heaps. A single share uses `own_heap`.
     unsafe fn write_from_heaps(&self, row: &Row, own_heap: Span, shares: usize) {
         let (ranking, kept) = (&self.ranking, self.request.k.min(row.keys.len()));
-        // SAFETY: see the type. Each share has entries of its own, and at least as many keys.
+        // SAFETY: the caller owns the heaps. Each share has entries of its own, and at least as many keys.
         unsafe {
             let heap = if shares == 1 {
                 Heap::of_range(ranking, Self::entries(own_heap, 0..kept), row.keys.clone())
@@ -195,13 +187,9 @@ impl<E: Encoder> Selector<'_, E> {
     /// `winners` are the positions of up to `k` keys, in order.
     unsafe fn write_winners(&self, row: &Row, winners: impl Iterator<Item = usize>) {
         let &TopK { keys, k, output_keys, positions, .. } = self.request;
-        // SAFETY: see the type.
-        unsafe {
-            let moves = winners.zip(row.number * k..).inspect(|&(position, slot)| {
-                Integers(positions).set(slot, position - self.origin(row));
-            });
-            copy_rows(keys, output_keys.pointer, moves);
-        }
+        let moves = winners.zip(row.number * k..);
+        // SAFETY: the caller owns the row's `k` outputs.
+        unsafe { copy_selected(keys, moves, self.origin(row), [output_keys, positions]) }
     }
 
     /// Stores the row's keys that precede `bound`, in the order that they have, and counts them.

@@ -1,15 +1,15 @@
 //! Estimates, from a sample, a bound that a little more than `k` keys precede.
 
 use super::heap::Heap;
-use super::ranking::{Entry, StableOrder};
-use super::scramble;
+use super::order::{Entry, StableOrder};
 use crate::host::key::Encoder;
+use crate::host::primitives::bits::hash_below;
 use std::ops::Range;
 
 /// The sample should hold at least this many of the first `k` keys.
 const LEAST_SAMPLED_WINNERS: usize = 8;
 
-/// One key in so many is sampled.
+/// The sample takes one key from each stride of this length.
 fn stride(k: usize, len: usize) -> usize {
     (k / LEAST_SAMPLED_WINNERS).min(len.isqrt()).max(1)
 }
@@ -38,8 +38,8 @@ pub(super) fn bound<E: Encoder>(
     let entries = &mut room[..(k + 3 * deviation(k, len)) / stride + 2];
     let mut sample = (0..len / stride).map(|index| {
         // A fixed place in each stride would see one phase of periodic keys.
-        let jitter = (u128::from(scramble(seed << 48 | index as u64)) * stride as u128) >> 64;
-        ranking.entry(keys.start + index * stride + jitter as usize)
+        let jitter = hash_below(seed << 48 | index as u64, stride);
+        ranking.entry(keys.start + index * stride + jitter)
     });
     entries.fill_with(|| sample.next().expect("the bound is within the sample"));
     let mut heap = Heap::new(ranking, entries);

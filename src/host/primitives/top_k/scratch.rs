@@ -2,17 +2,17 @@
 //! thread pool is enough in any other.
 
 use super::candidates::Candidates;
-use super::ranking::Entry;
+use super::order::Entry;
 use super::{MOST_THREADS, candidate_capacity, most_heaped};
 use crate::base::parallel::GRAIN;
 use crate::base::{Carver, Span};
-use crate::host::primitives::array::BLOCK;
+use crate::host::primitives::blocks::BLOCK;
 use crate::request::{Order, RawSegments, TopK};
 use std::alloc::Layout;
 
 pub(in crate::host::primitives) struct TopKScratch<'a> {
     request: &'a TopK<'a>,
-    /// Equally many bytes for each [`Room`].
+    /// Equally many bytes for each [`WorkerScratch`].
     rooms: Span,
     pub(super) room_count: usize,
     /// The entries of a heap for each share of a long segment.
@@ -20,8 +20,8 @@ pub(in crate::host::primitives) struct TopKScratch<'a> {
     pub(super) heap_count: usize,
 }
 
-/// What one segment at a time is selected in. The two parts overlap, and are used in turn.
-pub(super) struct Room<'a> {
+/// One worker's scratch. The two parts overlap, and are used in turn.
+pub(super) struct WorkerScratch<'a> {
     pub(super) heap: Span,
     pub(super) candidates: Candidates<'a>,
 }
@@ -32,7 +32,7 @@ impl<'a> TopKScratch<'a> {
         let segments = request.segments.map_or(1, |segments| segments.count(len));
         let room_count = segments.min(len.div_ceil(GRAIN)).min(MOST_THREADS);
         let mut room = Carver::measuring();
-        Room::take(request, &mut room);
+        WorkerScratch::take(request, &mut room);
         let bytes = room.needed().saturating_mul(room_count);
         let rooms = scratch.take_like(Span::unplaced(bytes, Layout::new::<u8>()));
 
@@ -42,13 +42,13 @@ impl<'a> TopKScratch<'a> {
         Self { request, rooms, room_count, heaps, heap_count }
     }
 
-    pub(super) fn room(&self, number: usize) -> Room<'a> {
+    pub(super) fn room(&self, number: usize) -> WorkerScratch<'a> {
         let start = self.rooms.slice(self.rooms.len / self.room_count * number..).pointer;
-        Room::take(self.request, &mut Carver::new(start))
+        WorkerScratch::take(self.request, &mut Carver::new(start))
     }
 }
 
-impl<'a> Room<'a> {
+impl<'a> WorkerScratch<'a> {
     fn take(request: &'a TopK<'a>, scratch: &mut Carver) -> Self {
         *scratch = scratch.clone().aligned(request.keys.item.align());
         let (longest, mut overlay) = (longest(request), scratch.clone());

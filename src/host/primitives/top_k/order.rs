@@ -4,7 +4,9 @@ use crate::base::Span;
 use crate::base::processor::vectorised;
 use crate::host::key::{Encoder, RadixWord};
 use crate::host::less::Less;
-use crate::host::primitives::array::item;
+use crate::host::primitives::bits::{SetBits, pack_flags};
+use crate::host::primitives::blocks::item;
+use crate::host::radix::ranked::Ranker;
 use crate::request::{Column, Order};
 use std::ops::Range;
 
@@ -21,36 +23,10 @@ pub(super) struct Entry<W> {
     pub(super) position: usize,
 }
 
-/// Some of the positions in a strip: bit `i` of `bits` stands for `start + i`.
-#[derive(Clone)]
-pub(super) struct StripMask {
-    pub(super) start: usize,
-    bits: u64,
-}
-
-impl Iterator for StripMask {
-    type Item = usize;
-
-    #[inline]
-    fn next(&mut self) -> Option<usize> {
-        let lowest = (self.bits != 0).then(|| self.bits.trailing_zeros() as usize)?;
-        self.bits &= self.bits - 1;
-        Some(self.start + lowest)
-    }
-
-    #[inline]
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        let count = self.bits.count_ones() as usize;
-        (count, Some(count))
-    }
-}
-
-impl ExactSizeIterator for StripMask {}
-
 /// The stable order of an array's keys: equal keys are ordered by position.
 pub(super) struct StableOrder<'a, E> {
     keys: Span,
-    /// A comparator has none, and then every entry has the same word.
+    /// The first column, and its encoder. With a comparator there is none, and all words are zero.
     leading: Option<(&'a Column, E)>,
     /// The whole order, if keys with equal words may differ.
     tie_breaker: Option<Order<'a>>,
@@ -106,19 +82,11 @@ impl<'a, E: Encoder> StableOrder<'a, E> {
         if keys.len() > LONGEST_RANKED || self.tie_breaker.is_some() {
             return None;
         }
-        // The filler is less than no word.
-        let mut words = [!E::Word::ZERO; LONGEST_RANKED];
-        words.iter_mut().zip(keys.clone()).for_each(|(word, at)| *word = self.entry(at).word);
-        let (mut sorted, mut placed) = ([0u8; LONGEST_RANKED], [0; LONGEST_RANKED]);
+        let ranker = Ranker::<_, LONGEST_RANKED>::new(keys.clone().map(|at| self.entry(at).word));
+        let mut sorted = [0u8; LONGEST_RANKED];
         vectorised(
             #[inline(always)]
-            || {
-                for (index, &word) in words[..keys.len()].iter().enumerate() {
-                    let less = words.iter().map(|&it| u32::from(it < word)).sum::<u32>() as usize;
-                    sorted[less + placed[less]] = index as u8;
-                    placed[less] += 1;
-                }
-            },
+            || ranker.for_each_rank(|index, rank| sorted[rank] = index as u8),
         );
         Some(sorted.into_iter().take(keys.len()).map(move |index| keys.start + usize::from(index)))
     }
@@ -128,7 +96,7 @@ impl<'a, E: Encoder> StableOrder<'a, E> {
         &self,
         bound: Entry<E::Word>,
         rest: &mut Range<usize>,
-    ) -> Option<StripMask> {
+    ) -> Option<SetBits> {
         while rest.start < rest.end {
             let is_earlier = rest.start < bound.position;
             let end = if is_earlier { rest.end.min(bound.position) } else { rest.end };
@@ -156,19 +124,19 @@ impl<'a, E: Encoder> StableOrder<'a, E> {
         None
     }
 
-    /// StripMask the words of at most `limit` in the first strip that has any, or else in the last one.
+    /// SetBits the words of at most `limit` in the first strip that has any, or else in the last one.
     /// `range` is not empty.
-    fn first_strip_within(&self, limit: E::Word, range: Range<usize>) -> StripMask {
+    fn first_strip_within(&self, limit: E::Word, range: Range<usize>) -> SetBits {
         assert!(range.end <= self.keys.len);
         let Some((column, encoder)) = self.leading else {
-            return StripMask { start: range.start, bits: !0 >> (STRIP - range.len().min(STRIP)) };
+            return SetBits { start: range.start, bits: !0 >> (STRIP - range.len().min(STRIP)) };
         };
         if column.stride() > size_of::<E::Word>() {
             // SAFETY: the keys are live, and have every position of the range.
             return first_strip(range, move |at| unsafe { encoder.key_at(column, at) } <= limit);
         }
         let words = column.array.pointer.cast::<E::Word>();
-        // SAFETY: as above, and each key is nothing but a word.
+        // SAFETY: the keys have every position of the range, and each is nothing but a word.
         let passes = move |at| encoder.encode(unsafe { words.add(at).read_unaligned() }) <= limit;
         vectorised(
             #[inline(always)]
@@ -178,7 +146,7 @@ impl<'a, E: Encoder> StableOrder<'a, E> {
 }
 
 #[inline(always)]
-fn first_strip(range: Range<usize>, passes: impl Fn(usize) -> bool) -> StripMask {
+fn first_strip(range: Range<usize>, passes: impl Fn(usize) -> bool) -> SetBits {
     let Range { mut start, end } = range;
     while end - start > STRIP {
         let mut any = false;
@@ -190,12 +158,9 @@ fn first_strip(range: Range<usize>, passes: impl Fn(usize) -> bool) -> StripMask
         }
         start += STRIP;
     }
-    let mut flags = [0u8; STRIP];
+    let mut flags = [false; STRIP];
     for (index, flag) in flags[..STRIP.min(end - start)].iter_mut().enumerate() {
-        *flag = passes(start + index).into();
+        *flag = passes(start + index);
     }
-    // The product gathers the low bit of each of eight bytes into its top byte.
-    let pack = |bytes| u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    let bits = flags.as_chunks().0.iter().rfold(0, |bits, &bytes| bits << 8 | pack(bytes));
-    StripMask { start, bits }
+    SetBits { start, bits: pack_flags(&flags) }
 }

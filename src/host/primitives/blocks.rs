@@ -1,15 +1,16 @@
-//! The blocks in which threads share out positions, and the memory that they work in.
+//! Blocks, which threads share out, and the chunks in which a thread goes through its block.
 
 use crate::base::parallel::{self, GRAIN};
 use crate::base::{Carver, Home, Span};
+use crate::host::UNDER_MIRI;
 use crate::request::CHUNK;
 use std::alloc::Layout;
-use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// A power of two, so that a block is a whole subtree of a fold.
-pub(super) const BLOCK: usize = 4 * GRAIN;
+pub(super) const BLOCK: usize = if UNDER_MIRI { 2 * CHUNK } else { 4 * GRAIN };
 
 pub(super) fn block_count(len: usize) -> usize {
     len.div_ceil(BLOCK)
@@ -40,16 +41,16 @@ pub(super) struct ChunkBuffer {
 impl ChunkBuffer {
     #[inline]
     pub(super) fn new() -> Self {
-        // A literal would be a constant, whose every byte is copied.
+        // A struct literal would be compiled as a constant, and all its bytes copied.
         let mut buffer = MaybeUninit::<Self>::uninit();
-        // SAFETY: the other field need not be set.
+        // SAFETY: `heap` is written, and `inline` may stay uninitialised.
         unsafe {
             (&raw mut (*buffer.as_mut_ptr()).heap).write(Vec::new());
             buffer.assume_init()
         }
     }
 
-    /// Valid until the buffer is next used or moved.
+    /// Aligned room for `len` items. It is valid until the buffer is next used or moved.
     #[inline]
     pub(super) fn room(&mut self, item: Layout, len: usize) -> *mut u8 {
         let bytes = item.size() * len;
@@ -62,30 +63,54 @@ impl ChunkBuffer {
     }
 }
 
-/// Aligned items of `T`.
-///
-/// The `unsafe` methods share one condition: the items that they name exist, are set if they are
-/// read, and are not used by another thread while one writes them.
+/// Where the outputs of each block go, when blocks have different numbers of them.
 #[derive(Clone, Copy)]
-pub(super) struct ScratchArray<T>(Span, PhantomData<fn(T) -> T>);
+pub(super) struct BlockOffsets<'a> {
+    /// The inclusive prefix sums of the blocks' counts.
+    ends: &'a [AtomicUsize],
+}
 
-impl<T: Copy> ScratchArray<T> {
-    pub(super) fn take(len: usize, scratch: &mut Carver) -> Self {
-        Self(Span::new(scratch.take::<T>(len), len, Home::Host), PhantomData)
+impl BlockOffsets<'_> {
+    /// Takes the scratch for up to `len` items.
+    pub(super) fn take(len: usize, scratch: &mut Carver) -> Span {
+        scratch.take_like(Span::unplaced(block_count(len), Layout::new::<AtomicUsize>()))
     }
 
-    #[inline]
-    pub(super) unsafe fn get(self, index: usize) -> T {
-        debug_assert!(index < self.0.len);
-        // SAFETY: see the type.
-        unsafe { self.0.pointer.cast::<T>().add(index).read() }
+    /// Has `count` count the outputs of each block of `len` items, in parallel.
+    ///
+    /// # Safety
+    /// `scratch` must be from [`take`](Self::take), and be used for nothing else meanwhile.
+    pub(super) unsafe fn new(
+        scratch: Span,
+        len: usize,
+        count: &(dyn Fn(Range<usize>) -> usize + Sync),
+    ) -> Self {
+        // SAFETY: `take` laid the span out for this type.
+        let ends: &[AtomicUsize] = &unsafe { as_slice(scratch) }[..block_count(len)];
+        for_each_block(len, &|block, positions| ends[block].store(count(positions), Relaxed));
+        for [before, end] in ends.array_windows() {
+            end.fetch_add(before.load(Relaxed), Relaxed);
+        }
+        Self { ends }
     }
 
-    #[inline]
-    pub(super) unsafe fn set(self, index: usize, value: T) {
-        debug_assert!(index < self.0.len);
-        // SAFETY: see the type.
-        unsafe { self.0.pointer.cast::<T>().add(index).write(value) }
+    pub(super) fn of(self, block: usize) -> Range<usize> {
+        Self { ends: &self.ends[..block] }.total()..self.ends[block].load(Relaxed)
+    }
+
+    pub(super) fn total(self) -> usize {
+        self.ends.last().map_or(0, |end| end.load(Relaxed))
+    }
+}
+
+/// # Safety
+/// The span must be empty, or hold aligned items of `T` for as long as the slice lives.
+pub(super) unsafe fn as_slice<'a, T>(span: Span) -> &'a [T] {
+    // SAFETY: only empty scratch has a null address.
+    if span.len == 0 {
+        &[]
+    } else {
+        unsafe { std::slice::from_raw_parts(span.pointer.cast(), span.len) }
     }
 }
 
@@ -102,4 +127,4 @@ pub(super) fn span_at(pointer: *mut u8, len: usize, item: Layout) -> Span {
 }
 
 /// Up to a chunk of values, on the stack.
-pub(super) type Few<T> = smallvec::SmallVec<[T; CHUNK]>;
+pub(super) type ChunkVec<T> = smallvec::SmallVec<[T; CHUNK]>;
