@@ -4,7 +4,7 @@
 //! which takes as many whole columns as fit. The first word sorts every item, and the later words
 //! only the items that it leaves tied.
 
-use super::driver::{self, LaneSorter};
+use super::driver;
 use super::integers::Integers;
 use super::key::{Encoder, IntegerEncoder, RadixWord, Unaligned, with_encoder};
 use super::lanes::{Side, with_payload};
@@ -12,7 +12,6 @@ use super::radix::{Radix, RadixPiece};
 use super::route::{HostRoute, Keys, SortScratch, count_fitting};
 use crate::base::{Carver, Flips};
 use crate::request::{Column, SortRequest};
-use std::ops::Range;
 
 /// Words are packed this many at a time, so that they and their records stay in the L1 cache from
 /// one column to the next.
@@ -28,90 +27,58 @@ pub(super) unsafe fn run(
 ) -> Flips {
     let route = HostRoute::new(request);
     let workspace = &route.carve(&mut scratch);
-    // SAFETY: the caller vouches for the request and the scratch. Each sorter below is for the types
-    // that the route put in the lanes.
-    let drive = |sorter: &dyn LaneSorter| unsafe { driver::run(route, workspace, sorter) };
-    with_payload!(workspace.lanes, |PAYLOAD| match route.keys {
-        Keys::InPlace => with_encoder!(&columns[0], |encoder| {
-            drive(&PlainSorter::<_, PAYLOAD> { workspace, encoder })
-        }),
-        Keys::Extracted(word) => match word.size() {
-            4 => drive(&PackedSorter::<u32, PAYLOAD>::new(workspace, columns)),
-            8 => drive(&PackedSorter::<u64, PAYLOAD>::new(workspace, columns)),
-            _ => drive(&PackedSorter::<u128, PAYLOAD>::new(workspace, columns)),
-        },
-    })
-}
-
-/// Sorts an array that is nothing but keys, where it lies.
-struct PlainSorter<'a, E, const PAYLOAD: usize> {
-    workspace: &'a SortScratch,
-    encoder: E,
-}
-
-impl<E: Encoder, const PAYLOAD: usize> LaneSorter for PlainSorter<'_, E, PAYLOAD> {
-    unsafe fn extract(&self, _: Range<usize>) {}
-
-    unsafe fn sort(&self, range: Range<usize>, finish: Side) {
-        let SortScratch { lanes, counts, .. } = self.workspace;
-        // SAFETY: the caller owns the range, and the counts were carved for these lanes.
-        unsafe {
-            Radix::<_, PAYLOAD>::new(self.encoder, *counts).sort(&mut lanes.piece(range), finish)
-        }
+    // SAFETY: the caller vouches for the request and the scratch. Each arm has the types that the
+    // route put in the lanes, and the counts were carved with those lanes.
+    unsafe {
+        with_payload!(workspace.lanes, |PAYLOAD| match route.keys {
+            Keys::InPlace => with_encoder!(&columns[0], |encoder| {
+                let radix = Radix::<_, PAYLOAD>::new(encoder, workspace.counts);
+                driver::run(route, workspace, |_| (), |piece, finish| radix.sort(piece, finish))
+            }),
+            Keys::Extracted(word) => match word.size() {
+                4 => run_packed::<u32, PAYLOAD>(route, workspace, columns),
+                8 => run_packed::<u64, PAYLOAD>(route, workspace, columns),
+                _ => run_packed::<u128, PAYLOAD>(route, workspace, columns),
+            },
+        })
     }
 }
 
-/// Sorts by columns that are packed into words of type `W`.
-struct PackedSorter<'a, W, const PAYLOAD: usize> {
-    workspace: &'a SortScratch,
-    encoder: IntegerEncoder<W>,
-    /// The columns of the first word.
-    leading: &'a [Column],
-    /// The columns that only settle ties. If there are any, the payload is positions.
-    trailing: &'a [Column],
-}
-
-impl<'a, W: RadixWord, const PAYLOAD: usize> PackedSorter<'a, W, PAYLOAD> {
-    fn new(workspace: &'a SortScratch, columns: &'a [Column]) -> Self {
-        let (leading, trailing) = columns.split_at(count_fitting(columns.iter(), W::BITS));
-        Self { workspace, encoder: IntegerEncoder::identity(), leading, trailing }
-    }
-}
-
-impl<W: RadixWord, const PAYLOAD: usize> LaneSorter for PackedSorter<'_, W, PAYLOAD> {
-    unsafe fn extract(&self, range: Range<usize>) {
-        // SAFETY: the caller owns the range, and every column has it too.
-        unsafe {
-            let mut piece = self.workspace.lanes.piece::<Unaligned<W>, PAYLOAD>(range.clone());
-            pack(self.leading, range, piece.keys_mut());
-        }
-    }
-
-    unsafe fn sort(&self, range: Range<usize>, finish: Side) {
-        let SortScratch { lanes, counts, .. } = self.workspace;
-        // SAFETY: the caller owns the range, and the counts were carved for these lanes.
-        let (radix, mut piece) = unsafe { (Radix::new(self.encoder, *counts), lanes.piece(range)) };
-        radix.sort(&mut piece, finish);
-        let (Some(payload), [_, ..]) = (lanes.payload, self.trailing) else { return };
-
+/// # Safety
+/// As for [`driver::run`], with words of type `W` as keys. `columns` must be the request's order.
+unsafe fn run_packed<W: RadixWord, const PAYLOAD: usize>(
+    route: HostRoute<'_>,
+    workspace: &SortScratch,
+    columns: &[Column],
+) -> Flips {
+    let (leading, trailing) = columns.split_at(count_fitting(columns.iter(), W::BITS));
+    // SAFETY: the counts were carved with the lanes, and every piece here is part of those.
+    let radix = unsafe { Radix::new(IntegerEncoder::identity(), workspace.counts) };
+    // SAFETY: every column has the piece's range.
+    let extract = |piece: &mut RadixPiece<'_, W, PAYLOAD>| unsafe {
+        pack(leading, piece.range(), piece.keys_mut());
+    };
+    let sort = |piece: &mut RadixPiece<'_, W, PAYLOAD>, finish: Side| {
+        radix.sort(piece, finish);
+        let (Some(payload), [_, ..]) = (workspace.lanes.payload, trailing) else { return };
         let positions = Integers(payload[finish as usize]);
-        // The least significant word comes first, which needs no recursion however many there are.
-        let settle = |tied: &mut RadixPiece<'_, W, PAYLOAD>| {
-            let mut columns = self.trailing;
+        radix.for_each_equal_run(&mut piece.at(finish), &|tied| {
+            // The least significant word comes first, so any number of words needs no recursion.
+            let mut columns = trailing;
             while !columns.is_empty() {
                 let fitting = count_fitting(columns.iter().rev(), W::BITS);
                 let (earlier, last) = columns.split_at(columns.len() - fitting);
-                // SAFETY: the block's payloads are positions, which every column has.
+                // SAFETY: with trailing columns the payloads are positions, which every column has.
                 tied.for_each_block(|block| unsafe {
-                    let items = block.start()..block.start() + block.len();
-                    pack(last, items.map(|item| positions.get(item)), block.keys_mut());
+                    pack(last, block.range().map(|item| positions.get(item)), block.keys_mut());
                 });
                 radix.sort(tied, Side::Here);
                 columns = earlier;
             }
-        };
-        radix.for_each_equal_run(&mut piece.at(finish), &settle);
-    }
+        });
+    };
+    // SAFETY: the caller vouches for the request, the workspace and the types.
+    unsafe { driver::run(route, workspace, extract, sort) }
 }
 
 /// Packs the columns' keys at each of `positions` into one of `words`.

@@ -1,10 +1,10 @@
 //! Sorts by a `device_fn!`. This file and `merge` are all that is compiled for each comparator.
 
-use super::driver::{self, LaneSorter};
-use super::lanes::{LaneArrays, Side, with_payload};
-use super::merge::MergeSort;
+use super::driver;
+use super::lanes::{Piece, with_payload};
+use super::merge;
 use super::route::{HostRoute, is_bulky};
-use crate::base::{Carver, Flips, Result, Span};
+use crate::base::{Carver, Flips, Result};
 use crate::device_fn::DeviceFn;
 use crate::program::Program;
 use crate::request::{Comparator, Order, SortRequest};
@@ -39,52 +39,32 @@ impl<K: Copy, F: Fn(&K, &K) -> bool + Send + Sync> Comparator for TypedComparato
             unreachable!("the request's order is this comparator")
         };
         let route = HostRoute::new(request);
-        let workspace = route.carve(&mut scratch);
-        let (less, lanes) = (&self.0.closure, workspace.lanes);
-        // SAFETY: the caller vouches for the request and the scratch.
-        let drive = |sorter: &dyn LaneSorter| unsafe { driver::run(route, &workspace, sorter) };
-        with_payload!(lanes, |PAYLOAD| {
-            drive(&MergeSorter::<K, F, PAYLOAD> { less, keys, lanes, key: PhantomData })
+        let (workspace, less) = (&route.carve(&mut scratch), &self.0.closure);
+        // SAFETY: the request's keys are `K`s, and those of a piece stay put until it is sorted.
+        let originals = |range: Range<usize>| unsafe {
+            let own = keys.slice(range);
+            std::slice::from_raw_parts(own.pointer.cast::<K>(), own.len)
+        };
+        with_payload!(workspace.lanes, |PAYLOAD| if const { is_bulky(Layout::new::<K>()) } {
+            let extract = |piece: &mut Piece<'_, *const K, PAYLOAD>| {
+                let keys = originals(piece.range());
+                piece.keys_mut().iter_mut().zip(keys).for_each(|(address, key)| *address = key);
+            };
+            // SAFETY: the addresses are those that `extract` wrote.
+            let less = |a: &*const K, b: &*const K| unsafe { less(&**a, &**b) };
+            // SAFETY: the caller vouches for the request and the scratch. The lanes hold addresses.
+            unsafe {
+                driver::run(route, workspace, extract, |it, side| merge::sort(it, side, &less))
+            }
+        } else {
+            let extract = |piece: &mut Piece<'_, K, PAYLOAD>| {
+                let keys = originals(piece.range());
+                piece.keys_mut().copy_from_slice(keys);
+            };
+            // SAFETY: the caller vouches for the request and the scratch. The lanes hold keys.
+            unsafe {
+                driver::run(route, workspace, extract, |it, side| merge::sort(it, side, less))
+            }
         })
-    }
-}
-
-struct MergeSorter<'a, K, F, const PAYLOAD: usize> {
-    less: &'a F,
-    keys: Span,
-    lanes: LaneArrays,
-    key: PhantomData<fn(&K)>,
-}
-
-impl<K, F: Fn(&K, &K) -> bool + Sync, const PAYLOAD: usize> LaneSorter
-    for MergeSorter<'_, K, F, PAYLOAD>
-{
-    unsafe fn extract(&self, range: Range<usize>) {
-        let keys = self.keys.slice(range.clone()).pointer.cast::<K>().cast_const();
-        let lane = self.lanes.keys[0].slice(range.clone()).pointer;
-        // SAFETY: the caller owns the range, and the route gave the lane items of this type.
-        unsafe {
-            if const { is_bulky(Layout::new::<K>()) } {
-                for index in 0..range.len() {
-                    lane.cast::<*const K>().add(index).write(keys.add(index));
-                }
-            } else {
-                lane.cast::<K>().copy_from_nonoverlapping(keys, range.len());
-            }
-        }
-    }
-
-    unsafe fn sort(&self, range: Range<usize>, finish: Side) {
-        // SAFETY: the caller owns the range, and the route gave the lanes items of this type. Bulky
-        // keys do not move until their range is sorted.
-        unsafe {
-            if const { is_bulky(Layout::new::<K>()) } {
-                let less = |a: &*const K, b: &*const K| (self.less)(&**a, &**b);
-                MergeSort::<_, _, PAYLOAD>::new(&less).sort(&mut self.lanes.piece(range), finish);
-            } else {
-                MergeSort::<_, _, PAYLOAD>::new(self.less)
-                    .sort(&mut self.lanes.piece(range), finish);
-            }
-        }
     }
 }

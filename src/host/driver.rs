@@ -1,44 +1,36 @@
 //! The steps that radix and merge sorts share: extract keys, sort each segment, gather the rest.
 
 use super::integers::Integers;
-use super::lanes::Side;
+use super::lanes::{Piece, Side};
 use super::moves;
 use super::route::{HostRoute, Keys, Payload, SortScratch};
 use super::segments::Batch;
-use crate::base::parallel;
-use crate::base::{Buffer, Flips, Span};
+use crate::base::{Buffer, Flips, Span, parallel};
 use std::ops::Range;
 
-/// The typed steps of a sort.
-pub(super) trait LaneSorter: Sync {
-    /// Fills `range` of the key lane. Called only if the route's keys are extracted.
-    ///
-    /// # Safety
-    /// The caller must own that range of the lanes.
-    unsafe fn extract(&self, range: Range<usize>);
-
-    /// Sorts `range` of the lanes, stably, and leaves it on the side `finish`.
-    ///
-    /// # Safety
-    /// The caller must own that range of the lanes, and have filled it.
-    unsafe fn sort(&self, range: Range<usize>, finish: Side);
-}
-
+/// Runs a sort. If the route's keys are extracted, `extract` first fills in the keys of each piece.
+/// `sort` must be stable, and leave its piece on the side that it is given.
+///
 /// # Safety
-/// As for [`Backend`](crate::request::Backend). The route must have laid `workspace` out on scratch
-/// of the planned size, and `sorter` must work on its lanes.
-pub(super) unsafe fn run(
+/// As for [`Backend`](crate::request::Backend). The route must have carved `workspace` from scratch
+/// of the planned size, and its lanes must hold keys of type `K` and payloads of `PAYLOAD` bytes.
+pub(super) unsafe fn run<K: Copy, const PAYLOAD: usize>(
     route: HostRoute<'_>,
     workspace: &SortScratch,
-    sorter: &dyn LaneSorter,
+    extract: impl Fn(&mut Piece<'_, K, PAYLOAD>) + Sync,
+    sort: impl Fn(&mut Piece<'_, K, PAYLOAD>, Side) + Sync,
 ) -> Flips {
+    // SAFETY: the driver passes only ranges that the calling thread has to itself.
+    let piece = |range| unsafe { workspace.lanes.piece(range) };
+    let finish = route.finish();
     let driver = Driver {
         workspace,
-        sorter,
+        extract: &|range| extract(&mut piece(range)),
+        sort: &|range| sort(&mut piece(range), finish),
         extracts: route.keys != Keys::InPlace,
         has_positions: route.payload == Payload::Positions,
         gathered: route.gathered(),
-        finish: route.finish(),
+        finish,
     };
     // SAFETY: the request's segments are checked. Batches are disjoint, and each touches only its
     // own range of every array.
@@ -49,11 +41,14 @@ pub(super) unsafe fn run(
     route.flips()
 }
 
+/// The untyped part of [`run`], which is compiled only once.
+///
 /// # Safety
 /// Its methods require that no other thread touches the range that they are given, in any array.
 struct Driver<'a> {
     workspace: &'a SortScratch,
-    sorter: &'a dyn LaneSorter,
+    extract: &'a (dyn Fn(Range<usize>) + Sync),
+    sort: &'a (dyn Fn(Range<usize>) + Sync),
     extracts: bool,
     has_positions: bool,
     gathered: &'a [Buffer],
@@ -64,12 +59,19 @@ impl Driver<'_> {
     unsafe fn run(&self, batch: &Batch) {
         // SAFETY: every range here is within the batch, and blocks are disjoint.
         unsafe {
-            parallel::for_each_block(batch.items.clone(), &|block| self.fill(block, batch));
+            parallel::for_each_block(batch.items.clone(), &|block| {
+                if self.has_positions {
+                    self.positions(Side::Here).write_sequence(block.clone());
+                }
+                if self.extracts && !batch.is_gap() {
+                    (self.extract)(block);
+                }
+            });
             let mut done = batch.items.start;
             for segment in batch.segments().filter(|segment| segment.len() > 1) {
                 self.copy_unsorted(done..segment.start);
                 done = segment.end;
-                self.sorter.sort(segment, self.finish);
+                (self.sort)(segment);
             }
             self.copy_unsorted(done..batch.items.end);
             for &array in self.gathered {
@@ -80,18 +82,6 @@ impl Driver<'_> {
 
     fn positions(&self, side: Side) -> Integers {
         Integers(self.workspace.lanes.payload.expect("positions are the payload")[side as usize])
-    }
-
-    unsafe fn fill(&self, block: Range<usize>, batch: &Batch) {
-        // SAFETY: the caller owns the block in every lane.
-        unsafe {
-            if self.has_positions {
-                self.positions(Side::Here).write_sequence(block.clone());
-            }
-            if self.extracts && !batch.is_gap() {
-                self.sorter.extract(block);
-            }
-        }
     }
 
     /// Copies items that need no sorting to the side where the sorted ones end up.

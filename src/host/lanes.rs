@@ -42,7 +42,7 @@ impl LaneArrays {
     /// # Safety
     /// The lanes must hold aligned keys of type `K`, and payloads of `PAYLOAD` bytes. While the
     /// piece lives, nothing else may touch `range` on either side.
-    pub(super) unsafe fn piece<K, const PAYLOAD: usize>(
+    pub(super) unsafe fn piece<K: Copy, const PAYLOAD: usize>(
         &self,
         range: Range<usize>,
     ) -> Piece<'_, K, PAYLOAD> {
@@ -62,23 +62,16 @@ impl LaneArrays {
 ///
 /// # Safety
 /// For each `unsafe` method, the items must exist, and no other thread may touch the output.
+#[derive(Clone, Copy)]
 pub(super) struct Lanes<K, const PAYLOAD: usize> {
     keys: *mut K,
     payload: *mut u8,
 }
 
-impl<K, const PAYLOAD: usize> Clone for Lanes<K, PAYLOAD> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<K, const PAYLOAD: usize> Copy for Lanes<K, PAYLOAD> {}
-
 // SAFETY: keys and payloads are plain data, and only `unsafe` code follows these addresses.
 unsafe impl<K, const PAYLOAD: usize> Sync for Lanes<K, PAYLOAD> {}
 
-impl<K, const PAYLOAD: usize> Lanes<K, PAYLOAD> {
+impl<K: Copy, const PAYLOAD: usize> Lanes<K, PAYLOAD> {
     #[inline]
     pub(super) fn skip(self, items: usize) -> Self {
         let payload = self.payload.wrapping_add(items * PAYLOAD);
@@ -152,10 +145,10 @@ pub(super) struct Piece<'a, K, const PAYLOAD: usize> {
     borrow: PhantomData<&'a mut ()>,
 }
 
-impl<K, const PAYLOAD: usize> Piece<'_, K, PAYLOAD> {
-    /// The position of the first item in the whole array.
-    pub(super) fn start(&self) -> usize {
-        self.start
+impl<K: Copy, const PAYLOAD: usize> Piece<'_, K, PAYLOAD> {
+    /// The positions of the items in the whole array.
+    pub(super) fn range(&self) -> Range<usize> {
+        self.start..self.start + self.len
     }
 
     pub(super) fn len(&self) -> usize {

@@ -27,9 +27,11 @@ pub(super) fn chunks(positions: Range<usize>) -> impl Iterator<Item = Range<usiz
     positions.clone().step_by(CHUNK).map(move |start| start..positions.end.min(start + CHUNK))
 }
 
-/// Runs `run` on each chunk of `len` items, in parallel.
-pub(super) fn for_each_chunk(len: usize, run: &(dyn Fn(Range<usize>) + Sync)) {
-    for_each_block(len, &|_, block| chunks(block).for_each(run));
+/// Runs `run` on each chunk of `positions`, in parallel.
+pub(super) fn for_each_chunk(positions: Range<usize>, run: &(dyn Fn(Range<usize>) + Sync)) {
+    for_each_block(positions.len(), &|_, block| {
+        chunks(positions.start + block.start..positions.start + block.end).for_each(run);
+    });
 }
 
 /// Room for a chunk, which is on the stack unless the items are large.

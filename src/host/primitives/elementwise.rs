@@ -14,7 +14,7 @@ pub(super) fn for_each(request: &Checked<'_, ForEach<'_>>) {
     let is_in_place = input.is_in_place();
     // SAFETY: the output has room for the input, and each chunk is written by one thread.
     unsafe {
-        for_each_chunk(live_len(input), &|chunk| {
+        for_each_chunk(0..live_len(input), &|chunk| {
             if is_in_place {
                 update(input, output, chunk);
             } else {

@@ -96,6 +96,7 @@ impl Scanner<'_> {
         }
     }
 
+    /// Scans the blocks of `range` in parallel, once `find_carries` has run on it.
     unsafe fn scan_blocks(&self, range: Range<usize>, earlier: Option<&Carry<'_>>) {
         // SAFETY: `find_carries` has cut the range at the same places.
         unsafe {

@@ -20,10 +20,7 @@ pub(super) fn bounds(request: &Checked<'_, Search<'_>>) {
         let search = |ranges: [Range<usize>; 2]| {
             let [keys, sought] =
                 [0, 1].map(|at| ranges[at].start.min(lens[at])..ranges[at].end.min(lens[at]));
-            for_each_chunk(sought.len(), &|chunk| {
-                let chunk = sought.start + chunk.start..sought.start + chunk.end;
-                search_chunk(request, &inputs, keys.clone(), chunk);
-            });
+            for_each_chunk(sought, &|chunk| search_chunk(request, &inputs, keys.clone(), chunk));
         };
         let Some([of_keys, of_needles]) = *segments else { return search(lens.map(|len| 0..len)) };
         let of_keys = Batch::whole(Some(of_keys), sorted.len);

@@ -88,7 +88,7 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
         // If two passes are enough, a partition saves none, so the piece may overflow the cache a
         // little. A whole array is partitioned even so, since that gives the other threads work.
         let takes_two_passes = varying.range.len() as u32 <= 2 * cached::MAX_DIGIT_BITS;
-        let is_part = piece.start() > 0;
+        let is_part = piece.range().start > 0;
         if piece.len() <= Self::LONGEST_CACHED << u32::from(takes_two_passes && is_part) {
             self.sort_cached(piece, varying, finish);
         } else {

@@ -82,7 +82,7 @@ fn count(strip: &[Bucket], counts: &mut Counts) {
 /// # Safety
 /// `input` must have those items, and the caller must own their places in `output`.
 #[inline(never)]
-unsafe fn scatter<K, const PAYLOAD: usize>(
+unsafe fn scatter<K: Copy, const PAYLOAD: usize>(
     input: Lanes<K, PAYLOAD>,
     strip: &[Bucket],
     places: &mut Counts,
@@ -138,7 +138,7 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
         let per_thread = if combines { COMBINED_CHUNKS_PER_THREAD } else { CHUNKS_PER_THREAD };
         let chunks = (piece.len() / MIN_CHUNK).min(per_thread * parallel::threads());
         let chunk_at = |chunk| parallel::share(&(0..piece.len()), chunk, chunks);
-        let row = |chunk| self.table.row(piece.start(), chunk);
+        let row = |chunk| self.table.row(piece.range().start, chunk);
         // SAFETY: each chunk has a row of the piece's to itself, written before it is borrowed.
         // The sums give each chunk places of its own in each bucket, earlier chunks first.
         unsafe {

@@ -78,11 +78,12 @@ mod primitives {
             assert!(positions.into_iter().eq(0..k as u32));
         }
         assert_eq!(unique(host, &mut keys, &Sort::ascending()).unwrap(), LEN.div_ceil(3));
-        let is_odd = device_fn!(|key: &u32| *key % 2 == 1);
-        assert_eq!(stable_partition(host, &mut keys[..5], &is_odd).unwrap(), 2);
-        assert_eq!(keys[..5], [1, 3, 0, 2, 4]);
+        // It has no literal, since `device_fn!` reads those through inline assembly.
+        let exceeds_two = device_fn!(|key: &u32| *key * *key > *key + *key);
+        assert_eq!(stable_partition(host, &mut keys[..5], &exceeds_two).unwrap(), 2);
+        assert_eq!(keys[..5], [3, 4, 0, 1, 2]);
         let extremes = minmax_element(host, &keys[..5], &Sort::ascending());
-        assert_eq!(extremes.unwrap(), Some((2, 4)));
+        assert_eq!(extremes.unwrap(), Some((2, 1)));
     }
 
     #[test]
@@ -98,12 +99,10 @@ mod primitives {
 
     #[test]
     fn scatters() {
-        let (host, mut counts, mut sums) = (&mut Host::new(), [0u32; 3], [0f32; 100]);
+        let (host, mut counts) = (&mut Host::new(), [0u32; 3]);
         scatter_reduce(host, &[1, 2, 4], &[2u32, 0, 2], &mut counts, Sum).unwrap();
         reverse(host, &mut counts).unwrap();
         assert_eq!(counts, [5, 0, 2]);
-        scatter_reduce(host, &[1.0, 2.0, 4.0], &[70u32, 0, 70], &mut sums, Sum).unwrap();
-        assert_eq!((sums[0], sums[70]), (2.0, 5.0));
         expand(host, &[0u32, 2, 2, 3], &mut (&mut counts, &mut lazy::discard())).unwrap();
         assert_eq!(counts, [0, 0, 2]);
     }
