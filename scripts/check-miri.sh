@@ -6,5 +6,7 @@ cd "$(dirname "$0")/.."
 
 export THRUSTLE_CUDA=off
 # rayon's threads outlive the tests, and its queues break the rules of Stacked Borrows.
-export MIRIFLAGS="-Zmiri-tree-borrows -Zmiri-ignore-leaks -Zmiri-permissive-provenance ${MIRIFLAGS:-}"
+export MIRIFLAGS="-Zmiri-tree-borrows -Zmiri-ignore-leaks -Zmiri-permissive-provenance"
+# With two processors the pool has two threads, so Miri looks for data races too.
+MIRIFLAGS+=" -Zmiri-num-cpus=2"
 cargo +nightly miri test --locked --package thrustle --lib "$@" host::tests::short

@@ -18,8 +18,8 @@ use crate::request::{Column, SortRequest};
 const STRIP: usize = 256;
 
 /// # Safety
-/// As for [`Backend`](crate::request::Backend). `columns` must be the request's order, and `scratch`
-/// have the bytes planned for it.
+/// As for [`Backend`](crate::request::Backend). `columns` must be the request's order, and
+/// `scratch` have the bytes planned for it.
 pub(super) unsafe fn run(
     request: &SortRequest<'_>,
     columns: &[Column],
@@ -111,13 +111,15 @@ unsafe fn pack_strip<W: RadixWord>(
     words.fill(Unaligned(W::ZERO));
     let mut shift = 0;
     for column in columns.iter().rev() {
-        with_encoder!(column, |encoder| {
-            for (word, &position) in words.iter_mut().zip(positions) {
-                // SAFETY: the column is live, and has this position.
-                let key = unsafe { encoder.key_at(column, position) } >> column.bits.start;
-                word.0 = word.0 | W::truncate(Into::into(key)) << shift;
-            }
-        });
+        // SAFETY: the column is live, and has each position.
+        unsafe {
+            with_encoder!(column, |encoder| {
+                for (word, &position) in words.iter_mut().zip(positions) {
+                    let key = encoder.key_at(column, position) >> column.bits.start;
+                    word.0 = word.0 | W::truncate(Into::into(key)) << shift;
+                }
+            });
+        }
         shift += column.bits.len() as u32;
     }
 }

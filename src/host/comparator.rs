@@ -45,26 +45,23 @@ impl<K: Copy, F: Fn(&K, &K) -> bool + Send + Sync> Comparator for TypedComparato
             let own = keys.slice(range);
             std::slice::from_raw_parts(own.pointer.cast::<K>(), own.len)
         };
-        with_payload!(workspace.lanes, |PAYLOAD| if const { is_bulky(Layout::new::<K>()) } {
-            let extract = |piece: &mut Piece<'_, *const K, PAYLOAD>| {
-                let keys = originals(piece.range());
-                piece.keys_mut().iter_mut().zip(keys).for_each(|(address, key)| *address = key);
-            };
-            // SAFETY: the addresses are those that `extract` wrote.
-            let less = |a: &*const K, b: &*const K| unsafe { less(&**a, &**b) };
-            // SAFETY: the caller vouches for the request and the scratch. The lanes hold addresses.
-            unsafe {
+        // SAFETY: the caller vouches for the request and the scratch. The route has put the keys in
+        // the lanes, or the addresses of bulky ones, which `extract` writes for `less`.
+        unsafe {
+            with_payload!(workspace.lanes, |PAYLOAD| if const { is_bulky(Layout::new::<K>()) } {
+                let extract = |piece: &mut Piece<'_, *const K, PAYLOAD>| {
+                    let keys = originals(piece.range());
+                    piece.keys_mut().iter_mut().zip(keys).for_each(|(address, key)| *address = key);
+                };
+                let less = |a: &*const K, b: &*const K| less(&**a, &**b);
                 driver::run(route, workspace, extract, |it, side| merge::sort(it, side, &less))
-            }
-        } else {
-            let extract = |piece: &mut Piece<'_, K, PAYLOAD>| {
-                let keys = originals(piece.range());
-                piece.keys_mut().copy_from_slice(keys);
-            };
-            // SAFETY: the caller vouches for the request and the scratch. The lanes hold keys.
-            unsafe {
+            } else {
+                let extract = |piece: &mut Piece<'_, K, PAYLOAD>| {
+                    let keys = originals(piece.range());
+                    piece.keys_mut().copy_from_slice(keys);
+                };
                 driver::run(route, workspace, extract, |it, side| merge::sort(it, side, less))
-            }
-        })
+            })
+        }
     }
 }

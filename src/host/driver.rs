@@ -22,15 +22,27 @@ pub(super) unsafe fn run<K: Copy, const PAYLOAD: usize>(
 ) -> Flips {
     // SAFETY: the driver passes only ranges that the calling thread has to itself.
     let piece = |range| unsafe { workspace.lanes.piece(range) };
-    let finish = route.finish();
+    let extract = |range| extract(&mut piece(range));
+    // SAFETY: the caller vouches for the route and the workspace.
+    unsafe { run_untyped(route, workspace, &extract, &|range, side| sort(&mut piece(range), side)) }
+}
+
+/// The part of [`run`] that is compiled only once. It has the same conditions.
+#[inline(never)]
+unsafe fn run_untyped(
+    route: HostRoute<'_>,
+    workspace: &SortScratch,
+    extract: &(dyn Fn(Range<usize>) + Sync),
+    sort: &(dyn Fn(Range<usize>, Side) + Sync),
+) -> Flips {
     let driver = Driver {
         workspace,
-        extract: &|range| extract(&mut piece(range)),
-        sort: &|range| sort(&mut piece(range), finish),
+        extract,
+        sort,
         extracts: route.keys != Keys::InPlace,
         has_positions: route.payload == Payload::Positions,
         gathered: route.gathered(),
-        finish,
+        finish: route.finish(),
     };
     // SAFETY: the request's segments are checked. Batches are disjoint, and each touches only its
     // own range of every array.
@@ -41,14 +53,12 @@ pub(super) unsafe fn run<K: Copy, const PAYLOAD: usize>(
     route.flips()
 }
 
-/// The untyped part of [`run`], which is compiled only once.
-///
 /// # Safety
 /// Its methods require that no other thread touches the range that they are given, in any array.
 struct Driver<'a> {
     workspace: &'a SortScratch,
     extract: &'a (dyn Fn(Range<usize>) + Sync),
-    sort: &'a (dyn Fn(Range<usize>) + Sync),
+    sort: &'a (dyn Fn(Range<usize>, Side) + Sync),
     extracts: bool,
     has_positions: bool,
     gathered: &'a [Buffer],
@@ -71,7 +81,7 @@ impl Driver<'_> {
             for segment in batch.segments().filter(|segment| segment.len() > 1) {
                 self.copy_unsorted(done..segment.start);
                 done = segment.end;
-                (self.sort)(segment);
+                (self.sort)(segment, self.finish);
             }
             self.copy_unsorted(done..batch.items.end);
             for &array in self.gathered {

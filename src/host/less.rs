@@ -45,7 +45,7 @@ impl Less for crate::request::Order<'_> {
             Self::Columns(columns) => {
                 columns.iter().map(compare).find(|order| order.is_ne()).is_some_and(|o| o.is_lt())
             }
-            // SAFETY: both are keys of the comparator's type. Binding the order checked its program.
+            // SAFETY: both are keys of the comparator's type, and its program is checked.
             Self::Comparator { less, .. } => unsafe { less.less_on_host(first, second) },
         }
     }

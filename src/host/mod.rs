@@ -206,11 +206,11 @@ impl Backend for Host {
             // SAFETY: the caller vouches for the request, whose target is not outputs with arrays.
             return unsafe { self.sort(request, request.permutation(), || ()) };
         }
-        // The outputs are filled with the inputs, and sorted where they are. Positions are one more array.
+        // The inputs are copied to the outputs and sorted there, with positions as one more array.
         let (permutation, outputs) = (request.permutation(), request.moved().iter());
         let outputs =
             outputs.map(|array| request.destination(array)).chain(permutation.map(|it| it.span));
-        // SAFETY: the caller vouches for the outputs, which are as long as the inputs and apart from them.
+        // SAFETY: the caller's outputs are as long as the inputs, and apart from them.
         let fill = || unsafe {
             request
                 .moved()

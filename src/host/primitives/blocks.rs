@@ -108,12 +108,11 @@ impl BlockOffsets<'_> {
 /// # Safety
 /// The span must be empty, or hold aligned items of `T` for as long as the slice lives.
 pub(super) unsafe fn as_slice<'a, T>(span: Span) -> &'a [T] {
-    // SAFETY: only empty scratch has a null address.
     if span.len == 0 {
-        &[]
-    } else {
-        unsafe { std::slice::from_raw_parts(span.pointer.cast(), span.len) }
+        return &[];
     }
+    // SAFETY: the span is not empty, so its address is not null, and it holds `T`s.
+    unsafe { std::slice::from_raw_parts(span.pointer.cast(), span.len) }
 }
 
 /// The address of an item, which need not exist.

@@ -48,7 +48,7 @@ unsafe fn update(input: &Input<'_>, output: &Output<'_>, chunk: Range<usize>) {
 pub(super) fn scatter(request: &Checked<'_, Scatter<'_>>) {
     let Scatter { input, indices, flags, destination, are_distinct } = &**request;
     let destination = destination.plain().expect("a destination is an array");
-    // SAFETY: all the inputs have `len` items, and only indices in a thread's own share are written.
+    // SAFETY: all the inputs have `len` items, and each thread writes only its own share.
     unsafe {
         let inputs = flags.iter().chain([&indices.input]);
         let len = inputs.fold(live_len(input), |len, it| len.min(live_len(it)));

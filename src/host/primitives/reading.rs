@@ -97,7 +97,7 @@ pub(super) unsafe fn view(input: &Input<'_>, at: At<'_>, buffer: &mut ChunkBuffe
     }
 }
 
-/// Prefetches a later chunk. Otherwise memory would idle during all but the first loop over a chunk.
+/// Prefetches a later chunk, or memory would idle during all but the first loop over this one.
 #[inline]
 fn prefetch_after(chunk: Span) {
     const CHUNKS_AHEAD: usize = 2;

@@ -28,7 +28,7 @@ pub(super) type BadIndex = OnceLock<Failure>;
 pub(super) fn run(request: &Checked<'_, ScatterReduce<'_>>) {
     let (ScatterReduce { values, indices, .. }, items) = (&**request, request.items());
     let bad_index = BadIndex::new();
-    // SAFETY: both inputs have `len` items, the values are words, and the listed indices are in range.
+    // SAFETY: both inputs have `len` items, the values are words, and listed indices are in range.
     unsafe {
         let len = live_len(values).min(live_len(&indices.input));
         let read: ReadChunk<'_> = &|chunk, listed, buffer| {
@@ -89,7 +89,7 @@ pub(super) unsafe fn combine_all(
     read: ReadChunk<'_>,
     combine: impl Fn(u64, u64) -> u64 + Sync,
 ) {
-    // SAFETY: `read` lists only indices of the items. Either one thread does it all, or each uses atomics.
+    // SAFETY: `read` lists only indices of the items, and several threads use only atomics.
     unsafe {
         if len <= BLOCK || parallel::threads() == 1 {
             let items = Integers(items);

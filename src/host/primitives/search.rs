@@ -68,8 +68,8 @@ unsafe fn search_chunk(
     }
 }
 
-/// For each of `count` searches, the first key in `range` for which `holds(search, key)` fails. They
-/// take each step together, so that their cache misses overlap.
+/// For each of `count` searches, the first key in `range` for which `holds(search, key)` fails.
+/// They take each step together, so that their cache misses overlap.
 unsafe fn search_in_step(
     keys: &Input<'_>,
     range: Range<usize>,

@@ -76,7 +76,7 @@ unsafe fn combine_ranges(
         let (mut positions, mut places) =
             ([ChunkVec::new(), ChunkVec::new()], [ChunkVec::new(), ChunkVec::new()]);
         let (first, mut a, mut b) = (outputs.end.min(outputs.start + count), 0, 0);
-        // SAFETY: a step takes at most one item of each view, so neither ends before its range does.
+        // SAFETY: a step takes at most one item of each view, so neither ends before its range.
         unsafe {
             let (a_keys, b_keys) =
                 (view(&keys[0], a_chunk, &mut a_buffer), view(&keys[1], b_chunk, &mut b_buffer));

@@ -8,7 +8,7 @@ use crate::request::{CHUNK, put};
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-/// Several values of up to this size can be combined at once. A larger one fills a vector by itself.
+/// Values of up to this size are combined several at a time, in the lanes of a vector.
 pub(super) const LARGEST_LANE: usize = 8;
 const LEVELS: usize = CHUNK.ilog2() as usize + 1;
 
@@ -70,7 +70,8 @@ impl<T: Copy, F: Fn(T, T) -> T + Copy> Subtrees<T, F> {
         (self.combine)(left, right)
     }
 
-    /// The total of `len` items beside a cut. `farthest(n)` is the outermost subtree of the `n` nearest.
+    /// The total of `len` items beside a cut. `farthest(n)` is the outermost subtree of the `n`
+    /// nearest.
     ///
     /// The number of subtrees is unpredictable, so every part takes as many rounds, and no branch.
     /// The spare rounds repeat the last subtree, and their totals go unused.
@@ -100,7 +101,8 @@ fn combine_pairs<'a, T: Copy>(
     if const { size_of::<T>() <= LARGEST_LANE }
         && let Some(last) = pairs.len().checked_sub(LANES)
     {
-        // The last vector overlaps the one before, as the compiler's own loop would leave dozens of pairs over.
+        // The last vector overlaps the one before, as the compiler's own loop would leave dozens of
+        // pairs over.
         for start in (0..pairs.len()).step_by(LANES).map(|start| start.min(last)) {
             let mut vector = [MaybeUninit::uninit(); LANES];
             for (total, &[left, right]) in vector.iter_mut().zip(&pairs[start..start + LANES]) {

@@ -29,7 +29,7 @@ impl<'a> Tester<'a> {
         Self { test, input }
     }
 
-    /// Whether the test picks each item of `chunk`, ignoring segments. Flags past its end are false.
+    /// Whether the test picks each item of `chunk`, ignoring segments. Other flags are false.
     pub(super) unsafe fn flags(&self, chunk: Range<usize>) -> [bool; CHUNK] {
         let (mut flags, first) = ([false; CHUNK], chunk.start);
         // SAFETY: the chunk is in the input, as is the item before it, and a predicate gives bools.

@@ -168,8 +168,8 @@ impl<T: Copy, O: Combine<T>> TypedFold<T, O> {
         initial: Option<T>,
     ) -> T {
         let (first, len) = (positions.start % FLOAT_GROUP, positions.len());
-        // SAFETY: there are `len` items and outputs, which fit the group from `first`. The items are
-        // copied before any output is written.
+        // SAFETY: there are `len` items and outputs, which fit the group from `first`. The items
+        // are copied before any output is written.
         unsafe {
             let mut group = [*items; FLOAT_GROUP];
             group.as_mut_ptr().add(first).copy_from_nonoverlapping(items, len);

@@ -1,7 +1,7 @@
 //! Decides which bucket of a partition each key goes to.
 //!
 //! For evenly spread keys, the bucket is the leading digit. If a sample shows that a few buckets
-//! would get most keys, as with the exponents of floats, a [`BucketTable`] splits those ranges finer.
+//! would get most keys, as with the exponents of floats, a [`BucketTable`] splits them finer.
 
 use super::digit::Digit;
 use super::encoded::EncodedKeys;

@@ -36,7 +36,7 @@ impl<T: Copy, const PAYLOAD: usize> Combiner<T, PAYLOAD> {
     /// Takes the blocks of `lane`, which is 0 for keys and 1 for a payload.
     ///
     /// # Safety
-    /// `blocks` must outlive it, with that lane left alone, and it must [suit](Self::suits) `output`.
+    /// It must have that lane of `blocks` to itself, and must [suit](Self::suits) `output`.
     pub(super) unsafe fn new(
         blocks: *mut CombiningBuffers,
         lane: usize,

@@ -25,34 +25,25 @@ impl<E: Encoder, const PAYLOAD: usize> Radix<E, PAYLOAD> {
     /// Sorts no more than `WIDTH` items from `here` to `there`.
     #[inline(always)]
     fn rank_across<const WIDTH: usize>(self, mut piece: RadixPiece<'_, E::Word, PAYLOAD>) {
-        let keys = Ranker::<_, WIDTH>::new(self.keys(&piece).iter());
-        keys.for_each_rank(|index, rank| piece.copy_across(index, rank));
+        let (mut padded, len) = ([!E::Word::ZERO; WIDTH], piece.len());
+        padded[..len].iter_mut().zip(self.keys(&piece).iter()).for_each(|(slot, key)| *slot = key);
+        for_each_rank(&padded, len, |index, rank| piece.copy_across(index, rank));
     }
 }
 
-/// Up to `WIDTH` keys, padded with the greatest word, which adds to no key's rank.
-pub(in crate::host) struct Ranker<W, const WIDTH: usize> {
-    padded: [W; WIDTH],
+/// Visits the index of each of the first `len` keys, and its rank in the stable order. The other
+/// keys must be the greatest word, which adds to no rank.
+#[inline(always)]
+pub(in crate::host) fn for_each_rank<W: RadixWord, const WIDTH: usize>(
+    keys: &[W; WIDTH],
     len: usize,
-}
-
-impl<W: RadixWord, const WIDTH: usize> Ranker<W, WIDTH> {
-    #[inline(always)]
-    pub(in crate::host) fn new(keys: impl ExactSizeIterator<Item = W>) -> Self {
-        let (mut padded, len) = ([!W::ZERO; WIDTH], keys.len());
-        padded[..len].iter_mut().zip(keys).for_each(|(slot, key)| *slot = key);
-        Self { padded, len }
-    }
-
-    /// Visits each key's index, and its rank in the stable order.
-    #[inline(always)]
-    pub(in crate::host) fn for_each_rank(&self, mut visit: impl FnMut(usize, usize)) {
-        let mut placed = [0u8; WIDTH];
-        for (index, &key) in self.padded[..self.len].iter().enumerate() {
-            let less = self.padded.iter().map(|&it| u32::from(it < key)).sum::<u32>() as usize;
-            let earlier_equals = &mut placed[less % WIDTH];
-            visit(index, less + usize::from(*earlier_equals));
-            *earlier_equals += 1;
-        }
+    mut visit: impl FnMut(usize, usize),
+) {
+    let mut placed = [0u8; WIDTH];
+    for (index, &key) in keys[..len].iter().enumerate() {
+        let less = keys.iter().map(|&other| u32::from(other < key)).sum::<u32>() as usize;
+        let earlier_equals = &mut placed[less % WIDTH];
+        visit(index, less + usize::from(*earlier_equals));
+        *earlier_equals += 1;
     }
 }

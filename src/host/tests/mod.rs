@@ -98,7 +98,8 @@ fn run_on_planned_scratch(request: &SortRequest<'_>) -> crate::base::Flips {
 }
 
 /// Sorts `keys` with a random choice of segments, values, double buffers or indices.
-/// `compare` takes two positions. `with_order` gets the keys' span, and passes their order to its callback.
+/// `compare` takes two positions. `with_order` gets the keys' span, and passes their order to its
+/// callback.
 fn check_sort(
     rng: &mut SmallRng,
     keys: Array,

@@ -51,7 +51,7 @@ impl<'a> Candidates<'a> {
         self.keys.len
     }
 
-    /// Copies the keys at `positions` to the slots from `first` on. Their positions count from `origin`.
+    /// Copies the keys at `positions` to the slots from `first` on, as [`copy_selected`] does.
     #[inline]
     pub(super) unsafe fn store(
         &self,
@@ -69,7 +69,7 @@ impl<'a> Candidates<'a> {
     pub(super) unsafe fn write_row(&self, count: usize, number: usize) {
         let &TopK { k, output_keys, positions, .. } = self.request;
         let (scratch, kept) = (Carver::new(self.spare.pointer), k.min(count));
-        // SAFETY: the scratch is enough for every count up to the capacity. The caller owns the row.
+        // SAFETY: the scratch suits every count up to the capacity, and the caller owns the row.
         unsafe {
             self.with_sort(count, |sort| sort_on(sort, scratch));
             for (sorted, output) in [(self.keys, output_keys), (self.positions, positions)] {

@@ -1,4 +1,4 @@
-//! Keeps the best `k` keys so far in a binary heap. One comparison with its root rejects most others.
+//! Keeps the best `k` keys so far in a binary heap. Comparing with its root rejects most others.
 //!
 //! Unlike std's selection, it does not panic on a comparator that is no strict weak order.
 

@@ -119,7 +119,8 @@ impl<E: Encoder> Selector<'_, E> {
 
     unsafe fn write_row(&self, row: &Row, room: &WorkerScratch<'_>) {
         let (len, k) = (row.keys.len(), self.request.k.min(row.keys.len()));
-        // SAFETY: the caller owns the room and the row. A bound is found before the candidates overwrite its heap.
+        // SAFETY: the caller owns the room and the row. A bound is found before the candidates
+        // overwrite its heap.
         unsafe {
             if let Some(sorted) = self.ranking.sort_few(row.keys.clone()) {
                 return self.write_winners(row, sorted.take(k));
@@ -165,7 +166,8 @@ impl<E: Encoder> Selector<'_, E> {
     /// Selects with a heap for each share, and merges the heaps. A single share uses `own_heap`.
     unsafe fn write_from_heaps(&self, row: &Row, own_heap: Span, shares: usize) {
         let (ranking, kept) = (&self.ranking, self.request.k.min(row.keys.len()));
-        // SAFETY: the caller owns the heaps. Each share has entries of its own, and at least as many keys.
+        // SAFETY: the caller owns the heaps. Each share has entries of its own, and at least as
+        // many keys.
         unsafe {
             let heap = if shares == 1 {
                 Heap::of_range(ranking, Self::entries(own_heap, 0..kept), row.keys.clone())

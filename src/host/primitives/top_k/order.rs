@@ -6,7 +6,7 @@ use crate::host::key::{Encoder, RadixWord};
 use crate::host::less::Less;
 use crate::host::primitives::bits::{SetBits, pack_flags};
 use crate::host::primitives::blocks::item;
-use crate::host::radix::ranked::Ranker;
+use crate::host::radix::ranked::for_each_rank;
 use crate::request::{Column, Order};
 use std::ops::Range;
 
@@ -34,8 +34,8 @@ pub(super) struct StableOrder<'a, E> {
 
 impl<'a, E: Encoder> StableOrder<'a, E> {
     /// # Safety
-    /// `order` must be bound to `keys`, which stay live and unchanged. `leading` is its first column,
-    /// with that column's encoder.
+    /// `order` must be bound to `keys`, which stay live and unchanged. `leading` is its first
+    /// column, with that column's encoder.
     pub(super) unsafe fn new(
         keys: Span,
         order: Order<'a>,
@@ -76,17 +76,18 @@ impl<'a, E: Encoder> StableOrder<'a, E> {
         if is_earlier { !self.less(second, first) } else { self.less(first, second) }
     }
 
-    /// The positions of `keys` in order, if they are so few that counting each one's rank is fastest.
+    /// The positions of `keys` in order, if they are so few that ranking each is fastest.
     #[inline]
     pub(super) fn sort_few(&self, keys: Range<usize>) -> Option<impl Iterator<Item = usize>> {
         if keys.len() > LONGEST_RANKED || self.tie_breaker.is_some() {
             return None;
         }
-        let ranker = Ranker::<_, LONGEST_RANKED>::new(keys.clone().map(|at| self.entry(at).word));
+        let mut words = [!E::Word::ZERO; LONGEST_RANKED];
+        words.iter_mut().zip(keys.clone()).for_each(|(word, at)| *word = self.entry(at).word);
         let mut sorted = [0u8; LONGEST_RANKED];
         vectorised(
             #[inline(always)]
-            || ranker.for_each_rank(|index, rank| sorted[rank] = index as u8),
+            || for_each_rank(&words, keys.len(), |index, rank| sorted[rank] = index as u8),
         );
         Some(sorted.into_iter().take(keys.len()).map(move |index| keys.start + usize::from(index)))
     }
@@ -124,7 +125,7 @@ impl<'a, E: Encoder> StableOrder<'a, E> {
         None
     }
 
-    /// SetBits the words of at most `limit` in the first strip that has any, or else in the last one.
+    /// Marks the words of at most `limit` in the first strip that has any, or else in the last one.
     /// `range` is not empty.
     fn first_strip_within(&self, limit: E::Word, range: Range<usize>) -> SetBits {
         assert!(range.end <= self.keys.len);
