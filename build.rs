@@ -7,44 +7,38 @@ mod kernels;
 #[path = "build/toolkit.rs"]
 mod toolkit;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use toolkit::{Toolkit, output_of};
 
-/// A family of kernels: its bridge in `src/ffi`, and its sources in `cpp`.
-struct Family {
-    enabled: bool,
-    bridge: Option<&'static str>,
-    sources: &'static [&'static str],
-}
+/// The files in `src/ffi` whose structs both languages use.
+const BRIDGES: [&str; 6] = ["cub", "kernels", "on_chip", "profiler", "sample_sort", "top_k"];
 
-/// Slowest first, so that the cores finish together.
-const FAMILIES: &[Family] = &[
-    Family {
-        enabled: true,
-        bridge: Some("cub.rs"),
-        sources: &["cub/keys_32.cu", "cub/keys_16.cu", "cub/keys_wide.cu", "cub/keys_8.cu"],
-    },
-    Family {
-        enabled: cfg!(feature = "algorithms"),
-        bridge: Some("folds.rs"),
-        sources: &["cub/fold_runs.cu", "cub/fold_values.cu"],
-    },
-    Family {
-        enabled: cfg!(feature = "algorithms"),
-        bridge: Some("precompiled.rs"),
-        sources: &["precompiled/folds.cu", "precompiled/ordered.cu", "precompiled/moving.cu"],
-    },
-    Family { enabled: cfg!(feature = "half"), bridge: None, sources: &[HALF_KEYS] },
-    Family {
-        enabled: cfg!(feature = "algorithms"),
-        bridge: Some("top_k.rs"),
-        sources: &["jobs/top_k/top_k.cu"],
-    },
-    Family { enabled: true, bridge: Some("on_chip.rs"), sources: &["sort/on_chip.cu"] },
-    Family { enabled: true, bridge: Some("sample_sort.rs"), sources: &["sort/sample_sort.cu"] },
-    Family { enabled: true, bridge: Some("kernels.rs"), sources: &["utilities.cu"] },
-    Family { enabled: true, bridge: Some("profiler.rs"), sources: &["cub/profiler.cc"] },
+/// Each source in `cpp`, and whether it is compiled. Slowest first, so that the cores finish together.
+const SOURCES: &[(&str, bool)] = &[
+    ("cub/keys_32.cu", true),
+    ("cub/keys_16.cu", true),
+    ("cub/keys_wide.cu", true),
+    ("cub/keys_8.cu", true),
+    (HALF_KEYS, cfg!(feature = "half")),
+    ("jobs/generated/reductions.cu", ALGORITHMS),
+    ("jobs/generated/scans.cu", ALGORITHMS),
+    ("sort/sample_sort.cu", true),
+    ("sort/on_chip.cu", true),
+    ("jobs/top_k/top_k.cu", ALGORITHMS),
+    ("jobs/generated/merges.cu", ALGORITHMS),
+    ("jobs/generated/searches.cu", ALGORITHMS),
+    ("jobs/generated/surveys.cu", ALGORITHMS),
+    ("jobs/generated/compactions.cu", ALGORITHMS),
+    ("jobs/generated/moves.cu", ALGORITHMS),
+    ("jobs/utilities.cu", true),
+    ("cub/probe.cu", true),
+    ("cub/profiler.cc", true),
 ];
+const ALGORITHMS: bool = cfg!(feature = "algorithms");
+
+/// The sources here have host code, and are linked. Each other one becomes a fat binary, which Rust
+/// includes and the driver loads.
+const SHIM: &str = "cpp/cub";
 
 /// The kernels here leave almost no L1 cache, so a spilled register goes to L2.
 const HOT_KERNELS: &str = "cpp/sort";
@@ -89,14 +83,9 @@ fn run() -> Result<(), String> {
 }
 
 fn build(toolkit: &Toolkit) -> Result<(), String> {
-    let families = || FAMILIES.iter().filter(|family| family.enabled);
-    let bridges = families().filter_map(|family| Some(format!("src/ffi/{}", family.bridge?)));
-    let mut shim = cxx_build::bridges(bridges);
+    let mut shim = cxx_build::bridges(BRIDGES.map(|bridge| format!("src/ffi/{bridge}.rs")));
     if cfg!(feature = "half") {
         shim.define("THRUSTLE_HALF", None);
-    }
-    if cfg!(feature = "algorithms") {
-        shim.file("cpp/precompiled/listing.cc");
     }
     shim.std("c++17").include("cpp").file("cpp/cub/dispatch.cc");
     shim.try_compile("thrustle_bridge").map_err(|error| error.to_string())?;
@@ -104,14 +93,15 @@ fn build(toolkit: &Toolkit) -> Result<(), String> {
     println!("cargo::rerun-if-changed=src/ffi");
 
     let flags = architecture_flags(toolkit)?;
-    let sources = families().flat_map(|family| family.sources);
-    let sources: Vec<_> = sources.map(|source| PathBuf::from("cpp").join(source)).collect();
+    let sources = SOURCES.iter().filter(|(_, is_compiled)| *is_compiled);
+    let sources: Vec<_> = sources.map(|(source, _)| Path::new("cpp").join(source)).collect();
     let includes = ["cpp".into(), kernels::out_dir().join("cxxbridge/include")];
     let denies_spills = variable("THRUSTLE_DENY_SPILLS").is_some();
     let own_flags = |source: &Path| {
         let lean = LEAN_HEADERS.into_iter().filter(|_| !source.ends_with(HALF_KEYS));
         let no_spills = (denies_spills && source.starts_with(HOT_KERNELS)).then_some(NO_SPILLS);
-        lean.chain(no_spills).map(str::to_owned).collect()
+        let image_alone = (!source.starts_with(SHIM)).then_some(kernels::FAT_BINARY);
+        lean.chain(no_spills).chain(image_alone).map(str::to_owned).collect()
     };
     kernels::compile(&toolkit.nvcc, &flags, own_flags, &sources, &includes, "thrustle_kernels");
 

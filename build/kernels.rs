@@ -21,6 +21,8 @@ const COMMON_FLAGS: [&str; 6] = [
     "-Xcompiler=-fPIC",
     "--compress-mode=size",
 ];
+/// Among a source's flags, this asks for its device code alone.
+pub(crate) const FAT_BINARY: &str = "--fatbin";
 /// nvcc reads these by itself.
 const NVCC_VARIABLES: [&str; 3] = ["NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"];
 
@@ -29,6 +31,7 @@ pub(crate) fn out_dir() -> PathBuf {
 }
 
 /// Builds `sources` into a static library, and links it. Each gets `flags` and its `own_flags`.
+/// With [`FAT_BINARY`], it becomes `<stem>.fatbin` in [`out_dir`] instead.
 /// Ends the build script if nvcc fails.
 pub(crate) fn compile(
     nvcc: &Path,
@@ -74,7 +77,17 @@ pub(crate) fn compile(
         eprintln!("{message}");
         std::process::exit(1);
     }
-    cc::Build::new().cpp(true).objects(objects).compile(library);
+    let mut archive = cc::Build::new();
+    for (source, object) in sources.iter().zip(objects) {
+        if own_flags(source).iter().any(|flag| flag == FAT_BINARY) {
+            let name = source.with_extension("fatbin");
+            let image = out_dir().join(name.file_name().unwrap_or_default());
+            fs::copy(object, image).expect("OUT_DIR must be writable");
+        } else {
+            archive.object(object);
+        }
+    }
+    archive.cpp(true).compile(library);
 }
 
 /// Calls `build` with each source, its object and a number of threads, within Cargo's job limit.
@@ -135,8 +148,8 @@ fn compile_one(
     command.args(COMMON_FLAGS).args(flags);
     command.args((threads > 1).then(|| format!("--threads={threads}")));
     command.args(includes.iter().flat_map(|folder| [Path::new("-I"), folder]));
-    let output =
-        command.arg("-c").arg(source).arg("-o").arg(object).output().expect("nvcc must run");
+    command.args((!flags.iter().any(|flag| flag == FAT_BINARY)).then_some("-c"));
+    let output = command.arg(source).arg("-o").arg(object).output().expect("nvcc must run");
     let log = [output.stdout, output.stderr].concat();
     let log = String::from_utf8_lossy(&log);
     if !output.status.success() {

@@ -3,6 +3,7 @@
 // compiles jobs too, so their headers include no system header.
 #pragma once
 
+#include "common/kernel.cuh"
 #include "common/numbers.cuh"
 
 namespace thrustle {
@@ -27,8 +28,8 @@ constexpr int kResidentBlocksOf<Job, decltype(void(Job::kResidentBlocks))> =
 
 }  // namespace thrustle
 
-#define THRUSTLE_KERNEL(Job, name)                                    \
-  __global__ void __launch_bounds__(kThreads, kResidentBlocksOf<Job>) \
-      name(const __grid_constant__ Job job) {                         \
-    job();                                                            \
+#define THRUSTLE_JOB(name, ...)                                                                   \
+  using Job_##name = __VA_ARGS__;                                                                 \
+  THRUSTLE_KERNEL(name, Job_##name, __launch_bounds__(kThreads, kResidentBlocksOf<Job_##name>)) { \
+    job();                                                                                        \
   }

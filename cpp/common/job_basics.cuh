@@ -12,7 +12,7 @@ constexpr Position kEndless = ~Position{0};
 
 // Generated sources say whether an item of their job can fail, and whether a function calls
 // `Failure::gives_up`. Neither holds of a precompiled job.
-#ifndef __CUDACC_RTC__
+#ifndef THRUSTLE_GENERATED
 constexpr bool kJobCanFail = false, kJobGivesUp = false;
 #endif
 

@@ -1,5 +1,5 @@
-// Binary searches. Whatever their tests say, those are asked only about the range given, and the
-// result lies within it. NVRTC compiles this too.
+// Binary searches, and the merge that starts from one. Whatever their tests say, those are asked
+// only about the range given, and the result lies within it. NVRTC compiles this too.
 #pragma once
 
 namespace thrustle {
@@ -36,6 +36,25 @@ __device__ __forceinline__ Count merge_path(Count a_count, Count b_count, Count 
   const Count low = diagonal > b_count ? diagonal - b_count : 0;
   return partition_point(low, diagonal < a_count ? diagonal : a_count,
                          [&](Count a) { return !overtakes(diagonal - 1 - a, a); });
+}
+
+// One thread merges `kItems` from the runs `a..a_end` and `b..b_end`, of which `key(at)` reads the
+// keys, up to `kItems` past their ends. It calls `take(item, at, key)` for each, and returns where
+// it stopped in the first run.
+template <int kItems, class Key, class Overtakes, class Take>
+__device__ __forceinline__ int merge_serially(int a, int a_end, int b, int b_end, Key key,
+                                              Overtakes overtakes, Take take) {
+  auto a_key = key(a), b_key = key(b);
+#pragma unroll
+  for (int item = 0; item < kItems; ++item) {
+    const bool takes_b = b < b_end && (a >= a_end || overtakes(b, b_key, a, a_key));
+    const int taken = takes_b ? b++ : a++;
+    take(item, taken, takes_b ? b_key : a_key);
+    const auto next = key(taken + 1);
+    a_key = takes_b ? a_key : next;
+    b_key = takes_b ? next : b_key;
+  }
+  return a;
 }
 
 }  // namespace thrustle

@@ -7,7 +7,7 @@
 #include <atomic>
 #include <cub/util_device.cuh>
 
-#include "common/load_room.cuh"
+#include "cub/load_room.cuh"
 
 namespace thrustle {
 

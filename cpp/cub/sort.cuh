@@ -5,7 +5,7 @@
 #include <cub/device/device_segmented_radix_sort.cuh>
 #include <type_traits>
 
-#include "common/module.cuh"
+#include "cub/module.cuh"
 #include "first_call.cuh"
 #include "segment_bounds.cuh"
 #include "thrustle/src/ffi/cub.rs.h"

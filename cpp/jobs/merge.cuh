@@ -138,19 +138,12 @@ struct MergeTiles {
     const auto key = [&](int input) { return order.key(held[input]); };
     const int middle = window.middle, end = window.count;
     const int outputs = min(int(threadIdx.x) * kItems, end);
-    int a = merge_path(middle, end - middle, outputs,
-                       [&](int b, int a) { return order.less(key(middle + b), key(a)); });
-    int b = middle + outputs - a;
-    auto a_key = key(a), b_key = key(b);
-#pragma unroll
-    for (int item = 0; item < kItems; ++item) {
-      const bool takes_b = b < end && (a >= middle || order.less(b_key, a_key));
-      const int taken = takes_b ? b++ : a++;
-      sources[threadIdx.x * kItems + item] = taken;
-      const auto next = key(taken + 1);
-      a_key = takes_b ? a_key : next;
-      b_key = takes_b ? next : b_key;
-    }
+    const int a = merge_path(middle, end - middle, outputs,
+                             [&](int b, int a) { return order.less(key(middle + b), key(a)); });
+    merge_serially<kItems>(
+        a, middle, middle + outputs - a, end, key,
+        [&](int, const auto& b_key, int, const auto& a_key) { return order.less(b_key, a_key); },
+        [&](int item, int taken, const auto&) { sources[threadIdx.x * kItems + item] = taken; });
   }
 
   // Words move much faster in a loop that knows their size.

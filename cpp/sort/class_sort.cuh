@@ -128,6 +128,8 @@ class ClassSort {
 
  private:
   static constexpr u32 kItemsPerSplitter = sizeof(Word) == 8 && kMayTie ? 24 : 48, kMostLevels = 8;
+  static_assert(3 * sizeof(Word) + 4 * sizeof(u32) <= 2 * kItemsPerSplitter,
+                "the tables must leave half the memory to `DigitSort::tells_apart`");
   // The rule of a class packs two things: a float, its bins for each step of the words, and in that
   // float's low 14 bits, its first bin.
   static constexpr u32 kFirstBinMask = (1 << 14) - 1;

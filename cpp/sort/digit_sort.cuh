@@ -32,8 +32,8 @@ struct DigitSort {
   // The counters fit the memory, and a thread sums those of two digits.
   THRUSTLE_INLINE static int most_bits() { return highest_bit(min(kMostDigits, 2 * blockDim.x)); }
 
-  // Whether all the words with one digit are equal. It leaves the first half of the memory as it
-  // is. Ends with a barrier.
+  // Whether all the words with one digit are equal. It leaves the first half of the memory, which
+  // holds the tables of `ClassSort`, as it is. Ends with a barrier.
   THRUSTLE_INLINE bool tells_apart(const Word (&words)[kItems]) const {
     // Any one of the writes to a place may win.
     volatile Word* const table = reinterpret_cast<Word*>(memory + blockDim.x * kItems / 2);

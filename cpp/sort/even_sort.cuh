@@ -20,7 +20,7 @@ struct EvenRule {
   u32 per_slot, scale;
   u16 slot_bits;
   // The least change of `place` from one word to the next, up to what a `u16` holds.
-  u16 least_change;
+  u16 word_spacing;
 
   // For as many bins as `count`. Words differ by multiples of 2^`common_bits`.
   THRUSTLE_INLINE EvenRule(Bounds<Word> bounds, u32 common_bits, u32 count)
@@ -32,8 +32,8 @@ struct EvenRule {
     const float share =
         __fdividef(count << (31 - slot_bits), leading(bounds.greatest) + step + 1) * (1 - 0x1p-20f);
     scale = share * 0x1p32f;
-    least_change = fminf(fmaxf((step - 1) * share * (1 - 0x1p-10f), 0), 0xffff);
-    // The slots leave free a distance that is sure to change any tag.
+    word_spacing = fminf(fmaxf((step - 1) * share * (1 - 0x1p-10f), 0), 0xffff);
+    // The slots use only a part of a word's share, so that different words still differ in any tag.
     const float resolution =
         __fdividef(1 << (start_bits(kLargeBinBits) - 1), share) * (1 + 0x1p-10f) + 1;
     per_slot = __fdividef(fmaxf(step - resolution, 0), count + 1);
@@ -41,7 +41,7 @@ struct EvenRule {
 
   // Whether items with different words always get different bins or fractions in their tags.
   THRUSTLE_INLINE bool is_exact(u32 size_bits) const {
-    return least_change >> (start_bits(size_bits) - 1);
+    return word_spacing >> (start_bits(size_bits) - 1);
   }
 
   // The bin, and `31 - slot_bits` bits of fraction. It never descends as word and slot ascend.
@@ -70,10 +70,10 @@ struct EvenSort {
   // Four bytes for each slot, and the padding of tags.
   u32* const memory;
 
-  // Leaves the order in the bins, which start as zeros, and overwrites `words`. Returns false if a
-  // bin is too large, or tags cannot tell the words apart. With `is_in_doubt`, it looks for that
-  // early. Ends with a barrier.
-  THRUSTLE_INLINE bool order(Word (&words)[kItems], bool is_in_doubt, KernelStep& step) const {
+  // Leaves the order in the bins, which start as zeros, and turns `words` into places. Returns
+  // false if a bin is too large, or tags cannot tell the words apart. With `checks_ties`, it looks
+  // for such ties before it sorts large bins. Ends with a barrier.
+  THRUSTLE_INLINE bool order(Word (&words)[kItems], bool checks_ties, KernelStep& step) const {
     tile.for_each_own([&](u32 i, u32 slot) { words[i] = rule.place(words[i], slot); });
     u32 homes[kItems];
 #pragma unroll
@@ -90,10 +90,12 @@ struct EvenSort {
     if (are_small) {
       may_tie = sort_small_bins(tags(), tile.count, rule.slot_mask(), tile.bins);
     } else {
-      if (is_in_doubt && !is_exact && has_many_ties()) return false;
+      if (checks_ties && !is_exact && has_many_ties()) return false;
       sort_large_bins<kTagsEach>(tags(), tile.count, rule.slot_mask(), tile.bins, size_bits);
     }
-    if (!__syncthreads_or(may_tie && !is_exact) || !are_small && is_in_order()) return true;
+    if (!__syncthreads_or(may_tie && !is_exact)) return true;
+    // In large bins, ties are mostly of equal words.
+    if (!are_small && is_in_order()) return true;
     step = KernelStep::SwappedTies;
     return swap_neighbours();
   }

@@ -1,14 +1,12 @@
 // The kernels of the sorts on chip. The limits on their registers decide how many warps fit a
 // multiprocessor.
 
-#include "common/module.cuh"
+#include "common/kernel.cuh"
 #include "common/overlap.cuh"
 #include "sort/medium_segments.cuh"
-#include "sort/on_chip.h"
 #include "sort/short_segments.cuh"
 
 namespace thrustle {
-namespace {
 
 template <class Kernel>
 THRUSTLE_INLINE void run(const OnChipSort& job) {
@@ -26,35 +24,18 @@ constexpr int kExtraRegisters = 8;
 constexpr int kExtraRegisters = 0;
 #endif
 
-template <class Word, int kItems, int kRegisters>
-__global__ void __maxnreg__(kRegisters + kExtraRegisters)
-    sort_short_segments(const __grid_constant__ OnChipSort job) {
-  run<ShortSegments<Word, kItems>>(job);
-}
+// A name ends with the bytes of a word, and the items of each thread.
+#define ON_CHIP_KERNEL(name, registers, ...) \
+  THRUSTLE_KERNEL(name, OnChipSort, __maxnreg__(registers)) { run<__VA_ARGS__>(job); }
 
-template <class Word, int kItems>
-__global__ void __maxnreg__(64) sort_medium_segments(const __grid_constant__ OnChipSort job) {
-  run<MediumSegments<Word, kItems>>(job);
-}
-
-}  // namespace
-
-std::size_t on_chip_module() { return this_module(); }
-
-std::size_t short_segments_kernel(std::size_t word_bytes, std::size_t items) {
-  if (word_bytes == 8) {
-    return address(items == 8 ? sort_short_segments<u64, 8, 64> : sort_short_segments<u64, 32, 96>);
-  }
-  return address(items == 8    ? sort_short_segments<u32, 8, 56>
-                 : items == 16 ? sort_short_segments<u32, 16, 64>
-                               : sort_short_segments<u32, 32, 88>);
-}
-
-std::size_t medium_segments_kernel(std::size_t word_bytes, std::size_t items) {
-  if (word_bytes == 8) return address(sort_medium_segments<u64, 8>);
-  return address(items == 4   ? sort_medium_segments<u32, 4>
-                 : items == 8 ? sort_medium_segments<u32, 8>
-                              : sort_medium_segments<u32, 16>);
-}
+ON_CHIP_KERNEL(ShortSegments_4_8, 56 + kExtraRegisters, ShortSegments<u32, 8>)
+ON_CHIP_KERNEL(ShortSegments_4_16, 64 + kExtraRegisters, ShortSegments<u32, 16>)
+ON_CHIP_KERNEL(ShortSegments_4_32, 88 + kExtraRegisters, ShortSegments<u32, 32>)
+ON_CHIP_KERNEL(ShortSegments_8_8, 64 + kExtraRegisters, ShortSegments<u64, 8>)
+ON_CHIP_KERNEL(ShortSegments_8_32, 96 + kExtraRegisters, ShortSegments<u64, 32>)
+ON_CHIP_KERNEL(MediumSegments_4_4, 64, MediumSegments<u32, 4>)
+ON_CHIP_KERNEL(MediumSegments_4_8, 64, MediumSegments<u32, 8>)
+ON_CHIP_KERNEL(MediumSegments_4_16, 64, MediumSegments<u32, 16>)
+ON_CHIP_KERNEL(MediumSegments_8_8, 64, MediumSegments<u64, 8>)
 
 }  // namespace thrustle

@@ -8,76 +8,34 @@
 // No block waits for another, and nothing relies on the order in which blocks start or atomics are
 // served.
 
-#include "common/module.cuh"
+#include "common/kernel.cuh"
 #include "sort/levels/finishing.cuh"
 #include "sort/levels/lone_splitting.cuh"
 #include "sort/levels/order_check.cuh"
 #include "sort/levels/ordering.cuh"
 #include "sort/levels/splitting.cuh"
-#include "sort/sample_sort.h"
 
 namespace thrustle {
-namespace {
 
 constexpr int kUsualRegisters = int(LevelSize::UsualRegisters),
               kMoreRegisters = int(LevelSize::MoreRegisters);
 
-template <class Word>
-__global__ void __maxnreg__(kUsualRegisters)
-    choose_splitters(const __grid_constant__ SampleSort job) {
-  Splitting<Word>{job}();
-}
+// A name ends with the bytes of a word.
+#define LEVEL_KERNEL(name, registers, ...) \
+  THRUSTLE_KERNEL(name, SampleSort, __maxnreg__(registers)) { __VA_ARGS__{job}(); }
 
-template <class Word>
-__global__ void __maxnreg__(kUsualRegisters)
-    choose_lone_splitters(const __grid_constant__ SampleSort job) {
-  LoneSplitting<Word>{job}();
-}
-
-template <class Word>
-__global__ void check_order(const __grid_constant__ SampleSort job) {
-  OrderCheck<Word>{job}();
-}
-
-template <class Word, bool kIsTop>
-__global__ void __maxnreg__(sizeof(Word) == 4 ? kUsualRegisters : kMoreRegisters)
-    order_tiles(const __grid_constant__ SampleSort job) {
-  Ordering<Word, kIsTop>{job}();
-}
-
-template <class Word, int kItems>
-__global__ void __maxnreg__(kItems == 8 ? kUsualRegisters : kMoreRegisters)
-    sort_buckets(const __grid_constant__ SampleSort job) {
-  Finishing<Word, kItems>{job}();
-}
-
-template <class Word>
-auto kernel_for(LevelKernel kernel) {
-  switch (kernel) {
-    case LevelKernel::ChooseSplitters:
-      return choose_splitters<Word>;
-    case LevelKernel::ChooseLoneSplitters:
-      return choose_lone_splitters<Word>;
-    case LevelKernel::CheckOrder:
-      return check_order<Word>;
-    case LevelKernel::OrderTopTiles:
-      return order_tiles<Word, true>;
-    case LevelKernel::OrderGatheredTiles:
-      return order_tiles<Word, false>;
-    case LevelKernel::SortSmallBuckets:
-      return sort_buckets<Word, 8>;
-    default:
-      constexpr int kMostItems = sizeof(Word) == 4 ? 16 : 8;
-      return sort_buckets<Word, kMostItems>;
-  }
-}
-
-}  // namespace
-
-std::size_t sample_sort_module() { return this_module(); }
-
-std::size_t sample_sort_kernel(LevelKernel kernel, std::size_t word_bytes) {
-  return address(word_bytes == 4 ? kernel_for<u32>(kernel) : kernel_for<u64>(kernel));
-}
+LEVEL_KERNEL(ChooseSplitters_4, kUsualRegisters, Splitting<u32>)
+LEVEL_KERNEL(ChooseSplitters_8, kUsualRegisters, Splitting<u64>)
+LEVEL_KERNEL(ChooseLoneSplitters_4, kUsualRegisters, LoneSplitting<u32>)
+LEVEL_KERNEL(ChooseLoneSplitters_8, kUsualRegisters, LoneSplitting<u64>)
+LEVEL_KERNEL(CheckOrder_4, kUsualRegisters, OrderCheck<u32>)
+LEVEL_KERNEL(CheckOrder_8, 2 * kUsualRegisters, OrderCheck<u64>)
+LEVEL_KERNEL(OrderTopTiles_4, kUsualRegisters, Ordering<u32, true>)
+LEVEL_KERNEL(OrderTopTiles_8, kMoreRegisters, Ordering<u64, true>)
+LEVEL_KERNEL(OrderGatheredTiles_4, kUsualRegisters, Ordering<u32, false>)
+LEVEL_KERNEL(OrderGatheredTiles_8, kMoreRegisters, Ordering<u64, false>)
+LEVEL_KERNEL(SortSmallBuckets_4, kUsualRegisters, Finishing<u32, 8>)
+LEVEL_KERNEL(SortBuckets_4, kMoreRegisters, Finishing<u32, 16>)
+LEVEL_KERNEL(SortBuckets_8, kUsualRegisters, Finishing<u64, 8>)
 
 }  // namespace thrustle

@@ -13,13 +13,13 @@ namespace thrustle {
 
 // A thread's 16 tags are a window for bins of up to 8 items.
 constexpr u32 kSmallBinBits = 3, kSmallBin = 1 << kSmallBinBits, kTagWindow = 2 * kSmallBin;
-// A warp's window is for bins of up to 256.
+// A warp's window is for bins of up to 256, if each thread holds 16 tags.
 constexpr u32 kLargeBinBits = 8;
 // The tags of a tile have padding on both sides.
 constexpr u32 kTagsBefore = kSmallBin, kTagsAfter = kTagWindow + kSmallBin;
 
-// For bins of up to 2^`size_bits` items. Those that reach into a window start within twice its
-// length.
+// How many bits of its bin's start a tag needs, for bins of up to 2^`size_bits` items. The starts
+// of a window's bins span less than twice its length.
 __host__ __device__ constexpr u32 start_bits(u32 size_bits) { return size_bits + 2; }
 
 // The padding is like bins of one item each.
@@ -30,8 +30,8 @@ THRUSTLE_INLINE void pad_tags(u32* tags, u32 count) {
   if (thread < kLanes) tags[at] = at << (32 - start_bits(kSmallBinBits));
 }
 
-// A thread's `kCount` tags lie in fours. It starts with one that depends on its `number`, which
-// spreads the lanes over the banks.
+// Four of a thread's `kCount` tags. Threads rotate their fours by their `number`, which spreads
+// them over the banks. Tags that were stored rotated must be read with the same number.
 template <u32 kCount>
 THRUSTLE_INLINE Vector<u32, 4>& four_tags(u32* own, u32 first, u32 number) {
   return Vector<u32, 4>::at(own + (first + number * kCount / kLanes * 4) % kCount);
@@ -81,19 +81,21 @@ THRUSTLE_INLINE bool sort_small_bins(u32* tags, u32 count, u32 slot_mask, u16* o
   return closest <= slot_mask;
 }
 
-// The same for bins of up to 2^`size_bits` items, whose windows take several lanes each. It has a
-// barrier between the two steps.
+// Writes the slots of the tags in order, for bins of up to 2^`size_bits` items, whose windows take
+// several lanes each. It sorts `tags` in place, and after a barrier merges the windows that are
+// half a window further on.
 template <u32 kEach>
 THRUSTLE_INLINE void sort_large_bins(u32* tags, u32 count, u32 slot_mask, u16* order,
                                      u32 size_bits) {
   const u32 half = 1 << size_bits, one_start = 1 << (32 - start_bits(size_bits));
 #pragma unroll 1
-  for (u32 shift = 0;; shift = half) {
+  for (u32 offset = 0;; offset = half) {
 #pragma unroll 1
-    for (u32 first = uniform_warp() * kLanes * kEach; first < count + shift;
+    for (u32 first = uniform_warp() * kLanes * kEach; first < count + offset;
          first += blockDim.x * kEach) {
-      const u32 shifted = first + unhoisted_thread() % kLanes * kEach, begin = shifted - shift;
-      const u32 earliest_start = ((shifted & -(2 * half)) - shift - half) * one_start;
+      const u32 shifted = first + unhoisted_thread() % kLanes * kEach, begin = shifted - offset;
+      const u32 earliest_start = ((shifted & -(2 * half)) - offset - half) * one_start;
+      // A window is filled with least tags before the tile, and with greatest ones after it.
       const bool is_inside = begin < count;
       u32 own[kEach];
 #pragma unroll
@@ -101,14 +103,14 @@ THRUSTLE_INLINE void sort_large_bins(u32* tags, u32 count, u32 slot_mask, u16* o
         const auto four = four_tags<kEach>(tags + (is_inside ? begin : 0), i, begin / kEach);
 #pragma unroll
         for (u32 j = 0; j < 4; ++j)
-          own[i + j] = is_inside ? four.items[j] - earliest_start : shifted < shift ? 0 : ~0u;
+          own[i + j] = is_inside ? four.items[j] - earliest_start : shifted < offset ? 0 : ~0u;
       }
-      if (shift == 0) sort_in_thread<kEach>(own);
+      if (offset == 0) sort_in_thread<kEach>(own);
 #pragma unroll 1
-      for (u32 lanes = max(shift / kEach, 1u); lanes <= half / kEach; lanes *= 2)
+      for (u32 lanes = max(offset / kEach, 1u); lanes <= half / kEach; lanes *= 2)
         merge_in_lanes(own, lanes);
       if (!is_inside) continue;
-      if (shift > 0) {
+      if (offset > 0) {
         write_slots(own, slot_mask, order + begin);
         continue;
       }
@@ -120,7 +122,7 @@ THRUSTLE_INLINE void sort_large_bins(u32* tags, u32 count, u32 slot_mask, u16* o
         four_tags<kEach>(tags + begin, i, begin / kEach) = four;
       }
     }
-    if (shift > 0) return;
+    if (offset > 0) return;
     __syncthreads();
   }
 }

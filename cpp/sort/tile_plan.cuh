@@ -12,10 +12,11 @@ enum class TileWay : u8 { kUnknown, kDigit, kEven, kClasses };
 template <class Word>
 struct TilePlan {
   DigitRule<Word> digit_rule;
-  // It is set only if the way is `kEven`.
+  // It is valid only if the way is `kEven`.
   EvenRule<Word> even_rule;
   TileWay way;
-  // Whether the digit is worth trying first, though different words could have the same one.
+  // Whether the digit is worth trying first, though different words could have the same one. It is
+  // valid unless the way is `kDigit`.
   bool has_few_words;
 
   THRUSTLE_INLINE static TilePlan& shared() {
@@ -46,18 +47,19 @@ struct TilePlan {
     const u32 peers = __match_any_sync(kAllLanes, digits.digit(word));
     const u32 others = __popc(peers) - 1, first_peer = __ffs(peers) - 1;
     const bool is_mixed = word != shuffle(word, first_peer);
-    const u32 pairs = warp_sum(others) / 2, mixed_pairs = warp_sum(is_mixed ? others : 0);
+    // For n different words with one digit, `mixing` gains the square of n - 1.
+    const u32 pairs = warp_sum(others) / 2, mixing = warp_sum(is_mixed ? others : 0);
     const u32 singles = __popc(__ballot_sync(kAllLanes, others == 0));
     if (writes)
       has_few_words =
-          mixed_pairs == 0 && pairs >= kFewestPairs && pairs * singles <= kMostPairsTimesSingles;
-    if (!may_be_even || mixed_pairs * digits.last > kMostClustering * kAllPairs) return;
+          mixing == 0 && pairs >= kFewestPairs && pairs * singles <= kMostPairsTimesSingles;
+    if (!may_be_even || mixing * digits.last > kMostClustering * kAllPairs) return;
 
     const EvenRule<Word> rule(all, common_bits, count);
     const u32 bin = rule.bin(rule.place(word, slot));
     const bool shares_bin = bin == shuffle(bin, first_peer) && lane() != first_peer;
     const u32 weight = is_mixed && !rule.is_exact(kLargeBinBits) ? kMixedWeight : 1;
-    // A group of n lanes adds (n - 1) n, which is twice its pairs.
+    // If n peers share a bin, they add (n - 1) n, which is twice their pairs.
     const u32 bin_pairs = warp_sum(shares_bin ? weight * (others + 1) : 0) / 2;
     if (writes && bin_pairs * count <= kLargestBin * kAllPairs)
       even_rule = rule, way = TileWay::kEven;

@@ -1,6 +1,7 @@
 // One block finds the stable order of a tile of words. How they are spread decides the way:
 //
 //     Words                           Way                                  File
+//     in order already                none
 //     in a narrow range, or few       one counting sort                    digit_sort.cuh
 //     spread about evenly             linear bins, and networks on tags    even_sort.cuh
 //     any others                      bins from a sample, and counting     class_sort.cuh
@@ -33,8 +34,8 @@ class TileSort {
     return unhoisted_thread() == blockDim.x * 3 / 4;
   }
 
-  // Leaves in the bins the slot of the item that belongs at each rank, and returns the last step
-  // that it took. Ends with a barrier.
+  // Leaves in the bins the slot of the item that belongs at each rank, and returns which way it
+  // took, for tests. Ends with a barrier.
   //
   // With `kBorrows`, the first `capacity` words of `memory` may hold anything of the caller's.
   template <bool kBorrows, class TileWords>
@@ -59,6 +60,7 @@ class TileSort {
     return reinterpret_cast<u32*>(memory_ + capacity_ + kCountedAtOnce);
   }
 
+  // Returns whether it has found the order.
   template <bool kBorrows, class TileWords>
   THRUSTLE_INLINE bool attempt(u32 seed, const TileWords& source, bool has_guess, bool is_retry,
                                KernelStep& step) const {
@@ -78,6 +80,8 @@ class TileSort {
     const auto digits = [&] { return Digits{tile_, plan().digit_rule, spare()}; };
     if (plan().way == TileWay::kDigit || plan().has_few_words && digits().tells_apart(words)) {
       digits().order(words);
+      // So that the next tile is not guessed to be even.
+      if (tile_.thread == 0) plan().way = TileWay::kDigit;
       return step = KernelStep::DigitTile, true;
     }
     if (plan().way == TileWay::kEven) {
@@ -88,15 +92,15 @@ class TileSort {
     return step = KernelStep::BinnedTile, true;
   }
 
-  // Fills in the plan, and meanwhile takes the first steps of the sort by classes. Returns whether
-  // that one's sample was in order. Ends with a barrier.
+  // Fills in the plan, and meanwhile chooses the splitters of the sort by classes. Returns whether
+  // their sample was in order. Ends with a barrier.
   template <class TileWords>
   THRUSTLE_INLINE bool survey(u32 seed, const TileWords& source, const Word (&words)[kItems],
                               bool is_retry) const {
     // The last warp draws a second sample, from anywhere.
-    const bool summarizes = tile_.thread / kLanes == blockDim.x / kLanes - 1;
+    const bool plans = tile_.thread / kLanes == blockDim.x / kLanes - 1;
     const u32 drawn = __umulhi(scramble(~seed + tile_.thread), tile_.count);
-    const Word drawn_word = summarizes ? load_one<Word>(source, drawn) : 0;
+    const Word drawn_word = plans ? load_one<Word>(source, drawn) : 0;
     if (tile_.is_busy()) {
       Word varying = words[0] ^ shuffle(words[0], 0);
 #pragma unroll
@@ -105,16 +109,18 @@ class TileSort {
       if (lane() == 0) block_header().varying_bits[warp()] = varying;
     }
     classes().draw_samples(seed, source, words);
-    if (summarizes) summarize(drawn_word, drawn, is_retry);
+    if (plans) choose_plan(drawn_word, drawn, is_retry);
     return __syncthreads_and(classes().choose_splitters());
   }
 
-  // One warp combines what each has found of the words.
-  THRUSTLE_INLINE void summarize(Word word, u32 drawn, bool is_retry) const {
+  // One warp combines what each has found of the words, and chooses the plan.
+  THRUSTLE_INLINE void choose_plan(Word word, u32 drawn, bool is_retry) const {
     const Bounds<Word> all = shared_bounds<Word>();
-    const u32 busy = lane() < tile_.busy_warps() ? lane() : 0;
-    const Word least = reinterpret_cast<const Bounds<Word>*>(block_header().bounds)[busy].least;
-    const Word varying = warp_or(Word(block_header().varying_bits[busy]) | (least ^ all.least));
+    // Each lane takes a busy warp. The bits that vary in the tile are those that vary within some
+    // warp, and those in which a warp's least word differs from the tile's.
+    const u32 warp = lane() < tile_.busy_warps() ? lane() : 0;
+    const Word least = reinterpret_cast<const Bounds<Word>*>(block_header().bounds)[warp].least;
+    const Word varying = warp_or(Word(block_header().varying_bits[warp]) | (least ^ all.least));
     const u32 common = varying ? bit_width(varying ^ (varying - 1)) - 1 : 0;
     classes().set_range(all);
     if (lane() == 0) block_header().common_bits = common;

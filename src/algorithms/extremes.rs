@@ -4,7 +4,7 @@ use crate::Sort;
 use crate::base::Result;
 use crate::executor::Executor;
 use crate::generic::{Source, input};
-use crate::request::{Backend, Extremes, Input};
+use crate::request::{Extremes, Input, Primitives};
 
 /// The position of the first key that no other goes before in `order`, unless there are no keys.
 ///
@@ -56,7 +56,7 @@ pub fn minmax_element<E: Executor, K: Copy>(
 }
 
 fn extremes<K: Copy>(
-    executor: &mut dyn Backend,
+    executor: &mut impl Primitives,
     keys: Input<'_>,
     order: &Sort<'_, K>,
     are_wanted: [bool; 2],

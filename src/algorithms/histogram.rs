@@ -81,7 +81,8 @@ pub fn histogram_by_edges<E: Executor, T: Number, I: Index>(
         for _ in 0..halvings {
             let step = choices / 2;
             let at = (passed + step - 1) as usize;
-            // It is always in range. Saying so spares the kernel from watching for a failure.
+            // `at` is always in range. The explicit test lets the compiler drop the lookup's
+            // failure check.
             let edge = if at < edges.len() { edges[at] } else { *sample };
             passed += if edge <= *sample { step } else { 0 };
             choices -= step;
@@ -93,10 +94,8 @@ pub fn histogram_by_edges<E: Executor, T: Number, I: Index>(
 
 fn checked_bins(bins: usize) -> Result<u32> {
     if bins == 0 {
-        return Err(Error::invalid(
-            "bins",
-            "there are none; pass at least one count, or two edges",
-        ));
+        let problem = "there are none; pass at least one count, or two edges";
+        return Err(Error::invalid("bins", problem));
     }
     let remedy = "count each part of the range in a call of its own";
     Error::check_limit("the number of bins", bins, i32::MAX as usize, remedy).map(|()| bins as u32)
@@ -114,14 +113,9 @@ fn count<E: Executor, I: Index>(
     let sum = |executor: &mut E, values: Input<'_>, indices: Indices<'_>, sums: &Output<'_>| {
         ForEach { input: Input::constant("counts", &zero, sums.len()?), output: sums.clone() }
             .run(executor)?;
-        ScatterReduce {
-            values,
-            indices,
-            operation: Operation::Sum(I::SCALAR),
-            destination: sums.clone(),
-            skips_on_purpose: true,
-        }
-        .run(executor)
+        let (operation, destination) = (Operation::Sum(I::SCALAR), sums.clone());
+        ScatterReduce { values, indices, operation, destination, skips_on_purpose: true }
+            .run(executor)
     };
     let (ones, low_byte) =
         (Input::constant("samples", &one, samples.len), device_fn!(|n: &u32| *n as u8));
@@ -129,7 +123,7 @@ fn count<E: Executor, I: Index>(
         if samples.item.size() > 1 {
             return sum(executor, ones.clone(), bins.clone().into_indices::<u32>(), counts);
         }
-        // A byte takes longer to bin than to read, so each of its values is counted first.
+        // Binning a byte costs more than reading it, so count the 256 values first, and bin those.
         let of_bytes = temporaries.array(1 << u8::BITS, counts.item);
         sum(executor, ones.clone(), samples.clone().into_indices::<u8>(), &of_bytes)?;
         let bytes = Input::counting::<u32>("samples", 0, 1 << u8::BITS).map(low_byte.unary()?);
@@ -137,15 +131,15 @@ fn count<E: Executor, I: Index>(
     })
 }
 
-/// Calls `apply` with the function that gives the bin of a `scalar`. `ends` holds the bits of two.
+/// Calls `apply` with the function from a `scalar` to its bin. `ends` holds the bounds' bits.
 fn with_even_bins(
     scalar: Scalar,
     ends: [Bound<u64>; 2],
     bins: u32,
     apply: &mut dyn FnMut(Function<'_>) -> Result<()>,
 ) -> Result<()> {
-    // A sample's distance from the low end is multiplied by bins / width. The fraction of that has
-    // twice a word's bits and is rounded up, which makes the product exact.
+    // The bin is the sample's distance from `low`, times `bins / width` in fixed point. That ratio
+    // has two words of fraction and is rounded up, which makes the product's integer part exact.
     macro_rules! of_integers {
         ($bits:ident, $word:ident, $double:ident) => {{
             let (low, last) = integer_range(scalar, ends)?;
@@ -184,10 +178,8 @@ fn integer_range(scalar: Scalar, [start, end]: [Bound<u64>; 2]) -> Result<(u64, 
     };
     let (low, high) = (included(start, 1, least), included(end, -1, greatest));
     if high < low {
-        return Err(Error::invalid(
-            "range",
-            format!("{low}..={high} is empty; pass the low end first"),
-        ));
+        let problem = format!("{low}..={high} is empty; pass the low end first");
+        return Err(Error::invalid("range", problem));
     }
     Ok((low as u64, (high - low) as u64))
 }

@@ -5,7 +5,7 @@ use crate::Sort;
 use crate::base::Result;
 use crate::executor::Executor;
 use crate::generic::{Source, input};
-use crate::request::{Backend, Input, Ordering, Survey, Test};
+use crate::request::{Input, Ordering, Primitives, Survey, Test};
 
 /// Whether sorting by `order` would leave `keys` as they are. With segments, it looks inside each.
 ///
@@ -25,7 +25,7 @@ pub fn is_sorted<E: Executor, K: Copy>(
     Ok(first_descent(executor, &input("keys", keys)?, order)?.is_none())
 }
 
-/// The length of the longest start of `keys` that [`is_sorted`].
+/// The length of the longest prefix of `keys` that [`is_sorted`].
 ///
 /// ```
 /// use thrustle::{Host, Sort, is_sorted_until};
@@ -44,16 +44,13 @@ pub fn is_sorted_until<E: Executor, K: Copy>(
 }
 
 fn first_descent<K: Copy>(
-    executor: &mut dyn Backend,
+    executor: &mut impl Primitives,
     keys: &Input<'_>,
     order: &Sort<'_, K>,
 ) -> Result<Option<usize>> {
     let segments = order.segments.map(|it| it.checked(executor, keys.len)).transpose()?;
     let ordering = order.comparable()?;
     let compared = ordering.compared(keys).failing_only_in(segments);
-    Survey::first(
-        executor,
-        &compared,
-        Test::Descends(&Ordering { key: None, ..ordering }, segments),
-    )
+    let ordering = Ordering { key: None, ..ordering };
+    Survey::first(executor, &compared, Test::Descends(&ordering, segments))
 }

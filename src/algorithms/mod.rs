@@ -74,15 +74,16 @@ use crate::base::{Index, Result};
 use crate::device_fn;
 use crate::executor::SliceMut;
 use crate::generic::output;
-use crate::request::{Backend, Count, Input, Survey, Test, arguments};
+use crate::request::{Count, Input, Primitives, Survey, Test, arguments};
 
-/// `found` or else how many items `input` has, which for a `take` only the executor knows.
+/// `found`, or else the length of `input`. That of a `take` is in the executor's memory, so it
+/// takes a call to count.
 fn found_or_len(
-    executor: &mut dyn Backend,
+    executor: &mut impl Primitives,
     input: &Input<'_>,
     found: Option<usize>,
 ) -> Result<usize> {
-    // The stand-in for a length is the largest.
+    // While measuring, a length must be the largest possible, so ignore `found`.
     if let Some(position) = found.filter(|_| !executor.is_measuring()) {
         return Ok(position);
     }
@@ -99,5 +100,7 @@ fn count_into<I: Index>(
     count: &mut (impl SliceMut<Item = I> + ?Sized),
     most: usize,
 ) -> Result<Count<'_>> {
-    Count::into_first(output("count", count)?, I::SCALAR, most)
+    let count = output("count", count)?;
+    I::SCALAR.check_counts(count.len()?, most)?;
+    count.fit(1).map(Count::Into)
 }

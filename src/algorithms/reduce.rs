@@ -6,7 +6,7 @@ use crate::executor::Executor;
 use crate::generic::{self, Sink, Source};
 use crate::host::TypedFold;
 use crate::primitive::Number;
-use crate::request::{Backend, Input, Reduce, Totals};
+use crate::request::{Input, Primitives, Reduce, Totals};
 use crate::{DeviceFn, Segments, device_fn};
 
 /// Combines `initial` and all of `input`. [`Sum`] says how sums overflow and round.
@@ -71,7 +71,7 @@ pub fn inner_product<E: Executor, T: Number + RadixKey>(
 }
 
 fn total<T: Copy>(
-    executor: &mut dyn Backend,
+    executor: &mut impl Primitives,
     values: Input<'_>,
     initial: T,
     operator: impl Operator<T>,

@@ -18,10 +18,7 @@ pub use super::requirements::*;
 pub use super::table::{Reborrow, table};
 pub use crate::base::failure::{Site, has_failed};
 pub use crate::base::value::zeroed;
-pub use crate::{
-    program::Binary, program::Draft, program::Requirement, program::Root, program::Routine,
-    program::Step, program::Ternary, program::Unary,
-};
+pub use crate::program::{Binary, Draft, Requirement, Root, Routine, Step, Ternary, Unary};
 pub use once_cell::race::OnceBox;
 pub use thrustle_macros::expand_device_fn;
 
@@ -29,12 +26,14 @@ pub fn elementary<T: Float>(_witness: Witness<T>) -> Elementary {
     T::ELEMENTARY
 }
 
-/// The start of a range, which must be an integer.
+/// Returns `start`. It exists to make rustc require that a range is of integers.
 #[inline(always)]
 pub fn bound<T: Integer>(start: T) -> T {
     start
 }
 
-/// Stands for a name that uses a parameter, in the code that runs before there are any.
+/// A distinct type for each name that a closure binds. The macro resolves names by spelling, and
+/// matches on this type at each use, so the build fails if hygiene makes rustc resolve one
+/// differently.
 #[derive(Clone, Copy)]
 pub struct Name<const INDEX: usize>;

@@ -5,20 +5,20 @@ use crate::executor::{Slice, View};
 use std::marker::PhantomData;
 
 /// Items of `T` on some executor, borrowed for `'a`.
-pub struct Table<'a, T> {
+pub struct TableRef<'a, T> {
     span: Span,
     items: PhantomData<&'a [T]>,
 }
 
-/// A [`Table`] of any type.
-pub struct Borrowed<'a>(pub(super) Span, PhantomData<&'a ()>);
+/// A [`TableRef`] of any type.
+pub struct ErasedTable<'a>(pub(super) Span, PhantomData<&'a ()>);
 
-pub fn table<S: Slice + ?Sized>(slice: &S) -> Table<'_, S::Item> {
-    Table { span: slice.erased(), items: PhantomData }
+pub fn table<S: Slice + ?Sized>(slice: &S) -> TableRef<'_, S::Item> {
+    TableRef { span: slice.erased(), items: PhantomData }
 }
 
-impl<'a, T: Element> Table<'a, T> {
-    /// What the host closure reads, which is nothing if the items are on a GPU.
+impl<'a, T: Element> TableRef<'a, T> {
+    /// The slice that the host closure reads. It is empty if the items are on a GPU.
     pub fn on_host(&self) -> &'a [T] {
         if self.span.home != Home::Host {
             return &[];
@@ -27,17 +27,18 @@ impl<'a, T: Element> Table<'a, T> {
         unsafe { View::from_span(self.span) }
     }
 
-    /// A table in which to locate the parts of an item.
+    /// A table of one zeroed item, from which the addresses of fields can be taken.
     pub fn sample(&self) -> [T; 1] {
         [T::zeroed()]
     }
 
-    pub fn borrowed(&self) -> Borrowed<'a> {
-        Borrowed(self.span, PhantomData)
+    pub fn borrowed(&self) -> ErasedTable<'a> {
+        ErasedTable(self.span, PhantomData)
     }
 }
 
-/// Its method borrows what a reference points to, and anything else itself.
+/// Lets the macro write `table.__reborrow()`. Auto-deref makes that borrow the slice itself,
+/// whether `table` is a slice or a reference to one.
 pub trait Reborrow {
     fn __reborrow(&self) -> &Self {
         self

@@ -14,12 +14,12 @@ pub(crate) use slice::{Buffers, Erase, EraseMut, View, flip_if, scalar_of};
 pub(crate) use temporaries::{Temporaries, with_temporaries};
 
 use crate::base::{Element, Home, Result, Span};
-use crate::request::{Arguments, Backend, room};
+use crate::request::{Arguments, Primitives, room};
 
 /// A place to run algorithms, with memory of its own: [`Gpu`](crate::Gpu) or
 /// [`Host`](crate::Host). Code that is generic over it runs on both, with the same results.
 #[expect(private_bounds, reason = "it seals the trait, and hides its own methods")]
-pub trait Executor: Backend + Sized + 'static {
+pub trait Executor: Primitives + 'static {
     /// An owned array.
     type Vec<T: Element>: SliceMut<Executor = Self, Item = T> + Send + Sync + 'static;
     /// A shared view.

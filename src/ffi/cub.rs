@@ -57,5 +57,11 @@ mod bridge {
 
         /// A kernel in the module that sorts this type.
         fn cub_module(key_type: KeyType) -> usize;
+
+        /// Fails as out of memory unless the current device has room for the largest module.
+        fn check_room_for_kernels() -> u32;
+
+        /// The virtual architecture of the kernels that the current device runs: 90 for sm_90.
+        fn compiled_architecture(architecture: &mut u32) -> u32;
     }
 }

@@ -1,5 +1,4 @@
-//! The bridge to our own kernels. Device addresses cross it as integers, and each launch returns
-//! a `cudaError_t`.
+//! The parameters of cpp/jobs/utilities.cu, and how any kernel reads a key. Device addresses are integers.
 
 pub(crate) use bridge::*;
 
@@ -8,7 +7,7 @@ pub(crate) use bridge::*;
 mod bridge {
     /// An array of positions: integers of 4 or 8 bytes.
     #[derive(Clone, Copy, Default)]
-    struct Indices {
+    struct IndexArray {
         /// With 0, item `i` is `i`.
         address: usize,
         bytes: usize,
@@ -18,12 +17,15 @@ mod bridge {
     /// A gather or a scatter. A row whose index is not below `bound` is skipped.
     struct RowMove {
         is_scatter: bool,
-        indices: Indices,
+        indices: IndexArray,
+        /// Of steps.
         count: usize,
         bound: usize,
         source: usize,
         destination: usize,
         row_bytes: usize,
+        /// A row takes 2 to this power of steps, one for each unit, so that no step divides.
+        row_shift: u32,
         /// Where an index that is not below `bound` is reported, unless it is 0.
         failure_record: usize,
     }
@@ -61,8 +63,8 @@ mod bridge {
     struct WordEncoding {
         parts: [ColumnPart; 8],
         part_count: usize,
-        order: Indices,
-        len: usize,
+        order: IndexArray,
+        count: usize,
         words: usize,
         word_bytes: usize,
     }
@@ -96,49 +98,34 @@ mod bridge {
         are_in_rows: bool,
     }
 
-    unsafe extern "C++" {
-        include!("kernels.h");
+    #[repr(u32)]
+    enum UtilitySize {
+        ItemsPerThread = 4,
+    }
 
-        /// Fails as out of memory unless the current device has room for the largest module.
-        fn check_room_for_kernels() -> u32;
+    /// Copies `count` positions to integers of another width, modulo `row` unless that is 0.
+    struct IndexCopy {
+        from: IndexArray,
+        to: IndexArray,
+        count: usize,
+        row: usize,
+    }
 
-        /// A kernel in the module of the next six.
-        fn utilities_module() -> usize;
+    /// Raises `report[0]` to the complement of each position whose index is not below `bound`, so
+    /// that the first one wins.
+    struct IndexCheck {
+        indices: IndexArray,
+        count: usize,
+        bound: usize,
+        report: usize,
+    }
 
-        /// The virtual architecture of the kernels that the current device runs: 90 for sm_90.
-        fn compiled_architecture(architecture: &mut u32) -> u32;
-
-        unsafe fn move_rows(request: &RowMove, stream: usize) -> u32;
-
-        /// Copies `len` positions to integers of another width, modulo `row` unless that is 0.
-        unsafe fn copy_indices(
-            from: &Indices,
-            to: &Indices,
-            len: usize,
-            row: usize,
-            stream: usize,
-        ) -> u32;
-
-        unsafe fn encode_words(request: &WordEncoding, stream: usize) -> u32;
-
-        /// Raises `findings[0]` to the complement of each position whose index is not below
-        /// `bound`, so that the first one wins.
-        unsafe fn check_indices(
-            indices: &Indices,
-            count: usize,
-            bound: usize,
-            findings: usize,
-            stream: usize,
-        ) -> u32;
-
-        /// Raises `findings[0]` to the complement of each bad segment's number, `findings[1]`
-        /// to each segment's length, and `findings[2]` to 1 if a segment has a gap before it.
-        unsafe fn check_offsets(
-            begins: &Indices,
-            ends: &Indices,
-            count: usize,
-            findings: usize,
-            stream: usize,
-        ) -> u32;
+    /// Raises `report[0]` to the complement of each bad segment's number, `report[1]` to each
+    /// segment's length, and `report[2]` to 1 if a segment has a gap before it.
+    struct OffsetCheck {
+        begins: IndexArray,
+        ends: IndexArray,
+        count: usize,
+        report: usize,
     }
 }

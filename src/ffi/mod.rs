@@ -1,12 +1,8 @@
 //! The bridges to the C++ shim, and bindings to CUDA and NVRTC.
 
 pub(crate) mod cub;
-#[cfg(feature = "algorithms")]
-pub(crate) mod folds;
 pub(crate) mod kernels;
 pub(crate) mod on_chip;
-#[cfg(feature = "algorithms")]
-pub(crate) mod precompiled;
 mod profiler;
 pub(crate) mod sample_sort;
 mod segment_table;

@@ -85,18 +85,9 @@ mod bridge {
     unsafe extern "C++" {
         include!("common/segment_table.h");
         include!("thrustle/src/ffi/kernels.rs.h");
-        include!("sort/on_chip.h");
 
         type KeyWords = crate::ffi::kernels::KeyWords;
         type Positions = crate::ffi::kernels::Positions;
         type SegmentTable = crate::ffi::SegmentTable;
-
-        /// A kernel in the module of the others.
-        fn on_chip_module() -> usize;
-
-        /// The addresses of kernels that take an `OnChipSort`, for words of 4 or 8 bytes, and for
-        /// threads that hold so many items each.
-        fn short_segments_kernel(word_bytes: usize, items: usize) -> usize;
-        fn medium_segments_kernel(word_bytes: usize, items: usize) -> usize;
     }
 }

@@ -85,19 +85,6 @@ mod bridge {
         key: KeyWords,
     }
 
-    /// The kernels, in the order in which they run.
-    enum LevelKernel {
-        ChooseSplitters,
-        /// In its place at the top level, for a lone segment whose keys are one word.
-        ChooseLoneSplitters,
-        CheckOrder,
-        OrderTopTiles,
-        OrderGatheredTiles,
-        /// A thread of the first holds 8 items, and of the second as many as it can.
-        SortSmallBuckets,
-        SortBuckets,
-    }
-
     /// Sizes that both languages need.
     #[repr(u32)]
     enum LevelSize {
@@ -129,16 +116,9 @@ mod bridge {
 
     unsafe extern "C++" {
         include!("thrustle/src/ffi/on_chip.rs.h");
-        include!("sort/sample_sort.h");
 
         type KeyWords = crate::ffi::kernels::KeyWords;
         type Positions = crate::ffi::kernels::Positions;
         type SegmentTable = crate::ffi::SegmentTable;
-
-        /// A kernel in the module of the others.
-        fn sample_sort_module() -> usize;
-
-        /// The address of a kernel that takes a `SampleSort`, for words of 4 or 8 bytes.
-        fn sample_sort_kernel(kernel: LevelKernel, word_bytes: usize) -> usize;
     }
 }

@@ -89,20 +89,9 @@ mod bridge {
     unsafe extern "C++" {
         include!("common/segment_table.h");
         include!("thrustle/src/ffi/kernels.rs.h");
-        include!("jobs/top_k/top_k.h");
 
         type KeyWords = crate::ffi::kernels::KeyWords;
         type Positions = crate::ffi::kernels::Positions;
         type SegmentTable = crate::ffi::SegmentTable;
-
-        /// A kernel in the module of the others.
-        fn top_k_module() -> usize;
-
-        /// The addresses of the kernels that take the structs of these names, for words of 4 or 8 bytes.
-        /// Each thread of a selection sorts `items` entries.
-        fn find_minima_kernel(word_bytes: usize) -> usize;
-        fn select_top_kernel(word_bytes: usize, items: usize) -> usize;
-        fn gather_groups_kernel(word_bytes: usize) -> usize;
-        fn take_sorted_kernel() -> usize;
     }
 }

@@ -5,11 +5,8 @@ use super::runtime::{Queue, transfer};
 use super::{DeviceSlice, DeviceSliceMut, DeviceVec, Gpu, movement, sort};
 use crate::base::{Carver, Element, Error, Flips, Home, Result, Span, allocation};
 use crate::executor::{Executor, Scratch, Slice};
-use crate::ffi::kernels::Indices;
-use crate::request::{
-    Backend, Compact, Direction, ForEach, Move, Offsets, Order, Plan, Primitives, SegmentSummary,
-    SortRequest,
-};
+use crate::ffi::kernels::IndexArray;
+use crate::request::{Backend, Direction, Move, Offsets, Order, Plan, SegmentSummary, SortRequest};
 
 impl Executor for Gpu {
     type Vec<T: Element> = DeviceVec<T>;
@@ -56,18 +53,6 @@ impl Executor for Gpu {
 impl Backend for Gpu {
     fn home(&self) -> Home {
         Home::Device(self.queue.context.device)
-    }
-
-    fn primitives(&mut self) -> &mut dyn Primitives {
-        self
-    }
-
-    fn plan_for_each(&self, request: &ForEach<'_>) -> Result<()> {
-        self.load_for_each(request)
-    }
-
-    fn compacts_in_place(&self, request: &Compact<'_>) -> bool {
-        super::plans::compacts_in_place(&self.queue.limits, request)
     }
 
     fn reserve(&mut self, bytes: usize) -> Result<Option<Span>> {
@@ -119,13 +104,13 @@ impl Backend for Gpu {
     }
 
     unsafe fn summarize_segments(&mut self, offsets: Offsets) -> Result<SegmentSummary> {
-        let Self { queue, findings, .. } = self;
+        let Self { queue, report, .. } = self;
         // SAFETY: the caller's promise.
-        queue.waiting_call("check offsets", || unsafe { findings.check_offsets(queue, offsets) })
+        queue.waiting_call("check offsets", || unsafe { report.check_offsets(queue, offsets) })
     }
 
     unsafe fn run_move(&mut self, request: &Move) -> Result<()> {
-        let Self { queue, findings, scratch, .. } = self;
+        let Self { queue, report, scratch, .. } = self;
         let name = match request.direction {
             Direction::Gather => "gather",
             Direction::Scatter => "scatter",
@@ -135,7 +120,7 @@ impl Backend for Gpu {
             if queue.enqueuing {
                 return movement::run(queue, request, queue.watch_for_failure()?.address());
             }
-            findings.check_indices(queue, request)?;
+            report.check_indices(queue, request)?;
             movement::run(queue, request, 0)
         };
         scratch.call(queue, name, |scratch| scratch.launch(queue, 0, launch))
@@ -152,7 +137,8 @@ impl Backend for Gpu {
     unsafe fn run_sequence(&mut self, output: Span, row: Option<usize>) -> Result<()> {
         let Self { queue, scratch, .. } = self;
         // SAFETY: the caller's promise.
-        let launch = |_| unsafe { movement::copy_indices(queue, Indices::SEQUENCE, output, row) };
+        let launch =
+            |_| unsafe { movement::copy_indices(queue, IndexArray::SEQUENCE, output, row) };
         scratch.call(queue, "sequence", |scratch| scratch.launch(queue, 0, launch))
     }
 }

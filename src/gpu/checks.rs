@@ -1,16 +1,16 @@
 //! Checks of arguments whose values are on the device.
 
 use super::DeviceVec;
+use super::kernel::utilities;
 use super::runtime::Queue;
 use crate::base::{Error, Result, Scalar, Span};
-use crate::ffi::checked;
-use crate::ffi::kernels::{self, Indices};
+use crate::ffi::kernels::{IndexArray, IndexCheck, OffsetCheck};
 use crate::request::{Move, Offsets, SegmentSummary, check_segment};
 
 /// Where a checking kernel reports. It is not in the scratch, which a caller may leave empty.
-pub(super) struct Findings(DeviceVec<[usize; 3]>);
+pub(super) struct CheckReport(DeviceVec<[usize; 3]>);
 
-impl Findings {
+impl CheckReport {
     pub(super) fn new(queue: &Queue) -> Result<Self> {
         DeviceVec::allocate(queue, 1).map(Self)
     }
@@ -42,11 +42,16 @@ impl Findings {
         queue: &Queue,
         Offsets { begins, ends, scalar }: Offsets,
     ) -> Result<SegmentSummary> {
-        let (count, stream) = (begins.len, queue.stream());
-        let [firsts, lasts] = [begins, ends].map(|span| Indices::of_type(span, scalar));
+        let count = begins.len;
+        let [firsts, lasts] = [begins, ends].map(|span| IndexArray::of_type(span, scalar));
         // SAFETY: the caller's promise; both arrays have `count` items.
-        let (fault, [longest, gaps]) = self.collect(queue, |findings| unsafe {
-            checked!(kernels::check_offsets(&firsts, &lasts, count, findings, stream))
+        let (fault, [longest, gaps]) = self.collect(queue, |report| unsafe {
+            utilities::launch(
+                queue,
+                "CheckOffsets",
+                count,
+                &OffsetCheck { begins: firsts, ends: lasts, count, report },
+            )
         })?;
         // SAFETY: the caller's promise.
         let offset = |span, segment| unsafe { read_integer(queue, span, scalar, segment) };
@@ -61,11 +66,16 @@ impl Findings {
     /// # Safety
     /// The indices must be live device memory.
     pub(super) unsafe fn check_indices(&mut self, queue: &Queue, request: &Move) -> Result<()> {
-        let indices = Indices::of_type(request.indices, request.index);
+        let indices = IndexArray::of_type(request.indices, request.index);
         let (count, len) = (request.indices.len, request.bound());
         // SAFETY: the caller's promise.
-        let (fault, _) = self.collect(queue, |findings| unsafe {
-            checked!(kernels::check_indices(&indices, count, len, findings, queue.stream()))
+        let (fault, _) = self.collect(queue, |report| unsafe {
+            utilities::launch(
+                queue,
+                "CheckIndices",
+                count,
+                &IndexCheck { indices, count, bound: len, report },
+            )
         })?;
         let Some(position) = fault else { return Ok(()) };
         // SAFETY: the caller's promise.

@@ -16,8 +16,7 @@ pub(crate) use runtime::link::{PinnedLinks, Transfer};
 
 use crate::base::Result;
 use crate::executor::Scratch;
-use crate::ffi::{kernels, linked};
-use checks::Findings;
+use checks::CheckReport;
 use runtime::graph::CaptureStream;
 use runtime::{Context, FailureRecord, FailureWatch, Queue, raw_pointer};
 use std::ffi::c_void;
@@ -40,7 +39,7 @@ use std::ffi::c_void;
 /// ```
 pub struct Gpu {
     scratch: Scratch<Gpu>,
-    findings: Findings,
+    report: CheckReport,
     /// Made for the first large transfer, and kept.
     links: Option<PinnedLinks>,
     /// Made for the first result that goes to the host, and kept.
@@ -74,14 +73,14 @@ impl Gpu {
     }
 
     fn on_queue(queue: Queue) -> Result<Self> {
-        let findings = queue.inspect(|| {
-            queue.load(linked!(kernels::utilities_module())?)?;
-            let findings = Findings::new(&queue)?;
+        let report = queue.inspect(|| {
+            kernel::utilities::KERNELS.load(&queue)?;
+            let report = CheckReport::new(&queue)?;
             *queue.failures() = FailureWatch::new(FailureRecord::new(&queue)?);
-            Ok(findings)
+            Ok(report)
         })?;
         let (scratch, capture_stream) = (Scratch::growing(), CaptureStream::default());
-        Ok(Self { scratch, findings, links: None, mailbox: None, capture_stream, queue })
+        Ok(Self { scratch, report, links: None, mailbox: None, capture_stream, queue })
     }
 
     /// Runs `calls`, in which each call only queues its work on the stream.

@@ -2,13 +2,13 @@
 //!
 //! Each function's memory must be live, and its output apart from its inputs, until it is done.
 
+use super::kernel::{unit_bytes, utilities};
 use super::runtime::Queue;
 use crate::base::{Result, Scalar, ScalarKind, Span};
-use crate::ffi::checked;
-use crate::ffi::kernels::{self, Indices, RowMove};
+use crate::ffi::kernels::{IndexArray, IndexCopy, RowMove};
 use crate::request::{Direction, Move};
 
-impl Indices {
+impl IndexArray {
     /// 0, 1, 2 and so on.
     pub(super) const SEQUENCE: Self = Self { address: 0, bytes: 0, is_signed: false };
 
@@ -26,18 +26,22 @@ impl Indices {
 /// # Safety
 /// See the module.
 pub(super) unsafe fn run(queue: &Queue, request: &Move, failure_record: usize) -> Result<()> {
+    let row_bytes = request.source.item.size();
+    let unit = unit_bytes(row_bytes, &[request.source.address(), request.destination.address()]);
+    let row_shift = (row_bytes / unit as usize).next_power_of_two().ilog2();
     let rows = RowMove {
         is_scatter: request.direction == Direction::Scatter,
-        indices: Indices::of_type(request.indices, request.index),
-        count: request.indices.len,
+        indices: IndexArray::of_type(request.indices, request.index),
+        count: request.indices.len << row_shift,
         bound: request.bound(),
         source: request.source.address(),
         destination: request.destination.address(),
-        row_bytes: request.source.item.size(),
+        row_bytes,
+        row_shift,
         failure_record,
     };
     // SAFETY: the caller's promise.
-    unsafe { checked!(kernels::move_rows(&rows, queue.stream())) }
+    unsafe { utilities::launch(queue, format_args!("MoveRows_{unit}"), rows.count, &rows) }
 }
 
 /// `destination[i] = source[order[i]]`, where `order` is unsigned.
@@ -60,11 +64,12 @@ pub(super) unsafe fn gather(
 /// See the module.
 pub(super) unsafe fn copy_indices(
     queue: &Queue,
-    from: Indices,
+    from: IndexArray,
     to: Span,
     row: Option<usize>,
 ) -> Result<()> {
-    let (len, to, row) = (to.len, Indices::unsigned(to), row.unwrap_or(0));
+    let copy =
+        IndexCopy { from, to: IndexArray::unsigned(to), count: to.len, row: row.unwrap_or(0) };
     // SAFETY: the caller's promise.
-    unsafe { checked!(kernels::copy_indices(&from, &to, len, row, queue.stream())) }
+    unsafe { utilities::launch(queue, "CopyIndices", to.len, &copy) }
 }

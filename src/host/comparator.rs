@@ -1,10 +1,10 @@
 //! Sorts by a `device_fn!`. This file and `merge` are all that is compiled for each comparator.
 
-use super::driver::{self, Sorter};
-use super::lanes::{LaneArrays, Side, with_payload};
-use super::merge::MergeSort;
-use super::route::{Route, is_bulky};
-use crate::base::{Carver, Flips, Result, Span};
+use super::driver;
+use super::lanes::{Piece, with_payload};
+use super::merge;
+use super::route::{HostRoute, is_bulky};
+use crate::base::{Carver, Flips, Result};
 use crate::device_fn::DeviceFn;
 use crate::program::Program;
 use crate::request::{Comparator, Order, SortRequest};
@@ -23,66 +23,45 @@ impl<K, F> TypedComparator<K, F> {
 impl<K: Copy, F: Fn(&K, &K) -> bool + Send + Sync> Comparator for TypedComparator<K, F> {
     fn program(&self) -> Result<&Program> {
         let program = self.0.program.as_ref().map_err(Clone::clone)?;
-        // Both are derived from `F`. A kernel's loads stay inside a key only because they hold.
+        // A kernel's loads stay inside a key only if the program has the closure's signature.
         assert_eq!(program.parameters(), [Layout::new::<K>(); 2]);
         assert_eq!(program.result(), Layout::new::<bool>());
         Ok(program)
     }
 
     unsafe fn less_on_host(&self, first: *const u8, second: *const u8) -> bool {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller passes two keys of type `K`.
         unsafe { (self.0.closure)(&*first.cast(), &*second.cast()) }
     }
 
-    unsafe fn sort_on_host(&self, request: &SortRequest<'_>, scratch: Carver) -> Flips {
+    unsafe fn sort_on_host(&self, request: &SortRequest<'_>, mut scratch: Carver) -> Flips {
         let Order::Comparator { keys, .. } = request.order else {
             unreachable!("the request's order is this comparator")
         };
-        let route = Route::new(request);
-        let workspace = route.workspace(scratch);
-        let (less, lanes) = (&self.0.closure, workspace.lanes);
-        // SAFETY: the caller vouches for the request and the scratch.
-        let drive = |sorter: &dyn Sorter| unsafe { driver::run(route, &workspace, sorter) };
-        with_payload!(lanes, |PAYLOAD| {
-            drive(&MergeSorter::<K, F, PAYLOAD> { less, keys, lanes, key: PhantomData })
-        })
-    }
-}
-
-struct MergeSorter<'a, K, F, const PAYLOAD: usize> {
-    less: &'a F,
-    keys: Span,
-    lanes: LaneArrays,
-    key: PhantomData<fn(&K)>,
-}
-
-impl<K, F: Fn(&K, &K) -> bool + Sync, const PAYLOAD: usize> Sorter
-    for MergeSorter<'_, K, F, PAYLOAD>
-{
-    unsafe fn extract(&self, range: Range<usize>) {
-        let keys = self.keys.slice(range.clone()).pointer.cast::<K>().cast_const();
-        let lane = self.lanes.keys[0].slice(range.clone()).pointer;
-        // SAFETY: the caller owns the range, and the route gave the lane items of this type.
+        let route = HostRoute::new(request);
+        let (workspace, less) = (&route.carve(&mut scratch), &self.0.closure);
+        // SAFETY: the request's keys are `K`s, and those of a piece stay put until it is sorted.
+        let originals = |range: Range<usize>| unsafe {
+            let own = keys.slice(range);
+            std::slice::from_raw_parts(own.pointer.cast::<K>(), own.len)
+        };
+        // SAFETY: the caller vouches for the request and the scratch. The route has put the keys in
+        // the lanes, or the addresses of bulky ones, which `extract` writes for `less`.
         unsafe {
-            if const { is_bulky(Layout::new::<K>()) } {
-                for index in 0..range.len() {
-                    lane.cast::<*const K>().add(index).write(keys.add(index));
-                }
+            with_payload!(workspace.lanes, |PAYLOAD| if const { is_bulky(Layout::new::<K>()) } {
+                let extract = |piece: &mut Piece<'_, *const K, PAYLOAD>| {
+                    let keys = originals(piece.range());
+                    piece.keys_mut().iter_mut().zip(keys).for_each(|(address, key)| *address = key);
+                };
+                let less = |a: &*const K, b: &*const K| less(&**a, &**b);
+                driver::run(route, workspace, extract, |it, side| merge::sort(it, side, &less))
             } else {
-                lane.cast::<K>().copy_from_nonoverlapping(keys, range.len());
-            }
-        }
-    }
-
-    unsafe fn sort(&self, range: Range<usize>, finish: Side) {
-        // SAFETY: the caller owns the range. Bulky keys do not move until their range is sorted.
-        unsafe {
-            if const { is_bulky(Layout::new::<K>()) } {
-                let less = |a: &*const K, b: &*const K| (self.less)(&**a, &**b);
-                MergeSort::<_, _, PAYLOAD>::new(&less).sort(self.lanes.piece(range), finish);
-            } else {
-                MergeSort::<_, _, PAYLOAD>::new(self.less).sort(self.lanes.piece(range), finish);
-            }
+                let extract = |piece: &mut Piece<'_, K, PAYLOAD>| {
+                    let keys = originals(piece.range());
+                    piece.keys_mut().copy_from_slice(keys);
+                };
+                driver::run(route, workspace, extract, |it, side| merge::sort(it, side, less))
+            })
         }
     }
 }

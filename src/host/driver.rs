@@ -1,38 +1,46 @@
 //! The steps that radix and merge sorts share: extract keys, sort each segment, gather the rest.
 
 use super::integers::Integers;
-use super::lanes::Side;
+use super::lanes::{Piece, Side};
 use super::moves;
-use super::route::{Keys, Payload, Route, Workspace};
+use super::route::{HostRoute, Keys, Payload, SortScratch};
 use super::segments::Batch;
-use crate::base::parallel;
-use crate::base::{Buffer, Flips, Span};
+use crate::base::{Buffer, Flips, Span, parallel};
 use std::ops::Range;
 
-/// The steps that know the types in the lanes.
-pub(super) trait Sorter: Sync {
-    /// Fills `range` of the key lane. Called only if the route's keys are extracted.
-    ///
-    /// # Safety
-    /// The caller must own that range of the lanes.
-    unsafe fn extract(&self, range: Range<usize>);
-
-    /// Sorts `range` of the lanes, stably, and leaves it on the side `finish`.
-    ///
-    /// # Safety
-    /// The caller must own that range of the lanes, and have filled it.
-    unsafe fn sort(&self, range: Range<usize>, finish: Side);
+/// Runs a sort. If the route's keys are extracted, `extract` first fills in the keys of each piece.
+/// `sort` must be stable, and leave its piece on the side that it is given.
+///
+/// # Safety
+/// As for [`Backend`](crate::request::Backend). The route must have carved `workspace` from scratch
+/// of the planned size, and its lanes must hold keys of type `K` and payloads of `PAYLOAD` bytes.
+pub(super) unsafe fn run<K: Copy, const PAYLOAD: usize>(
+    route: HostRoute<'_>,
+    workspace: &SortScratch,
+    extract: impl Fn(&mut Piece<'_, K, PAYLOAD>) + Sync,
+    sort: impl Fn(&mut Piece<'_, K, PAYLOAD>, Side) + Sync,
+) -> Flips {
+    // SAFETY: the driver passes only ranges that the calling thread has to itself.
+    let piece = |range| unsafe { workspace.lanes.piece(range) };
+    let extract = |range| extract(&mut piece(range));
+    // SAFETY: the caller vouches for the route and the workspace.
+    unsafe { run_untyped(route, workspace, &extract, &|range, side| sort(&mut piece(range), side)) }
 }
 
-/// # Safety
-/// As for [`Backend`](crate::request::Backend). The workspace must be the route's, on scratch of the
-/// planned size, and the sorter's.
-pub(super) unsafe fn run(route: Route<'_>, workspace: &Workspace, sorter: &dyn Sorter) -> Flips {
+/// The part of [`run`] that is compiled only once. It has the same conditions.
+#[inline(never)]
+unsafe fn run_untyped(
+    route: HostRoute<'_>,
+    workspace: &SortScratch,
+    extract: &(dyn Fn(Range<usize>) + Sync),
+    sort: &(dyn Fn(Range<usize>, Side) + Sync),
+) -> Flips {
     let driver = Driver {
         workspace,
-        sorter,
+        extract,
+        sort,
         extracts: route.keys != Keys::InPlace,
-        numbers: route.payload == Payload::Positions,
+        has_positions: route.payload == Payload::Positions,
         gathered: route.gathered(),
         finish: route.finish(),
     };
@@ -45,13 +53,14 @@ pub(super) unsafe fn run(route: Route<'_>, workspace: &Workspace, sorter: &dyn S
     route.flips()
 }
 
-/// Its methods require that the caller owns the range that it passes, in every array.
+/// # Safety
+/// Its methods require that no other thread touches the range that they are given, in any array.
 struct Driver<'a> {
-    workspace: &'a Workspace,
-    sorter: &'a dyn Sorter,
+    workspace: &'a SortScratch,
+    extract: &'a (dyn Fn(Range<usize>) + Sync),
+    sort: &'a (dyn Fn(Range<usize>, Side) + Sync),
     extracts: bool,
-    /// Whether the payload is positions.
-    numbers: bool,
+    has_positions: bool,
     gathered: &'a [Buffer],
     finish: Side,
 }
@@ -60,14 +69,21 @@ impl Driver<'_> {
     unsafe fn run(&self, batch: &Batch) {
         // SAFETY: every range here is within the batch, and blocks are disjoint.
         unsafe {
-            parallel::for_each_block(batch.items.clone(), &|block| self.fill(block, batch));
+            parallel::for_each_block(batch.items.clone(), &|block| {
+                if self.has_positions {
+                    self.positions(Side::Here).write_sequence(block.clone());
+                }
+                if self.extracts && !batch.is_gap() {
+                    (self.extract)(block);
+                }
+            });
             let mut done = batch.items.start;
             for segment in batch.segments().filter(|segment| segment.len() > 1) {
-                self.pass_over(done..segment.start);
+                self.copy_unsorted(done..segment.start);
                 done = segment.end;
-                self.sorter.sort(segment, self.finish);
+                (self.sort)(segment, self.finish);
             }
-            self.pass_over(done..batch.items.end);
+            self.copy_unsorted(done..batch.items.end);
             for &array in self.gathered {
                 self.gather(array, batch);
             }
@@ -78,29 +94,18 @@ impl Driver<'_> {
         Integers(self.workspace.lanes.payload.expect("positions are the payload")[side as usize])
     }
 
-    unsafe fn fill(&self, block: Range<usize>, batch: &Batch) {
-        // SAFETY: see the type.
-        unsafe {
-            if self.numbers {
-                self.positions(Side::Here).write_sequence(block.clone());
-            }
-            if self.extracts && !batch.is_gap() {
-                self.sorter.extract(block);
-            }
-        }
-    }
-
-    /// Takes items that need no sorting to the side where the others finish.
-    unsafe fn pass_over(&self, range: Range<usize>) {
+    /// Copies items that need no sorting to the side where the sorted ones end up.
+    unsafe fn copy_unsorted(&self, range: Range<usize>) {
         if self.finish == Side::There && !range.is_empty() {
             let lanes = self.workspace.lanes;
             for [here, there] in std::iter::once(lanes.keys).chain(lanes.payload) {
-                // SAFETY: see the type.
+                // SAFETY: the caller owns the range on both sides, which are apart.
                 unsafe { copy(here.slice(range.clone()), there.slice(range.clone())) }
             }
         }
     }
 
+    /// Reorders the batch's part of `array` by the sorted positions.
     unsafe fn gather(&self, array: Buffer, batch: &Batch) {
         if batch.is_gap() && array.alternate.is_none() {
             return;
@@ -123,12 +128,14 @@ impl Driver<'_> {
     }
 }
 
+/// Copies in parallel.
+///
 /// # Safety
 /// The spans must be live, apart and of one shape, and nothing else may touch `output`.
 pub(crate) unsafe fn copy(input: Span, output: Span) {
     parallel::for_each_block(0..input.len, &|block| {
         let (input, output) = (input.slice(block.clone()), output.slice(block));
-        // SAFETY: the caller's, and blocks are disjoint.
+        // SAFETY: the spans are apart, and each block is a different part of them.
         unsafe { output.pointer.copy_from_nonoverlapping(input.pointer, input.bytes()) }
     });
 }

@@ -2,7 +2,9 @@
 //!
 //! A sort picks a [`route`], lays out its scratch, and hands each batch of [`segments`] to the
 //! [`driver`]. That moves [`lanes`] of keys and payloads through [`radix`] or [`merge`] sort.
+//! Every other algorithm is one of the [`primitives`].
 
+mod columns;
 mod comparator;
 mod driver;
 mod integers;
@@ -12,7 +14,6 @@ mod less;
 mod memory;
 mod merge;
 mod moves;
-mod packed;
 mod primitives;
 mod radix;
 mod route;
@@ -29,12 +30,14 @@ pub(crate) use primitives::precedes;
 use crate::base::{Buffer, Carver, Element, Flips, Home, Result, Span, failure, parallel};
 use crate::executor::{Buffers, Executor, Scratch, Slice, View};
 use crate::request::{
-    Backend, Compact, ForEach, Move, Offsets, Order, Permutation, Plan, Primitives, SegmentSummary,
-    SortRequest, Target,
+    Backend, Move, Offsets, Order, Permutation, Plan, SegmentSummary, SortRequest, Target,
 };
 use integers::Integers;
-use route::Route;
+use route::HostRoute;
 use std::ops::Range;
+
+/// Miri is too slow for long inputs, so its tests get small blocks and a small cache.
+const UNDER_MIRI: bool = cfg!(all(test, miri));
 
 /// Runs algorithms on the CPU, on ordinary slices, arrays and `Vec`s.
 ///
@@ -84,8 +87,8 @@ impl Host {
             .lend(bytes, memory::zeros, |scratch| parallel::with_ample_stack(|| work(scratch)))
     }
 
-    /// Calls `fill` once it has its scratch, sorts, and then makes the positions in `permutation` count
-    /// from their rows.
+    /// Gets the scratch, calls `fill` and sorts. So if the scratch is refused, nothing is written.
+    /// If `permutation` has rows, its positions then count from the start of their row.
     ///
     /// # Safety
     /// As for [`Backend::run_sort`]. Its target may not be outputs with arrays.
@@ -96,7 +99,7 @@ impl Host {
         fill: impl FnOnce(),
     ) -> Result<Flips> {
         // SAFETY: the caller vouches for the request, and the scratch has the planned size.
-        self.lend(Route::new(request).scratch_bytes(), |scratch| unsafe {
+        self.lend(HostRoute::new(request).scratch_bytes(), |scratch| unsafe {
             fill();
             let (flips, failure) = failure::apart(None, || sort_on(request, scratch));
             if let Some(failure) = failure {
@@ -118,10 +121,10 @@ impl Host {
 /// # Safety
 /// As for [`Backend::run_sort`], and `scratch` must have the bytes that the request's route takes.
 unsafe fn sort_on(request: &SortRequest<'_>, scratch: Carver) -> Flips {
-    // SAFETY: the conditions are the same.
+    // SAFETY: the caller vouches for the request and the scratch, and each sort gets its own order.
     unsafe {
         match request.order {
-            Order::Columns(columns) => radix::run(request, columns, scratch),
+            Order::Columns(columns) => columns::run(request, columns, scratch),
             Order::Comparator { less, .. } => less.sort_on_host(request, scratch),
         }
     }
@@ -164,18 +167,6 @@ impl Backend for Host {
         Home::Host
     }
 
-    fn primitives(&mut self) -> &mut dyn Primitives {
-        self
-    }
-
-    fn plan_for_each(&self, _: &ForEach<'_>) -> Result<()> {
-        Ok(())
-    }
-
-    fn compacts_in_place(&self, _: &Compact<'_>) -> bool {
-        false
-    }
-
     fn reserve(&mut self, bytes: usize) -> Result<Option<Span>> {
         self.scratch
             .lend(bytes, memory::zeros, |scratch| Ok(Some(scratch.bytes(bytes, Home::Host))))
@@ -194,19 +185,19 @@ impl Backend for Host {
     }
 
     fn plan_sort(&self, request: &SortRequest<'_>) -> Result<Plan> {
-        Ok(Route::new(request).plan())
+        Ok(HostRoute::new(request).plan())
     }
 
     unsafe fn run_sort(&mut self, request: &SortRequest<'_>) -> Result<Flips> {
         if request.moved().is_empty() || matches!(request.target, Target::Arrays(_)) {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller vouches for the request, whose target is not outputs with arrays.
             return unsafe { self.sort(request, request.permutation(), || ()) };
         }
-        // The outputs are filled with the inputs, and sorted where they are. Positions are one more array.
+        // The inputs are copied to the outputs and sorted there, with positions as one more array.
         let (permutation, outputs) = (request.permutation(), request.moved().iter());
         let outputs =
             outputs.map(|array| request.destination(array)).chain(permutation.map(|it| it.span));
-        // SAFETY: the caller vouches for the outputs, which are as long as the inputs and apart from them.
+        // SAFETY: the caller's outputs are as long as the inputs, and apart from them.
         let fill = || unsafe {
             request
                 .moved()
@@ -219,7 +210,7 @@ impl Backend for Host {
                 });
             }
         };
-        // SAFETY: as above.
+        // SAFETY: the outputs are the caller's, and are now the arrays of an in-place request.
         request.with_arrays(&outputs.map(Buffer::single).collect::<Buffers>(), |in_place| unsafe {
             self.sort(in_place, permutation, fill)
         })

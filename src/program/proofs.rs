@@ -1,7 +1,7 @@
 //! Drops the requirements that always hold, such as that of `a[i]` under `for i in 0..3`.
 //!
 //! A function with none left cannot fail, so kernels and folds may apply it to padding, which is
-//! faster than to leave that out.
+//! faster than masking the padding out.
 
 use super::{Binary, Draft, Requirement, Step, Type};
 use crate::base::{Error, Result, ScalarKind};
@@ -10,19 +10,19 @@ use std::collections::BTreeSet;
 /// What is known of a value, whatever the parameters hold.
 #[derive(Clone, Copy)]
 enum Known {
-    /// The first word of each.
+    /// A constant, or a captured value, of which this is the low 64 bits.
     Literal(u64),
     Capture(u64),
-    /// Of an unsigned integer.
+    /// An unsigned integer with this upper bound.
     AtMost(u64),
     Nothing,
 }
 
-/// `draft` has been checked, which gave the `types` of its values. Which steps are kept does not
-/// depend on its captures.
+/// `draft` must have passed the checker, which gave `types`. The steps that are kept never depend
+/// on captured values, so new captures need no new kernel.
 ///
 /// # Errors
-/// If every item would fail on a captured index.
+/// If a captured index that every item uses is out of range.
 pub(super) fn without_proven_requirements(draft: &Draft, types: &[Type]) -> Result<Vec<Step>> {
     let assigned = BTreeSet::from_iter(draft.steps.iter().filter_map(|step| match step {
         Step::Assign { variable, .. } => Some(*variable),
@@ -46,7 +46,7 @@ pub(super) fn without_proven_requirements(draft: &Draft, types: &[Type]) -> Resu
                 Step::Literal(of) => Known::Literal(take_first_word(&mut literals, of)),
                 Step::Capture(of) => Known::Capture(take_first_word(&mut captures, of)),
                 _ if assigned.contains(&facts.known.len()) => Known::Nothing,
-                _ => facts.greatest_result(step).map_or(Known::Nothing, Known::AtMost),
+                _ => facts.result_bound(step).map_or(Known::Nothing, Known::AtMost),
             });
         }
         kept.push(step);
@@ -65,11 +65,11 @@ struct Facts<'a> {
 }
 
 impl Facts<'_> {
-    /// Whether `requirement` holds for every item. It `is_unconditional` if every item reaches it.
-    fn prove(&self, requirement: Requirement, is_unconditional: bool) -> Result<bool> {
+    /// Whether `requirement` holds for every item. `always_runs` says that every item reaches it.
+    fn prove(&self, requirement: Requirement, always_runs: bool) -> Result<bool> {
         Ok(match requirement {
             Requirement::InArray { index, len, is_captured } => match self.known[index] {
-                Known::Capture(index) if is_captured && is_unconditional => {
+                Known::Capture(index) if is_captured && always_runs => {
                     if index >= len as u64 {
                         let problem = format!(
                             "it indexes an array with {index}; capture an index in 0..{len}"
@@ -88,7 +88,7 @@ impl Facts<'_> {
         })
     }
 
-    /// A bound on an unsigned integer of up to 64 bits.
+    /// An upper bound on `value`, if it is an unsigned integer of up to 64 bits.
     fn greatest(&self, value: usize) -> Option<u64> {
         let Type::Number(scalar) = self.types[value] else { return None };
         (scalar.kind == ScalarKind::Unsigned && scalar.bits() <= u64::BITS).then(|| {
@@ -99,7 +99,7 @@ impl Facts<'_> {
         })
     }
 
-    fn greatest_result(&self, step: Step) -> Option<u64> {
+    fn result_bound(&self, step: Step) -> Option<u64> {
         match step {
             Step::Variable(source) | Step::Cast(source, _) => self.greatest(source),
             Step::For { end, is_inclusive: true, .. } => self.greatest(end),

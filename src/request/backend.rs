@@ -10,14 +10,6 @@ use crate::base::{Flips, Home, Result, Span};
 pub(crate) trait Backend {
     fn home(&self) -> Home;
 
-    fn primitives(&mut self) -> &mut dyn Primitives;
-
-    /// Loads the kernels of `request`, and looks at no address in it.
-    fn plan_for_each(&self, request: &ForEach<'_>) -> Result<()>;
-
-    /// Whether the outputs of `request` may be its inputs.
-    fn compacts_in_place(&self, request: &Compact<'_>) -> bool;
-
     /// Makes the scratch hold `bytes`, and returns those, unless calls are only measured.
     fn reserve(&mut self, bytes: usize) -> Result<Option<Span>>;
 
@@ -65,7 +57,15 @@ pub(crate) trait Backend {
 }
 
 /// Each method prepares its kernels, and then does its work inside `Scratch::lend`.
-pub(crate) trait Primitives {
+///
+/// It is `Sized` because a vtable would link every kernel into every program.
+pub(crate) trait Primitives: Backend + Sized {
+    /// Loads the kernels of `request`, and looks at no address in it.
+    fn plan_for_each(&self, request: &ForEach<'_>) -> Result<()>;
+
+    /// Whether the outputs of `request` may be its inputs.
+    fn compacts_in_place(&self, request: &Compact<'_>) -> bool;
+
     fn for_each(&mut self, request: Checked<'_, ForEach<'_>>) -> Result<()>;
     fn scatter(&mut self, request: Checked<'_, Scatter<'_>>) -> Result<()>;
     fn scatter_reduce(&mut self, request: Checked<'_, ScatterReduce<'_>>) -> Result<()>;

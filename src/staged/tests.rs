@@ -1,4 +1,4 @@
-//! The whole of staging but the pinned buffers, with the host in the place of a GPU.
+//! Tests all of staging except the pinned buffers, with the host in the place of a GPU.
 
 use super::cut::take_smallest;
 use super::links::Links;
@@ -34,7 +34,7 @@ thread_local! {
     static SHARED: Cell<Option<[usize; 2]>> = const { Cell::new(None) };
 }
 
-/// The links of this thread's next sorts.
+/// Installs the links that this thread's next sorts use.
 fn connect(fails_from: Option<usize>) -> Arc<Wire> {
     WIRE.set(Arc::new(Wire { fails_from, ..Wire::default() }));
     WIRE.with_borrow(Arc::clone)
@@ -74,7 +74,7 @@ impl Device for Host {
     fn usable_bytes(&self, host_bytes: usize) -> Result<usize> {
         Ok(SHARED.get().map_or(USABLE.get(), |[free, cached]| {
             let meminfo = format!("MemAvailable: {} kB", (free + cached) / 1024);
-            budget::of_shared(free, &meminfo, host_bytes)
+            budget::on_integrated_gpu(free, &meminfo, host_bytes)
         }))
     }
 

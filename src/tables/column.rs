@@ -2,8 +2,7 @@
 
 use crate::base::{Error, RadixKey, Result, Scalar, Span};
 use crate::executor::{Executor, Slice, scalar_of};
-use crate::request::{Arguments, Nans};
-use crate::{base, request};
+use crate::request::{self, Arguments, Nans};
 use std::alloc::Layout;
 use std::marker::PhantomData;
 
@@ -18,7 +17,7 @@ pub struct Column<'a, E> {
 #[cfg_attr(not(feature = "algorithms"), expect(dead_code))]
 pub(super) struct Erased {
     pub(super) len: usize,
-    pub(super) values: Values,
+    pub(super) values: ColumnData,
     pub(super) descending: bool,
     pub(super) nans: Nans,
     pub(super) validity: Option<Bitmap>,
@@ -27,7 +26,7 @@ pub(super) struct Erased {
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(not(feature = "algorithms"), expect(dead_code))]
-pub(super) enum Values {
+pub(super) enum ColumnData {
     /// Every `pitch`-th of the items.
     Numbers {
         items: Span,
@@ -42,7 +41,7 @@ pub(super) enum Values {
     },
 }
 
-/// Bits from the least significant of each byte.
+/// Arrow's layout: bit 0 is the least significant of the first byte.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bitmap {
     pub(super) bytes: Span,
@@ -50,7 +49,7 @@ pub(super) struct Bitmap {
 }
 
 impl<'a, E: Executor> Column<'a, E> {
-    fn of(len: usize, values: Values) -> Self {
+    fn from_data(len: usize, values: ColumnData) -> Self {
         let erased = Erased {
             len,
             values,
@@ -64,10 +63,9 @@ impl<'a, E: Executor> Column<'a, E> {
 
     /// Every item of `keys`, ascending.
     pub fn new(keys: &'a (impl Slice<Executor = E, Item: RadixKey> + ?Sized)) -> Self {
-        Self::of(
-            keys.len(),
-            Values::Numbers { items: keys.erased(), scalar: scalar_of(keys), pitch: 1 },
-        )
+        let values =
+            ColumnData::Numbers { items: keys.erased(), scalar: scalar_of(keys), pitch: 1 };
+        Self::from_data(keys.len(), values)
     }
 
     /// Items 0, `pitch`, 2 × `pitch` and so on of `keys`, ascending. For column `c` of a 2D array,
@@ -83,7 +81,7 @@ impl<'a, E: Executor> Column<'a, E> {
         if row_of(items, pitch).is_none() || pitch == 0 {
             return Err(Error::invalid("pitch", format!("it is {pitch}; pass the items in a row")));
         }
-        Ok(Self::of(items.len.div_ceil(pitch), Values::Numbers { items, scalar, pitch }))
+        Ok(Self::from_data(items.len.div_ceil(pitch), ColumnData::Numbers { items, scalar, pitch }))
     }
 
     /// Largest first.
@@ -124,15 +122,15 @@ impl<'a, E: Executor> Column<'a, E> {
     /// # thrustle::Result::Ok(())
     /// ```
     pub fn strings(
-        offsets: &'a (impl Slice<Executor = E, Item: base::Index> + ?Sized),
+        offsets: &'a (impl Slice<Executor = E, Item: crate::Index> + ?Sized),
         bytes: &'a (impl Slice<Executor = E, Item = u8> + ?Sized),
     ) -> Self {
-        let values = Values::Strings {
+        let values = ColumnData::Strings {
             offsets: offsets.erased(),
             scalar: scalar_of(offsets),
             bytes: bytes.erased(),
         };
-        Self::of(offsets.len().saturating_sub(1), values)
+        Self::from_data(offsets.len().saturating_sub(1), values)
     }
 
     /// Each row is one of the `bits` of `bitmap`, false first. Bit 0 is the first byte's least significant.
@@ -142,10 +140,8 @@ impl<'a, E: Executor> Column<'a, E> {
         bitmap: &'a (impl Slice<Executor = E, Item = u8> + ?Sized),
         bits: std::ops::Range<usize>,
     ) -> Self {
-        Self::of(
-            bits.len(),
-            Values::Bools(Bitmap { bytes: bitmap.erased(), first_bit: bits.start }),
-        )
+        let bitmap = Bitmap { bytes: bitmap.erased(), first_bit: bits.start };
+        Self::from_data(bits.len(), ColumnData::Bools(bitmap))
     }
 
     /// Makes row `i` null unless bit `first_bit + i` of `bitmap` is set. Nulls are equal whatever their
@@ -179,14 +175,14 @@ impl<'a, E: Executor> Column<'a, E> {
     }
 }
 
-/// `memory` as a table of `T`s, or an empty one.
+/// Views `memory` as `T`s, for a `device_fn!` table. `None` gives an empty view.
 ///
 /// # Safety
 /// The memory must be borrowed for `'a`, and be aligned for a `T`.
 #[cfg(feature = "algorithms")]
-pub(super) unsafe fn table<'a, E: Executor, T: base::Element>(
+pub(super) unsafe fn view_or_empty<'a, E: Executor, T: crate::Element>(
     memory: Option<Span>,
-    home: base::Home,
+    home: crate::base::Home,
 ) -> E::Slice<'a, T> {
     let (pointer, bytes) = memory
         .map_or((std::ptr::dangling(), 0), |it| (it.pointer.cast::<T>().cast_const(), it.bytes()));
@@ -199,25 +195,23 @@ fn row_of(items: Span, pitch: usize) -> Option<Layout> {
 }
 
 impl Erased {
-    /// What a sort takes, if it holds numbers and no nulls.
+    /// The column in the form that the sorts read directly, if it holds numbers and has no nulls.
     pub(super) fn plain(&self) -> Option<request::Column> {
-        let (Values::Numbers { items, scalar, pitch }, None) = (self.values, self.validity) else {
+        let (ColumnData::Numbers { items, scalar, pitch }, None) = (self.values, self.validity)
+        else {
             return None;
         };
         let array = Span { item: row_of(items, pitch)?, len: self.len, ..items };
-        let column = request::Column {
-            descending: self.descending,
-            ..request::Column::new(array, 0, scalar)
-        };
-        Some(column.with_nans(self.nans))
+        let column = request::Column::new(array, 0, scalar).with_nans(self.nans);
+        Some(request::Column { descending: self.descending, ..column })
     }
 
     /// Lists its memory, and refuses a bitmap that is too short.
     pub(super) fn list(&self, arguments: &mut Arguments) -> Result<()> {
         match self.values {
-            Values::Numbers { items, .. } => _ = arguments.reads("columns", items),
-            Values::Bools(bitmap) => bitmap.list(self.len, arguments)?,
-            Values::Strings { offsets, bytes, .. } => {
+            ColumnData::Numbers { items, .. } => _ = arguments.reads("columns", items),
+            ColumnData::Bools(bitmap) => bitmap.list(self.len, arguments)?,
+            ColumnData::Strings { offsets, bytes, .. } => {
                 _ = arguments.reads("offsets", offsets).reads("bytes", bytes)
             }
         }

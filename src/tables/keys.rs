@@ -1,6 +1,6 @@
 //! Turns columns into words that ascend as unsigned integers.
 
-use super::column::{Bitmap, Erased, Values, table};
+use super::column::{Bitmap, ColumnData, Erased, view_or_empty};
 use super::strings::Strings;
 use crate::base::{Result, ScalarKind, Span};
 use crate::executor::Executor;
@@ -9,25 +9,27 @@ use crate::request::Nans;
 use crate::{Source, device_fn, fill, transform_binary_in_place};
 use std::collections::HashSet;
 
-/// Some columns of a table, or a part of one. It borrows from them.
+/// What one stage of a table's sort orders by: a column of strings, or up to 64 bits of other
+/// columns.
 pub(super) enum Key<'a, E: Executor> {
-    Fixed(Word),
+    Packed(PackedKey),
     Strings(Strings<'a, E>),
 }
 
-/// The keys that a call goes through. Those of one kind and width take the same scratch and kernels, so
-/// where it is only measured, one stands for them all.
+/// All the keys or, while measuring, one of each kind and width. Keys that are alike in those need
+/// the same scratch and kernels.
 pub(super) fn keys_to_run<'k, 'a, E: Executor>(
     executor: &E,
     keys: &'k [Key<'a, E>],
 ) -> Vec<&'k Key<'a, E>> {
     let mut widths = HashSet::new();
     let width =
-        |key: &Key<'_, E>| if let Key::Fixed(word) = key { Some(word.bits()) } else { None };
+        |key: &Key<'_, E>| if let Key::Packed(word) = key { Some(word.bits()) } else { None };
     keys.iter().filter(|key| !executor.is_measuring() || widths.insert(width(key))).collect()
 }
 
-/// The keys that order the rows, the most significant first. It checks the offsets of strings.
+/// Turns columns into keys, the most significant first. Fails if a string column's offsets are
+/// invalid.
 ///
 /// # Safety
 /// The columns' memory must be the executor's, and be borrowed for `'a`.
@@ -37,7 +39,7 @@ pub(super) unsafe fn keys_of<'a, E: Executor>(
 ) -> Result<Vec<Key<'a, E>>> {
     let mut keys = Vec::new();
     for column in columns {
-        if let Values::Strings { offsets, scalar, bytes } = column.values {
+        if let ColumnData::Strings { offsets, scalar, bytes } = column.values {
             // SAFETY: this function's condition.
             keys.push(Key::Strings(unsafe {
                 Strings::new(executor, column, offsets, scalar, bytes)
@@ -45,18 +47,21 @@ pub(super) unsafe fn keys_of<'a, E: Executor>(
         }
         for part in parts_of(column) {
             match keys.last_mut() {
-                Some(Key::Fixed(word)) if word.bits() + part.bits <= u64::BITS => word.0.push(part),
-                _ => keys.push(Key::Fixed(Word(vec![part]))),
+                Some(Key::Packed(word)) if word.bits() + part.bits <= u64::BITS => {
+                    word.0.push(part)
+                }
+                _ => keys.push(Key::Packed(PackedKey(vec![part]))),
             }
         }
     }
     Ok(keys)
 }
 
-/// Up to 64 bits of numbers and booleans, the most significant first.
-pub(super) struct Word(Vec<Part>);
+/// Numbers and booleans packed into one word of up to 64 bits, the most significant first.
+pub(super) struct PackedKey(Vec<Part>);
 
-/// In `items`, taken as integers of `bits`, row `i` is number `first + i * pitch`.
+/// One field of a packed key. With `items` viewed as integers of `bits` bits, row `i` is at index
+/// `first + i * pitch`.
 #[derive(Clone, Copy)]
 struct Part {
     items: Span,
@@ -64,15 +69,16 @@ struct Part {
     first: usize,
     pitch: usize,
     is_signed: bool,
-    /// That of a float.
+    /// The bits of infinity, if this is a float.
     infinity: Option<u64>,
     descending: bool,
     nans: Nans,
-    /// A null is 0.
+    /// Null rows get the field 0, so that they tie.
     validity: Option<Bitmap>,
 }
 
-/// None for strings. Validity is a boolean that goes first.
+/// A column's fields: its validity bit if it has nulls, then its value, in two halves if that has
+/// 128 bits. A column of strings has none.
 fn parts_of(column: &Erased) -> impl Iterator<Item = Part> {
     let &Erased { descending, nans, validity, .. } = column;
     let of_bits = |Bitmap { bytes, first_bit }, descending, validity| Part {
@@ -88,9 +94,9 @@ fn parts_of(column: &Erased) -> impl Iterator<Item = Part> {
     };
     let presence = validity.map(|bitmap| of_bits(bitmap, !column.nulls_first, None));
     let parts = match column.values {
-        Values::Strings { .. } => [None; 3],
-        Values::Bools(bitmap) => [presence, Some(of_bits(bitmap, descending, validity)), None],
-        Values::Numbers { items, scalar, pitch } => {
+        ColumnData::Strings { .. } => [None; 3],
+        ColumnData::Bools(bitmap) => [presence, Some(of_bits(bitmap, descending, validity)), None],
+        ColumnData::Numbers { items, scalar, pitch } => {
             let halves = scalar.bytes.div_ceil(size_of::<u64>());
             let high = Part {
                 items,
@@ -113,7 +119,7 @@ fn parts_of(column: &Erased) -> impl Iterator<Item = Part> {
     parts.into_iter().flatten()
 }
 
-impl Word {
+impl PackedKey {
     pub(super) fn bits(&self) -> u32 {
         self.0.iter().map(|part| part.bits).sum()
     }
@@ -131,7 +137,8 @@ impl Word {
 }
 
 impl Part {
-    /// One function serves every type, so that a GPU compiles only one.
+    /// Shifts each word left, and puts this field in its low bits. The type is run-time data, so
+    /// that a GPU compiles one kernel for all types.
     fn append<E: Executor>(
         self,
         executor: &mut E,
@@ -140,20 +147,19 @@ impl Part {
     ) -> Result<()> {
         let Self { items, bits, first, pitch, .. } = self;
         let of = |size| (bits.next_multiple_of(8) == size).then_some(items);
-        // SAFETY: a key borrows its columns, and the one table with items is of their alignment.
+        // SAFETY: a key borrows its columns, and only the view of the items' own type is non-empty.
         let (bytes, shorts, ints, longs, validity) = unsafe {
             (
-                table::<E, u8>(of(8), items.home),
-                table::<E, u16>(of(16), items.home),
-                table::<E, u32>(of(32), items.home),
-                table::<E, u64>(of(64), items.home),
-                table::<E, u8>(self.validity.map(|it| it.bytes), items.home),
+                view_or_empty::<E, u8>(of(8), items.home),
+                view_or_empty::<E, u16>(of(16), items.home),
+                view_or_empty::<E, u32>(of(32), items.home),
+                view_or_empty::<E, u64>(of(64), items.home),
+                view_or_empty::<E, u8>(self.validity.map(|it| it.bytes), items.home),
             )
         };
         let (all, sign) = (u64::MAX >> (u64::BITS - bits), u64::from(self.is_signed) << (bits - 1));
         let (is_float, flip) = (self.infinity.is_some(), if self.descending { all } else { 0 });
-        let greatest_placed =
-            self.infinity.filter(|_| self.nans != Nans::BySign).unwrap_or(u64::MAX);
+        let nan_threshold = self.infinity.filter(|_| self.nans != Nans::BySign).unwrap_or(u64::MAX);
         let placed_nan = if self.nans == Nans::First { 0 } else { all };
         let (has_nulls, first_bit) =
             (self.validity.is_some(), self.validity.map_or(0, |it| it.first_bit));
@@ -166,10 +172,10 @@ impl Part {
                 32 => ints[at] as u64,
                 _ => longs[at],
             };
-            // A negative float goes below the sign bit by its magnitude, so that -0.0 equals +0.0.
+            // A negative float maps to `sign - magnitude`, so that -0.0 equals +0.0.
             let magnitude = raw & !sign;
             let ascending = if is_float && raw & sign != 0 { sign - magnitude } else { raw ^ sign };
-            let ordered = if magnitude > greatest_placed { placed_nan } else { ascending ^ flip };
+            let ordered = if magnitude > nan_threshold { placed_nan } else { ascending ^ flip };
             let is_null = has_nulls && (validity[bit / 8] >> (bit % 8)) & 1 == 0;
             word << bits | if is_null { 0 } else { ordered }
         });

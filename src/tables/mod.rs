@@ -21,7 +21,7 @@ pub use orderings::{lexsort_groups, lexsort_top_k};
 use crate::base::{Error, Index, Result};
 use crate::executor::{Executor, SliceMut, scalar_of};
 use crate::request::{Arguments, BoundOrder, Engine};
-use crate::sort::{Job, Segments, check_column_count};
+use crate::sort::{ErasedSort, Segments, check_column_count};
 
 /// Writes to `permutation` the row numbers that sort a table by `columns`, the most significant
 /// first (NumPy's `lexsort` takes them last first). Equal rows keep their order.
@@ -46,7 +46,7 @@ pub fn lexsort<E: Executor>(
     columns: &[Column<'_, E>],
     permutation: &mut (impl SliceMut<Executor = E, Item: Index> + ?Sized),
 ) -> Result<()> {
-    sort_rows(executor, columns, permutation, Grouping::default())
+    sort_rows(executor, columns, permutation, None, None)
 }
 
 /// [`lexsort`] within each segment of the table's rows, which takes less time than a sort by the number of
@@ -72,7 +72,7 @@ pub fn lexsort_segments<E: Executor>(
     permutation: &mut (impl SliceMut<Executor = E, Item: Index> + ?Sized),
     segments: Segments<'_>,
 ) -> Result<()> {
-    sort_rows(executor, columns, permutation, Grouping { segments: Some(segments), row: None })
+    sort_rows(executor, columns, permutation, Some(segments), None)
 }
 
 /// [`lexsort_segments`] for tensors: each of `columns` holds rows of `length` numbers, and positions count
@@ -92,59 +92,41 @@ pub fn lexsort_rows<E: Executor>(
     permutation: &mut (impl SliceMut<Executor = E, Item: Index> + ?Sized),
     length: usize,
 ) -> Result<()> {
-    let grouping = Grouping { segments: Some(Segments::uniform(length)), row: Some(length) };
-    sort_rows(executor, columns, permutation, grouping)
+    sort_rows(executor, columns, permutation, Some(Segments::uniform(length)), Some(length))
 }
 
-/// The parts of a table that are sorted apart, as in [`Job`].
-#[derive(Clone, Copy, Default)]
-struct Grouping<'a> {
-    segments: Option<Segments<'a>>,
-    row: Option<usize>,
-}
-
-impl<'a> Grouping<'a> {
-    fn job(self, len: usize, order: BoundOrder<'a>) -> Job<'a> {
-        Job { len, order, segments: self.segments, row: self.row, engine: Engine::Auto }
-    }
-}
-
+/// `segments` and `row` are as in [`ErasedSort`].
 fn sort_rows<E: Executor>(
     executor: &mut E,
     columns: &[Column<'_, E>],
     permutation: &mut (impl SliceMut<Executor = E, Item: Index> + ?Sized),
-    grouping: Grouping<'_>,
+    segments: Option<Segments<'_>>,
+    row: Option<usize>,
 ) -> Result<()> {
-    let mut table = Table::checked(columns, permutation.len())?;
+    let mut table = CheckedColumns::new(columns, permutation.len())?;
     let Some(plain) = columns.iter().map(|column| column.erased.plain()).collect() else {
         #[cfg(feature = "algorithms")]
-        return orderings::sort_all(executor, table, permutation, grouping);
+        return orderings::sort_all(executor, table, permutation, segments, row);
         #[cfg(not(feature = "algorithms"))]
         unreachable!("no other column can be made");
     };
-    let (job, index) =
-        (grouping.job(table.len, BoundOrder::Columns(plain)), scalar_of(permutation));
+    let order = BoundOrder::Columns(plain);
+    let sort = ErasedSort { len: table.len, order, segments, row, engine: Engine::Auto };
+    let permutation = (permutation.erased_mut().current, scalar_of(permutation));
     // SAFETY: the columns are borrowed, and `permutation` exclusively.
-    unsafe {
-        job.write(
-            executor,
-            &mut table.arguments,
-            &[],
-            Some((permutation.erased_mut().current, index)),
-        )
-    }
+    unsafe { sort.write(executor, &mut table.arguments, &[], Some(permutation)) }
 }
 
-/// Columns of one length, and their memory.
-struct Table<'a, E> {
+/// Columns that are known to have one length, and the list of their memory.
+struct CheckedColumns<'a, E> {
     #[cfg_attr(not(feature = "algorithms"), allow(dead_code))]
     columns: &'a [Column<'a, E>],
     len: usize,
     arguments: Arguments,
 }
 
-impl<'a, E> Table<'a, E> {
-    fn checked(columns: &'a [Column<'a, E>], len_without_columns: usize) -> Result<Self> {
+impl<'a, E> CheckedColumns<'a, E> {
+    fn new(columns: &'a [Column<'a, E>], len_without_columns: usize) -> Result<Self> {
         check_column_count("the number of columns", columns.len())?;
         let len = columns.first().map_or(len_without_columns, |first| first.erased.len);
         let mut arguments = Arguments::default();

@@ -3,7 +3,6 @@ use thrustle::{Executor, Operator, RadixKey, SliceMut, Source, Values};
 fn of_an_executor<E: Executor>(executor: &mut E) {
     executor.defer_waits(true);
     executor.reserve(1);
-    executor.primitives();
 }
 
 fn of_slices<E: Executor>(slice: &mut impl SliceMut, values: &mut impl Values<E>) {

@@ -15,7 +15,8 @@ namespace thrustle {
 template <class Word>
 class LoneSplitting {
  public:
-  // There are at least three blocks, and no more than the threads of each.
+  // The grid has from 3 to `blockDim.x` blocks. The planner leaves room for at least one sample for
+  // each bucket, and for at most `kItems` for each thread.
   THRUSTLE_INLINE explicit LoneSplitting(const SampleSort& job) : job_(job) {}
 
   THRUSTLE_INLINE void operator()() const {
@@ -38,8 +39,10 @@ class LoneSplitting {
     u32 number;
   };
 
+  // The block's number among those that rank.
   THRUSTLE_INLINE static u32 part() { return blockIdx.x - 1; }
-  // The pivot before the block's part, and the one that is its last sample.
+  // The pivots around the block's part, which includes the second. They borrow the header's
+  // `bounds`.
   THRUSTLE_INLINE static Sample* ends() { return reinterpret_cast<Sample*>(block_header().bounds); }
   // The whole sample, and then the part.
   THRUSTLE_INLINE static Word* words() { return reinterpret_cast<Word*>(level_memory()); }
@@ -112,7 +115,7 @@ class LoneSplitting {
       pivot_words()[threadIdx.x] = words()[pivot_sample(plan, pivots, threadIdx.x)];
     pad(pivot_words(), pivots);
     rank_by_counting<true>(pivot_words(), pivots, [&](u32 rank, Word word, u32 pivot) {
-      if (rank + 1 - part() < 2)
+      if (rank == part() || rank + 1 == part())
         ends()[rank + 1 - part()] = {word, pivot_sample(plan, pivots, pivot)};
     });
     __syncthreads();
@@ -124,7 +127,7 @@ class LoneSplitting {
 #pragma unroll 1
     for (u32 rank = threadIdx.x; rank < kept.count; rank += blockDim.x) {
       const Sample own{words()[order()[rank]], kept_numbers()[order()[rank]]};
-      // The part's last word may be repeated in the next.
+      // The part's last word counts as repeated, since the next part may start with it.
       offer(plan, own, kept.begin + rank,
             [&] { return words()[order()[min(rank + 1, kept.count - 1)]] == own.word; });
     }
@@ -136,7 +139,7 @@ class LoneSplitting {
     __syncthreads();
   }
 
-  // Lists the samples of the block's part, and returns their ranks in the whole sample. Ends with a
+  // Lists the samples of the block's part, and returns the range of their ranks. Ends with a
   // barrier.
   THRUSTLE_INLINE Range keep_part(const RangePlan& plan, u32 pivots) const {
     const u32 each = divide_up(plan.shape.samples, blockDim.x), first = threadIdx.x * each;
@@ -155,6 +158,7 @@ class LoneSplitting {
         kept |= 1 << i;
       }
     }
+    // One scan sums both counts, in 16 bits each.
     u32 next = sum_before_thread(earlier << 16 | __popc(kept)) % 65536;
     const u32 totals = warp_sum(lane() < blockDim.x / kLanes ? block_header().sums[lane()] : 0);
 #pragma unroll

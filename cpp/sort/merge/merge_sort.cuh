@@ -17,7 +17,7 @@ constexpr int kWays = 4;
 // A merge leaves a thread's items spare, so that its second pair of runs can begin with a thread's.
 constexpr int kLength = (kThreads - 1) * kItems;
 
-struct Range {
+struct Extent {
   Position begin, end;
 };
 
@@ -42,7 +42,7 @@ struct MergeJob {
 };
 
 // A position in a gap is a segment of its own.
-__device__ inline Range segment_around(const SegmentTable& table, Position position) {
+__device__ inline Extent segment_around(const SegmentTable& table, Position position) {
   if (!kSegmented) return {0, table.len};
   Position low = table.begins ? 0 : position / table.uniform_length;
   for (Position high = table.begins ? table.count : low; low < high;) {
@@ -57,22 +57,22 @@ __device__ inline Range segment_around(const SegmentTable& table, Position posit
   return {segment_begin(table, low), segment_end(table, low)};
 }
 
-__device__ inline int merge_passes(Range segment) {
+__device__ inline int merge_passes(Extent segment) {
   const int doublings = 64 - __clzll((segment.end - segment.begin - 1) / kLength);
   return (doublings + 1) / 2;
 }
 
 // `items` is empty if there is no such tile.
 struct SegmentTile {
-  Range segment, items;
+  Extent segment, items;
 };
 
-__device__ inline Range window_range(const SegmentTable& table, Position window) {
+__device__ inline Extent window_range(const SegmentTable& table, Position window) {
   return {window * kLength, min(window * kLength + kLength, table.len)};
 }
 
-__device__ inline SegmentTile tile_at_edge(const SegmentTable& table, Range window, bool is_last) {
-  const Range segment = segment_around(table, is_last ? window.end - 1 : window.begin);
+__device__ inline SegmentTile tile_at_edge(const SegmentTable& table, Extent window, bool is_last) {
+  const Extent segment = segment_around(table, is_last ? window.end - 1 : window.begin);
   const bool began_before = segment.begin < window.begin;
   if (is_last ? began_before || segment.end <= window.end : !began_before) return {segment, {}};
   const Position tiles_before = is_last ? 0 : (window.begin - segment.begin - 1) / kLength + 1;
@@ -81,11 +81,11 @@ __device__ inline SegmentTile tile_at_edge(const SegmentTable& table, Range wind
 }
 
 // Returns a bit for each of the thread's items that must stay after the one before it.
-__device__ inline unsigned find_segments(Tile& tile, const SegmentTable& table, Range items) {
+__device__ inline unsigned find_segments(MergeTile& tile, const SegmentTable& table, Extent items) {
   const Position first = items.begin + threadIdx.x * kItems;
   unsigned heads = ~0u << min(Position{kItems}, first < items.end ? items.end - first : 0);
   if (kSegmented && first < items.end) {
-    Range segment = segment_around(table, first);
+    Extent segment = segment_around(table, first);
     tile.segments[threadIdx.x] = {int(max(segment.begin, items.begin) - items.begin),
                                   int(min(segment.end, items.end) - items.begin)};
     while (segment.end < min(first + kItems, items.end)) {
@@ -97,7 +97,7 @@ __device__ inline unsigned find_segments(Tile& tile, const SegmentTable& table, 
 }
 
 // Odd-even transposition, which is stable, and only ever swaps.
-__device__ __forceinline__ void sort_in_threads(Tile& tile, const Comparator& less,
+__device__ __forceinline__ void sort_in_threads(MergeTile& tile, const Comparator& less,
                                                 unsigned heads) {
   ThreadItems items;
 #pragma unroll
@@ -120,8 +120,8 @@ __device__ __forceinline__ void sort_in_threads(Tile& tile, const Comparator& le
   __syncthreads();
 }
 
-__device__ __forceinline__ void sort_tile(Tile& tile, const MergeJob& job, const Comparator& less,
-                                          Range items, int half) {
+__device__ __forceinline__ void sort_tile(MergeTile& tile, const MergeJob& job,
+                                          const Comparator& less, Extent items, int half) {
   const int count = items.end - items.begin;
   tile.start_load(0, job.halves[0], items.begin, count);
   const unsigned heads = find_segments(tile, job.segments, items);
@@ -130,26 +130,26 @@ __device__ __forceinline__ void sort_tile(Tile& tile, const MergeJob& job, const
 #pragma unroll 1
   for (int threads = 1; threads * kItems < count; threads *= 2) {
     const int first_thread = threadIdx.x & -2 * threads;
-    const Bounds pair = {first_thread * kItems, min((first_thread + 2 * threads) * kItems, count)};
+    const Slots pair = {first_thread * kItems, min((first_thread + 2 * threads) * kItems, count)};
     const int middle = min((first_thread + threads) * kItems, count);
-    const Bounds segment =
+    const Slots segment =
         kSegmented && middle < count ? tile.segments[first_thread + threads] : pair;
     tile.merge<kSegmented>(less, {pair.begin, middle}, {middle, pair.end}, segment);
   }
   tile.store(job.halves[half], items.begin, count);
 }
 
-static_assert(sizeof(Tile) <= kSharedBytes, "Rust must reserve the whole tile");
+static_assert(sizeof(MergeTile) <= kSharedBytes, "Rust must reserve the whole tile");
 extern __shared__ __align__(16) unsigned char shared_memory[];
 
 __device__ __forceinline__ void sort_tiles(const MergeJob& job, const Comparator& less) {
-  const Range window = window_range(job.segments, blockIdx.x);
+  const Extent window = window_range(job.segments, blockIdx.x);
   // The items past a prefix are in the first half already.
   if (kSegmented && job.segments.is_prefix && window.begin >= prefix_end(job.segments)) return;
-  Range between = window;
+  Extent between = window;
 #pragma unroll 1
   for (int slot = 0; slot < 3; ++slot) {
-    Range items = between;
+    Extent items = between;
     int half = 0;
     if (slot < 2) {
       const SegmentTile edge = tile_at_edge(job.segments, window, slot);
@@ -159,7 +159,7 @@ __device__ __forceinline__ void sort_tiles(const MergeJob& job, const Comparator
       half = merge_passes(edge.segment) & 1;
     }
     if (items.begin < items.end) {
-      sort_tile(*reinterpret_cast<Tile*>(shared_memory), job, less, items, half);
+      sort_tile(*reinterpret_cast<MergeTile*>(shared_memory), job, less, items, half);
     }
   }
 }
@@ -169,7 +169,7 @@ __device__ __forceinline__ void sort_tiles(const MergeJob& job, const Comparator
 // Of the next `step` items of each run, those that end with the least item are among the first
 // `kWays * step`, and can be taken. Steps are powers of two, so that threads read the same items.
 __device__ __forceinline__ void skip_merged(const Comparator& less, const Key* keys,
-                                            Range (&runs)[kWays], Position wanted) {
+                                            Extent (&runs)[kWays], Position wanted) {
 #pragma unroll 1
   while (wanted > 0) {
     const Position step = Position{1} << (63 - __clzll((wanted + kWays - 1) / kWays));
@@ -198,7 +198,7 @@ __device__ __forceinline__ void skip_merged(const Comparator& less, const Key* k
 // Two threads for each task find the splits at its two ends.
 __device__ __forceinline__ void plan_merges(const MergeJob& job, const Comparator& less, int pass) {
   const Position thread = Position{blockIdx.x} * blockDim.x + threadIdx.x;
-  const Range window = window_range(job.segments, thread / 4);
+  const Extent window = window_range(job.segments, thread / 4);
   const bool finds_end = thread & 1, exists = window.begin < window.end;
   const auto [segment, items] =
       exists ? tile_at_edge(job.segments, window, thread & 2) : SegmentTile{};
@@ -206,7 +206,7 @@ __device__ __forceinline__ void plan_merges(const MergeJob& job, const Comparato
 
   const Position length = Position{kLength} << 2 * pass;
   const Position begin = items.begin - (items.begin - segment.begin) % (kWays * length);
-  Range runs[kWays];
+  Extent runs[kWays];
 #pragma unroll
   for (int run = 0; run < kWays; ++run) {
     runs[run] = {min(begin + run * length, segment.end),
@@ -235,13 +235,14 @@ __device__ __forceinline__ void plan_merges(const MergeJob& job, const Comparato
   job.tasks[thread / 2] = task;
 }
 
-__device__ __forceinline__ void merge_tile(Tile& tile, const MergeJob& job, const Comparator& less,
-                                           const MergeTask& task, int pass) {
+__device__ __forceinline__ void merge_tile(MergeTile& tile, const MergeJob& job,
+                                           const Comparator& less, const MergeTask& task,
+                                           int pass) {
   const Arrays source = job.halves[task.source_half];
   const bool is_disordered = job.disorder[task.group] == pass + 1;
   const int front_end = task.counts[0] + task.counts[1];
   const int back_begin = (front_end + kItems - 1) / kItems * kItems;
-  const Bounds runs[] = {
+  const Slots runs[] = {
       {0, task.counts[0]},
       {task.counts[0], front_end},
       {back_begin, back_begin + task.counts[2]},
@@ -257,7 +258,7 @@ __device__ __forceinline__ void merge_tile(Tile& tile, const MergeJob& job, cons
     tile.finish_loads();
   } else {
     const bool is_front = threadIdx.x * kItems < back_begin;
-    Bounds left = is_front ? runs[0] : runs[2], right = is_front ? runs[1] : runs[3];
+    Slots left = is_front ? runs[0] : runs[2], right = is_front ? runs[1] : runs[3];
 #pragma unroll 1
     for (int levels = runs[3].end > back_begin ? 2 : 1; levels > 0; --levels) {
       tile.merge<false>(less, left, right, {});
@@ -274,7 +275,8 @@ __device__ __forceinline__ void merge_tiles(const MergeJob& job, const Comparato
 #pragma unroll 1
   for (int slot = first_slot; slot < first_slot + slots; ++slot) {
     const MergeTask task = job.tasks[Position{blockIdx.x} * 2 + slot];
-    if (task.count > 0) merge_tile(*reinterpret_cast<Tile*>(shared_memory), job, less, task, pass);
+    if (task.count > 0)
+      merge_tile(*reinterpret_cast<MergeTile*>(shared_memory), job, less, task, pass);
   }
 }
 

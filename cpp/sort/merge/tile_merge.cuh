@@ -26,7 +26,7 @@ struct Comparator {
 };
 
 // Positions in a tile.
-struct Bounds {
+struct Slots {
   int begin, end;
 };
 
@@ -94,7 +94,7 @@ struct ThreadItems {
 };
 
 // `shared_bytes` in src/gpu/sort/merge_tuning.rs follows this layout.
-struct Tile {
+struct MergeTile {
   // A merge reads, and ignores, up to this far past its runs.
   static constexpr int kPadded = (kThreads + 1) * kItems + 1;
 
@@ -102,7 +102,7 @@ struct Tile {
   alignas(16) Value values[kHasValues ? kPadded : 1];
   int splits[kThreads + 1];
   // The segment around each thread's first item.
-  Bounds segments[kSegmented ? kThreads : 1];
+  Slots segments[kSegmented ? kThreads : 1];
 
   __device__ void start_load(int at, Arrays from, Position first, int count) {
     start_loading<GlobalUnit>(keys + at, from.keys + first, count * sizeof(Key));
@@ -145,8 +145,8 @@ struct Tile {
   // A comparator that is no strict weak order can give two threads overlapping inputs. So each
   // checks that it stopped where the next one started, and otherwise the runs are only joined.
   template <bool kWithinSegment>
-  __device__ __forceinline__ void merge(const Comparator& less, Bounds left, Bounds right,
-                                        Bounds segment) {
+  __device__ __forceinline__ void merge(const Comparator& less, Slots left, Slots right,
+                                        Slots segment) {
     const auto may_swap = [&](int b, int a) {
       return !kWithinSegment || (a >= segment.begin && b < segment.end);
     };
@@ -162,19 +162,13 @@ struct Tile {
       a = left.begin +
           merge_path(left.end - left.begin, right.end - right.begin, first - left.begin, overtakes);
       splits[threadIdx.x] = a;
-      int b = right.begin + first - a;
-      Key a_key = keys[a], b_key = keys[b];
-#pragma unroll
-      for (int item = 0; item < kItems; ++item) {
-        const bool takes_b =
-            b < right.end && (a >= left.end || (may_swap(b, a) && less(b_key, a_key)));
-        const int taken = takes_b ? b++ : a++;
-        items.keys[item] = takes_b ? b_key : a_key;
-        if constexpr (kHasValues) items.values[item] = values[taken];
-        const Key next = keys[taken + 1];
-        a_key = takes_b ? a_key : next;
-        b_key = takes_b ? next : b_key;
-      }
+      a = merge_serially<kItems>(
+          a, left.end, right.begin + first - a, right.end, [&](int at) { return keys[at]; },
+          [&](int b, Key b_key, int a, Key a_key) { return may_swap(b, a) && less(b_key, a_key); },
+          [&](int item, int taken, Key key) {
+            items.keys[item] = key;
+            if constexpr (kHasValues) items.values[item] = values[taken];
+          });
     }
     __syncthreads();
     if (__syncthreads_or(first + kItems < end && splits[threadIdx.x + 1] != a)) {

@@ -1,14 +1,14 @@
-//! The even bin of a float, as exact arithmetic gives it.
+//! Finds a float's bin among bins of equal width, with the result that exact arithmetic would give.
 //!
-//! Edge `k` of `n` bins is at `((n - k) * low + k * high) / n`. Floats estimate which edge is nearest
-//! to a sample, and the first of these that applies tells on which side of it the sample is:
+//! Edge `k` of `n` bins is at `((n - k) * low + k * high) / n`. Float arithmetic finds the edge that
+//! is nearest to a sample. The first of these tests that applies decides which side the sample is on:
 //!
-//! 1. If the ends have few digits, `n` times each edge is a float, and one fused multiply-add tells.
-//!    Such edges are the ones that samples often fall on.
-//! 2. The estimate tells, if it is farther from the edge than its own error.
-//! 3. Integers of 128 bits tell.
+//! 1. If `low` and `high` have few significant bits, `n` times each edge is an exact float, and one
+//!    fused multiply-add gives the exact sign. Samples often fall exactly on such edges.
+//! 2. The estimate decides, if its distance from the edge exceeds its error bound.
+//! 3. Otherwise the comparison is made in 128-bit integers.
 //!
-//! The first two are the same steps with other constants, so no range needs a kernel of its own.
+//! The first two differ only in their constants, so one kernel serves every range.
 
 use super::OUTSIDE;
 use crate::algorithms::float_parts::{digits_of, exponent_of, power_of_two};
@@ -20,7 +20,7 @@ use half::{bf16, f16};
 use std::ops::Bound;
 use thrustle_macros::device;
 
-/// Calls `apply` with the function that gives the bin of a float. `ends` holds the bits of two.
+/// Calls `apply` with the function from a float to its bin. `ends` holds the bounds' bits.
 pub(super) fn with_float_bins(
     scalar: Scalar,
     ends: [Bound<u64>; 2],
@@ -44,25 +44,28 @@ pub(super) fn with_float_bins(
             }
             // A range of one number has only the first bin.
             let bins = if low == high { 1 } else { bins };
-            let grid = Grid { low: low.into(), high: high.into(), bins };
-            let format =
-                Format { digits: $float::MANTISSA_DIGITS as i32, max_exp: $float::MAX_EXP };
-            let (estimate, narrow) = (grid.estimate(format), |constant: f64| constant as $float);
+            let grid = EvenBins { low: low.into(), high: high.into(), bins };
+            let precision =
+                Precision { digits: $float::MANTISSA_DIGITS as i32, max_exp: $float::MAX_EXP };
+            let (estimate, narrow) = (grid.estimate(precision), |constant: f64| constant as $float);
             let [[shrink, shift], [scale, offset], [step, first]] =
-                [estimate.moved, estimate.position, estimate.scaled_edge].map(|it| it.map(narrow));
+                [estimate.normalized, estimate.position, estimate.scaled_edge]
+                    .map(|it| it.map(narrow));
             let (factor, error_squared) = (narrow(estimate.factor), narrow(estimate.error_squared));
-            // Adding it rounds to an integer, which the low bits then hold.
+            // Adding `rounder` rounds a float to an integer, which the sum's low bits then hold.
             let (rounder, last) = (1.5 / $float::EPSILON, bins - 1);
-            // Data is often full of its least value or of zeros, which may be on an edge.
+            // Data often repeats zero or its minimum. Those may be on an edge, so spare them the
+            // slow path.
             let (common, common_bin) = if low == -high { (0.0, bins / 2) } else { (low, 0) };
             let (estimator, ends, top) =
                 (grid.estimator(f64::MAX_EXP), grid.negated_ends(), grid.top_exponent());
 
             let bin_of = device_fn!(|sample: &$sample| {
                 let sample = $float::from(*sample);
-                let moved = sample.mul_add(shrink, shift);
-                let rounded = moved.mul_add(scale, offset) + rounder;
-                let past_edge = moved.mul_add(factor, (rounded - rounder).mul_add(step, first));
+                let normalized = sample.mul_add(shrink, shift);
+                let rounded = normalized.mul_add(scale, offset) + rounder;
+                let past_edge =
+                    normalized.mul_add(factor, (rounded - rounder).mul_add(step, first));
                 let edge = (rounded.to_bits() - rounder.to_bits()) as u32;
                 let mut bin = (edge - u32::from(past_edge < 0.0)).min(last);
                 let is_inside = (low <= sample) & (sample <= greatest);
@@ -92,15 +95,16 @@ fn bad_range() -> Error {
     Error::invalid("range", "pass `low..high` or `low..=high`, not empty, with finite ends")
 }
 
-/// The bin of a sample that is in the range, among two or more. The rest comes from a [`Grid`].
+/// The slow path, for a sample inside the range and at least two bins. The last three arguments
+/// come from [`EvenBins`].
 #[device(crate = crate)]
 fn exact_bin(sample: f64, bins: u32, estimator: [f64; 3], ends: [i64; 4], top: i32) -> u32 {
     let position = (sample * estimator[0] - estimator[1]) * estimator[2];
     let edge = ((position + 0.5) as u32).clamp(1, bins - 1);
     let (digits, shift) = (digits_of(sample), (top - exponent_of(sample)).min(127));
     let digits = if sample < 0.0 { -digits } else { digits };
-    // Each product is rounded down, 40 bits below the greater end's last digit. If only one is
-    // inexact, the sum keeps its sign. If two are, that end outweighs them.
+    // Each product is truncated 40 bits below the last bit of the larger end. If only one is
+    // inexact, the sum still has the right sign. If two are, the larger end's term outweighs both.
     let of_sample = (digits as i128 * bins as i128) << 40 >> shift;
     let of_low = (ends[0] as i128 * (bins - edge) as i128) << 40 >> ends[1];
     let of_high = (ends[2] as i128 * edge as i128) << 40 >> ends[3];
@@ -109,57 +113,58 @@ fn exact_bin(sample: f64, bins: u32, estimator: [f64; 3], ends: [i64; 4], top: i
 
 /// The type in which bins are estimated, as `MANTISSA_DIGITS` and `MAX_EXP` describe it.
 #[derive(Clone, Copy)]
-struct Format {
+struct Precision {
     digits: i32,
     max_exp: i32,
 }
 
-/// Each pair is the factor and the term of a multiply-add.
+/// The constants of the fast path. Each pair `[a, b]` stands for `x.mul_add(a, b)`.
 #[derive(Default)]
 struct Estimate {
-    /// From a sample to the moved one.
-    moved: [f64; 2],
-    /// From that to a position in bins, which rounds to the number of the nearest edge.
+    /// Scales and shifts a sample, so that the steps below cannot overflow.
+    normalized: [f64; 2],
+    /// Maps a normalized sample to a position in bins, which rounds to the nearest edge's number.
     position: [f64; 2],
-    /// From that number to minus what the moved sample times `factor` would be on the edge.
+    /// Maps an edge's number to `-edge * factor`. Adding `normalized * factor` gives the sample's
+    /// signed distance from that edge.
     scaled_edge: [f64; 2],
     factor: f64,
-    /// Of the sum of those last two. It is negative if that has the exact sign.
+    /// The squared error bound of that distance. It is negative if the distance's sign is exact.
     error_squared: f64,
 }
 
 /// Even bins between finite ends.
-struct Grid {
+struct EvenBins {
     low: f64,
     high: f64,
     bins: u32,
 }
 
-impl Grid {
-    fn estimate(&self, format: Format) -> Estimate {
+impl EvenBins {
+    fn estimate(&self, precision: Precision) -> Estimate {
         let Self { low, high, bins } = *self;
         if bins == 1 {
             return Estimate { error_squared: -1.0, ..Estimate::default() };
         }
         let (bins, width) = (f64::from(bins), high - low);
         // A position is rounded a few times. It must stay close enough to tell the nearest edge.
-        let (error, most_error) = (3.0 * bins * power_of_two(1 - format.digits), 0.25);
+        let (error, most_error) = (3.0 * bins * power_of_two(1 - precision.digits), 0.25);
         let (reach, scale) = (width.max(-low).max(high), bins / width);
-        let largest = power_of_two(format.max_exp - 1);
-        let largest_exact = largest.min(self.lowest_bit() * power_of_two(format.digits));
+        let largest = power_of_two(precision.max_exp - 1);
+        let largest_exact = largest.min(self.lowest_bit() * power_of_two(precision.digits));
         if bins * reach < largest_exact && scale < largest && error * (reach / width) <= most_error
         {
             return Estimate {
-                moved: [1.0, 0.0],
+                normalized: [1.0, 0.0],
                 position: [scale, -low * scale],
                 scaled_edge: [-width, -low * bins],
                 factor: bins,
                 error_squared: -1.0,
             };
         }
-        let [shrink, origin, scale] = self.estimator(format.max_exp);
+        let [shrink, origin, scale] = self.estimator(precision.max_exp);
         Estimate {
-            moved: [shrink, -origin],
+            normalized: [shrink, -origin],
             position: [scale, 0.0],
             scaled_edge: [-1.0, 0.0],
             factor: scale,
@@ -186,7 +191,8 @@ impl Grid {
         ends.map(|end| end.abs() / odd_part(digits_of(end))).fold(f64::INFINITY, f64::min)
     }
 
-    /// For each end in turn, minus its digits, and how far they are below those of the greater end.
+    /// For `low` and then `high`: its negated significand, and how far its exponent is below the
+    /// larger one.
     fn negated_ends(&self) -> [i64; 4] {
         let digits = |end: f64| if end < 0.0 { digits_of(end) } else { -digits_of(end) };
         let shift = |end| (self.top_exponent() - exponent_of(end)).min(127).into();

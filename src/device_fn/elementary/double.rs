@@ -9,7 +9,7 @@ type Real = f64;
 const FRACTION_BITS: u64 = Real::MANTISSA_DIGITS as u64 - 1;
 const BIAS: u64 = Real::MAX_EXP as u64 - 1;
 
-/// ln(2) in two parts. The first has 42 digits, so its product with any exponent is exact.
+/// ln(2) in two parts. The first has 42 bits, so its product with any exponent is exact.
 const LN_2_HIGH: Real = 0.6931471805598903;
 const LN_2_LOW: Real = 5.497923018708371e-14;
 const LOG2_E_MINUS_1: Real = 0.4426950408889634;
@@ -47,8 +47,8 @@ trigonometry! {
 }
 power!();
 
-/// The exponent magnifies the logarithm's error up to 745 times, so both are carried as the sum of
-/// two floats.
+/// `y` magnifies the logarithm's error up to 745 times, so the logarithm and the product are kept
+/// in double-double precision.
 #[device(crate = crate, __built_in)]
 fn positive_power(x: f64, y: f64) -> f64 {
     let (logarithm, logarithm_low) = precise_ln(x);
@@ -59,21 +59,21 @@ fn positive_power(x: f64, y: f64) -> f64 {
         return if product > 0.0 { f64::INFINITY } else { 0.0 };
     }
     let rounded = product * LOG2_E + ROUNDER;
-    let octaves = rounded - ROUNDER;
-    let high = product - octaves * LN_2_HIGH;
-    let low = (product_low + y * logarithm_low) - octaves * LN_2_LOW;
+    let k = rounded - ROUNDER;
+    let high = product - k * LN_2_HIGH;
+    let low = (product_low + y * logarithm_low) - k * LN_2_LOW;
     let (linear, linear_low) = exact_sum(1.0, high);
-    scale(linear + (linear_low + low + curvature(high + low)), rounded)
+    scale(linear + (linear_low + low + exp_tail(high + low)), rounded)
 }
 
 /// ln(x) to about 64 bits, from 2 atanh(s) = 2s + s^3 (2/3 + ..).
 #[device(crate = crate, __built_in)]
 fn precise_ln(x: f64) -> (f64, f64) {
-    let (octaves, excess) = split_octaves(x);
-    let (divisor, divisor_low) = exact_sum(2.0, excess);
-    let s = excess / divisor;
+    let (k, f) = split_exponent(x);
+    let (divisor, divisor_low) = exact_sum(2.0, f);
+    let s = f / divisor;
     let (back, back_low) = exact_product(s, divisor);
-    let s_low = (excess - back - back_low - s * divisor_low) / divisor;
+    let s_low = (f - back - back_low - s * divisor_low) / divisor;
 
     let (square, square_low) = exact_product(s, s);
     let (cube, cube_low) = exact_product(square, s);
@@ -87,12 +87,12 @@ fn precise_ln(x: f64) -> (f64, f64) {
     let sum = sum * square + 0.2222222222222847;
     let sum = sum * square + 0.28571428571428564;
     let sum = sum * square + 0.4;
-    // The last term is what 2/3 loses as a float.
+    // The last term is the rounding error of 2/3 as an `f64`.
     let (factor, factor_low) = exact_sum(2.0 / 3.0, sum * square + 3.700743415417188e-17);
     let (curve, curve_low) = exact_product(cube, factor);
     let curve_low = curve_low + cube * factor_low + cube_low * factor;
 
     let (near_one, near_one_low) = exact_sum(2.0 * s, curve);
-    let (whole, whole_low) = exact_sum(octaves * LN_2_HIGH, near_one);
-    (whole, whole_low + (near_one_low + (curve_low + 2.0 * s_low)) + octaves * LN_2_LOW)
+    let (whole, whole_low) = exact_sum(k * LN_2_HIGH, near_one);
+    (whole, whole_low + (near_one_low + (curve_low + 2.0 * s_low)) + k * LN_2_LOW)
 }

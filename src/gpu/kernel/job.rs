@@ -1,29 +1,40 @@
 //! Jobs: kernels whose C++ type and parameter are put together at run time. Those that nvcc has
 //! compiled are found by their type, and NVRTC compiles any other, once for each process.
 
-use super::{Code, Members, nvrtc, precompiled, source};
+use super::{BASE, Code, Family, Members, Module, nvrtc, source};
 use super::{Grid, Kernel, MOST_BLOCKS};
 use crate::base::{Error, Result};
-use crate::ffi::cuda;
-use crate::gpu::runtime::driver::driver;
 use crate::gpu::runtime::queue::Queue;
 use crate::program::Tree;
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::ffi::CString;
-use std::ptr::null_mut;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 /// The threads of a block. Each generated source asserts that it is `kThreads`.
 pub(in crate::gpu) const THREADS: usize = 256;
 const MOST_PARAMETER_BYTES: usize = 32_764;
+/// A folder that gets each generated source, for a debugger or a profiler to show.
+const PRINT_VARIABLE: &str = "THRUSTLE_PRINT_KERNELS";
 
 /// A C++ struct whose `operator()` is a kernel.
-#[derive(Debug)]
 pub(in crate::gpu) struct Template {
     pub(in crate::gpu) name: &'static str,
     /// The file in `cpp` that defines it.
     pub(in crate::gpu) header: &'static str,
+    /// Where its precompiled jobs are, if it has any.
+    pub(in crate::gpu) family: Option<&'static Family>,
+}
+
+impl Template {
+    pub(in crate::gpu) const fn new(
+        name: &'static str,
+        header: &'static str,
+        family: Option<&'static Family>,
+    ) -> Self {
+        Self { name, header, family }
+    }
 }
 
 pub(in crate::gpu) struct Job<'a> {
@@ -46,20 +57,16 @@ pub(in crate::gpu) struct Job<'a> {
 }
 
 /// All that a kernel depends on besides its type.
-struct Variant {
+struct CacheEntry {
     settings: String,
     trees: Vec<Tree>,
     architecture: u32,
     /// It has a lock of its own, so that different kernels compile at the same time.
-    compiled: Arc<Mutex<Compiled>>,
+    compiled: Compiled,
 }
 
-#[derive(Default)]
-struct Compiled {
-    /// Empty until the first use.
-    image: Vec<u8>,
-    by_context: HashMap<u64, Kernel>,
-}
+/// `None` until the first use.
+type Compiled = Arc<Mutex<Option<Arc<Module>>>>;
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -78,7 +85,7 @@ impl<'a> Job<'a> {
         members: impl Members<'a>,
     ) -> Self {
         let mut code = Code::default();
-        code.of(template.name, members);
+        code.of(BASE, template.name, members);
         Self {
             template,
             code,
@@ -92,7 +99,12 @@ impl<'a> Job<'a> {
     }
 
     pub(in crate::gpu) fn is_precompiled(&self) -> bool {
-        precompiled::find(&self.code).is_some()
+        self.precompiled().is_some()
+    }
+
+    fn precompiled(&self) -> Option<(&'static Module, &'static str)> {
+        let family = self.template.family.filter(|_| !self.has_functions())?;
+        Some((&family.module, family.kernel_for(&self.code.cpp)?))
     }
 
     pub(in crate::gpu) fn has_functions(&self) -> bool {
@@ -102,16 +114,13 @@ impl<'a> Job<'a> {
     /// Loads each in the queue's context, which is current. Those that are new compile in parallel.
     pub(in crate::gpu) fn load_all(queue: &Queue, jobs: &[&Self]) -> Result<Vec<Kernel>> {
         let architecture = queue.limits.architecture;
-        let is_new = |job: &&&Self| {
-            !job.is_precompiled() && lock(&job.compiled(architecture)).image.is_empty()
-        };
+        let is_new =
+            |job: &&&Self| !job.is_precompiled() && lock(&job.compiled(architecture)).is_none();
         if queue.may_load() && jobs.len() > 1 {
             // A failure, even to start a thread, leaves the job to `load`, which reports it.
             std::thread::scope(|scope| {
                 for job in jobs.iter().filter(is_new) {
-                    let compile = move || {
-                        job.compile_into(&mut lock(&job.compiled(architecture)), architecture)
-                    };
+                    let compile = move || job.module(architecture, || Ok(()));
                     drop(std::thread::Builder::new().spawn_scoped(scope, compile));
                 }
             });
@@ -134,27 +143,19 @@ impl<'a> Job<'a> {
             MOST_BLOCKS,
             "pass fewer items at a time",
         )?;
-        if let Some(precompiled) = precompiled::find(&self.code) {
-            queue.load(precompiled.module)?;
-            return Kernel::of_symbol(precompiled.symbol);
+        if let Some((module, name)) = self.precompiled() {
+            return module.kernel(queue, name);
         }
-        let entry = self.compiled(queue.limits.architecture);
-        let mut compiled = lock(&entry);
-        if let Some(&kernel) = compiled.by_context.get(&queue.context.id) {
-            return Ok(kernel);
-        }
-        queue.check_may_load("compile or load a `device_fn!` or a lazy argument")?;
-        self.compile_into(&mut compiled, queue.limits.architecture)?;
-        let kernel = self.load_image(&compiled.image)?;
-        compiled.by_context.insert(queue.context.id, kernel);
-        Ok(kernel)
+        let may_compile =
+            || queue.check_may_load("compile or load a `device_fn!` or a lazy argument");
+        self.module(queue.limits.architecture, may_compile)?.kernel(queue, self.template.name)
     }
 
-    fn compiled(&self, architecture: u32) -> Arc<Mutex<Compiled>> {
-        static BY_TYPE: LazyLock<Mutex<HashMap<String, Vec<Variant>>>> =
+    fn compiled(&self, architecture: u32) -> Compiled {
+        static BY_TYPE: LazyLock<Mutex<HashMap<String, Vec<CacheEntry>>>> =
             LazyLock::new(Mutex::default);
         let trees = || self.code.programs.iter().map(|program| program.shape());
-        let is_own = |it: &&Variant| {
+        let is_own = |it: &&CacheEntry| {
             it.architecture == architecture
                 && it.settings == self.settings
                 && it.trees.iter().eq(trees())
@@ -165,36 +166,45 @@ impl<'a> Job<'a> {
         }
         let (settings, trees, compiled) =
             (self.settings.clone(), trees().cloned().collect(), Arc::default());
-        let variant = Variant { settings, trees, architecture, compiled: Arc::clone(&compiled) };
+        let variant = CacheEntry { settings, trees, architecture, compiled: Arc::clone(&compiled) };
         by_type.entry(self.code.cpp.clone()).or_default().push(variant);
         compiled
     }
 
-    fn compile_into(&self, compiled: &mut Compiled, architecture: u32) -> Result<()> {
-        if compiled.image.is_empty() {
-            compiled.image = self.compile(architecture)?;
+    fn module(
+        &self,
+        architecture: u32,
+        may_compile: impl FnOnce() -> Result<()>,
+    ) -> Result<Arc<Module>> {
+        let entry = self.compiled(architecture);
+        let mut compiled = lock(&entry);
+        if let Some(module) = &*compiled {
+            return Ok(Arc::clone(module));
         }
-        Ok(())
+        may_compile()?;
+        let module = Module::new(self.compile(architecture)?.into(), self.shared_bytes);
+        Ok(Arc::clone(compiled.insert(Arc::new(module))))
     }
 
     /// Needs no GPU.
     pub(in crate::gpu) fn compile(&self, architecture: u32) -> Result<Vec<u8>> {
-        nvrtc::compile(&source::of(self), source::HEADERS, architecture)
-    }
-
-    fn load_image(&self, image: &[u8]) -> Result<Kernel> {
-        let (mut module, mut function) = (null_mut(), null_mut());
-        let name = CString::new(source::kernel_name(self)).expect("a name has no zero byte");
-        let attribute = cuda::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-        // SAFETY: the image is NVRTC's whole output, and the outputs and the name are live.
-        unsafe {
-            driver!(load_module(&mut module, image.as_ptr().cast()))?;
-            let shared_bytes = self.shared_bytes as i32;
-            driver!(module_function(&mut function, module, name.as_ptr()))
-                .and_then(|()| driver!(set_function_attribute(function, attribute, shared_bytes)))
-                .inspect_err(|_| _ = driver!(unload_module(module)))?;
-        }
-        Ok(Kernel(function))
+        let source = source::of(self);
+        let Some(folder) = std::env::var_os(PRINT_VARIABLE).filter(|folder| !folder.is_empty())
+        else {
+            return nvrtc::compile(&source, None, source::HEADERS, architecture);
+        };
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&source);
+        let file =
+            Path::new(&folder).join(format!("thrustle_{}-{hash:016x}.cu", self.template.name));
+        std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&file, &source)).map_err(
+            |error| {
+                Error::invalid(
+                    PRINT_VARIABLE,
+                    format!("{} cannot be written: {error}", file.display()),
+                )
+            },
+        )?;
+        nvrtc::compile(&source, Some(&file.to_string_lossy()), source::HEADERS, architecture)
     }
 
     /// # Safety

@@ -1,21 +1,25 @@
-//! The one function that launches a kernel of ours, and the kernels that nvcc has compiled for it.
+//! The one function that launches a kernel of ours, and the compilers' output that it launches.
 
-mod built_in;
 mod code;
 mod job;
+mod module;
 mod nvrtc;
 mod precompiled;
 mod print;
 mod source;
+pub(super) mod utilities;
 
-pub(super) use built_in::{BuiltIn, load_module};
-pub(super) use code::{Code, Members, record, unsigned};
+pub(super) use code::{BASE, Code, Members, record, unsigned};
 pub(super) use job::{Job, THREADS, Template};
+pub(super) use module::{Aligned, Module, compiled};
+#[cfg(all(test, feature = "algorithms"))]
+pub(super) use precompiled::Listed;
+pub(super) use precompiled::{Family, family};
 
 use super::runtime::Queue;
 use super::runtime::driver::driver;
 use crate::base::Result;
-use crate::ffi::{checked, cuda};
+use crate::ffi::cuda;
 use std::hash::{BuildHasher, RandomState};
 use std::ptr::null_mut;
 
@@ -57,14 +61,6 @@ pub(super) struct Grid {
 }
 
 impl Kernel {
-    /// A kernel that nvcc has compiled, by its address on the host, in the current context.
-    pub(super) fn of_symbol(symbol: usize) -> Result<Self> {
-        let mut function = null_mut();
-        // SAFETY: the output is live, and the runtime only looks the symbol up.
-        unsafe { checked!(cuda::cudaGetFuncBySymbol(&mut function, symbol as *const _)) }?;
-        Ok(Self(function))
-    }
-
     /// Queues the kernel, unless the grid has no blocks.
     ///
     /// # Safety

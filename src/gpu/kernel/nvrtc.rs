@@ -38,23 +38,27 @@ fn from_toolkit(name: &str) -> Option<Nvrtc> {
     unsafe { Nvrtc::new(folder.join(name)) }.ok()
 }
 
-struct Program {
+struct Compilation {
     nvrtc: &'static Nvrtc,
     handle: nvrtcProgram,
 }
 
-/// Returns machine code, or PTX for a GPU that is newer than NVRTC.
+/// Returns machine code, or PTX for a GPU that is newer than NVRTC. If the source is in a `file`,
+/// the code has line information.
 pub(super) fn compile(
     source: &str,
+    file: Option<&str>,
     headers: &[(&str, &str)],
     architecture: u32,
 ) -> Result<Vec<u8>> {
-    let program = Program::new(library()?, source, headers)?;
+    let program = Compilation::new(library()?, source, file.unwrap_or("thrustle.cu"), headers)?;
     let nvrtc = program.nvrtc;
     let known = newest_known(nvrtc, architecture)?;
     let kind = if known == architecture { "sm" } else { "compute" };
     let target = format!("--gpu-architecture={kind}_{known}");
-    let options = CStrings::new(OPTIONS.into_iter().chain([target.as_str()]));
+    let options = CStrings::new(
+        OPTIONS.into_iter().chain([target.as_str()]).chain(file.map(|_| "-lineinfo")),
+    );
     // SAFETY: the program and the options are live.
     let status =
         unsafe { nvrtc.nvrtcCompileProgram(program.handle, options.len(), options.as_ptr()) };
@@ -91,15 +95,20 @@ fn check(nvrtc: &Nvrtc, status: nvrtcResult) -> Result<()> {
     Err(Error::Compile { log: message.to_string_lossy().into_owned() })
 }
 
-impl Program {
-    fn new(nvrtc: &'static Nvrtc, source: &str, headers: &[(&str, &str)]) -> Result<Self> {
-        let source = CStrings::new([source]);
+impl Compilation {
+    fn new(
+        nvrtc: &'static Nvrtc,
+        source: &str,
+        name: &str,
+        headers: &[(&str, &str)],
+    ) -> Result<Self> {
+        let source = CStrings::new([source, name]);
         let names = CStrings::new(headers.iter().map(|header| header.0));
         let texts = CStrings::new(headers.iter().map(|header| header.1));
         let mut handle = std::ptr::null_mut();
         // SAFETY: every string and the output are live, and NVRTC copies the strings.
         check(nvrtc, unsafe {
-            let (source, name) = (source.pointers[0], c"thrustle.cu".as_ptr());
+            let (source, name) = (source.pointers[0], source.pointers[1]);
             let count = texts.len();
             nvrtc.nvrtcCreateProgram(
                 &mut handle,
@@ -127,7 +136,7 @@ impl Program {
     }
 }
 
-impl Drop for Program {
+impl Drop for Compilation {
     fn drop(&mut self) {
         // SAFETY: the program is ours.
         unsafe { self.nvrtc.nvrtcDestroyProgram(&mut self.handle) };

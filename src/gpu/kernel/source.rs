@@ -1,6 +1,6 @@
 //! The CUDA source of a job.
 
-use super::{Job, THREADS, print, record};
+use super::{Job, THREADS, Template, print, record};
 use crate::program::Program;
 
 macro_rules! headers {
@@ -11,22 +11,17 @@ macro_rules! headers {
 
 /// The name and the text of each that NVRTC may include.
 pub(super) const HEADERS: &[(&str, &str)] = headers! {
-    "common/": "failure.cuh", "job.cuh", "job_basics.cuh", "key_order.cuh", "look_back.cuh",
+    "common/": "failure.cuh", "job.cuh", "kernel.cuh", "layout.cuh", "job_basics.cuh", "key_order.cuh", "look_back.cuh",
         "numbers.cuh", "record.cuh", "searching.cuh", "segment_kinds.cuh", "segment_search.cuh",
         "segment_table.h", "segments.cuh", "tally.cuh", "tree.cuh", "units.cuh", "warp.cuh";
     "jobs/": "compact.cuh", "expand.cuh", "extreme.cuh", "for_each.cuh", "merge.cuh",
         "scatter_reduce.cuh", "scatter_sum.cuh", "search.cuh", "sets.cuh", "survey.cuh";
-    "jobs/folds/": "reduce.cuh", "reduce_runs.cuh", "reduce_segments.cuh", "runs.cuh", "scan.cuh",
+    "jobs/folds/": "reduce.cuh", "reduce_long_segments.cuh", "reduce_runs.cuh", "reduce_segments.cuh", "runs.cuh", "scan.cuh",
         "tile_segments.cuh";
     "sort/merge/": "merge_sort.cuh", "tile_merge.cuh";
     "terms/": "memory.cuh", "operators.cuh", "orders.cuh", "places.cuh", "rows.cuh",
         "scalar_ops.cuh", "sinks.cuh", "sources.cuh", "terms.cuh", "tests.cuh";
 };
-
-/// What profilers show.
-pub(super) fn kernel_name(job: &Job<'_>) -> String {
-    format!("thrustle_{}", job.template.name)
-}
 
 pub(super) fn of(job: &Job<'_>) -> String {
     let functions: String = job
@@ -36,12 +31,14 @@ pub(super) fn of(job: &Job<'_>) -> String {
         .enumerate()
         .map(|(number, program)| function(job, number, program))
         .collect();
-    let (Job { template, code, settings, ignores_own_failures, .. }, name) =
-        (job, kernel_name(job));
-    let (header, cpp, bytes) = (template.header, &code.cpp, size_of_val(&code.words[..]));
+    let Job {
+        template: Template { name, header, .. }, code, settings, ignores_own_failures, ..
+    } = job;
+    let (cpp, assertions) = (&code.cpp, Vec::from_iter(code.assertions()).join("\n"));
     let (can_fail, gives_up) = (code.can_fail(), code.gives_up());
     format!(
-        r#"#include "common/failure.cuh"
+        r#"#define THRUSTLE_GENERATED
+#include "common/failure.cuh"
 #include "common/job.cuh"
 #include "terms/scalar_ops.cuh"
 namespace thrustle {{
@@ -53,10 +50,11 @@ namespace thrustle {{
 {settings}
 }}
 #include "{header}"
+#include "common/layout.cuh"
 namespace thrustle {{
-using Job = {cpp};
-static_assert(sizeof(Job) == {bytes} && kThreads == {THREADS}, "Rust must agree with the header");
-extern "C" THRUSTLE_KERNEL(Job, {name})
+static_assert(kThreads == {THREADS}, "Rust has another size of block");
+THRUSTLE_JOB({name}, {cpp})
+{assertions}
 }}
 "#
     )

@@ -1,14 +1,16 @@
 //! Plans that move each item by itself.
 
-use super::plan::{Action, Plan};
+use super::plan::{Action, JobPlan};
 use super::terms::{Holding, is_signed};
 use crate::base::{Result, Span};
-use crate::gpu::kernel::{Code, Job, Members, THREADS, Template, record};
+use crate::gpu::kernel::{BASE, Code, Family, Job, Members, THREADS, Template, family, record};
 use crate::request::{ForEach, Input, Reads, Reverse, Scatter};
 use std::alloc::Layout;
 use std::mem::MaybeUninit;
 
-static FOR_EACH: Template = Template { name: "ForEach", header: "jobs/for_each.cuh" };
+pub(super) static MOVES: Family = family!("moves");
+
+static FOR_EACH: Template = Template::new("ForEach", "jobs/for_each.cuh", Some(&MOVES));
 
 /// The loads that a thread has under way, which keep the memory system busy.
 const THREAD_BYTES: usize = 64;
@@ -19,7 +21,7 @@ const VECTOR_BYTES: usize = 16;
 /// Of a value to fill with. It travels as a kernel parameter, so that a graph keeps its own copy.
 const PATTERN_BYTES: usize = 1024;
 
-fn launch<'a>(plan: &mut Plan<'a>, (len, rows): (usize, usize), ends: impl Members<'a>) {
+fn launch<'a>(plan: &mut JobPlan<'a>, (len, rows): (usize, usize), ends: impl Members<'a>) {
     plan.launch(&FOR_EACH, len.div_ceil(THREADS * rows), |code| ends(code).argument(rows));
 }
 
@@ -32,7 +34,7 @@ fn rows(input: &Input<'_>, is_heavy: bool) -> usize {
 }
 
 pub(super) fn for_each<'a>(
-    plan: &mut Plan<'a>,
+    plan: &mut JobPlan<'a>,
     ForEach { input, output }: &'a ForEach<'_>,
 ) -> Result<()> {
     match (&input.reads, output.plain()) {
@@ -43,45 +45,47 @@ pub(super) fn for_each<'a>(
         _ if input.is_in_place() && input.can_fail() => {
             let (old, rows) = (output.contents()?, rows(input, false));
             let mut job = Job::new(&FOR_EACH, input.len.div_ceil(THREADS * rows), |code| {
-                code.of("Updated", |code| code.source(&old).source(input))
-                    .sink(output)
-                    .argument(rows)
+                code.of("source", "Updated", |code| {
+                    code.source("first", &old).source("second", input)
+                })
+                .sink("sink", output)
+                .argument(rows)
             });
             // Each item that does not fail itself must be updated.
             job.ignores_own_failures = true;
             plan.actions.push(Action::Launch(job));
         }
         _ => launch(plan, (input.len, rows(input, output.is_heavy())), |code| {
-            code.source(input).sink(output)
+            code.source("source", input).sink("sink", output)
         }),
     }
     Ok(())
 }
 
-pub(super) fn scatter<'a>(plan: &mut Plan<'a>, request: &'a Scatter<'_>) -> Result<()> {
+pub(super) fn scatter<'a>(plan: &mut JobPlan<'a>, request: &'a Scatter<'_>) -> Result<()> {
     let Scatter { input, indices, flags, destination, .. } = request;
-    let scattered = |code: &mut Code<'a>| {
-        code.of("Scatter", |code| {
-            code.source(&indices.input)
-                .sink(destination)
-                .failure_record()
+    let scattered = |code: &mut Code<'a>, name| {
+        code.of(name, "Scatter", |code| {
+            code.source("indices", &indices.input)
+                .sink("sink", destination)
+                .failure_record("record")
                 .argument(is_signed(indices))
         });
     };
     // Each store waits for its index, so more threads do better than more rows.
     launch(plan, (input.len, rows(input, indices.input.is_heavy()).min(2)), |code| {
         match flags {
-            Some(_) if input.can_fail() => code.held(input, Holding::Deferred),
-            _ => code.source(input),
+            Some(_) if input.can_fail() => code.held("source", input, Holding::Deferred),
+            _ => code.source("source", input),
         };
         match flags {
             Some(flags) => {
-                _ = code.of("Only", |code| {
-                    scattered(code);
-                    code.source(flags)
+                _ = code.of("sink", "Only", |code| {
+                    scattered(code, BASE);
+                    code.source("flags", flags)
                 })
             }
-            None => scattered(code),
+            None => scattered(code, "sink"),
         }
         code
     });
@@ -94,7 +98,7 @@ pub(super) fn unit_of(bytes: usize, address: usize) -> Layout {
     Layout::from_size_align(unit_bytes, unit_bytes).expect("it is a power of two")
 }
 
-fn fill(plan: &mut Plan<'_>, value: &[MaybeUninit<u8>], array: Span) {
+fn fill(plan: &mut JobPlan<'_>, value: &[MaybeUninit<u8>], array: Span) {
     let (bytes, address) = (value.len(), array.address());
     if unit_of(bytes, address).size() < bytes {
         return fill_rows(plan, value, address, array.len);
@@ -110,42 +114,49 @@ fn fill(plan: &mut Plan<'_>, value: &[MaybeUninit<u8>], array: Span) {
     }
 }
 
-fn fill_rows(plan: &mut Plan<'_>, row: &[MaybeUninit<u8>], address: usize, rows: usize) {
+fn fill_rows(plan: &mut JobPlan<'_>, row: &[MaybeUninit<u8>], address: usize, rows: usize) {
     let unit = unit_of(row.len(), address);
     for (number, part) in row.chunks(PATTERN_BYTES).enumerate() {
         let [width, pitch] = [part.len(), row.len()].map(|bytes| bytes / unit.size());
         launch(plan, (rows * width, UNIT_ROWS), |code| {
-            code.of("Pattern", |code| {
+            code.of("source", "Pattern", |code| {
                 code.argument(record(unit)).argument(PATTERN_BYTES);
-                code.word(rows * width).word(width).padded(part, PATTERN_BYTES)
+                code.word("count", rows * width).word("period", width).padded(
+                    "units",
+                    part,
+                    PATTERN_BYTES,
+                )
             })
-            .of("Pitched", |code| {
-                code.argument(record(unit)).word(address + number * PATTERN_BYTES);
-                code.word(rows * width).word(width).word(pitch)
+            .of("sink", "Pitched", |code| {
+                code.argument(record(unit)).word("items", address + number * PATTERN_BYTES);
+                code.word("count", rows * width).word("width", width).word("pitch", pitch)
             })
         });
     }
 }
 
 /// Swaps the units of the front half with those of the back half.
-pub(super) fn reverse<'a>(plan: &mut Plan<'a>, request: &'a Reverse<'_>) -> Result<()> {
+pub(super) fn reverse<'a>(plan: &mut JobPlan<'a>, request: &'a Reverse<'_>) -> Result<()> {
     let items = request.items();
     let unit = unit_of(items.item.size(), items.address());
     let units = items.item.size() / unit.size();
     let half = Span { len: items.len / 2 * units, item: unit, ..items };
-    let back = |code: &mut Code<'a>| {
-        code.of("MirroredRows", |code| {
-            code.argument(record(unit)).span(half).word(units).word(items.len)
+    let back = |code: &mut Code<'a>, name| {
+        code.of(name, "MirroredRows", |code| {
+            code.argument(record(unit))
+                .span(["items", "count"], half)
+                .word("units", units)
+                .word("rows", items.len)
         });
     };
     launch(plan, (half.len, UNIT_ROWS), |code| {
-        code.of("Both", |code| {
-            back(code.items(half));
+        code.of("source", "Both", |code| {
+            back(code.items("first", half), "second");
             code
         })
-        .of("Both", |code| {
-            back(code);
-            code.items(half)
+        .of("sink", "Both", |code| {
+            back(code, "first");
+            code.items("second", half)
         })
     });
     Ok(())

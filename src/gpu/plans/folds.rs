@@ -1,31 +1,42 @@
 //! Plans of reductions and scans.
 
-use super::plan::{LookBack, Plan};
+use super::plan::{JobPlan, LookBack};
 use super::terms::Holding;
 use crate::base::{Home, Result, Span};
 use crate::ffi::SegmentTable;
-use crate::gpu::kernel::{Code, Members, THREADS, Template};
+use crate::gpu::kernel::{BASE, Code, Family, Members, THREADS, Template, family};
 use crate::request::{
-    Fold, Input, Ordering, Output, RawSegments, Reduce, ReduceRuns, Runs, Scan, Totals, scan_group,
+    Fold, Input, Literal, Operation, Ordering, Output, RawSegments, Reduce, ReduceRuns, Runs, Scan,
+    Totals, scan_group,
 };
 use std::alloc::Layout;
 
-static REDUCE: Template = Template { name: "Reduce", header: "jobs/folds/reduce.cuh" };
+pub(super) static REDUCTIONS: Family = family!("reductions");
+pub(super) static SCANS: Family = family!("scans");
+
+static REDUCE: Template = Template::new("Reduce", "jobs/folds/reduce.cuh", Some(&REDUCTIONS));
 static REDUCE_SEGMENTS: Template =
-    Template { name: "ReduceSegments", header: "jobs/folds/reduce_segments.cuh" };
+    Template::new("ReduceSegments", "jobs/folds/reduce_segments.cuh", Some(&REDUCTIONS));
+static REDUCE_LONG_SEGMENTS: Template =
+    Template::new("ReduceLongSegments", "jobs/folds/reduce_long_segments.cuh", Some(&REDUCTIONS));
 static REDUCE_RUNS: Template =
-    Template { name: "ReduceRuns", header: "jobs/folds/reduce_runs.cuh" };
-static SCAN: Template = Template { name: "Scan", header: "jobs/folds/scan.cuh" };
+    Template::new("ReduceRuns", "jobs/folds/reduce_runs.cuh", Some(&REDUCTIONS));
+static SCAN: Template = Template::new("Scan", "jobs/folds/scan.cuh", Some(&SCANS));
 
 /// The most that `Reduce` takes, so that there are few totals to combine afterwards.
 const REDUCED_TILE: usize = 32 * THREADS;
 
-/// Shared memory comes out of the first cache, which a gather or a table needs.
+/// A block for each segment is fastest if they have this many items on average, and each multiprocessor
+/// gets several of the longest.
+const LEAST_ITEMS_FOR_A_BLOCK: usize = 2048;
+const LEAST_BLOCKS_PER_MULTIPROCESSOR: usize = 4;
+
+/// Shared memory comes out of the L1 cache, which a gather or a table needs.
 const GATHERED_ROWS: usize = 16;
 
 /// The states for tiles of `rows` that pass on a total, followed by `heads`, as in `RunTotal`.
 fn look_back<Heads>(
-    plan: &mut Plan<'_>,
+    plan: &mut JobPlan<'_>,
     len: usize,
     rows: usize,
     item: Layout,
@@ -36,7 +47,7 @@ fn look_back<Heads>(
     (plan.look_back(tiles, bytes), tiles)
 }
 
-pub(super) fn reduce<'a>(plan: &mut Plan<'a>, request: &'a Reduce<'_>) -> Result<()> {
+pub(super) fn reduce<'a>(plan: &mut JobPlan<'a>, request: &'a Reduce<'_>) -> Result<()> {
     let Reduce { values, fold, to } = request;
     let output = match to {
         Totals::Returned(total, _) => {
@@ -50,20 +61,17 @@ pub(super) fn reduce<'a>(plan: &mut Plan<'a>, request: &'a Reduce<'_>) -> Result
             return reduce_segments(plan, values, *segments, fold, output);
         }
     };
-    #[cfg(feature = "algorithms")]
-    if let Some(cub) = super::cub::Cub::reduce(values, fold, output) {
-        return cub.add_to(plan);
-    }
-
     let tile = if values.is_heavy() { THREADS } else { REDUCED_TILE };
     let mut totals =
-        reduce_tiles(plan, (values.len, tile), fold, output, |code| code.source(values));
+        reduce_tiles(plan, (values.len, tile), fold, output, |code| code.source("source", values));
     // The second job is loaded even if it is not launched, since a longer input may need it.
     loop {
         let (array, count) = totals;
         let len = if array.len > 1 { array.len } else { 0 };
         totals = reduce_tiles(plan, (len, REDUCED_TILE), fold, output, |code| {
-            code.of("Take", |code| code.items(array).items(count).argument(false))
+            code.of("source", "Take", |code| {
+                code.items(BASE, array).items("count", count).argument(false)
+            })
         });
         if totals.0.len <= 1 {
             return Ok(());
@@ -73,7 +81,7 @@ pub(super) fn reduce<'a>(plan: &mut Plan<'a>, request: &'a Reduce<'_>) -> Result
 
 /// Returns the totals of the tiles, and their number on the device. A single one goes to `output`.
 fn reduce_tiles<'a>(
-    plan: &mut Plan<'a>,
+    plan: &mut JobPlan<'a>,
     (len, tile): (usize, usize),
     fold: &Fold<'a>,
     output: &Output<'a>,
@@ -83,14 +91,27 @@ fn reduce_tiles<'a>(
     let tiles = len.div_ceil(tile).max(is_first.into());
     let (totals, count) = (plan.scratch.take_like(Span::unplaced(tiles, fold.item)), plan.words(1));
     plan.launch(&REDUCE, tiles, |code| {
-        source(code).operator(&fold.operation).initial(fold.initial, fold.item).sink(output);
-        code.word(totals.address()).word(count.address()).argument(tile)
+        source(code).fold(fold).sink("sink", output);
+        code.word("totals", totals.address()).word("total_count", count.address()).argument(tile)
     });
     (totals, count)
 }
 
+/// Whether it combines an array of 4- or 8-byte numbers into another, in an order that cannot show.
+fn is_free_of_order(values: &Input<'_>, fold: &Fold<'_>, output: &Output<'_>) -> bool {
+    let is_exact = match fold.operation {
+        Operation::Sum(scalar) => scalar.infinity().is_none(),
+        Operation::Extreme { .. } => true,
+        _ => false,
+    };
+    is_exact
+        && matches!(fold.item.size(), 4 | 8)
+        && values.plain().is_some()
+        && output.plain().is_some()
+}
+
 fn reduce_segments<'a>(
-    plan: &mut Plan<'a>,
+    plan: &mut JobPlan<'a>,
     values: &Input<'a>,
     segments: RawSegments,
     fold: &Fold<'a>,
@@ -102,29 +123,32 @@ fn reduce_segments<'a>(
     let may_be_empty = values.is_counted() || !matches!(segments, RawSegments::Uniform(_));
     let fillers =
         if may_be_empty { segments.count(values.len).div_ceil(THREADS * rows) } else { 0 };
-    let blocks = tiles + fillers;
-    #[cfg(feature = "algorithms")]
-    let blocks = if super::cub::Cub::try_segments(plan, (values, segments), fold, output)? {
-        plan.actions.retain(|action| !matches!(action, super::plan::Action::Zero(_)));
-        0
-    } else {
-        blocks
-    };
+    let mut blocks = tiles + fillers;
+    // Both jobs are loaded, as the next call may have other segments.
+    if is_free_of_order(values, fold, output) {
+        let count = segments.count(values.len);
+        let are_long = values.len / count.max(1) >= LEAST_ITEMS_FOR_A_BLOCK
+            && segments.longest(values.len)
+                <= values.len / (plan.multiprocessors * LEAST_BLOCKS_PER_MULTIPROCESSOR);
+        if are_long {
+            // The tiles' states need no clearing.
+            plan.actions.clear();
+            blocks = 0;
+        }
+        plan.launch(&REDUCE_LONG_SEGMENTS, if are_long { count } else { 0 }, |code| {
+            code.source("values", values)
+                .shared("segments", &SegmentTable::new(Some(segments), values.len));
+            code.fold(fold).sink("sink", output)
+        });
+    }
     plan.launch(&REDUCE_SEGMENTS, blocks, |code| {
-        code.source(values)
-            .segments(segments, values.len)
-            .operator(&fold.operation)
-            .initial(fold.initial, fold.item);
-        code.sink(output).look_back(states).argument(rows)
+        code.source("values", values).segments("segments", segments, values.len).fold(fold);
+        code.sink("sink", output).look_back(states).argument(rows)
     });
     Ok(())
 }
 
-pub(super) fn scan<'a>(plan: &mut Plan<'a>, request: &'a Scan<'_>) -> Result<()> {
-    #[cfg(feature = "algorithms")]
-    if let Some(cub) = super::cub::Cub::scan(request) {
-        return cub.add_to(plan);
-    }
+pub(super) fn scan<'a>(plan: &mut JobPlan<'a>, request: &'a Scan<'_>) -> Result<()> {
     let Scan { runs, values, fold, output } = request;
     // One run has no heads, and only heads keep the padding from an operator that can fail.
     let whole = &Runs::OfSegments(RawSegments::Uniform(values.len));
@@ -138,47 +162,57 @@ pub(super) fn scan<'a>(plan: &mut Plan<'a>, request: &'a Scan<'_>) -> Result<()>
     };
     plan.launch(&SCAN, tiles, |code| {
         match runs {
-            Runs::One => code.of("OneRun", |code| code),
+            Runs::One => code.of("runs", "OneRun", |code| code),
             Runs::OfKeys(keys, order) => code.runs(keys, order, holding),
             &Runs::OfSegments(segments) => {
-                code.of("RunsOfSegments", |code| code.segments(segments, values.len))
+                code.of("runs", "RunsOfSegments", |code| code.segments(BASE, segments, values.len))
             }
         };
-        code.source(values).operator(&fold.operation).initial(fold.initial, fold.item);
-        code.sink(output).look_back(states).argument(rows)
+        code.source("values", values).fold(fold);
+        code.sink("sink", output).look_back(states).argument(rows)
     });
     Ok(())
 }
 
-pub(super) fn reduce_runs<'a>(plan: &mut Plan<'a>, request: &'a ReduceRuns<'_>) -> Result<()> {
-    #[cfg(feature = "algorithms")]
-    if let Some(cub) = super::cub::Cub::reduce_runs(request, plan.places.mailbox) {
-        return cub.add_to(plan);
-    }
+pub(super) fn reduce_runs<'a>(plan: &mut JobPlan<'a>, request: &'a ReduceRuns<'_>) -> Result<()> {
     let ReduceRuns { inputs, order, fold, outputs, count } = request;
     let (rows, keys) = (scan_group(fold.item), plan.holding_keys(&inputs.keys, Some(order)));
     let (states, tiles) = look_back::<u64>(plan, inputs.keys.len, rows, fold.item);
     let mailbox = plan.places.mailbox;
     plan.launch(&REDUCE_RUNS, tiles.max(1), |code| {
-        code.runs(&inputs.keys, order, keys).source(&inputs.values).operator(&fold.operation);
-        code.sink_of_held(&outputs.keys, keys).sink(&outputs.values).count(count, mailbox);
+        code.runs(&inputs.keys, order, keys)
+            .source("values", &inputs.values)
+            .operator("combine", &fold.operation);
+        code.sink_of_held("key_sink", &outputs.keys, keys)
+            .sink("value_sink", &outputs.values)
+            .count(count, mailbox);
         code.look_back(states).argument(rows)
     });
     Ok(())
 }
 
 impl<'a> Code<'a> {
-    fn segments(&mut self, segments: RawSegments, len: usize) -> &mut Self {
+    fn segments(&mut self, name: &'static str, segments: RawSegments, len: usize) -> &mut Self {
         let table = SegmentTable::new(Some(segments), len);
         if let RawSegments::Listed { .. } = segments {
-            return self.of("ListedSegments", |code| code.shared(&table));
+            return self.of(name, "ListedSegments", |code| code.shared("table", &table));
         }
         let multiples = (0..u32::BITS).step_by(segments.longest(len).max(1));
         let period = multiples.map(|multiple| 1 << multiple).sum();
-        self.of("UniformSegments", |code| code.shared(&table).bits(period))
+        self.of(name, "UniformSegments", |code| code.shared("table", &table).bits("period", period))
     }
 
     fn runs(&mut self, keys: &Input<'a>, order: &'a Ordering<'a>, holding: Holding) -> &mut Self {
-        self.of("RunsOfKeys", |code| code.held(keys, holding).order(order, holding))
+        self.of("runs", "RunsOfKeys", |code| {
+            code.held("keys", keys, holding).order("starts.order", order, holding)
+        })
+    }
+
+    /// The operator, and a `Constant` with one item or none.
+    fn fold(&mut self, fold: &Fold<'a>) -> &mut Self {
+        let initial = fold.initial.as_ref().map_or(&[][..], Literal::bytes);
+        self.operator("combine", &fold.operation)
+            .word("initial.count", fold.initial.is_some().into());
+        self.padded("initial.value", initial, fold.item.size())
     }
 }

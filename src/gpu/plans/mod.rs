@@ -1,12 +1,12 @@
-//! The primitives, on a GPU. Each is a pure function that writes a [`Plan`].
+//! The primitives, on a GPU. Each is a pure function that writes a [`JobPlan`].
 
-#[cfg(feature = "algorithms")]
-mod cub;
 mod elementwise;
 mod folds;
 mod mailbox;
 mod ordered;
 mod plan;
+#[cfg(all(test, feature = "algorithms"))]
+mod precompiled;
 mod scatter_reduce;
 mod selection;
 mod terms;
@@ -16,15 +16,26 @@ mod tests;
 mod top_k;
 
 pub(super) use mailbox::Mailbox;
-pub(super) use selection::compacts_in_place;
 
 use super::Gpu;
 use crate::base::Result;
 use crate::executor::Scratch;
 use crate::request::{Backend, *};
-use plan::Plan;
+use plan::JobPlan;
 
 impl Primitives for Gpu {
+    fn plan_for_each(&self, request: &ForEach<'_>) -> Result<()> {
+        self.queue.inspect(|| {
+            let plan =
+                JobPlan::choose(&self.queue.limits, &|plan| elementwise::for_each(plan, request))?;
+            plan.load(&self.queue).map(drop)
+        })
+    }
+
+    fn compacts_in_place(&self, request: &Compact<'_>) -> bool {
+        selection::compacts_in_place(&self.queue.limits, request)
+    }
+
     fn for_each(&mut self, request: Checked<'_, ForEach<'_>>) -> Result<()> {
         self.queued("for_each", &request, elementwise::for_each)
     }
@@ -106,17 +117,9 @@ impl Primitives for Gpu {
 }
 
 /// Adds the actions for a request to a plan.
-type Planner<R> = for<'a> fn(&mut Plan<'a>, &'a R) -> Result<()>;
+type Planner<R> = for<'a> fn(&mut JobPlan<'a>, &'a R) -> Result<()>;
 
 impl Gpu {
-    pub(super) fn load_for_each(&self, request: &ForEach<'_>) -> Result<()> {
-        self.queue.inspect(|| {
-            let plan =
-                Plan::choose(&self.queue.limits, &|plan| elementwise::for_each(plan, request))?;
-            plan.load(&self.queue).map(drop)
-        })
-    }
-
     /// For a request whose results stay on the device.
     fn queued<R>(
         &mut self,
@@ -127,7 +130,7 @@ impl Gpu {
         let Self { queue, scratch, .. } = self;
         // SAFETY: the request is checked.
         let run = |scratch: &mut Scratch<Self>| unsafe {
-            Plan::run(queue, scratch, Default::default(), &|plan| planner(plan, request))
+            JobPlan::run(queue, scratch, Default::default(), &|plan| planner(plan, request))
         };
         if queue.defers_waits {
             queue.deferred_call(name, || run(scratch))
@@ -143,7 +146,7 @@ impl Gpu {
         request: &Checked<'_, R>,
         planner: Planner<R>,
     ) -> Result<[usize; 2]> {
-        let Self { queue, scratch, findings, mailbox, .. } = self;
+        let Self { queue, scratch, report, mailbox, .. } = self;
         queue.refuse_if_enqueuing("return a result to the host", "make it outside")?;
         let mailbox = queue.call(name, || {
             let mailbox = match mailbox {
@@ -151,9 +154,9 @@ impl Gpu {
                 none => none.insert(Mailbox::new(queue)?),
             };
             let places =
-                plan::Places { mailbox: mailbox.pointer().addr(), tally: findings.address() };
+                plan::Places { mailbox: mailbox.pointer().addr(), tally: report.address() };
             // SAFETY: the request is checked, and nothing else uses the two places during a call.
-            unsafe { Plan::run(queue, scratch, places, &|plan| planner(plan, request)) }?;
+            unsafe { JobPlan::run(queue, scratch, places, &|plan| planner(plan, request)) }?;
             Ok(mailbox)
         })?;
         // SAFETY: the mailbox is aligned and starts as zeros, and the call has been waited for.

@@ -25,16 +25,11 @@ pub(super) struct Places {
 
 pub(super) enum Action<'a> {
     Zero(Span),
-    Copy {
-        from: Span,
-        to: usize,
-    },
+    Copy { from: Span, to: usize },
     Launch(Job<'a>),
-    #[cfg(feature = "algorithms")]
-    Cub(super::cub::Cub),
 }
 
-pub(super) struct Plan<'a> {
+pub(super) struct JobPlan<'a> {
     pub(super) multiprocessors: usize,
     pub(super) typing: Typing,
     pub(super) places: Places,
@@ -42,13 +37,12 @@ pub(super) struct Plan<'a> {
     pub(super) actions: SmallVec<[Action<'a>; 3]>,
 }
 
-type Write<'w, 'a> = &'w dyn Fn(&mut Plan<'a>) -> Result<()>;
+type Write<'w, 'a> = &'w dyn Fn(&mut JobPlan<'a>) -> Result<()>;
 
-impl<'a> Plan<'a> {
+impl<'a> JobPlan<'a> {
     /// Measures the plan. It takes handles only where that spares a compilation.
     pub(super) fn choose(limits: &Limits, write: Write<'_, 'a>) -> Result<Self> {
-        let measure =
-            |typing| Self::new(limits, typing, Places::default(), Carver::measuring(), write);
+        let measure = |typing| Self::measure(limits, typing, write);
         let exact = measure(Typing::Exact)?;
         if exact.is_precompiled() || exact.jobs().any(Job::has_functions) {
             return Ok(exact);
@@ -60,6 +54,10 @@ impl<'a> Plan<'a> {
             }
         }
         Ok(exact)
+    }
+
+    pub(super) fn measure(limits: &Limits, typing: Typing, write: Write<'_, 'a>) -> Result<Self> {
+        Self::new(limits, typing, Places::default(), Carver::measuring(), write)
     }
 
     fn new(
@@ -86,12 +84,6 @@ impl<'a> Plan<'a> {
 
     /// The kernel of each job.
     pub(super) fn load(&self, queue: &Queue) -> Result<Vec<Kernel>> {
-        #[cfg(feature = "algorithms")]
-        for action in &self.actions {
-            if let Action::Cub(cub) = action {
-                cub.load(queue)?;
-            }
-        }
         Job::load_all(queue, &self.jobs().collect::<SmallVec<[_; 4]>>())
     }
 
@@ -117,8 +109,6 @@ impl<'a> Plan<'a> {
                     &Action::Zero(span) => queue.zero(span),
                     &Action::Copy { from, to } => queue.copy(from, to as *mut u8),
                     Action::Launch(job) => job.launch(queue, kernels.next().expect("it is loaded")),
-                    #[cfg(feature = "algorithms")]
-                    Action::Cub(cub) => cub.launch(queue),
                 }
             })
         })
@@ -168,6 +158,8 @@ impl Code<'_> {
         &mut self,
         LookBack { entries, tiles, entry_words }: LookBack,
     ) -> &mut Self {
-        self.of("LookBack", |code| code.argument(entry_words).word(entries).word(tiles))
+        self.of("look_back", "LookBack", |code| {
+            code.argument(entry_words).word("entries", entries).word("tiles", tiles)
+        })
     }
 }

@@ -1,18 +1,18 @@
 //! Plans that combine values into the items that their indices name.
 
-use super::plan::{Action, Plan};
+use super::plan::{Action, JobPlan};
 use super::terms::is_signed;
 use crate::base::{HasScalar, Home, Result, Span};
-use crate::gpu::kernel::{Job, Members, THREADS, Template};
+use crate::gpu::kernel::{Job, LANES, Members, THREADS, Template};
 use crate::request::{Indices, Input, MOST_LIMBS, Operation, Reads, ScatterReduce, ScatterSum};
 use std::alloc::Layout;
 
-static SCATTER_REDUCE: Template =
-    Template { name: "ScatterReduce", header: "jobs/scatter_reduce.cuh" };
-static SUM_PASS: Template = Template { name: "ScatterReduce", header: "jobs/scatter_sum.cuh" };
-static FINISH_SUMS: Template = Template { name: "FinishSums", header: "jobs/scatter_sum.cuh" };
+static SCATTER_REDUCE: Template = Template::new("ScatterReduce", "jobs/scatter_reduce.cuh", None);
+static SUM_PASS: Template = Template::new("ScatterReduce", "jobs/scatter_sum.cuh", None);
+static FINISH_SUMS: Template = Template::new("FinishSums", "jobs/scatter_sum.cuh", None);
 
-const LANES: usize = 32;
+/// The members of a `SlotTable`.
+const TABLE: [&str; 2] = ["table.keys", "table.len"];
 /// The shared memory in which a block combines values.
 const COMBINED_BYTES: usize = 32 << 10;
 /// The rows of values that a thread takes at a time, and how many such blocks surely fit the
@@ -22,7 +22,7 @@ const LIGHT_SHAPE: (usize, usize) = (16, 4);
 const HEAVY_SHAPE: (usize, usize) = (4, 6);
 
 /// What the launches of one request share.
-struct Pass<'r, 'a> {
+struct ScatterPass<'r, 'a> {
     template: &'static Template,
     values: &'r Input<'a>,
     indices: &'r Indices<'a>,
@@ -36,8 +36,8 @@ struct Pass<'r, 'a> {
     is_hashed: bool,
 }
 
-impl<'a> Pass<'_, 'a> {
-    fn launch(&self, plan: &mut Plan<'a>, items: Span, route_and_operator: impl Members<'a>) {
+impl<'a> ScatterPass<'_, 'a> {
+    fn launch(&self, plan: &mut JobPlan<'a>, items: Span, route_and_operator: impl Members<'a>) {
         let Self { template, values, indices, index_limit, checks_indices, is_later, is_hashed } =
             *self;
         let is_heavy = values.is_heavy() || indices.input.is_heavy();
@@ -48,9 +48,13 @@ impl<'a> Pass<'_, 'a> {
             if is_hashed { len.div_ceil(THREADS * most_blocks).clamp(1, rows) } else { rows };
         let blocks = len.div_ceil(THREADS * block_rows).min(most_blocks);
         let mut job = Job::new(template, blocks, |code| {
-            code.source(&indices.input).argument(is_signed(indices)).source(values);
-            route_and_operator(code).span(items).word(index_limit).word(used_rows * LANES);
-            let code = if checks_indices { code.failure_record() } else { code.word(0) };
+            code.source("source.first", &indices.input)
+                .argument(is_signed(indices))
+                .source("source.second", values);
+            route_and_operator(code).span(["items", "count"], items);
+            code.word("index_limit", index_limit).word("warp_values", used_rows * LANES);
+            let code =
+                if checks_indices { code.failure_record("record") } else { code.word("record", 0) };
             code.argument(checks_indices).argument(COMBINED_BYTES).argument(rows)
         });
         // The values whose index is in range must be combined, and be the same in each pass.
@@ -60,14 +64,14 @@ impl<'a> Pass<'_, 'a> {
 }
 
 pub(super) fn scatter_reduce<'a>(
-    plan: &mut Plan<'a>,
+    plan: &mut JobPlan<'a>,
     request: &'a ScatterReduce<'_>,
 ) -> Result<()> {
     let (ScatterReduce { values, indices, operation, .. }, items) = (request, request.items());
     let mut launch = |indices: &Indices<'a>| {
         let (template, index_limit) = (&SCATTER_REDUCE, items.len);
         let checks_indices = !request.skips_on_purpose;
-        let pass = Pass {
+        let pass = ScatterPass {
             template,
             values,
             indices,
@@ -76,7 +80,9 @@ pub(super) fn scatter_reduce<'a>(
             is_later: false,
             is_hashed: false,
         };
-        pass.launch(plan, items, |code| code.of("Direct", |code| code).operator(operation));
+        pass.launch(plan, items, |code| {
+            code.of("route", "Direct", |code| code).operator("atomic", operation)
+        });
     };
     match (indices.input.plain(), &values.reads) {
         // Bytes that share one value are read a word at a time.
@@ -93,12 +99,12 @@ pub(super) fn scatter_reduce<'a>(
     Ok(())
 }
 
-pub(super) fn scatter_sum<'a>(plan: &mut Plan<'a>, request: &'a ScatterSum<'_>) -> Result<()> {
+pub(super) fn scatter_sum<'a>(plan: &mut JobPlan<'a>, request: &'a ScatterSum<'_>) -> Result<()> {
     let (ScatterSum { values, indices, arithmetic, .. }, items) = (request, request.items());
     let slots = request.take_slots(&mut plan.scratch, Home::AnyDevice);
     let (keys, peaks) = (slots.keys, slots.peaks);
     let (index_limit, is_hashed) = (items.len, keys.len > 0);
-    let pass = Pass {
+    let pass = ScatterPass {
         template: &SUM_PASS,
         values,
         indices,
@@ -110,21 +116,27 @@ pub(super) fn scatter_sum<'a>(plan: &mut Plan<'a>, request: &'a ScatterSum<'_>) 
     plan.actions.push(Action::Zero(slots.bytes));
 
     pass.launch(plan, peaks, |code| {
-        code.of("ToPeaks", |code| code.span(keys).function(arithmetic.magnitude.program))
-            .of("Peak", |code| code)
+        code.of("route", "ToPeaks", |code| {
+            code.span(TABLE, keys).function("magnitude_of", arithmetic.magnitude.program)
+        })
+        .of("atomic", "Peak", |code| code)
     });
-    let pass = Pass { checks_indices: false, is_later: true, ..pass };
+    let pass = ScatterPass { checks_indices: false, is_later: true, ..pass };
     for number in 0..arithmetic.limbs {
         pass.launch(plan, slots.limb(number), |code| {
-            code.of("ToLimbs", |code| {
-                code.span(keys).word(peaks.address()).word(number).function(arithmetic.limb.program)
+            code.of("route", "ToLimbs", |code| {
+                code.span(TABLE, keys).word("peaks", peaks.address()).word("number", number);
+                code.function("limb_of", arithmetic.limb.program)
             })
-            .operator(&Operation::Sum(u64::SCALAR))
+            .operator("atomic", &Operation::Sum(u64::SCALAR))
         });
     }
     plan.launch(&FINISH_SUMS, peaks.len.div_ceil(THREADS), |code| {
-        code.span(keys).span(peaks).word(slots.limb(0).address()).word(arithmetic.limbs);
-        code.function(arithmetic.finish.program).word(items.address()).argument(MOST_LIMBS)
+        code.span(TABLE, keys).span(["peaks", "slots"], peaks);
+        code.word("limbs", slots.limb(0).address()).word("limb_count", arithmetic.limbs);
+        code.function("finish", arithmetic.finish.program)
+            .word("items", items.address())
+            .argument(MOST_LIMBS)
     });
     Ok(())
 }

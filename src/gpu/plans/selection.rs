@@ -1,15 +1,18 @@
 //! Plans that apply a test: surveys and compactions.
 
-use super::plan::{Action, Plan};
+use super::plan::{Action, JobPlan};
 use super::terms::{Holding, is_heavy};
 use crate::base::{Home, Result, Span};
-use crate::gpu::kernel::{THREADS, Template};
+use crate::gpu::kernel::{Family, THREADS, Template, family};
 use crate::gpu::runtime::Limits;
 use crate::request::{Compact, Extremes, Input, Question, Survey, Test};
 
-static SURVEY: Template = Template { name: "Survey", header: "jobs/survey.cuh" };
-static FIND_EXTREMES: Template = Template { name: "FindExtremes", header: "jobs/extreme.cuh" };
-static COMPACT: Template = Template { name: "Compact", header: "jobs/compact.cuh" };
+pub(super) static SURVEYS: Family = family!("surveys");
+pub(super) static COMPACTIONS: Family = family!("compactions");
+
+static SURVEY: Template = Template::new("Survey", "jobs/survey.cuh", Some(&SURVEYS));
+static FIND_EXTREMES: Template = Template::new("FindExtremes", "jobs/extreme.cuh", Some(&SURVEYS));
+static COMPACT: Template = Template::new("Compact", "jobs/compact.cuh", Some(&COMPACTIONS));
 
 const SURVEYED_ROWS: usize = 16;
 /// The blocks that fill a multiprocessor.
@@ -24,7 +27,7 @@ fn is_heavy_on(test: Test<'_>, input: &Input<'_>) -> bool {
         || matches!(test, Test::Passes(predicate) | Test::Fails(predicate) if is_heavy(predicate.program))
 }
 
-pub(super) fn survey<'a>(plan: &mut Plan<'a>, request: &'a Survey<'_>) -> Result<()> {
+pub(super) fn survey<'a>(plan: &mut JobPlan<'a>, request: &'a Survey<'_>) -> Result<()> {
     let &Survey { input, question } = request;
     let (order, is_heavy) = match question {
         Question::HowMany(test) | Question::First(test) => (test.order(), is_heavy_on(test, input)),
@@ -43,19 +46,23 @@ pub(super) fn survey<'a>(plan: &mut Plan<'a>, request: &'a Survey<'_>) -> Result
     plan.launch(&SURVEY, input.len.div_ceil(THREADS * rows).min(most_blocks), |code| {
         match question {
             Question::HowMany(test) | Question::First(test) => {
-                code.held(input, holding).test(test, holding, input.len)
+                code.held("source", input, holding).test(test, holding, input.len)
             }
-            Question::FirstPair { other, order, differs } => code
-                .of("Both", |code| code.held(input, holding).held(other, holding))
-                .of("Differs", |code| code.order(order, holding).argument(differs)),
+            Question::FirstPair { other, order, differs } => {
+                code.of("source", "Both", |code| {
+                    code.held("first", input, holding).held("second", other, holding)
+                })
+                .of("test", "Differs", |code| code.order("order", order, holding).argument(differs))
+            }
         };
-        code.word(wants_first.into()).word(tally.address()).word(mailbox).argument(rows)
+        code.word("wants_first", wants_first.into()).word("answer", tally.address());
+        code.word("result", mailbox).argument(rows)
     });
     Ok(())
 }
 
 /// It finds both, since the keys take longer to read than to compare.
-pub(super) fn extremes<'a>(plan: &mut Plan<'a>, request: &'a Extremes<'_>) -> Result<()> {
+pub(super) fn extremes<'a>(plan: &mut JobPlan<'a>, request: &'a Extremes<'_>) -> Result<()> {
     let Extremes { keys, order, .. } = request;
     let rows = if keys.is_heavy() { 1 } else { SURVEYED_ROWS };
     let blocks = keys.len.div_ceil(THREADS * rows).min(plan.multiprocessors * FILLING_BLOCKS);
@@ -63,14 +70,15 @@ pub(super) fn extremes<'a>(plan: &mut Plan<'a>, request: &'a Extremes<'_>) -> Re
         (plan.words(2 * blocks).address(), plan.holding_keys(keys, Some(order)));
     for (blocks, candidates, output) in [(blocks, 0, winners), (1, blocks, plan.places.mailbox)] {
         plan.launch(&FIND_EXTREMES, blocks, |code| {
-            code.held(keys, holding).order(order, holding);
-            code.word(winners).word(candidates).word(output).argument(rows)
+            code.held("keys", keys, holding).order("order", order, holding);
+            code.word("candidates.items", winners).word("candidates.count", candidates);
+            code.word("winners", output).argument(rows)
         });
     }
     Ok(())
 }
 
-fn holdings(plan: &Plan<'_>, request: &Compact<'_>) -> [Holding; 2] {
+fn holdings(plan: &JobPlan<'_>, request: &Compact<'_>) -> [Holding; 2] {
     let Compact { inputs, test, .. } = request;
     [plan.holding_keys(&inputs.keys, test.order()), plan.holding_values(&inputs.values)]
 }
@@ -79,11 +87,11 @@ fn holdings(plan: &Plan<'_>, request: &Compact<'_>) -> [Holding; 2] {
 pub(in crate::gpu) fn compacts_in_place(limits: &Limits, request: &Compact<'_>) -> bool {
     let is_held =
         |holding| matches!(holding, Holding::Itself { .. } | Holding::Handles { held_bytes: 1.. });
-    Plan::choose(limits, &|plan| compact(plan, request))
+    JobPlan::choose(limits, &|plan| compact(plan, request))
         .is_ok_and(|plan| holdings(&plan, request).into_iter().all(is_held))
 }
 
-pub(super) fn compact<'a>(plan: &mut Plan<'a>, request: &'a Compact<'_>) -> Result<()> {
+pub(super) fn compact<'a>(plan: &mut JobPlan<'a>, request: &'a Compact<'_>) -> Result<()> {
     let Compact { inputs, test, outputs, rest, count, is_in_place } = request;
     let ([keys, values], len) = (holdings(plan, request), inputs.keys.len);
     let words =
@@ -94,13 +102,19 @@ pub(super) fn compact<'a>(plan: &mut Plan<'a>, request: &'a Compact<'_>) -> Resu
     let tiles = len.div_ceil(THREADS * rows);
     let (states, mailbox) = (plan.states(tiles, tiles), plan.places.mailbox);
     plan.launch(&COMPACT, tiles.max(1), |code| {
-        code.held(&inputs.keys, keys).held(&inputs.values, values).test(*test, keys, len);
-        code.sink_of_held(&outputs.keys, keys).sink_of_held(&outputs.values, values);
+        code.held("source.first", &inputs.keys, keys).held("source.second", &inputs.values, values);
+        code.test(*test, keys, len);
+        code.sink_of_held("sink.first", &outputs.keys, keys).sink_of_held(
+            "sink.second",
+            &outputs.values,
+            values,
+        );
         match rest {
-            Some(rest) => code.sink(rest),
-            None => code.unzip(&[], std::alloc::Layout::new::<()>()),
+            Some(rest) => code.sink("rest", rest),
+            None => code.unzip("rest", &[], std::alloc::Layout::new::<()>()),
         };
-        code.count(count, mailbox).word((*is_in_place).into()).word(states).argument(rows)
+        code.count(count, mailbox).word("is_in_place", (*is_in_place).into());
+        code.word("tally.states", states).argument(rows)
     });
     Ok(())
 }

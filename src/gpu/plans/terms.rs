@@ -1,15 +1,15 @@
 //! The C++ types of cpp/jobs that stand for inputs, outputs, operators, orders and tests.
 
-use super::plan::{Plan, Typing};
+use super::plan::{JobPlan, Typing};
 use crate::base::{Scalar, ScalarKind, Span};
 use crate::ffi::SegmentTable;
 use crate::ffi::kernels::KeyPart;
-use crate::gpu::kernel::{Code, record, unsigned};
+use crate::gpu::kernel::{BASE, Code, record, unsigned};
 use crate::gpu::sort::key_words::key_words;
 use crate::program::Program;
 use crate::request::{
-    Count, Function, Indices, Input, Literal, MOST_KEY_PARTS, Operation, Order, Ordering,
-    OutOfRange, Output, Reads, Test, Writes, flips,
+    Count, Indices, Input, Literal, MOST_KEY_PARTS, Operation, Order, Ordering, OutOfRange, Output,
+    Reads, Test, Writes, flips,
 };
 use smallvec::SmallVec;
 use std::alloc::Layout;
@@ -54,7 +54,7 @@ impl Holding {
     }
 }
 
-impl Plan<'_> {
+impl JobPlan<'_> {
     pub(super) fn holding_keys(&self, keys: &Input<'_>, order: Option<&Ordering<'_>>) -> Holding {
         let is_precompiled = |order: &&Ordering<'_>| {
             self.typing == Typing::AllAsHandles && matches!(order.order(), Order::Columns(_))
@@ -181,105 +181,136 @@ pub(super) fn is_signed(indices: &Indices<'_>) -> bool {
     indices.scalar.kind == ScalarKind::Signed
 }
 
+/// Of the member that is written.
+type Name = &'static str;
+
 impl<'a> Code<'a> {
-    pub(super) fn items(&mut self, span: Span) -> &mut Self {
-        self.of("Items", |code| code.argument(record(span.item)).span(span))
+    pub(super) fn items(&mut self, name: Name, span: Span) -> &mut Self {
+        self.of(name, "Items", |code| {
+            code.argument(record(span.item)).span(["items", "count"], span)
+        })
     }
 
-    fn apply(&mut self, function: &Function<'a>) -> &mut Self {
-        self.function(function.program)
-    }
-
-    pub(super) fn source(&mut self, input: &Input<'a>) -> &mut Self {
+    pub(super) fn source(&mut self, name: Name, input: &Input<'a>) -> &mut Self {
         let value = record(input.item);
         match &input.reads {
-            &Reads::Items { span, .. } => self.items(span),
-            &Reads::Counting(first) => {
-                self.of("Counting", |code| code.argument(value).word(input.len).bits(first))
-            }
-            Reads::Constant(constant) => self.of("Constant", |code| {
-                code.argument(value).word(input.len).padded(constant.bytes(), input.item.size())
+            &Reads::Items { span, .. } => self.items(name, span),
+            &Reads::Counting(first) => self.of(name, "Counting", |code| {
+                code.argument(value).word("count", input.len).bits("first", first)
             }),
-            Reads::Map(inputs, function) => self
-                .of(if inputs.len() == 1 { "Map" } else { "MapBoth" }, |code| {
-                    inputs.iter().fold(code, Self::source).apply(function)
+            Reads::Constant(constant) => self.of(name, "Constant", |code| {
+                code.argument(value).word("count", input.len).padded(
+                    "value",
+                    constant.bytes(),
+                    input.item.size(),
+                )
+            }),
+            Reads::Map(inputs, function) => match &inputs[..] {
+                [first, second] => self.of(name, "MapBoth", |code| {
+                    code.source("first", first)
+                        .source("second", second)
+                        .function("function", function.program)
                 }),
-            Reads::Adjacent(source, function) => {
-                self.of("Adjacent", |code| code.source(source).apply(function))
-            }
-            Reads::Zip(fields, _) => self.zip(fields, input.item),
+                _ => self.of(name, "Map", |code| {
+                    code.source("source", &inputs[0]).function("function", function.program)
+                }),
+            },
+            Reads::Adjacent(source, function) => self.of(name, "Adjacent", |code| {
+                code.source("source", source).function("function", function.program)
+            }),
+            Reads::Zip(fields, _) => self.zip(name, fields, input.item),
             Reads::Gather(parts) => {
                 let (indices, source, out_of_range) = &**parts;
                 let is_checked = *out_of_range == OutOfRange::Fails;
-                self.of(if is_checked { "CheckedGather" } else { "Gather" }, |code| {
-                    code.source(&indices.input).source(source).argument(is_signed(indices));
-                    if is_checked { code.failure_record() } else { code }
+                self.of(name, if is_checked { "CheckedGather" } else { "Gather" }, |code| {
+                    code.source("indices", &indices.input)
+                        .source("source", source)
+                        .argument(is_signed(indices));
+                    if is_checked { code.failure_record("record") } else { code }
                 })
             }
-            Reads::InSegments(source, segments) => self.of("InSegments", |code| {
-                code.source(source).shared(&SegmentTable::new(Some(*segments), input.len))
+            Reads::InSegments(source, segments) => self.of(name, "InSegments", |code| {
+                code.source(BASE, source)
+                    .shared("segments", &SegmentTable::new(Some(*segments), input.len))
             }),
-            Reads::Reversed(source) => self.of("Reversed", |code| code.source(source)),
-            Reads::Take(parts) => self.of("Take", |code| {
-                code.source(&parts.0).source(&parts.1.input).argument(is_signed(&parts.1))
+            Reads::Reversed(source) => self.of(name, "Reversed", |code| code.source(BASE, source)),
+            Reads::Take(parts) => self.of(name, "Take", |code| {
+                code.source(BASE, &parts.0)
+                    .source("count", &parts.1.input)
+                    .argument(is_signed(&parts.1))
             }),
-            Reads::Length(source) => self.of("Length", |code| code.source(source)),
+            Reads::Length(source) => self.of(name, "Length", |code| code.source("source", source)),
         }
     }
 
-    fn zip(&mut self, fields: &[(usize, Input<'a>)], tuple: Layout) -> &mut Self {
+    fn zip(&mut self, name: Name, fields: &[(usize, Input<'a>)], tuple: Layout) -> &mut Self {
         match fields {
-            [] => self.of("NoFields", |code| code.argument(record(tuple))),
-            [(offset, field), rest @ ..] => {
-                self.of("Zip", |code| code.argument(offset).source(field).zip(rest, tuple))
-            }
+            [] => self.of(name, "NoFields", |code| code.argument(record(tuple))),
+            [(offset, field), rest @ ..] => self.of(name, "Zip", |code| {
+                code.argument(offset).source("first", field).zip("second", rest, tuple)
+            }),
         }
     }
 
-    pub(super) fn sink(&mut self, output: &Output<'a>) -> &mut Self {
+    pub(super) fn sink(&mut self, name: Name, output: &Output<'a>) -> &mut Self {
         match &output.writes {
-            &Writes::Items { span, .. } => self.items(span),
-            Writes::Discard => self.unzip(&[], output.item),
-            Writes::Map(inner, function) => self.of("MapInto", |code| {
-                code.argument(record(output.item)).sink(inner).apply(function)
+            &Writes::Items { span, .. } => self.items(name, span),
+            Writes::Discard => self.unzip(name, &[], output.item),
+            Writes::Map(inner, function) => self.of(name, "MapInto", |code| {
+                code.argument(record(output.item))
+                    .sink("sink", inner)
+                    .function("function", function.program)
             }),
-            Writes::Unzip(fields, ..) => self.unzip(fields, output.item),
-            Writes::Reversed(inner) => self.of("Reversed", |code| code.sink(inner)),
-            Writes::Only(parts) => self.of("Only", |code| code.sink(&parts.0).source(&parts.1)),
-        }
-    }
-
-    pub(super) fn unzip(&mut self, fields: &[(usize, Output<'a>)], tuple: Layout) -> &mut Self {
-        match fields {
-            [] => self.of("Discard", |code| code.argument(record(tuple))),
-            [(offset, field), rest @ ..] => {
-                self.of("Unzip", |code| code.argument(offset).sink(field).unzip(rest, tuple))
+            Writes::Unzip(fields, ..) => self.unzip(name, fields, output.item),
+            Writes::Reversed(inner) => self.of(name, "Reversed", |code| code.sink(BASE, inner)),
+            Writes::Only(parts) => {
+                self.of(name, "Only", |code| code.sink(BASE, &parts.0).source("flags", &parts.1))
             }
         }
     }
 
-    /// The members of `Handles`.
-    fn handles(&mut self, span: Span, held_bytes: usize) -> &mut Self {
-        self.span(span).word(span.item.size()).word(held_bytes)
+    pub(super) fn unzip(
+        &mut self,
+        name: Name,
+        fields: &[(usize, Output<'a>)],
+        tuple: Layout,
+    ) -> &mut Self {
+        match fields {
+            [] => self.of(name, "Discard", |code| code.argument(record(tuple))),
+            [(offset, field), rest @ ..] => self.of(name, "Unzip", |code| {
+                code.argument(offset).sink("field", field).unzip("rest", rest, tuple)
+            }),
+        }
+    }
+
+    fn handles(&mut self, name: Name, span: Span, held_bytes: usize) -> &mut Self {
+        self.of(name, "Handles", |code| {
+            code.span(["items", "count"], span)
+                .word("bytes", span.item.size())
+                .word("held_bytes", held_bytes)
+        })
     }
 
     /// With handles, only an array gives a job that can be precompiled.
-    pub(super) fn held(&mut self, input: &Input<'a>, holding: Holding) -> &mut Self {
+    pub(super) fn held(&mut self, name: Name, input: &Input<'a>, holding: Holding) -> &mut Self {
         match (holding, input.plain()) {
-            (Holding::Deferred, _) => self.of("Deferred", |code| code.source(input)),
-            (Holding::Handles { held_bytes }, Some(span)) => {
-                self.of("Handles", |code| code.handles(span, held_bytes))
+            (Holding::Deferred, _) => {
+                self.of(name, "Deferred", |code| code.source("source", input))
             }
-            _ => self.source(input),
+            (Holding::Handles { held_bytes }, Some(span)) => self.handles(name, span, held_bytes),
+            _ => self.source(name, input),
         }
     }
 
-    pub(super) fn sink_of_held(&mut self, output: &Output<'a>, holding: Holding) -> &mut Self {
+    pub(super) fn sink_of_held(
+        &mut self,
+        name: Name,
+        output: &Output<'a>,
+        holding: Holding,
+    ) -> &mut Self {
         match (holding, output.plain()) {
-            (Holding::Handles { held_bytes }, Some(span)) => {
-                self.of("Handles", |code| code.handles(span, held_bytes))
-            }
-            _ => self.sink(output),
+            (Holding::Handles { held_bytes }, Some(span)) => self.handles(name, span, held_bytes),
+            _ => self.sink(name, output),
         }
     }
 
@@ -289,80 +320,90 @@ impl<'a> Code<'a> {
             Count::Returned => Span::new(mailbox as *const usize, 1, crate::base::Home::AnyDevice),
             Count::Into(output) => output.plain().expect("a count is in an array"),
         };
-        self.word(integer.address()).word(integer.item.size())
+        self.word("count.address", integer.address()).word("count.bytes", integer.item.size())
     }
 
-    /// A member of the type `Constant`, with one item or none.
-    pub(super) fn initial(&mut self, initial: Option<Literal<'_>>, item: Layout) -> &mut Self {
-        let bytes = initial.as_ref().map_or(&[][..], Literal::bytes);
-        self.word(initial.is_some().into()).padded(bytes, item.size())
-    }
-
-    pub(super) fn operator(&mut self, operation: &Operation<'a>) -> &mut Self {
+    pub(super) fn operator(&mut self, name: Name, operation: &Operation<'a>) -> &mut Self {
         match *operation {
             Operation::Sum(Scalar { kind: ScalarKind::BrainFloat, .. }) => {
-                self.of("FloatSum", |code| code.argument("Brain"))
+                self.of(name, "FloatSum", |code| code.argument("Brain"))
             }
             Operation::Sum(Scalar { kind: ScalarKind::Float, bytes }) => {
                 let format = ["Half", "Single", "Double"][bytes / 4];
-                self.of("FloatSum", |code| code.argument(format))
+                self.of(name, "FloatSum", |code| code.argument(format))
             }
             Operation::Sum(integer) => {
-                self.of("IntegerSum", |code| code.argument(unsigned(integer.bytes)))
+                self.of(name, "IntegerSum", |code| code.argument(unsigned(integer.bytes)))
             }
-            Operation::Extreme { scalar, is_max } => self.of("Extreme", |code| {
-                let words = flips(scalar, is_max).map(|bits| [bits as u64, (bits >> 64) as u64]);
-                words
-                    .as_flattened()
-                    .iter()
-                    .fold(code.argument(unsigned(scalar.bytes)), |code, &word| code.bits(word))
+            Operation::Extreme { scalar, is_max } => self.of(name, "Extreme", |code| {
+                let [flip, flip_negative] =
+                    flips(scalar, is_max).map(|bits| bits.to_le_bytes().map(MaybeUninit::new));
+                code.argument(unsigned(scalar.bytes)).padded("flip", &flip, flip.len()).padded(
+                    "flip_negative",
+                    &flip_negative,
+                    flip.len(),
+                )
             }),
-            Operation::Custom(function) => self.of("Custom", |code| code.apply(&function)),
-            Operation::Fieldwise(ref fields) => self.fieldwise(fields),
+            Operation::Custom(function) => {
+                self.of(name, "Custom", |code| code.function(BASE, function.program))
+            }
+            Operation::Fieldwise(ref fields) => self.fieldwise(name, fields),
         }
     }
 
-    fn fieldwise(&mut self, fields: &[(usize, Layout, Operation<'a>)]) -> &mut Self {
+    fn fieldwise(&mut self, name: Name, fields: &[(usize, Layout, Operation<'a>)]) -> &mut Self {
         match fields {
-            [] => self.of("KeepLeft", |code| code),
-            [(offset, field, operation), rest @ ..] => self.of("Fieldwise", |code| {
-                code.argument(offset).argument(record(*field)).operator(operation).fieldwise(rest)
+            [] => self.of(name, "KeepLeft", |code| code),
+            [(offset, field, operation), rest @ ..] => self.of(name, "Fieldwise", |code| {
+                code.argument(offset)
+                    .argument(record(*field))
+                    .operator("combine", operation)
+                    .fieldwise("rest", rest)
             }),
         }
     }
 
-    pub(super) fn order(&mut self, order: &'a Ordering<'a>, keys: Holding) -> &mut Self {
+    pub(super) fn order(
+        &mut self,
+        name: Name,
+        order: &'a Ordering<'a>,
+        keys: Holding,
+    ) -> &mut Self {
         match &order.key {
-            Some(key) => self.of("ByKey", |code| code.by_parts(&parts(order)).apply(key)),
+            Some(key) => self.of(name, "ByKey", |code| {
+                code.by_parts(BASE, &parts(order)).function("function", key.program)
+            }),
             None => match (order.order(), keys) {
                 (Order::Comparator { less, .. }, _) => {
                     let program = less.program().expect("binding an order checks it");
-                    self.of("ByComparator", |code| code.function(program))
+                    self.of(name, "ByComparator", |code| code.function("function", program))
                 }
-                (_, Holding::Handles { held_bytes }) => self.of("ByAnyParts", |code| {
+                (_, Holding::Handles { held_bytes }) => self.of(name, "ByAnyParts", |code| {
                     let parts = parts(order);
                     let all = parts.iter().copied().chain(std::iter::repeat(KeyPart::default()));
-                    code.word(held_bytes).word(parts.len());
-                    all.take(MOST_KEY_PARTS).fold(code, |code, part| code.shared(&part))
+                    code.word("held_bytes", held_bytes).word("count", parts.len());
+                    all.take(MOST_KEY_PARTS).fold(code, |code, part| code.shared(BASE, &part))
                 }),
-                _ => self.by_parts(&parts(order)),
+                _ => self.by_parts(name, &parts(order)),
             },
         }
     }
 
-    fn by_parts(&mut self, parts: &[KeyPart]) -> &mut Self {
+    fn by_parts(&mut self, name: Name, parts: &[KeyPart]) -> &mut Self {
         match parts {
-            [] => self.of("AllEqual", |code| code),
-            [part] => self.of("ByPart", |code| {
+            [] => self.of(name, "AllEqual", |code| code),
+            [part] => self.of(name, "ByPart", |code| {
                 code.argument(unsigned(part.bytes.into()))
                     .argument(part.offset)
                     .argument(part.sign != 0);
-                code.bits(part.sign).bits(part.greatest_number).bits(part.placed_nan);
-                code.bits(part.flip).bits(part.mask)
+                code.bits("sign", part.sign).bits("greatest_number", part.greatest_number);
+                code.bits("placed_nan", part.placed_nan)
+                    .bits("flip", part.flip)
+                    .bits("mask", part.mask)
             }),
             _ => {
                 let (major, minor) = parts.split_at(parts.len() / 2);
-                self.of("Then", |code| code.by_parts(major).by_parts(minor))
+                self.of(name, "Then", |code| code.by_parts("major", major).by_parts("minor", minor))
             }
         }
     }
@@ -370,12 +411,16 @@ impl<'a> Code<'a> {
     /// For `len` items, at least one.
     pub(super) fn test(&mut self, test: Test<'a>, items: Holding, len: usize) -> &mut Self {
         match test {
-            Test::Passes(predicate) | Test::Fails(predicate) => self.of("Gives", |code| {
-                code.apply(&predicate).argument(matches!(test, Test::Passes(_)))
+            Test::Passes(predicate) | Test::Fails(predicate) => self.of("test", "Gives", |code| {
+                code.function("function", predicate.program)
+                    .argument(matches!(test, Test::Passes(_)))
             }),
-            Test::StartsRun(order) => self.of("StartsRun", |code| code.order(order, items)),
-            Test::Descends(order, segments) => self.of("Descends", |code| {
-                code.order(order, items).shared(&SegmentTable::new(segments, len))
+            Test::StartsRun(order) => {
+                self.of("test", "StartsRun", |code| code.order("order", order, items))
+            }
+            Test::Descends(order, segments) => self.of("test", "Descends", |code| {
+                code.order("order", order, items)
+                    .shared("segments", &SegmentTable::new(segments, len))
             }),
         }
     }

@@ -1,6 +1,6 @@
 //! Plans are pure, so these need a toolkit but no GPU.
 
-use super::plan::Plan;
+use super::plan::{JobPlan, Typing};
 use super::{Planner, elementwise, folds, ordered, selection};
 use crate::base::{HasScalar, Span};
 use crate::gpu::runtime::Limits;
@@ -9,67 +9,117 @@ use crate::request::{Offsets, RawSegments, *};
 use crate::{Element, Max, Operator, RadixKey, Sort, Sum, device_fn, field};
 use std::alloc::Layout;
 
-/// Too many keys for CUB.
-const LEN: usize = 1 << 31;
+pub(super) const LEN: usize = 1 << 31;
 
-fn array<T>() -> Output<'static> {
+pub(super) fn array<T>() -> Output<'static> {
     let at = std::ptr::without_provenance_mut(align_of::<T>());
     // SAFETY: it is only planned for.
     unsafe { Output::items("array", Span::unplaced(LEN, Layout::new::<T>()).at(at)) }
 }
 
-fn items<T>() -> Input<'static> {
+pub(super) fn items<T>() -> Input<'static> {
     array::<T>().contents().unwrap()
 }
 
-/// What is done with each plan.
-type Check = fn(&Plan<'_>);
-
-fn plan<R>(check: Check, planner: Planner<R>, request: R) {
-    check(&Plan::choose(&Limits::H100, &|plan| planner(plan, &request)).unwrap());
+/// How each request is planned, and what is done with the plan.
+#[derive(Clone, Copy)]
+pub(super) struct Check<'a> {
+    /// `None` chooses as a call does.
+    pub(super) typing: Option<Typing>,
+    pub(super) visit: &'a dyn Fn(&JobPlan<'_>),
 }
 
-fn with_order<K: Copy, V>(check: Check, sort: &Sort<'_, K>, keys: Input<'_>) {
+impl Check<'_> {
+    pub(super) fn plan<R>(self, planner: Planner<R>, request: R) {
+        let (limits, write) = (&Limits::H100, &|plan: &mut _| planner(plan, &request));
+        let plan = self.typing.map_or_else(
+            || JobPlan::choose(limits, write),
+            |typing| JobPlan::measure(limits, typing, write),
+        );
+        (self.visit)(&plan.unwrap());
+    }
+}
+
+pub(super) fn fill<T: Copy>(check: Check<'_>, value: T) {
+    check.plan(
+        elementwise::for_each,
+        ForEach { input: Input::constant("", &value, LEN), output: array::<T>() },
+    );
+}
+
+fn search(
+    check: Check<'_>,
+    order: &Ordering<'_>,
+    keys: &Input<'_>,
+    answers: Output<'_>,
+    segments: Option<RawSegments>,
+) {
+    let (sorted, needles, segments) = (keys.clone(), keys.clone(), segments.map(|it| [it; 2]));
+    let wanted = Wanted::LowerBound;
+    check.plan(
+        ordered::search,
+        Search { sorted, needles, segments, is_in_row: false, order, wanted, answers },
+    );
+}
+
+pub(super) fn surveys_and_searches<K: Copy>(check: Check<'_>, sort: &Sort<'_, K>, keys: Input<'_>) {
     let (order, input) = (&sort.ordering().unwrap(), &keys);
-    let (starts, descends) = (Test::StartsRun(order), Test::Descends(order, None));
-    for question in [Question::HowMany(starts), Question::First(descends)] {
-        plan(check, selection::survey, Survey { input, question });
-    }
-    plan(check, selection::extremes, Extremes { keys: keys.clone(), order, are_wanted: [true; 2] });
-    for segments in [None, Some([RawSegments::Uniform(9); 2])] {
-        let (sorted, needles, answers) = (keys.clone(), keys.clone(), array::<u32>());
-        plan(
-            check,
-            ordered::search,
-            Search {
-                sorted,
-                needles,
-                segments,
-                is_in_row: false,
-                order,
-                wanted: Wanted::LowerBound,
-                answers,
-            },
-        );
-    }
-    for (values, output) in [(Input::nothing(LEN), Output::nothing()), (items::<V>(), array::<V>())]
+    for question in
+        [Question::HowMany(Test::StartsRun(order)), Question::First(Test::Descends(order, None))]
     {
-        let inputs = Pairs { keys: keys.clone(), values };
-        let outputs = Pairs { keys: array::<K>(), values: output };
-        let merge =
-            Merge { inputs: [inputs.clone(), inputs.clone()], order, outputs: outputs.clone() };
-        plan(check, ordered::merge, merge);
-        let (rest, count, is_in_place) = (None, Count::Returned, false);
-        plan(
-            check,
-            selection::compact,
-            Compact { inputs, test: starts, outputs, rest, count, is_in_place },
-        );
+        check.plan(selection::survey, Survey { input, question });
+    }
+    check.plan(selection::extremes, Extremes { keys: keys.clone(), order, are_wanted: [true; 2] });
+    for segments in [None, Some(RawSegments::Uniform(9))] {
+        search(check, order, &keys, array::<u32>(), segments);
     }
 }
 
-fn with_operator<K: Copy, T: Copy>(
-    check: Check,
+/// `find`, `mismatch` and `binary_search`.
+pub(super) fn comparisons<K: Copy>(check: Check<'_>, sort: &Sort<'_, K>, wanted: K) {
+    let (order, input) = (&sort.ordering().unwrap(), &items::<K>());
+    for (other, differs) in [(&Input::constant("", &wanted, LEN), false), (input, true)] {
+        check.plan(
+            selection::survey,
+            Survey { input, question: Question::FirstPair { other, order, differs } },
+        );
+    }
+    search(check, order, input, array::<u8>(), None);
+}
+
+/// Values of `()` stand for none.
+fn pairs<K, V>(keys: Input<'_>) -> (Pairs<Input<'_>>, Pairs<Output<'_>>) {
+    let (values, output) = match size_of::<V>() {
+        0 => (Input::nothing(LEN), Output::nothing()),
+        _ => (items::<V>(), array::<V>()),
+    };
+    (Pairs { keys, values }, Pairs { keys: array::<K>(), values: output })
+}
+
+pub(super) fn merge<K: Copy, V>(check: Check<'_>, sort: &Sort<'_, K>, keys: Input<'_>) {
+    let (order, (inputs, outputs)) = (&sort.ordering().unwrap(), pairs::<K, V>(keys));
+    check.plan(ordered::merge, Merge { inputs: [inputs.clone(), inputs], order, outputs });
+}
+
+pub(super) fn unique<K: Copy, V>(check: Check<'_>, sort: &Sort<'_, K>, keys: Input<'_>) {
+    let (order, (inputs, outputs)) = (&sort.ordering().unwrap(), pairs::<K, V>(keys));
+    let (test, count) = (Test::StartsRun(order), Count::Returned);
+    check.plan(
+        selection::compact,
+        Compact { inputs, test, outputs, rest: None, count, is_in_place: false },
+    );
+}
+
+pub(super) fn with_order<K: Copy, V>(check: Check<'_>, sort: &Sort<'_, K>, keys: Input<'_>) {
+    for plan in
+        [surveys_and_searches, merge::<K, ()>, merge::<K, V>, unique::<K, ()>, unique::<K, V>]
+    {
+        plan(check, sort, keys.clone());
+    }
+}
+
+pub(super) fn with_operator<K: Copy, T: Copy>(
+    check: Check<'_>,
     sort: &Sort<'_, K>,
     values: Input<'_>,
     initial: T,
@@ -79,8 +129,7 @@ fn with_operator<K: Copy, T: Copy>(
     let fold = || operator.erase(Some(&initial)).unwrap();
     let inputs = Pairs { keys: items::<K>(), values: values.clone() };
     let outputs = Pairs { keys: array::<K>(), values: array::<T>() };
-    plan(
-        check,
+    check.plan(
         folds::reduce_runs,
         ReduceRuns { inputs, order, fold: fold(), outputs, count: Count::Returned },
     );
@@ -93,50 +142,41 @@ fn with_operator<K: Copy, T: Copy>(
         fold: fold(),
         to: Totals::Into(array::<T>(), segments),
     };
-    plan(check, folds::scan, scan(Runs::OfKeys(items::<K>(), order)));
-    plan(check, folds::scan, scan(Runs::OfSegments(RawSegments::Uniform(9))));
-    plan(check, folds::reduce, reduce(Some(RawSegments::Uniform(usize::MAX))));
+    check.plan(folds::scan, scan(Runs::OfKeys(items::<K>(), order)));
+    check.plan(folds::scan, scan(Runs::OfSegments(RawSegments::Uniform(9))));
+    check.plan(folds::reduce, reduce(Some(RawSegments::Uniform(usize::MAX))));
     let offsets = array::<u32>().plain().unwrap();
     let offsets = Offsets { begins: offsets, ends: offsets, scalar: u32::SCALAR };
     let listed = RawSegments::Listed { offsets, summary: None };
-    plan(check, folds::scan, scan(Runs::OfSegments(listed)));
-    plan(check, folds::reduce, reduce(Some(listed)));
-    // CUB sizes its storage by asking a GPU.
-    if super::cub::Cub::scan(&scan(Runs::One)).is_none() {
-        plan(check, folds::scan, scan(Runs::One));
-        plan(check, folds::reduce, reduce(None));
-    }
+    check.plan(folds::scan, scan(Runs::OfSegments(listed)));
+    check.plan(folds::reduce, reduce(Some(listed)));
+    check.plan(folds::scan, scan(Runs::One));
+    check.plan(folds::reduce, reduce(None));
 }
 
-fn is_precompiled(plan: &Plan<'_>) {
-    assert!(plan.is_precompiled(), "{:?}", plan.jobs().collect::<Vec<_>>());
-}
+const IS_PRECOMPILED: Check<'_> = Check {
+    typing: None,
+    visit: &|plan| assert!(plan.is_precompiled(), "{:?}", plan.jobs().collect::<Vec<_>>()),
+};
 
 fn with_keys<K: Element>(sort: Sort<'_, K>) {
     fn with_values<K: Copy, T: RadixKey>(sort: &Sort<'_, K>) {
-        with_order::<K, T>(is_precompiled, sort, items::<K>());
-        with_operator(is_precompiled, sort, items::<T>(), T::zeroed(), Sum);
-        with_operator(is_precompiled, sort, items::<T>(), T::zeroed(), Max);
+        with_order::<K, T>(IS_PRECOMPILED, sort, items::<K>());
+        with_operator(IS_PRECOMPILED, sort, items::<T>(), T::zeroed(), Sum);
+        with_operator(IS_PRECOMPILED, sort, items::<T>(), T::zeroed(), Max);
     }
-    let value = K::zeroed();
-    plan(
-        is_precompiled,
-        elementwise::for_each,
-        ForEach { input: Input::constant("", &value, LEN), output: array::<K>() },
-    );
-    plan(is_precompiled, elementwise::reverse, Reverse(array::<K>()));
+    fill(IS_PRECOMPILED, K::zeroed());
+    IS_PRECOMPILED.plan(elementwise::reverse, Reverse(array::<K>()));
     with_values::<K, u32>(&sort);
     with_values::<K, i64>(&sort);
     with_values::<K, f32>(&sort);
     with_values::<K, f64>(&sort);
-    with_order::<K, [u8; 99]>(is_precompiled, &sort, items::<K>());
-    with_order::<K, ()>(is_precompiled, &sort, items::<K>());
-    with_operator(is_precompiled, &sort, Input::constant("", &1u32, LEN), 0u32, Sum);
-    with_operator(is_precompiled, &sort, Input::constant("", &1u64, LEN), 0u64, Sum);
+    with_order::<K, [u8; 99]>(IS_PRECOMPILED, &sort, items::<K>());
+    with_operator(IS_PRECOMPILED, &sort, Input::constant("", &1u32, LEN), 0u32, Sum);
+    with_operator(IS_PRECOMPILED, &sort, Input::constant("", &1u64, LEN), 0u64, Sum);
 }
 
 #[test]
-#[ignore = "needs a build with CUDA"]
 fn arrays_with_built_in_orders_and_operators_need_no_nvrtc() {
     with_keys(Sort::<u8>::ascending());
     with_keys(Sort::<i16>::descending());
@@ -148,17 +188,20 @@ fn arrays_with_built_in_orders_and_operators_need_no_nvrtc() {
     with_keys(Sort::<u128>::ascending());
     with_keys(Sort::by_fields([field!([u16; 2], [1]), field!([u16; 2], [0])]));
     with_keys(Sort::by_fields([field!([f32; 300], [7])]));
+    comparisons(IS_PRECOMPILED, &Sort::descending().bits(3..9), 7u32);
+    comparisons(IS_PRECOMPILED, &Sort::ascending().nans_first(), 7f64);
 }
 
 #[test]
 #[ignore = "needs a build with CUDA, and NVRTC"]
 fn nvrtc_compiles_each_job_for_the_oldest_gpu() {
-    let compiles: Check = |plan| {
+    let visit = &|plan: &JobPlan<'_>| {
         for job in plan.jobs() {
             let image = job.compile(Limits::T4.architecture);
             assert!(image.unwrap_or_else(|error| panic!("{error}")).starts_with(b"\x7fELF"));
         }
     };
+    let compiles = Check { typing: None, visit };
     let (modulus, widen) = (10, device_fn!(|byte: &u8| [*byte as u64; 5]));
     let wide = items::<u8>().map(widen.unary().unwrap());
     let by_last = Sort::by(device_fn!(|a: &[u64; 5], b: &[u64; 5]| a[4] % modulus < b[4]));
@@ -188,10 +231,9 @@ fn nvrtc_compiles_each_job_for_the_oldest_gpu() {
     with_operator(compiles, &by_pair, gathered.clone().failing_only_in(Some(in_gaps)), 0, &divisor);
     let input = items::<u32>().map_with(gathered, divisor.binary().unwrap()).unwrap();
     assert!(input.is_in_place());
-    plan(compiles, elementwise::for_each, ForEach { input, output: array::<u32>() });
+    compiles.plan(elementwise::for_each, ForEach { input, output: array::<u32>() });
     let (input, indices) = (wide.clone().indexed_by(offsets.clone()), offsets.clone());
-    plan(
-        compiles,
+    compiles.plan(
         elementwise::scatter,
         Scatter {
             input,
@@ -205,8 +247,7 @@ fn nvrtc_compiles_each_job_for_the_oldest_gpu() {
         [Operation::Sum(u64::SCALAR), Operation::Extreme { scalar: f64::SCALAR, is_max: true }]
     {
         let (values, indices, destination) = (items::<u64>(), offsets.clone(), array::<u64>());
-        plan(
-            compiles,
+        compiles.plan(
             super::scatter_reduce::scatter_reduce,
             ScatterReduce { values, indices, operation, destination, skips_on_purpose: false },
         );
@@ -220,25 +261,20 @@ fn nvrtc_compiles_each_job_for_the_oldest_gpu() {
         (magnitude.unary().unwrap(), limb.binary().unwrap(), finish.binary().unwrap());
     let (values, indices, destination) = (items::<f32>(), offsets.clone(), array::<f32>());
     let arithmetic = FixedPoint { magnitude, limbs: 1, limb, finish };
-    plan(
-        compiles,
+    compiles.plan(
         super::scatter_reduce::scatter_sum,
         ScatterSum { values, indices, destination, arithmetic },
     );
     let (order, other) = (&by_last.ordering().unwrap(), &items::<[u64; 5]>());
     let question = Question::FirstPair { other, order, differs: true };
-    plan(compiles, selection::survey, Survey { input: &wide, question });
+    compiles.plan(selection::survey, Survey { input: &wide, question });
     let inputs = [wide.clone(), other.clone()].map(Pairs::of_keys);
     let outputs = Pairs { keys: array::<[u64; 5]>(), values: Output::nothing() };
     let keeps = Keeps { first: true, second: true, matched: true };
-    plan(
-        compiles,
+    compiles.plan(
         ordered::set_operation,
         SetOperation { merge: Merge { inputs, order, outputs }, keeps },
     );
-    plan(
-        compiles,
-        ordered::expand,
-        Expand { offsets, output: array::<(i32, i32)>(), fields: [0, 4] },
-    );
+    compiles
+        .plan(ordered::expand, Expand { offsets, output: array::<(i32, i32)>(), fields: [0, 4] });
 }

@@ -71,6 +71,25 @@ pub(in crate::gpu) fn entry_point<F>(choose: impl FnOnce(&Driver) -> Option<F>) 
     choose(driver.as_ref().map_err(Clone::clone)?).ok_or_else(no_driver)
 }
 
+/// Loads every kernel of a module. CUDA would load each at its first launch, which can wait for the
+/// device, or fail midway through a sort.
+///
+/// # Safety
+/// The module must be of the current context.
+pub(in crate::gpu) unsafe fn load_functions(
+    module: cuda::CUmodule,
+) -> Result<Vec<cuda::CUfunction>> {
+    let mut count = 0;
+    // SAFETY: the output is live, and the list has room for `count`.
+    unsafe {
+        driver!(count_functions(&mut count, module))?;
+        let mut functions = vec![std::ptr::null_mut(); count as usize];
+        driver!(list_functions(functions.as_mut_ptr(), count, module))?;
+        functions.iter().try_for_each(|&function| driver!(load_function(function)))?;
+        Ok(functions)
+    }
+}
+
 /// The CUDA that the driver supports, if there is a driver.
 fn installed_version() -> Option<(u32, u32)> {
     let mut version = 0;

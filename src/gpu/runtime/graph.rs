@@ -204,14 +204,14 @@ struct Rehearsing<'a>(&'a mut Gpu, bool);
 
 impl<'a> Rehearsing<'a> {
     fn on(gpu: &'a mut Gpu) -> Self {
-        let was_rehearsing = replace(&mut gpu.queue.rehearsing, true);
-        Self(gpu, was_rehearsing)
+        let was_is_preloading = replace(&mut gpu.queue.is_preloading, true);
+        Self(gpu, was_is_preloading)
     }
 }
 
 impl Drop for Rehearsing<'_> {
     fn drop(&mut self) {
-        self.0.queue.rehearsing = self.1;
+        self.0.queue.is_preloading = self.1;
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a device offers, as far as routes care.
 
 use crate::base::{Error, Result};
-use crate::ffi::{checked, cuda, kernels};
+use crate::ffi::{checked, cub, cuda};
 
 /// Makes a `Gpu` sort as a card with less shared memory would.
 const LIMITS_VARIABLE: &str = "THRUSTLE_LIMITS";
@@ -67,7 +67,7 @@ impl Limits {
         let shared = read(cuda::cudaDevAttrMaxSharedMemoryPerMultiprocessor)?;
         // Kernels that were compiled for an older one do not wait for each other.
         let mut compiled_for = 0;
-        checked!(kernels::compiled_architecture(&mut compiled_for))?;
+        checked!(cub::compiled_architecture(&mut compiled_for))?;
         let sorts = [("sample-sort", ForcedSort::SampleSort), ("cub", ForcedSort::Cub)];
         let limits = Self {
             architecture,

@@ -1,12 +1,9 @@
 //! A stream, and the rules that every call on it keeps.
 
 use super::context::Context;
-use super::driver::driver;
 use super::{FailureRecord, FailureWatch, Limits};
 use crate::base::{Error, Result, Span};
-use crate::ffi::{ProfilerRange, checked, clear_last_error, cuda, failure, kernels};
-use crate::gpu::kernel::Kernel;
-use std::collections::BTreeSet;
+use crate::ffi::{ProfilerRange, checked, clear_last_error, cub, cuda, failure};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::null_mut;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -20,7 +17,7 @@ pub(crate) struct Queue {
     /// Inside `Gpu::enqueue`.
     pub(in crate::gpu) enqueuing: bool,
     /// In the first pass of `Gpu::capture`, which keeps the rules of `enqueue` but loads kernels.
-    pub(in crate::gpu) rehearsing: bool,
+    pub(in crate::gpu) is_preloading: bool,
     /// Between the steps of one call, which waits at its end.
     pub(in crate::gpu) defers_waits: bool,
     pub(crate) limits: Limits,
@@ -71,7 +68,7 @@ impl Queue {
             owns_stream: false,
             failures: Mutex::default(),
             enqueuing: false,
-            rehearsing: false,
+            is_preloading: false,
             defers_waits: false,
             limits,
             trace: 0,
@@ -157,7 +154,7 @@ impl Queue {
     }
 
     pub(in crate::gpu) fn may_load(&self) -> bool {
-        !self.enqueuing || self.rehearsing
+        !self.enqueuing || self.is_preloading
     }
 
     pub(in crate::gpu) fn check_may_load(&self, what: &str) -> Result<()> {
@@ -205,38 +202,10 @@ impl Queue {
         }
     }
 
-    /// Loads every kernel in the module of `kernel`, once for each context. CUDA would load each
-    /// at its first launch, which can wait for the device, or fail midway through a sort.
-    pub(crate) fn load(&self, kernel: usize) -> Result<()> {
-        self.load_and_configure(kernel, |_| Ok(()))
-    }
-
-    /// Like [`load`](Self::load), which then also sets the kernels' attributes.
-    pub(crate) fn load_and_configure(
-        &self,
-        kernel: usize,
-        configure: impl FnOnce(&[cuda::CUfunction]) -> Result<()>,
-    ) -> Result<()> {
-        static LOADED: Mutex<BTreeSet<(u64, usize)>> = Mutex::new(BTreeSet::new());
-        let loaded = || LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-        if loaded().contains(&(self.context.id, kernel)) {
-            return Ok(());
-        }
+    /// Goes before any module is loaded.
+    pub(in crate::gpu) fn check_room_to_load(&self) -> Result<()> {
         self.check_may_load("load kernels")?;
-        checked!(kernels::check_room_for_kernels())?;
-        let (function, mut module, mut count) = (Kernel::of_symbol(kernel)?.0, null_mut(), 0);
-        // SAFETY: the outputs are live, the list has room for `count`, and each handle comes from
-        // the call before.
-        unsafe {
-            driver!(function_module(&mut module, function))?;
-            driver!(count_functions(&mut count, module))?;
-            let mut functions = vec![null_mut(); count as usize];
-            driver!(list_functions(functions.as_mut_ptr(), count, module))?;
-            functions.iter().try_for_each(|&function| driver!(load_function(function)))?;
-            configure(&functions)?;
-        }
-        loaded().insert((self.context.id, kernel));
-        Ok(())
+        checked!(cub::check_room_for_kernels())
     }
 }
 

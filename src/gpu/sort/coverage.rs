@@ -1,6 +1,8 @@
 //! A plan's scratch and kernels must serve any shorter array and any offsets, which may take other routes.
 
-use super::routing::{Route, longest_for_cub_blocks, route};
+use super::direct::longest_for_cub_blocks;
+use super::routing::sorter_for;
+use super::sorter::{Path, Route};
 use super::{cub, on_chip, ranked};
 use crate::base::Result;
 use crate::executor::Scratch;
@@ -16,9 +18,6 @@ pub(in crate::gpu) enum Coverage {
     /// Also those with fewer items, or other offsets.
     Shorter,
 }
-
-/// A request's route, and then the routes by which that one sorts.
-pub(super) type Path = SmallVec<[Route; 4]>;
 
 /// The last length before each limit within a route, after which its scratch may shrink.
 const LAST_LENGTHS: [usize; 3] =
@@ -81,9 +80,9 @@ fn extreme_segments(request: &SortRequest<'_>) -> SmallVec<[Option<RawSegments>;
 }
 
 fn path(limits: &Limits, request: &SortRequest<'_>) -> Path {
-    let route = route(limits, request);
-    let mut path = route.sorter().inner_routes(limits, request);
-    path.insert(0, route);
+    let sorter = sorter_for(limits, request);
+    let mut path = sorter.inner_routes(limits, request);
+    path.insert(0, sorter.route());
     path
 }
 

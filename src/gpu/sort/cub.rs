@@ -1,12 +1,16 @@
 //! The plain CUB call: `DeviceRadixSort` or `DeviceSegmentedRadixSort`.
 
-use super::Sorter;
 use super::halves::{Halves, is_word};
+use super::sorter::{Route, Sorter};
 use crate::base::{Carver, Error, Flips, Result, Scalar, ScalarKind};
 use crate::ffi::cub::{self, CubCall, KeyType};
-use crate::ffi::{SegmentTable, checked, linked};
+use crate::ffi::{SegmentTable, checked, cuda, linked};
+use crate::gpu::runtime::driver::{driver, load_functions};
 use crate::gpu::runtime::{Limits, Queue};
 use crate::request::{Column, Engine, Order, RawSegments, SortRequest};
+use std::collections::BTreeSet;
+use std::ptr::null_mut;
+use std::sync::{Mutex, PoisonError};
 
 /// `DeviceSegmentedRadixSort` takes `int` counts.
 const MOST_SEGMENTED: usize = i32::MAX as usize;
@@ -91,6 +95,10 @@ fn lay_out(request: &SortRequest<'_>, scratch: &mut Carver) -> Result<(Halves, C
 }
 
 impl Sorter for Cub {
+    fn route(&self) -> Route {
+        Route::Cub
+    }
+
     fn describe(&self, _: &Limits, request: &SortRequest<'_>) -> String {
         let Column { scalar, bits, .. } = key(request);
         let segmented = if request.segments.is_some() { "Segmented" } else { "" };
@@ -106,7 +114,22 @@ impl Sorter for Cub {
     }
 
     fn prepare(&self, queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
-        queue.load(linked!(cub::cub_module(key_type(key(request).scalar)))?)
+        static LOADED: Mutex<BTreeSet<(u64, usize)>> = Mutex::new(BTreeSet::new());
+        let loaded = || LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+        let symbol = linked!(cub::cub_module(key_type(key(request).scalar)))?;
+        if loaded().contains(&(queue.context.id, symbol)) {
+            return Ok(());
+        }
+        queue.check_room_to_load()?;
+        let (mut function, mut module) = (null_mut(), null_mut());
+        // SAFETY: the outputs are live, and each handle comes from the call before.
+        unsafe {
+            checked!(cuda::cudaGetFuncBySymbol(&mut function, symbol as *const _))?;
+            driver!(function_module(&mut module, function))?;
+            load_functions(module)?;
+        }
+        loaded().insert((queue.context.id, symbol));
+        Ok(())
     }
 
     unsafe fn launch(

@@ -1,8 +1,8 @@
 //! Packs the columns of a key into words that ascend as unsigned integers.
 
 use crate::base::{Result, ScalarKind, Span};
-use crate::ffi::checked;
-use crate::ffi::kernels::{self, ColumnPart, Indices, KeyPart, KeyWords, PartRange, WordEncoding};
+use crate::ffi::kernels::{ColumnPart, IndexArray, KeyPart, KeyWords, PartRange, WordEncoding};
+use crate::gpu::kernel::utilities;
 use crate::gpu::runtime::Queue;
 use crate::request::{Column, Nans, SortRequest};
 use smallvec::SmallVec;
@@ -89,19 +89,19 @@ pub(in crate::gpu) fn key_in_memory(columns: &[Column]) -> KeyWords {
 pub(super) unsafe fn encode(
     queue: &Queue,
     word: &KeyWord,
-    order: Indices,
+    order: IndexArray,
     words: Span,
 ) -> Result<()> {
     let encoding = WordEncoding {
         parts: std::array::from_fn(|part| word.parts.get(part).copied().unwrap_or_default()),
         part_count: word.parts.len(),
         order,
-        len: words.len,
+        count: words.len,
         words: words.address(),
         word_bytes: words.item.size(),
     };
     // SAFETY: the caller's promise.
-    unsafe { checked!(kernels::encode_words(&encoding, queue.stream())) }
+    unsafe { utilities::launch(queue, "EncodeWords", words.len, &encoding) }
 }
 
 /// A 128-bit scalar is two parts, the high one first.

@@ -1,8 +1,8 @@
 //! Merge sort, in kernels that are compiled around the comparator.
 
-use super::Sorter;
 use super::halves::{Halves, is_word};
-use super::merge_tuning::{Tuning, is_direct};
+use super::merge_tuning::{MergeTuning, is_direct};
+use super::sorter::{Route, Sorter};
 use crate::base::{Carver, Flips, Home, Result, Span};
 use crate::ffi::SegmentTable;
 use crate::gpu::kernel::{Job, THREADS, Template};
@@ -10,9 +10,9 @@ use crate::gpu::runtime::{Limits, Queue};
 use crate::program::Program;
 use crate::request::{Order, SortRequest};
 
-static SORT_TILES: Template = Template { name: "SortTiles", header: "sort/merge/merge_sort.cuh" };
-static PLAN_MERGES: Template = Template { name: "PlanMerges", header: "sort/merge/merge_sort.cuh" };
-static MERGE_RUNS: Template = Template { name: "MergeRuns", header: "sort/merge/merge_sort.cuh" };
+static SORT_TILES: Template = Template::new("SortTiles", "sort/merge/merge_sort.cuh", None);
+static PLAN_MERGES: Template = Template::new("PlanMerges", "sort/merge/merge_sort.cuh", None);
+static MERGE_RUNS: Template = Template::new("MergeRuns", "sort/merge/merge_sort.cuh", None);
 
 /// The kernels compare in dozens of places.
 const MOST_INLINED_STEPS: usize = 60;
@@ -23,7 +23,7 @@ const TASKS_PER_WINDOW: usize = 2;
 
 /// Its first array is the keys or, where [`is_direct`] says no, their positions. The result is in
 /// the current halves.
-pub(super) struct Merge;
+pub(super) struct MergeSort;
 
 /// Whether the kernels can move the request's own keys and values.
 pub(super) fn takes(request: &SortRequest<'_>) -> bool {
@@ -41,23 +41,23 @@ fn comparator<'a>(request: &SortRequest<'a>) -> (Result<&'a Program>, Span) {
     (less.program(), keys)
 }
 
-fn tuning(request: &SortRequest<'_>) -> Tuning {
+fn tuning(request: &SortRequest<'_>) -> MergeTuning {
     let arrays = request.arrays();
     let layouts = [comparator(request).1.item, arrays[0].current.item];
     let value_bytes = arrays.get(1).map_or(0, |values| values.current.item.size());
-    Tuning::new(layouts, value_bytes, request.segments.is_some())
+    MergeTuning::new(layouts, value_bytes, request.segments.is_some())
 }
 
 /// The memory of a sort, and its jobs.
-struct Workspace<'a> {
+struct MergeBuffers<'a> {
     request: &'a SortRequest<'a>,
-    tuning: Tuning,
+    tuning: MergeTuning,
     halves: Halves,
     tasks: usize,
     disorder: Span,
 }
 
-impl<'a> Workspace<'a> {
+impl<'a> MergeBuffers<'a> {
     fn new(request: &'a SortRequest<'a>, scratch: &mut Carver) -> Self {
         let tuning = tuning(request);
         let (halves, count) = if request.longest_possible() <= tuning.tile() {
@@ -77,12 +77,16 @@ impl<'a> Workspace<'a> {
         let (windows, settings) = (request.len.div_ceil(tuning.tile()), tuning.settings());
         let job = |template, blocks, shared_bytes| {
             let mut job = Job::new(template, blocks, |code| {
-                for half in 0..2 {
-                    code.word(halves.addresses(0)[half]).word(halves.addresses(1)[half]);
-                }
-                code.shared(&SegmentTable::new(request.segments, request.len));
-                code.word(self.tasks).word(self.disorder.address());
-                code.word(keys.address()).function(program).bits(pass.into())
+                let [keys_at, values_at] = [0, 1].map(|array| halves.addresses(array));
+                code.word("job.halves[0].keys", keys_at[0])
+                    .word("job.halves[0].values", values_at[0]);
+                code.word("job.halves[1].keys", keys_at[1])
+                    .word("job.halves[1].values", values_at[1]);
+                code.shared("job.segments", &SegmentTable::new(request.segments, request.len));
+                code.word("job.tasks", self.tasks).word("job.disorder", self.disorder.address());
+                code.word("less.records", keys.address())
+                    .function("less.less", program)
+                    .bits("pass", pass.into())
             });
             (job.settings, job.shared_bytes) = (settings.clone(), shared_bytes);
             job.most_inlined_steps = MOST_INLINED_STEPS;
@@ -98,7 +102,11 @@ impl<'a> Workspace<'a> {
     }
 }
 
-impl Sorter for Merge {
+impl Sorter for MergeSort {
+    fn route(&self) -> Route {
+        Route::Merge
+    }
+
     fn describe(&self, _: &Limits, request: &SortRequest<'_>) -> String {
         let tuning = tuning(request);
         let (tile, passes) = (tuning.tile(), tuning.passes(request.longest()));
@@ -109,12 +117,12 @@ impl Sorter for Merge {
     }
 
     fn measure(&self, _: &Limits, request: &SortRequest<'_>, scratch: &mut Carver) -> Result<()> {
-        Workspace::new(request, scratch);
+        MergeBuffers::new(request, scratch);
         Ok(())
     }
 
     fn prepare(&self, queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
-        let jobs = Workspace::new(request, &mut Carver::measuring()).jobs(0)?;
+        let jobs = MergeBuffers::new(request, &mut Carver::measuring()).jobs(0)?;
         Job::load_all(queue, &jobs.each_ref()).map(drop)
     }
 
@@ -124,16 +132,16 @@ impl Sorter for Merge {
         request: &SortRequest<'_>,
         mut scratch: Carver,
     ) -> Result<Flips> {
-        let workspace = Workspace::new(request, &mut scratch);
-        let jobs = workspace.jobs(0)?;
+        let buffers = MergeBuffers::new(request, &mut scratch);
+        let jobs = buffers.jobs(0)?;
         let kernels = Job::load_all(queue, &jobs.each_ref())?;
         // SAFETY: the request is checked, and the grids and the scratch come from the tuning that
         // the kernels were compiled with.
         unsafe {
-            queue.zero(workspace.disorder)?;
+            queue.zero(buffers.disorder)?;
             jobs[0].launch(queue, kernels[0])?;
-            for pass in 0..workspace.tuning.passes(request.longest()) {
-                let [_, plan, merge] = workspace.jobs(pass)?;
+            for pass in 0..buffers.tuning.passes(request.longest()) {
+                let [_, plan, merge] = buffers.jobs(pass)?;
                 plan.launch(queue, kernels[1])?;
                 merge.launch(queue, kernels[2])?;
             }
@@ -170,7 +178,7 @@ mod tests {
             segments: segmented.then_some(RawSegments::Uniform(9)),
             engine: Engine::Auto,
         };
-        for job in Workspace::new(&request, &mut Carver::measuring()).jobs(0).unwrap() {
+        for job in MergeBuffers::new(&request, &mut Carver::measuring()).jobs(0).unwrap() {
             for limits in [Limits::T4, Limits::H100] {
                 let image = job.compile(limits.architecture).unwrap_or_else(|e| panic!("{e}"));
                 assert!(image.starts_with(b"\x7fELF"));

@@ -27,7 +27,7 @@ pub(super) fn is_direct(key: Layout) -> bool {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Tuning {
+pub(super) struct MergeTuning {
     /// What the comparator reads.
     key: Layout,
     /// What is merged: the key or its position.
@@ -37,14 +37,14 @@ pub(super) struct Tuning {
     items: usize,
 }
 
-impl Tuning {
+impl MergeTuning {
     pub(super) fn new([key, moved]: [Layout; 2], value_bytes: usize, is_segmented: bool) -> Self {
         let fitting = ITEM_REGISTERS / (registers(moved) + value_bytes / 4);
         let items = (fitting.min(MOST_ITEMS) - 1) | 1;
         Self { key, moved, value_bytes, is_segmented, items }
     }
 
-    /// Enough for `Tile` in cpp/sort/merge/tile_merge.cuh, which asserts it.
+    /// Enough for `MergeTile` in cpp/sort/merge/tile_merge.cuh, which asserts it.
     pub(super) fn shared_bytes(&self) -> usize {
         const ALIGNMENT_AND_PLACEHOLDERS: usize = 64;
         let items = ((THREADS + 1) * self.items + 1) * (self.moved.size() + self.value_bytes);

@@ -2,6 +2,8 @@
 
 mod coverage;
 mod cub;
+pub(super) mod destinations;
+mod direct;
 #[cfg(test)]
 mod forcing;
 mod halves;
@@ -12,84 +14,26 @@ pub(super) mod on_chip;
 mod on_chip_layout;
 #[cfg(test)]
 mod on_chip_tests;
-pub(super) mod outputs;
+mod outputs;
 mod ranked;
 mod routing;
 mod sample_sort;
+mod sorter;
 #[cfg(test)]
 mod tests;
 
 use super::Gpu;
-use super::runtime::{Limits, Queue};
+use super::runtime::Queue;
 use crate::base::{Carver, Error, Flips, Result};
 use crate::executor::Scratch;
 use crate::request::{Algorithm, Engine, Order, Plan, SortRequest};
-use coverage::Path;
-use routing::route;
+use routing::sorter_for;
 
 pub(super) use coverage::Coverage;
 #[cfg(feature = "algorithms")]
 pub(super) use on_chip_layout::{Footprint, WARP_SLOTS};
-pub(super) use routing::Route;
-
-/// What a route does. Only `launch` looks at an address, and only `request.len` says how many items
-/// there are, so that a request can be measured at other lengths.
-trait Sorter {
-    /// What will run, and why.
-    fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String;
-
-    /// The routes by which it sorts, if it does not do so itself.
-    fn inner_routes(&self, _: &Limits, _: &SortRequest<'_>) -> Path {
-        Path::new()
-    }
-
-    /// Takes the pieces that `launch` takes.
-    fn measure(
-        &self,
-        limits: &Limits,
-        request: &SortRequest<'_>,
-        scratch: &mut Carver,
-    ) -> Result<()>;
-
-    /// Compiles and loads the kernels.
-    fn prepare(&self, queue: &Queue, request: &SortRequest<'_>) -> Result<()>;
-
-    /// # Safety
-    /// As for `Backend::run_sort`, and `scratch` must have the bytes that were measured.
-    unsafe fn launch(
-        &self,
-        queue: &Queue,
-        request: &SortRequest<'_>,
-        scratch: Carver,
-    ) -> Result<Flips>;
-}
-
-impl Route {
-    fn sorter(self) -> &'static dyn Sorter {
-        match self {
-            Self::OnChip => &on_chip::OnChip,
-            Self::Cub => &cub::Cub,
-            Self::SampleSort => &sample_sort::SampleSort,
-            Self::Merge => &merge::Merge,
-            Self::Outputs => &outputs::Outputs,
-            Self::Ranked => &ranked::Ranked,
-        }
-    }
-
-    /// # Safety
-    /// As for [`Sorter::launch`].
-    unsafe fn launch(
-        self,
-        queue: &Queue,
-        request: &SortRequest<'_>,
-        scratch: Carver,
-    ) -> Result<Flips> {
-        #[cfg(test)]
-        queue.launched.lock().unwrap().push(self);
-        // SAFETY: the conditions are the same.
-        unsafe { self.sorter().launch(queue, request, scratch) }
-    }
-}
+#[cfg(test)]
+pub(super) use sorter::Route;
 
 fn check_limits(request: &SortRequest<'_>) -> Result<()> {
     match (request.order, request.segments, request.engine) {
@@ -113,7 +57,7 @@ pub(super) fn prepare(
     check_limits(request)?;
     let limits = &queue.limits;
     coverage.requests(limits, request).iter().try_fold(0, |most, request| {
-        let (sorter, mut scratch) = (route(limits, request).sorter(), Carver::measuring());
+        let (sorter, mut scratch) = (sorter_for(limits, request), Carver::measuring());
         sorter.prepare(queue, request)?;
         sorter.measure(limits, request, &mut scratch)?;
         Ok(scratch.needed().max(most))
@@ -128,7 +72,7 @@ pub(super) unsafe fn launch(
     scratch: Carver,
 ) -> Result<Flips> {
     // SAFETY: the conditions are the same.
-    unsafe { route(&queue.limits, request).launch(queue, request, scratch) }
+    unsafe { sorter_for(&queue.limits, request).run(queue, request, scratch) }
 }
 
 pub(super) fn plan(queue: &Queue, request: &SortRequest<'_>) -> Result<Plan> {
@@ -139,7 +83,7 @@ pub(super) fn plan(queue: &Queue, request: &SortRequest<'_>) -> Result<Plan> {
             Order::Comparator { .. } => Algorithm::Merge,
         },
         scratch_bytes,
-        route: route(limits, request).sorter().describe(limits, request),
+        route: sorter_for(limits, request).describe(limits, request),
     })
 }
 

@@ -1,15 +1,15 @@
 //! The sorts of segments that fit a block: a network for those that fit a warp, and the tile sort for the
 //! rest. They read the keys where those lie, write each output once, and take no scratch.
 
-use super::Sorter;
+use super::destinations::{fill_gaps, positions};
 use super::key_words::{key_bits, key_in_memory, part_count};
 use super::on_chip_layout::{Footprint, WARP_SLOTS};
-use super::outputs::{fill_gaps, positions};
+use super::sorter::{Route, Sorter};
 use crate::base::{Buffer, Carver, Flips, Result};
-use crate::ffi::on_chip::{self, OnChipSort, SortedArray};
-use crate::ffi::{SegmentTable, linked};
+use crate::ffi::SegmentTable;
+use crate::ffi::on_chip::{OnChipSort, SortedArray};
 use crate::gpu::kernel::{
-    BuiltIn, Grid, LANES, MOST_BLOCKS, MOST_THREADS, load_module, seed, unit_bytes,
+    Grid, LANES, MOST_BLOCKS, MOST_THREADS, Module, compiled, seed, unit_bytes,
 };
 use crate::gpu::runtime::{Limits, Queue};
 use crate::request::{Order, RawSegments, SortRequest};
@@ -53,26 +53,10 @@ pub(in crate::gpu) fn takes(limits: &Limits, request: &SortRequest<'_>, longest:
 }
 
 pub(in crate::gpu) fn load(queue: &Queue) -> Result<()> {
-    load_module(queue, linked!(on_chip::on_chip_module())?)
+    KERNELS.load(queue)
 }
 
-/// A kernel, with the bytes of its words and the items of each thread.
-#[derive(Clone, Copy)]
-pub(in crate::gpu) enum Variant {
-    Network(usize, usize),
-    Tile(usize, usize),
-}
-
-impl BuiltIn for OnChipSort {
-    type Variant = Variant;
-
-    fn symbol(variant: Variant) -> Result<usize> {
-        linked!(match variant {
-            Variant::Network(word, items) => on_chip::short_segments_kernel(word, items),
-            Variant::Tile(word, items) => on_chip::medium_segments_kernel(word, items),
-        })
-    }
-}
+static KERNELS: Module = compiled!("on_chip", usize::MAX);
 
 /// The launches of one sort.
 pub(in crate::gpu) struct Launches<'a> {
@@ -195,7 +179,7 @@ impl<'a> Launches<'a> {
         let in_block = (limits.shared_for_two_blocks / team_bytes)
             .min(warps / limits.multiprocessors)
             .clamp(1, MOST_WARPS_IN_BLOCK);
-        let variant = Variant::Network(self.footprint.word_bytes, items);
+        let variant = ("ShortSegments", items);
         // SAFETY: the caller's promise, and each warp has its `team_bytes`.
         unsafe {
             self.launch(variant, warps.div_ceil(in_block), in_block * LANES, in_block * team_bytes)
@@ -223,7 +207,7 @@ impl<'a> Launches<'a> {
         let room = limits.shared_for_one_block - Footprint::HEADER_BYTES;
         let bytes =
             Footprint::HEADER_BYTES + self.stage(capacity, own_bytes, is_idle.then_some(room));
-        let variant = Variant::Tile(self.footprint.word_bytes, items);
+        let variant = ("MediumSegments", items);
         // SAFETY: the caller's promise, and the block has threads and memory for `capacity`.
         unsafe { self.launch(variant, blocks.min(MOST_BLOCKS), threads, bytes) }
     }
@@ -244,20 +228,25 @@ impl<'a> Launches<'a> {
 
     unsafe fn launch(
         &mut self,
-        variant: Variant,
+        (kernel, items): (&str, usize),
         blocks: usize,
         threads: usize,
         shared_bytes: usize,
     ) -> Result<()> {
         let grid = Grid { blocks, threads, shared_bytes, overlaps: self.job.is_overlapped };
+        let name = format_args!("{kernel}_{}_{items}", self.footprint.word_bytes);
         // SAFETY: the caller's promise.
-        unsafe { self.job.launch(self.queue, variant, grid) }?;
+        unsafe { KERNELS.launch(self.queue, name, grid, &self.job) }?;
         self.job.is_overlapped = true;
         Ok(())
     }
 }
 
 impl Sorter for OnChip {
+    fn route(&self) -> Route {
+        Route::OnChip
+    }
+
     fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String {
         let (bits, tile) = (key_bits(request), Footprint::of(request).longest_tile(limits));
         format!(

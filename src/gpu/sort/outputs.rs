@@ -3,28 +3,21 @@
 //! The sample sort reads the inputs where they lie, and makes the positions. For any other route the
 //! outputs are first filled with the inputs.
 
-use super::coverage::Path;
+use super::destinations::{copy_inputs, fill_gaps, inputs_of};
+use super::direct::direct_sorter;
 use super::key_words::key_bits;
-use super::routing::{Route, direct_route};
-use super::{Sorter, on_chip, sample_sort};
+use super::sorter::Path;
+use super::sorter::{Route, Sorter};
+use super::{on_chip, sample_sort};
 use crate::base::{Buffer, Carver, Flips, Result, Span};
 use crate::executor::Buffers;
-use crate::ffi::kernels::{Indices, Positions};
+use crate::ffi::kernels::IndexArray;
 use crate::gpu::movement;
 use crate::gpu::runtime::{Limits, Queue};
 use crate::request::{Order, Permutation, SortRequest};
-use smallvec::SmallVec;
 use std::alloc::Layout;
 
 pub(super) struct Outputs;
-
-pub(in crate::gpu) fn positions(permutation: Option<Permutation>) -> Positions {
-    permutation.map_or_else(Positions::default, |Permutation { span, row }| Positions {
-        address: span.address(),
-        bytes: span.item.size() as u32,
-        are_in_rows: row.is_some(),
-    })
-}
 
 /// The array of keys to sort a copy of, if only positions are wanted and that is no slower than to sort
 /// their words.
@@ -36,14 +29,10 @@ fn lone_keys(request: &SortRequest<'_>) -> Option<Span> {
 
 /// A sort into outputs, as one that reorders them.
 struct Reordering<'a> {
-    route: Route,
+    sorter: &'static dyn Sorter,
     request: &'a SortRequest<'a>,
     /// Of each array but the positions.
     inputs: &'a [Span],
-}
-
-fn inputs_of(request: &SortRequest<'_>) -> SmallVec<[Span; 4]> {
-    request.moved().iter().map(|array| array.current).collect()
 }
 
 /// Returns `None` if the request cannot be put so.
@@ -75,8 +64,8 @@ fn with_reordering<R>(
         }
     }
     request.with_arrays(&arrays, |request| {
-        let route = direct_route(limits, request, cub_extra)?;
-        Some(work(&Reordering { route, request, inputs: &inputs }, scratch))
+        let sorter = direct_sorter(limits, request, cub_extra)?;
+        Some(work(&Reordering { sorter, request, inputs: &inputs }, scratch))
     })
 }
 
@@ -84,52 +73,23 @@ pub(super) fn takes(limits: &Limits, request: &SortRequest<'_>) -> bool {
     with_reordering(limits, request, &mut Carver::measuring(), |_, _| ()).is_some()
 }
 
-/// # Safety
-/// As for `Backend::run_sort`.
-unsafe fn copy_inputs(
-    queue: &Queue,
-    inputs: &[Span],
-    outputs: impl Iterator<Item = Span>,
-) -> Result<()> {
-    let mut apart = inputs.iter().zip(outputs).filter(|(from, to)| from.pointer != to.pointer);
-    // SAFETY: an output is as long as its input, and is apart from it unless it is the same.
-    apart.try_for_each(|(&from, to)| unsafe { queue.copy(from, to.pointer) })
-}
-
-/// Gives the outputs what belongs between the segments, unless those are known to leave no gaps.
-///
-/// # Safety
-/// As for `Backend::run_sort`.
-pub(super) unsafe fn fill_gaps(queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
-    if request.is_covered() {
-        return Ok(());
-    }
-    // SAFETY: the caller's promise.
-    unsafe {
-        copy_inputs(
-            queue,
-            &inputs_of(request),
-            request.moved().iter().map(|array| request.destination(array)),
-        )?;
-        request.permutation().map_or(Ok(()), |Permutation { span, row }| {
-            movement::copy_indices(queue, Indices::SEQUENCE, span, row)
-        })
-    }
-}
-
 const IS_TAKEN: &str = "the route takes the request";
 
 impl Sorter for Outputs {
+    fn route(&self) -> Route {
+        Route::Outputs
+    }
+
     fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String {
         let with = if request.permutation().is_some() { ", with their positions" } else { "" };
         with_reordering(limits, request, &mut Carver::measuring(), |it, _| {
-            format!("{}{with}", it.route.sorter().describe(limits, it.request))
+            format!("{}{with}", it.sorter.describe(limits, it.request))
         })
         .expect(IS_TAKEN)
     }
 
     fn inner_routes(&self, limits: &Limits, request: &SortRequest<'_>) -> Path {
-        with_reordering(limits, request, &mut Carver::measuring(), |it, _| it.route)
+        with_reordering(limits, request, &mut Carver::measuring(), |it, _| it.sorter.route())
             .into_iter()
             .collect()
     }
@@ -141,14 +101,14 @@ impl Sorter for Outputs {
         scratch: &mut Carver,
     ) -> Result<()> {
         with_reordering(limits, request, scratch, |it, scratch| {
-            it.route.sorter().measure(limits, it.request, scratch)
+            it.sorter.measure(limits, it.request, scratch)
         })
         .expect(IS_TAKEN)
     }
 
     fn prepare(&self, queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
         with_reordering(&queue.limits, request, &mut Carver::measuring(), |it, _| {
-            it.route.sorter().prepare(queue, it.request)
+            it.sorter.prepare(queue, it.request)
         })
         .expect(IS_TAKEN)
     }
@@ -174,10 +134,10 @@ impl Reordering<'_> {
     /// # Safety
     /// As for [`Sorter::launch`] of `whole`, the request that this was made from.
     unsafe fn launch(&self, queue: &Queue, whole: &SortRequest<'_>, scratch: Carver) -> Result<()> {
-        let &Self { route, request, inputs } = self;
+        let &Self { sorter, request, inputs } = self;
         // SAFETY: the caller's promise.
         unsafe {
-            if route == Route::SampleSort {
+            if sorter.route() == Route::SampleSort {
                 fill_gaps(queue, whole)?;
                 return sample_sort::launch(queue, whole, request, inputs, scratch);
             }
@@ -185,12 +145,12 @@ impl Reordering<'_> {
             copy_inputs(queue, inputs, arrays.clone())?;
             let positions = whole.permutation().zip(arrays.next_back());
             if let Some((Permutation { row, .. }, narrow)) = positions {
-                movement::copy_indices(queue, Indices::SEQUENCE, narrow, row)?;
+                movement::copy_indices(queue, IndexArray::SEQUENCE, narrow, row)?;
             }
-            route.launch(queue, request, scratch)?;
+            sorter.run(queue, request, scratch)?;
             match positions {
                 Some((Permutation { span, .. }, narrow)) if span.item != narrow.item => {
-                    movement::copy_indices(queue, Indices::unsigned(narrow), span, None)
+                    movement::copy_indices(queue, IndexArray::unsigned(narrow), span, None)
                 }
                 _ => Ok(()),
             }

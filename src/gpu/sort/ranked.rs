@@ -1,13 +1,13 @@
 //! Sorting positions, then gathering each array once: for wide or odd items, several value
 //! arrays, columns in different arrays, and argsort.
 
-use super::Sorter;
-use super::coverage::Path;
+use super::direct::direct_sorter;
 use super::key_words::{KeyWord, encode, key_words};
 use super::merge_tuning::is_direct;
-use super::routing::{Route, direct_route};
+use super::sorter::Path;
+use super::sorter::{Route, Sorter};
 use crate::base::{Buffer, Carver, Flips, Result, Scalar, Span};
-use crate::ffi::kernels::Indices;
+use crate::ffi::kernels::IndexArray;
 use crate::gpu::movement;
 use crate::gpu::runtime::{Limits, Queue};
 use crate::request::{Column, Order, Permutation, SortRequest, Target};
@@ -19,7 +19,7 @@ const MOST_RECORD_BYTES: usize = 16;
 pub(super) struct Ranked;
 
 /// What travels with the positions.
-enum Ranking {
+enum Companion {
     /// The keys themselves, which so need no gather. Those of a sort into outputs are first copied there
     /// from their input.
     Keys(Buffer, Option<Span>),
@@ -33,14 +33,14 @@ enum Ranking {
 
 /// One of the sorts that order the positions.
 struct Stage<'a> {
-    route: Route,
+    sorter: &'static dyn Sorter,
     request: SortRequest<'a>,
-    input: Input<'a>,
+    input: FirstArray<'a>,
     scratch: Carver,
 }
 
 /// What must be written to a stage's first array before it runs.
-enum Input<'a> {
+enum FirstArray<'a> {
     Nothing,
     Copy(Span),
     Word(&'a KeyWord),
@@ -55,26 +55,26 @@ fn positions_like(len: usize) -> Span {
     Span::unplaced(len, Scalar::unsigned(bytes).layout())
 }
 
-fn ranking(limits: &Limits, request: &SortRequest<'_>) -> Ranking {
+fn companion(limits: &Limits, request: &SortRequest<'_>) -> Companion {
     let positions = Buffer { current: positions_like(request.len), alternate: None };
     let moves_directly = |keys: &Buffer| {
         let target = Target::Arrays(&[*keys, positions]);
-        direct_route(limits, &SortRequest { target, ..*request }, 0).is_some()
+        direct_sorter(limits, &SortRequest { target, ..*request }, 0).is_some()
     };
     let keys = request.moved().first().map(|&keys| match (request.target, keys.alternate) {
         (Target::Outputs { .. }, Some(output)) => (Buffer::single(output), Some(keys.current)),
         _ => (keys, None),
     });
     match (request.order, keys) {
-        (Order::Comparator { keys, .. }, _) if !is_direct(keys.item) => Ranking::Indirect,
-        (Order::Comparator { .. }, Some((keys, input))) => Ranking::Keys(keys, input),
-        (Order::Comparator { keys, .. }, None) => Ranking::CopiedKeys(keys),
+        (Order::Comparator { keys, .. }, _) if !is_direct(keys.item) => Companion::Indirect,
+        (Order::Comparator { .. }, Some((keys, input))) => Companion::Keys(keys, input),
+        (Order::Comparator { keys, .. }, None) => Companion::CopiedKeys(keys),
         (Order::Columns(_), Some((keys, input)))
             if keys.current.item.size() <= MOST_RECORD_BYTES && moves_directly(&keys) =>
         {
-            Ranking::Keys(keys, input)
+            Companion::Keys(keys, input)
         }
-        (Order::Columns(_), _) => Ranking::Words,
+        (Order::Columns(_), _) => Companion::Words,
     }
 }
 
@@ -90,12 +90,14 @@ fn for_each_stage(
 ) -> Result<(Span, Option<Flips>)> {
     let len = request.len;
     let mut positions = double_buffer(positions_like(len), scratch);
-    let mut run = |order: Order<'_>, keys: Option<Buffer>, input: Input<'_>, scratch| {
+    let mut run = |order: Order<'_>, keys: Option<Buffer>, input: FirstArray<'_>, scratch| {
         let arrays = [keys.unwrap_or(positions), positions];
         let arrays = &arrays[usize::from(keys.is_none())..];
         let request = SortRequest { order, target: Target::Arrays(arrays), ..*request };
-        let route = keys.and_then(|_| direct_route(limits, &request, 0)).unwrap_or(Route::Merge);
-        let flips = visit(Stage { route, request, input, scratch })?;
+        let sorter = keys
+            .and_then(|_| direct_sorter(limits, &request, 0))
+            .unwrap_or(&super::merge::MergeSort);
+        let flips = visit(Stage { sorter, request, input, scratch })?;
         if flips.has(arrays.len() - 1) {
             positions = positions.flipped();
         }
@@ -103,23 +105,23 @@ fn for_each_stage(
     };
     let mut rest = scratch.clone();
     let mut key_flips = None;
-    match ranking(limits, request) {
-        Ranking::Keys(keys, input) => {
-            let input = input.map_or(Input::Nothing, Input::Copy);
+    match companion(limits, request) {
+        Companion::Keys(keys, input) => {
+            let input = input.map_or(FirstArray::Nothing, FirstArray::Copy);
             key_flips = Some(run(request.order, Some(keys), input, rest)?)
         }
-        Ranking::Indirect => _ = run(request.order, None, Input::Nothing, rest)?,
-        Ranking::CopiedKeys(keys) => {
+        Companion::Indirect => _ = run(request.order, None, FirstArray::Nothing, rest)?,
+        Companion::CopiedKeys(keys) => {
             let copy = double_buffer(Span { len, ..keys }, &mut rest);
-            run(request.order, Some(copy), Input::Copy(keys), rest)?;
+            run(request.order, Some(copy), FirstArray::Copy(keys), rest)?;
         }
-        Ranking::Words => {
+        Companion::Words => {
             for word in key_words(request.columns()).iter().rev() {
                 let (scalar, mut rest) = (Scalar::unsigned(word.bytes()), rest.clone());
                 let words = double_buffer(Span::unplaced(len, scalar.layout()), &mut rest);
                 let column =
                     [Column { bits: 0..word.bits, ..Column::new(words.current, 0, scalar) }];
-                run(Order::Columns(&column), Some(words), Input::Word(word), rest)?;
+                run(Order::Columns(&column), Some(words), FirstArray::Word(word), rest)?;
             }
         }
     }
@@ -132,18 +134,18 @@ impl Stage<'_> {
     unsafe fn launch(self, queue: &Queue, is_first: bool) -> Result<Flips> {
         let arrays = self.request.arrays();
         let (keys, positions) = (arrays[0].current, arrays[arrays.len() - 1].current);
-        let order = if is_first { Indices::SEQUENCE } else { Indices::unsigned(positions) };
+        let order = if is_first { IndexArray::SEQUENCE } else { IndexArray::unsigned(positions) };
         // SAFETY: the caller's promise. All that is written here is in pieces of scratch.
         unsafe {
             if is_first {
                 movement::copy_indices(queue, order, positions, None)?;
             }
             match self.input {
-                Input::Nothing => {}
-                Input::Copy(source) => queue.copy(source, keys.pointer)?,
-                Input::Word(word) => encode(queue, word, order, keys)?,
+                FirstArray::Nothing => {}
+                FirstArray::Copy(source) => queue.copy(source, keys.pointer)?,
+                FirstArray::Word(word) => encode(queue, word, order, keys)?,
             }
-            self.route.launch(queue, &self.request, self.scratch)
+            self.sorter.run(queue, &self.request, self.scratch)
         }
     }
 }
@@ -157,10 +159,14 @@ fn to_gather<'a>(
 }
 
 impl Sorter for Ranked {
+    fn route(&self) -> Route {
+        Route::Ranked
+    }
+
     fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String {
         let (mut stages, mut last) = (0, String::new());
         let _ = for_each_stage(limits, request, &mut Carver::measuring(), |stage| {
-            (stages, last) = (stages + 1, stage.route.sorter().describe(limits, &stage.request));
+            (stages, last) = (stages + 1, stage.sorter.describe(limits, &stage.request));
             Ok(Flips::default())
         });
         let times = if stages > 1 {
@@ -178,7 +184,7 @@ impl Sorter for Ranked {
     fn inner_routes(&self, limits: &Limits, request: &SortRequest<'_>) -> Path {
         let mut routes = Path::new();
         let _ = for_each_stage(limits, request, &mut Carver::measuring(), |stage| {
-            routes.push(stage.route);
+            routes.push(stage.sorter.route());
             Ok(Flips::default())
         });
         routes
@@ -192,7 +198,7 @@ impl Sorter for Ranked {
     ) -> Result<()> {
         let mut most = scratch.clone();
         let (_, key_flips) = for_each_stage(limits, request, scratch, |mut stage| {
-            stage.route.sorter().measure(limits, &stage.request, &mut stage.scratch)?;
+            stage.sorter.measure(limits, &stage.request, &mut stage.scratch)?;
             most.cover(&stage.scratch);
             Ok(Flips::default())
         })?;
@@ -206,7 +212,7 @@ impl Sorter for Ranked {
 
     fn prepare(&self, queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
         let prepare = |stage: Stage<'_>| {
-            stage.route.sorter().prepare(queue, &stage.request).map(|()| Flips::default())
+            stage.sorter.prepare(queue, &stage.request).map(|()| Flips::default())
         };
         for_each_stage(&queue.limits, request, &mut Carver::measuring(), prepare).map(drop)
     }
@@ -224,7 +230,7 @@ impl Sorter for Ranked {
         })?;
         if let Some(Permutation { span, row }) = request.permutation() {
             // SAFETY: the caller's promise.
-            unsafe { movement::copy_indices(queue, Indices::unsigned(order), span, row) }?;
+            unsafe { movement::copy_indices(queue, IndexArray::unsigned(order), span, row) }?;
         }
 
         let mut flips = Flips::default();

@@ -1,106 +1,16 @@
-//! Chooses a request's route, from nothing but the request and the device's limits.
+//! Chooses a request's route.
 
-use super::key_words::key_bits;
-use super::{cub, merge, on_chip, outputs, sample_sort};
+use super::direct::{direct_sorter, stays_on_chip};
+use super::sorter::Sorter;
+use super::{on_chip, outputs, ranked};
 use crate::gpu::runtime::Limits;
-use crate::gpu::runtime::limits::ForcedSort;
-use crate::request::{Engine, Order, RawSegments, SortRequest, Target};
+use crate::request::{SortRequest, Target};
 
-/// One way to sort.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Route {
-    OnChip,
-    SampleSort,
-    Cub,
-    Merge,
-    /// Into outputs, by another route.
-    Outputs,
-    Ranked,
-}
-
-/// CUB takes a pass for each byte. On keys of this many it takes no more than we do.
-const NARROW_BYTES: usize = 2;
-/// CUB gives each segment one block. That keeps a device busy if there are this many as long as
-/// the longest, and wastes little if they are this long on average.
-const FEWEST_SEGMENTS_FOR_CUB: usize = 64;
-const SHORTEST_SEGMENTS_FOR_CUB: usize = 1024;
-/// With up to this many key bytes, a block of CUB's is done before our several launches are.
-const MOST_KEY_BYTES_FOR_A_CUB_BLOCK: usize = 24_000;
-
-pub(super) fn route(limits: &Limits, request: &SortRequest<'_>) -> Route {
-    let route = match request.target {
-        Target::Arrays(_) => direct_route(limits, request, 0),
-        Target::Outputs { .. } if stays_on_chip(limits, request) => Some(Route::OnChip),
-        Target::Outputs { .. } => outputs::takes(limits, request).then_some(Route::Outputs),
-    };
-    route.unwrap_or(Route::Ranked)
-}
-
-fn stays_on_chip(limits: &Limits, request: &SortRequest<'_>) -> bool {
-    // Only the sorts on chip pack short segments together.
-    let is_forced = match limits.forced {
-        Some(ForcedSort::SampleSort) => RawSegments::is_single(request.segments),
-        Some(ForcedSort::Cub) => cub::takes(request),
-        None => false,
-    };
-    request.engine == Engine::Auto
-        && !is_forced
-        && on_chip::takes(limits, request, request.longest())
-}
-
-/// The route that reorders the request's arrays themselves, unless it is faster to sort positions. CUB
-/// would need `cub_extra` passes besides its own.
-pub(super) fn direct_route(
-    limits: &Limits,
-    request: &SortRequest<'_>,
-    cub_extra: usize,
-) -> Option<Route> {
-    if let Order::Comparator { .. } = request.order {
-        return merge::takes(request).then_some(Route::Merge);
+pub(super) fn sorter_for(limits: &Limits, request: &SortRequest<'_>) -> &'static dyn Sorter {
+    match request.target {
+        Target::Arrays(_) => direct_sorter(limits, request, 0).unwrap_or(&ranked::Ranked),
+        Target::Outputs { .. } if stays_on_chip(limits, request) => &on_chip::OnChip,
+        Target::Outputs { .. } if outputs::takes(limits, request) => &outputs::Outputs,
+        Target::Outputs { .. } => &ranked::Ranked,
     }
-    let cub = cub::takes(request).then_some(Route::Cub);
-    if request.engine == Engine::Cub || !sample_sort::takes(request) {
-        return cub;
-    }
-    if stays_on_chip(limits, request) {
-        return Some(Route::OnChip);
-    }
-    let prefers_cub = match (limits.forced, request.segments) {
-        (Some(forced), _) => forced == ForcedSort::Cub && cub.is_some(),
-        (None, Some(segments)) => cub.is_some() && suits_cub_blocks(request, segments),
-        // On narrow keys CUB is the faster even by way of positions.
-        (None, None) => {
-            (cub.is_some() || cub::takes_key(request) && key_bytes(request) <= NARROW_BYTES)
-                && has_few_passes(limits, request, key_bytes(request) + cub_extra)
-        }
-    };
-    if prefers_cub { cub } else { Some(Route::SampleSort) }
-}
-
-fn key_bytes(request: &SortRequest<'_>) -> usize {
-    key_bits(request).div_ceil(8) as usize
-}
-
-/// Whether CUB's passes take less time than ours, which are one for each level and one on chip.
-fn has_few_passes(limits: &Limits, request: &SortRequest<'_>, passes: usize) -> bool {
-    // Ours are bound by the work for each item, and CUB's by its bytes. So on keys alone it gains a pass.
-    let is_bare = request.arrays().len() == 1 && request.item_bytes() <= 4;
-    // Each of CUB's passes has a high fixed cost, so the more it takes, the longer ours stay ahead.
-    let is_long = request.len > limits.multiprocessors << (8 + 2 * passes.min(5));
-    passes == 1
-        || is_long && passes <= sample_sort::levels(limits, request) + 1 + usize::from(is_bare)
-}
-
-pub(super) fn longest_for_cub_blocks(request: &SortRequest<'_>) -> usize {
-    (request.len / FEWEST_SEGMENTS_FOR_CUB)
-        .max(MOST_KEY_BYTES_FOR_A_CUB_BLOCK / key_bytes(request).max(1))
-}
-
-fn suits_cub_blocks(request: &SortRequest<'_>, segments: RawSegments) -> bool {
-    let len = request.len;
-    key_bytes(request) <= NARROW_BYTES
-        && request.longest() <= longest_for_cub_blocks(request)
-        && !matches!(segments, RawSegments::Prefix(_))
-        && segments.count(len) <= len / SHORTEST_SEGMENTS_FOR_CUB
-        && cub::check_segmented(len, segments).is_ok()
 }

@@ -1,8 +1,9 @@
 //! Routes and scratch sizes, which need no GPU.
 
+use super::sorter::Sorter;
 use super::*;
 use crate::base::{Buffer, HasScalar, Span};
-use crate::gpu::runtime::limits::ForcedSort;
+use crate::gpu::runtime::limits::{ForcedSort, Limits};
 use crate::request::{Column, RawSegments, Target};
 use std::alloc::Layout;
 
@@ -35,12 +36,12 @@ fn route_on<K: HasScalar>(
     value_bytes: &[usize],
     segment: Option<usize>,
 ) -> Route {
-    with_request::<K, _>(len, value_bytes, segment, |request| route(limits, request))
+    with_request::<K, _>(len, value_bytes, segment, |request| sorter_for(limits, request).route())
 }
 
-fn scratch_bytes(route: Route, limits: &Limits, request: &SortRequest<'_>) -> usize {
+fn scratch_bytes(sorter: &dyn Sorter, limits: &Limits, request: &SortRequest<'_>) -> usize {
     let mut scratch = Carver::measuring();
-    route.sorter().measure(limits, request, &mut scratch).unwrap();
+    sorter.measure(limits, request, &mut scratch).unwrap();
     scratch.needed()
 }
 
@@ -105,7 +106,9 @@ fn a_plan_covers_the_routes_of_shorter_arrays() {
     let routes = |len, segment| {
         with_request::<u16, _>(len, &[4], segment, |request| {
             let requests = Coverage::Shorter.requests(&Limits::H100, request);
-            Vec::from_iter(requests.iter().map(|it| (route(&Limits::H100, it), it.len)))
+            Vec::from_iter(
+                requests.iter().map(|it| (sorter_for(&Limits::H100, it).route(), it.len)),
+            )
         })
     };
     let flat = [(Route::Cub, 1 << 24), (Route::SampleSort, 132 << 12), (Route::OnChip, 8192)];
@@ -126,7 +129,7 @@ fn scratch_grows_with_the_length() {
             for values in [&[1][..], &[12, 1], &[4, 4, 4]] {
                 let bytes = lengths.iter().map(|&len| {
                     with_request::<u64, _>(len, values, segment, |it| {
-                        scratch_bytes(route(&limits, it), &limits, it)
+                        scratch_bytes(sorter_for(&limits, it), &limits, it)
                     })
                 });
                 let bytes = Vec::from_iter(bytes);
@@ -144,7 +147,9 @@ fn the_scratch_of_a_long_sample_sort_is_within_a_byte_for_each_item() {
         values: &[usize],
         segment: Option<usize>,
     ) -> usize {
-        with_request::<K, _>(len, values, segment, |it| scratch_bytes(Route::SampleSort, card, it))
+        with_request::<K, _>(len, values, segment, |it| {
+            scratch_bytes(&sample_sort::SampleSorter, card, it)
+        })
     }
     for (card, len) in CARDS.iter().flat_map(|card| (24..32).map(move |power| (card, 1 << power))) {
         for segment in [None, Some(20_000), Some(1 << 22)] {

@@ -1,6 +1,6 @@
 //! The primitives that move each item by itself.
 
-use super::array::{Buffer, Few, chunks, for_each_block, for_each_chunk, item};
+use super::blocks::{ChunkBuffer, ChunkVec, chunks, for_each_block, for_each_chunk, item};
 use super::reading::{At, live_len, positions, read, try_read, view};
 use super::writing::{write, write_with};
 use crate::base::parallel::{self, GRAIN};
@@ -14,7 +14,7 @@ pub(super) fn for_each(request: &Checked<'_, ForEach<'_>>) {
     let is_in_place = input.is_in_place();
     // SAFETY: the output has room for the input, and each chunk is written by one thread.
     unsafe {
-        for_each_chunk(live_len(input), &|chunk| {
+        for_each_chunk(0..live_len(input), &|chunk| {
             if is_in_place {
                 update(input, output, chunk);
             } else {
@@ -24,9 +24,10 @@ pub(super) fn for_each(request: &Checked<'_, ForEach<'_>>) {
     }
 }
 
-/// It goes through a buffer, since a loop that reads what it writes would not be vectorised.
+/// Updates a chunk in place, and leaves each item that fails as it was. It goes through a buffer,
+/// since a loop that reads what it writes would not be vectorised.
 unsafe fn update(input: &Input<'_>, output: &Output<'_>, chunk: Range<usize>) {
-    let mut buffer = Buffer::new();
+    let mut buffer = ChunkBuffer::new();
     let items = buffer.room(input.item, chunk.len());
     // SAFETY: both have the chunk, and the buffer has room for it.
     unsafe {
@@ -47,16 +48,14 @@ unsafe fn update(input: &Input<'_>, output: &Output<'_>, chunk: Range<usize>) {
 pub(super) fn scatter(request: &Checked<'_, Scatter<'_>>) {
     let Scatter { input, indices, flags, destination, are_distinct } = &**request;
     let destination = destination.plain().expect("a destination is an array");
-    // SAFETY: all the inputs have `len` items, and only indices in a thread's own share are written.
+    // SAFETY: all the inputs have `len` items, and each thread writes only its own share.
     unsafe {
-        let len = flags
-            .iter()
-            .fold(live_len(input), |len, it| len.min(live_len(it)))
-            .min(live_len(&indices.input));
+        let inputs = flags.iter().chain([&indices.input]);
+        let len = inputs.fold(live_len(input), |len, it| len.min(live_len(it)));
         let scatter = |items: Range<usize>, owned: Range<usize>| {
-            let (mut listed, mut buffer) = (Few::new(), Buffer::new());
+            let (mut listed, mut buffer) = (ChunkVec::new(), ChunkBuffer::new());
             for chunk in chunks(items) {
-                let mut moved = Few::from_iter(chunk.clone());
+                let mut moved = ChunkVec::from_iter(chunk.clone());
                 if let Some(flags) = flags {
                     let flags = view(flags, At::Range(chunk.clone()), &mut buffer);
                     moved.retain(|position| *item(flags, *position - chunk.start) != 0);
@@ -68,7 +67,7 @@ pub(super) fn scatter(request: &Checked<'_, Scatter<'_>>) {
                     Failure::of_index(index, destination.len).record();
                 }
                 let moves = moved.iter().copied().zip(listed.iter().copied());
-                let (from, to): (Few<_>, Few<_>) =
+                let (from, to): (ChunkVec<_>, ChunkVec<_>) =
                     moves.filter(|(_, to)| owned.contains(to)).unzip();
                 let items = view(input, At::Listed(&from), &mut buffer);
                 copy_rows(items, item(destination, 0), to.into_iter().enumerate());

@@ -1,11 +1,14 @@
 //! The primitives, on rayon.
 //!
-//! Threads share out blocks of positions, and go through each in chunks. Every step of a lazy input
-//! is a typed loop over one chunk, so a chain is fused as far as memory can tell.
+//! Threads share out blocks of positions, and go through each block in chunks. Every step of a lazy
+//! input is a typed loop over one chunk, so intermediate results never leave the cache.
 //!
-//! Every `unsafe` function here takes inputs and outputs of a [`Checked`] request.
+//! # Safety
+//! Inputs and outputs are untyped. Every `unsafe` function here requires that they belong to a
+//! [`Checked`] request, and that the positions it is given exist.
 
-mod array;
+mod bits;
+mod blocks;
 mod elementwise;
 mod marks;
 mod merge;
@@ -30,11 +33,18 @@ pub(crate) use typed_fold::TypedFold;
 use super::Host;
 use crate::base::{Carver, Result};
 use crate::request::*;
-use array::{Array, block_count};
-use marks::Marks;
-use reading::live_len;
+use blocks::BlockOffsets;
+use marks::MarkScratch;
 
 impl Primitives for Host {
+    fn plan_for_each(&self, _: &ForEach<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    fn compacts_in_place(&self, _: &Compact<'_>) -> bool {
+        false
+    }
+
     fn for_each(&mut self, request: Checked<'_, ForEach<'_>>) -> Result<()> {
         self.without_scratch(|| elementwise::for_each(&request))
     }
@@ -69,7 +79,7 @@ impl Primitives for Host {
     }
 
     fn scan(&mut self, request: Checked<'_, Scan<'_>>) -> Result<()> {
-        let take = |scratch: &mut Carver| scan::Workspace::new(&request, scratch);
+        let take = |scratch: &mut Carver| scan::ScanScratch::new(&request, scratch);
         self.with_pieces(take, |workspace| scan::run(&request, workspace))
     }
 
@@ -80,7 +90,9 @@ impl Primitives for Host {
     }
 
     fn compact(&mut self, request: Checked<'_, Compact<'_>>) -> Result<usize> {
-        self.counting(&request.count, request.inputs.keys.len, |marks| marks.compact(&request))
+        self.counting(&request.count, request.inputs.keys.len, |marks| {
+            marks::compact(&request, marks)
+        })
     }
 
     fn merge(&mut self, request: Checked<'_, Merge<'_>>) -> Result<()> {
@@ -88,7 +100,7 @@ impl Primitives for Host {
     }
 
     fn set_operation(&mut self, request: Checked<'_, SetOperation<'_>>) -> Result<usize> {
-        let take = |scratch: &mut Carver| Array::take(block_count(request.merge.len()), scratch);
+        let take = |scratch: &mut Carver| BlockOffsets::take(request.merge.len(), scratch);
         self.with_pieces(take, |counts| sets::run(&request, counts))
     }
 
@@ -102,20 +114,20 @@ impl Primitives for Host {
 
     #[cfg(feature = "algorithms")]
     fn top_k(&mut self, request: Checked<'_, TopK<'_>>) -> Result<()> {
-        let take = |scratch: &mut Carver| top_k::Workspace::new(&request, scratch);
+        let take = |scratch: &mut Carver| top_k::TopKScratch::new(&request, scratch);
         self.with_pieces(take, |workspace| top_k::run(&request, &workspace))
     }
 }
 
 impl Host {
-    /// Runs `work` with a mark for each of `len` items, and delivers the count that it returns.
+    /// Runs `work` with room to mark each of `len` items, and delivers the count that it returns.
     fn counting(
         &mut self,
         count: &Count<'_>,
         len: usize,
-        work: impl FnOnce(Marks) -> usize,
+        work: impl FnOnce(MarkScratch) -> usize,
     ) -> Result<usize> {
-        let take = |scratch: &mut Carver| Marks::new(len, scratch);
+        let take = |scratch: &mut Carver| MarkScratch::new(len, scratch);
         let Count::Into(output) = count else {
             return self.with_pieces(take, work);
         };
@@ -123,10 +135,4 @@ impl Host {
         let deliver = |marks| unsafe { writing::write_positions(output, 0, &[work(marks)]) };
         self.with_pieces(take, deliver).map(|()| 0)
     }
-}
-
-/// How many pairs there are.
-unsafe fn pair_count(inputs: &Pairs<Input<'_>>) -> usize {
-    // SAFETY: both are checked.
-    unsafe { live_len(&inputs.keys).min(live_len(&inputs.values)) }
 }

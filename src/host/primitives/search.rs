@@ -1,6 +1,6 @@
 //! Binary searches, which stay in bounds whatever their input holds.
 
-use super::array::{Buffer, Few, chunks, for_each_block, for_each_chunk, item, span_at};
+use super::blocks::{ChunkBuffer, ChunkVec, chunks, for_each_block, for_each_chunk, item, span_at};
 use super::reading::{At, count_at, live_len, positions, view};
 use super::writing::{write_positions, write_with};
 use crate::base::parallel::partition_point;
@@ -20,10 +20,7 @@ pub(super) fn bounds(request: &Checked<'_, Search<'_>>) {
         let search = |ranges: [Range<usize>; 2]| {
             let [keys, sought] =
                 [0, 1].map(|at| ranges[at].start.min(lens[at])..ranges[at].end.min(lens[at]));
-            for_each_chunk(sought.len(), &|chunk| {
-                let chunk = sought.start + chunk.start..sought.start + chunk.end;
-                search_chunk(request, &inputs, keys.clone(), chunk);
-            });
+            for_each_chunk(sought, &|chunk| search_chunk(request, &inputs, keys.clone(), chunk));
         };
         let Some([of_keys, of_needles]) = *segments else { return search(lens.map(|len| 0..len)) };
         let of_keys = Batch::whole(Some(of_keys), sorted.len);
@@ -36,14 +33,14 @@ pub(super) fn bounds(request: &Checked<'_, Search<'_>>) {
     }
 }
 
-/// The two inputs are what the order compares.
+/// Searches the range `keys` of `sorted` for each needle in `chunk`.
 unsafe fn search_chunk(
     Search { order, wanted, answers, is_in_row, .. }: &Search<'_>,
     [sorted, needles]: &[Input<'_>; 2],
     keys: Range<usize>,
     chunk: Range<usize>,
 ) {
-    let (mut buffer, is_upper) = (Buffer::new(), *wanted == Wanted::UpperBound);
+    let (mut buffer, is_upper) = (ChunkBuffer::new(), *wanted == Wanted::UpperBound);
     // SAFETY: the needles and the keys exist, and flags are bytes.
     unsafe {
         let sought = view(needles, At::Range(chunk.clone()), &mut buffer);
@@ -59,7 +56,7 @@ unsafe fn search_chunk(
             }
             return write_positions(answers, chunk.start, &bounds);
         }
-        let mut buffer = Buffer::new();
+        let mut buffer = ChunkBuffer::new();
         write_with(answers, chunk, |flags| {
             for (number, &at) in bounds.iter().enumerate() {
                 let key = (at < keys.end).then(|| view(sorted, At::Range(at..at + 1), &mut buffer));
@@ -71,17 +68,17 @@ unsafe fn search_chunk(
     }
 }
 
-/// For each of `count` searches, the first key in `range` for which `holds(search, key)` fails. They
-/// take each step together, so that their cache misses overlap.
+/// For each of `count` searches, the first key in `range` for which `holds(search, key)` fails.
+/// They take each step together, so that their cache misses overlap.
 unsafe fn search_in_step(
     keys: &Input<'_>,
     range: Range<usize>,
     count: usize,
     holds: impl Fn(usize, *const u8) -> bool,
-) -> Few<usize> {
+) -> ChunkVec<usize> {
     let (mut lows, mut probes, mut buffer) =
-        (Few::from_elem(range.start, count), Few::new(), Buffer::new());
-    // Each answer is one of the `choices` positions from its low.
+        (ChunkVec::from_elem(range.start, count), ChunkVec::new(), ChunkBuffer::new());
+    // Each search's answer is in `low..low + choices`.
     let mut choices = range.len() as u128 + 1;
     while choices > 1 {
         let step = (choices / 2) as usize;
@@ -128,13 +125,14 @@ pub(super) fn expand(request: &Checked<'_, Expand<'_>>) {
     }
 }
 
-/// A segment, and the offsets that follow its end, the nearest last.
+/// Walks through the segments in order, and reads their offsets a chunk at a time.
 struct Cursor<'a> {
     offsets: &'a Indices<'a>,
     last: usize,
     segment: usize,
     items: Range<usize>,
-    following: Few<usize>,
+    /// The offsets after the end of `items`, as a stack.
+    following: ChunkVec<usize>,
 }
 
 impl<'a> Cursor<'a> {
@@ -144,7 +142,7 @@ impl<'a> Cursor<'a> {
         let offset = |at| unsafe { count_at(offsets, at) };
         let segment = partition_point(1..last, |at| offset(at) <= position) - 1;
         let items = offset(segment)..offset(segment + 1);
-        Self { offsets, last, segment, items, following: Few::new() }
+        Self { offsets, last, segment, items, following: ChunkVec::new() }
     }
 
     #[inline]

@@ -1,21 +1,22 @@
-//! The totals of ranges among up to a chunk of items, in a fold's fixed order.
+//! The totals of many ranges within one chunk, from a table of the subtrees that they share.
 //!
-//! A range is cut once. Each of its two parts is then one whole subtree for each bit of its length.
+//! A range is [`cut`] once. Each of its two parts then consists of whole subtrees, one for each set
+//! bit of that part's length.
 
 use super::totals::cut;
 use crate::request::{CHUNK, put};
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-/// Several values of up to this size can be combined at once. A larger one fills a vector by itself.
+/// Values of up to this size are combined several at a time, in the lanes of a vector.
 pub(super) const LARGEST_LANE: usize = 8;
 const LEVELS: usize = CHUNK.ilog2() as usize + 1;
 
-/// Level `k` has the total of each aligned 2^k items that all exist.
+/// Level `k` holds the total of each whole, aligned group of 2^k items.
 pub(super) struct Subtrees<T, F> {
-    /// Where each level would have its total from position 0.
+    /// Each level, offset so that `position >> k` indexes it.
     levels: [*const T; LEVELS],
-    /// In either part of any range.
+    /// The most subtrees in one part of a range.
     most_subtrees: u32,
     combine: F,
 }
@@ -69,7 +70,8 @@ impl<T: Copy, F: Fn(T, T) -> T + Copy> Subtrees<T, F> {
         (self.combine)(left, right)
     }
 
-    /// The total of `len` items beside a cut. `farthest(n)` is the outermost subtree of the `n` nearest.
+    /// The total of `len` items beside a cut. `farthest(n)` is the outermost subtree of the `n`
+    /// nearest.
     ///
     /// The number of subtrees is unpredictable, so every part takes as many rounds, and no branch.
     /// The spare rounds repeat the last subtree, and their totals go unused.
@@ -99,7 +101,8 @@ fn combine_pairs<'a, T: Copy>(
     if const { size_of::<T>() <= LARGEST_LANE }
         && let Some(last) = pairs.len().checked_sub(LANES)
     {
-        // The last vector overlaps the one before, as the compiler's own loop would leave dozens of pairs over.
+        // The last vector overlaps the one before, as the compiler's own loop would leave dozens of
+        // pairs over.
         for start in (0..pairs.len()).step_by(LANES).map(|start| start.min(last)) {
             let mut vector = [MaybeUninit::uninit(); LANES];
             for (total, &[left, right]) in vector.iter_mut().zip(&pairs[start..start + LANES]) {
@@ -112,6 +115,6 @@ fn combine_pairs<'a, T: Copy>(
             put(total, combine(left, right));
         }
     }
-    // SAFETY: each is set.
+    // SAFETY: either loop has written every total.
     unsafe { totals.assume_init_ref() }
 }

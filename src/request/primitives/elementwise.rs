@@ -2,7 +2,7 @@
 
 use super::{assert_fits, can_fail, check_items, check_memory};
 use crate::base::{Result, Span};
-use crate::request::{Backend, Checked, Indices, Input, Output};
+use crate::request::{Checked, Indices, Input, Output, Primitives};
 use std::alloc::Layout;
 
 /// `output[i] = input[i]`. The input may map the output's contents; an item that fails then stays as
@@ -13,7 +13,7 @@ pub(crate) struct ForEach<'a> {
 }
 
 impl ForEach<'_> {
-    pub(crate) fn run(mut self, executor: &mut dyn Backend) -> Result<()> {
+    pub(crate) fn run(mut self, executor: &mut impl Primitives) -> Result<()> {
         assert_fits(&self.input, &self.output);
         self.output = self.output.fit(self.input.len)?;
         check_memory(executor, &[&self.input, &self.output])?;
@@ -21,7 +21,7 @@ impl ForEach<'_> {
             return Ok(());
         }
         check_items(&self.input)?;
-        executor.primitives().for_each(Checked(&self))
+        executor.for_each(Checked(&self))
     }
 }
 
@@ -38,14 +38,14 @@ pub(crate) struct Scatter<'a> {
 }
 
 impl Scatter<'_> {
-    pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<()> {
+    pub(crate) fn run(self, executor: &mut impl Primitives) -> Result<()> {
         assert_fits(&self.input, &self.destination);
         let Self { input, indices, flags, destination, .. } = &self;
         flags.iter().chain([input]).try_for_each(|it| it.check_len(indices.input.len))?;
         assert!(flags.as_ref().is_none_or(|flags| flags.item == Layout::new::<bool>()));
         check_memory(executor, &[&indices.input, input, flags, destination])?;
         check_items(&self.input)?;
-        executor.primitives().scatter(Checked(&self))
+        executor.scatter(Checked(&self))
     }
 }
 
@@ -57,11 +57,11 @@ impl Reverse<'_> {
         self.0.plain().expect("only an array is reversed in place")
     }
 
-    pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<()> {
+    pub(crate) fn run(self, executor: &mut impl Primitives) -> Result<()> {
         check_memory(executor, &[&self.0])?;
         if self.items().bytes() == 0 {
             return Ok(());
         }
-        executor.primitives().reverse(Checked(&self))
+        executor.reverse(Checked(&self))
     }
 }

@@ -1,23 +1,20 @@
-//! Requests that combine values in their order.
+//! Requests for reductions and scans.
 
-use super::{Count, Ordering, Pairs, Test, assert_fits, check_items, check_memory, or_stand_in};
+use super::{
+    Count, Ordering, Pairs, Test, assert_fits, check_items, check_memory, unless_measuring,
+};
 use crate::base::{Error, Home, Result, Span};
-use crate::request::{Backend, Checked, Fold, Input, LARGEST_OPERAND, Output, RawSegments};
+use crate::request::{Checked, Fold, Input, LARGEST_OPERAND, Output, Primitives, RawSegments};
 use std::marker::PhantomData;
 
 fn check_fold(values: &Input<'_>, fold: &Fold<'_>) -> Result<()> {
     assert_eq!(values.item, fold.item);
-    let remedy = "combine its parts in calls of their own";
-    Error::check_limit(
-        "the size of an operator's value",
-        fold.item.size(),
-        LARGEST_OPERAND,
-        remedy,
-    )?;
+    let (size, remedy) = (fold.item.size(), "combine its parts in calls of their own");
+    Error::check_limit("the size of an operator's value", size, LARGEST_OPERAND, remedy)?;
     check_items(values)
 }
 
-/// Writes the fold's initial value joined with the total of each segment.
+/// For each segment, combines the fold's initial value with the segment's values.
 pub(crate) struct Reduce<'a> {
     pub(crate) values: Input<'a>,
     pub(crate) fold: Fold<'a>,
@@ -25,7 +22,7 @@ pub(crate) struct Reduce<'a> {
 }
 
 pub(crate) enum Totals<'a> {
-    /// The one total goes to this value on the host, which starts as the initial value.
+    /// A single total, written to a host variable that already holds the initial value.
     Returned(Span, PhantomData<&'a mut ()>),
     Into(Output<'a>, Option<RawSegments>),
 }
@@ -37,7 +34,7 @@ impl<'a> Totals<'a> {
 }
 
 impl Reduce<'_> {
-    pub(crate) fn run(mut self, executor: &mut dyn Backend) -> Result<()> {
+    pub(crate) fn run(mut self, executor: &mut impl Primitives) -> Result<()> {
         assert!(self.fold.initial.is_some());
         let count;
         if let Totals::Into(output, segments) = self.to {
@@ -49,15 +46,15 @@ impl Reduce<'_> {
             self.to = Totals::Into(output, segments);
         } else {
             check_memory(executor, &[&self.values, &self.fold])?;
-            // The total starts as the initial value.
+            // With no values there is nothing to run: the result already holds the initial value.
             count = self.values.len.min(1);
         }
         check_fold(&self.values, &self.fold)?;
-        if count == 0 { Ok(()) } else { executor.primitives().reduce(Checked(&self)) }
+        if count == 0 { Ok(()) } else { executor.reduce(Checked(&self)) }
     }
 }
 
-/// Where a scan starts again.
+/// Where a scan restarts.
 pub(crate) enum Runs<'a> {
     One,
     OfKeys(Input<'a>, &'a Ordering<'a>),
@@ -65,7 +62,7 @@ pub(crate) enum Runs<'a> {
     OfSegments(RawSegments),
 }
 
-/// Running totals within each run. The values may be the output's contents.
+/// Running totals within each run. For a scan in place, `values` is the output's `contents()`.
 pub(crate) struct Scan<'a> {
     pub(crate) runs: Runs<'a>,
     pub(crate) values: Input<'a>,
@@ -74,7 +71,7 @@ pub(crate) struct Scan<'a> {
 }
 
 impl Scan<'_> {
-    pub(crate) fn run(mut self, executor: &mut dyn Backend) -> Result<()> {
+    pub(crate) fn run(mut self, executor: &mut impl Primitives) -> Result<()> {
         assert_fits(&self.values, &self.output);
         if let Runs::OfKeys(keys, _) = &self.runs {
             self.values.check_len(keys.len)?;
@@ -92,7 +89,7 @@ impl Scan<'_> {
             Runs::OfSegments(segments) => check_memory(executor, &[segments, values, fold, output]),
         }?;
         check_fold(values, fold)?;
-        if values.len == 0 { Ok(()) } else { executor.primitives().scan(Checked(&self)) }
+        if values.len == 0 { Ok(()) } else { executor.scan(Checked(&self)) }
     }
 }
 
@@ -106,7 +103,7 @@ pub(crate) struct ReduceRuns<'a> {
 }
 
 impl ReduceRuns<'_> {
-    pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<usize> {
+    pub(crate) fn run(self, executor: &mut impl Primitives) -> Result<usize> {
         let Self { inputs, order, fold, outputs, count } = &self;
         inputs.check_against(outputs)?;
         check_memory(executor, &[inputs, *order, fold, outputs, count])?;
@@ -115,7 +112,7 @@ impl ReduceRuns<'_> {
             return Ok(0);
         }
         inputs.check_room(executor, Test::StartsRun(order), outputs, count)?;
-        let runs = executor.primitives().reduce_runs(Checked(&self))?;
-        Ok(or_stand_in(executor, runs, inputs.keys.len.min(outputs.room())))
+        let runs = executor.reduce_runs(Checked(&self))?;
+        Ok(unless_measuring(executor, runs, inputs.keys.len.min(outputs.room())))
     }
 }

@@ -1,8 +1,8 @@
-//! Requests on sorted keys, and for the start of a sort.
+//! Requests on sorted keys, and for top-k.
 
-use super::{Ordering, Pairs, check_items, check_memory, check_room, or_stand_in};
+use super::{Ordering, Pairs, check_items, check_memory, check_room, unless_measuring};
 use crate::base::{Error, Result};
-use crate::request::{Backend, Checked, Indices, Input, Output, RawSegments};
+use crate::request::{Checked, Indices, Input, Output, Primitives, RawSegments};
 #[cfg(feature = "algorithms")]
 use {
     super::assert_fits,
@@ -21,7 +21,7 @@ impl Merge<'_> {
         self.inputs[0].keys.len.saturating_add(self.inputs[1].keys.len)
     }
 
-    pub(crate) fn run(mut self, executor: &mut dyn Backend) -> Result<()> {
+    pub(crate) fn run(mut self, executor: &mut impl Primitives) -> Result<()> {
         self.inputs.iter().try_for_each(|input| input.check_against(&self.outputs))?;
         let (len, Pairs { keys, values }) = (self.len(), self.outputs);
         self.outputs = Pairs { keys: keys.fit(len)?, values: values.fit(len)? };
@@ -31,7 +31,7 @@ impl Merge<'_> {
             return Ok(());
         }
         check_items(&first.keys).and(check_items(&second.keys))?;
-        executor.primitives().merge(Checked(&self))
+        executor.merge(Checked(&self))
     }
 }
 
@@ -42,7 +42,8 @@ pub(crate) struct SetOperation<'a> {
     pub(crate) keeps: Keeps,
 }
 
-/// An item of either input that has no match, and the first input's item of a match.
+/// Which items a set operation keeps: the unmatched ones of the `first` input, those of the
+/// `second`, and the first input's item of each `matched` pair.
 #[derive(Clone, Copy)]
 pub(crate) struct Keeps {
     pub(crate) first: bool,
@@ -51,8 +52,8 @@ pub(crate) struct Keeps {
 }
 
 impl SetOperation<'_> {
-    /// Returns how many it keeps.
-    pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<usize> {
+    /// Returns the number of items kept.
+    pub(crate) fn run<E: Primitives>(self, executor: &mut E) -> Result<usize> {
         let Self { merge: Merge { inputs, order, outputs }, keeps } = &self;
         let [first, second] = inputs;
         inputs.iter().try_for_each(|input| input.check_against(outputs))?;
@@ -66,9 +67,9 @@ impl SetOperation<'_> {
         if most == 0 {
             return Ok(0);
         }
-        // Unsorted keys may seem to give more.
-        let count = |executor: &mut dyn Backend, request: &SetOperation<'_>| {
-            executor.primitives().set_operation(Checked(request)).map(|count| count.min(most))
+        // Unsorted inputs can give a count above `most`, so clamp it.
+        let count = |executor: &mut E, request: &SetOperation<'_>| {
+            executor.set_operation(Checked(request)).map(|count| count.min(most))
         };
         check_room(executor, most, &[&outputs.keys, &outputs.values], |executor| {
             let outputs = Pairs {
@@ -79,7 +80,7 @@ impl SetOperation<'_> {
             count(executor, &SetOperation { merge, keeps: *keeps })
         })?;
         let kept = count(executor, &self)?;
-        Ok(or_stand_in(executor, kept, most.min(outputs.room())))
+        Ok(unless_measuring(executor, kept, most.min(outputs.room())))
     }
 }
 
@@ -95,7 +96,7 @@ pub(crate) enum Wanted {
 pub(crate) struct Search<'a> {
     pub(crate) sorted: Input<'a>,
     pub(crate) needles: Input<'a>,
-    /// Of the keys and of the needles. A needle in a gap has no answer.
+    /// The segments of the keys, and of the needles. A needle in a gap gets no answer.
     pub(crate) segments: Option<[RawSegments; 2]>,
     /// Whether a bound counts from the start of its segment.
     pub(crate) is_in_row: bool,
@@ -106,7 +107,7 @@ pub(crate) struct Search<'a> {
 }
 
 impl Search<'_> {
-    pub(crate) fn run(mut self, executor: &mut dyn Backend) -> Result<()> {
+    pub(crate) fn run(mut self, executor: &mut impl Primitives) -> Result<()> {
         assert_eq!(self.sorted.item, self.needles.item);
         assert_eq!(self.wanted == Wanted::Presence, self.answers.item.size() == 1);
         self.answers = self.answers.fit(self.needles.len)?;
@@ -118,36 +119,32 @@ impl Search<'_> {
         let [of_keys, of_needles] = segments.map_or([None; 2], |both| both.map(Some));
         check_memory(executor, &[sorted, needles, &of_keys, &of_needles, *order, answers])?;
         check_items(needles)?;
-        if needles.len == 0 { Ok(()) } else { executor.primitives().search(Checked(&self)) }
+        if needles.len == 0 { Ok(()) } else { executor.search(Checked(&self)) }
     }
 }
 
-/// For each position below the last offset that fits the output, its segment and its place there.
-/// The offsets may hold anything.
+/// For each position below the last offset that fits the output, writes its segment's number and
+/// its position within that segment. The offsets are unchecked, and may be invalid.
 pub(crate) struct Expand<'a> {
     pub(crate) offsets: Indices<'a>,
     /// Pairs of the offsets' type.
     pub(crate) output: Output<'a>,
-    /// Where in a pair the segment is, and the place.
+    /// The byte offsets, in a pair, of the segment's number and of the position within the segment.
     pub(crate) fields: [usize; 2],
 }
 
 impl Expand<'_> {
-    pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<()> {
+    pub(crate) fn run(self, executor: &mut impl Primitives) -> Result<()> {
         let (Indices { input: offsets, scalar }, len) = (&self.offsets, self.output.len()?);
         assert_eq!(self.output.item.size(), 2 * scalar.bytes);
         scalar.check_holds_positions(offsets.len.saturating_sub(1))?;
         check_memory(executor, &[offsets, &self.output])?;
-        if len == 0 || offsets.len < 2 {
-            Ok(())
-        } else {
-            executor.primitives().expand(Checked(&self))
-        }
+        if len == 0 || offsets.len < 2 { Ok(()) } else { executor.expand(Checked(&self)) }
     }
 }
 
-/// The first `k` keys of each segment in the stable order, and their positions. All are arrays, and
-/// the outputs have a row of `k` items for each segment.
+/// The first `k` keys of each segment in stable sorted order, and their positions. The outputs have
+/// a row of `k` items for each segment.
 #[cfg(feature = "algorithms")]
 pub(crate) struct TopK<'a> {
     pub(crate) keys: Span,
@@ -164,7 +161,7 @@ pub(crate) struct TopK<'a> {
 impl<'a> TopK<'a> {
     /// `keys` are what `order` compares, and the outputs must be arrays with room for every row.
     pub(crate) fn run(
-        executor: &mut dyn Backend,
+        executor: &mut impl Primitives,
         (keys, order): (&Input<'a>, &'a Ordering<'a>),
         (segments, row, k): (Option<RawSegments>, Option<usize>, usize),
         outputs: &Pairs<Output<'a>>,
@@ -181,6 +178,6 @@ impl<'a> TopK<'a> {
         }
         let order = Ordering { key: None, by: order.by.of(keys) };
         let request = TopK { keys, order: order.order(), segments, row, k, output_keys, positions };
-        executor.primitives().top_k(Checked(&request))
+        executor.top_k(Checked(&request))
     }
 }

@@ -2,12 +2,12 @@
 
 use super::{
     Count, Ordering, Pairs, Test, arguments, assert_fits, check_items, check_memory, check_room,
-    or_stand_in,
+    unless_measuring,
 };
 use crate::base::{Error, Result};
-use crate::request::{Backend, Checked, Input, Output};
+use crate::request::{Checked, Input, Output, Primitives};
 
-/// Gives the host one number about an input, or `None` if there is no such item.
+/// A count or a search, whose result is returned to the host. `None` means that no item was found.
 pub(crate) struct Survey<'a> {
     pub(crate) input: &'a Input<'a>,
     pub(crate) question: Question<'a>,
@@ -17,7 +17,7 @@ pub(crate) struct Survey<'a> {
 pub(crate) enum Question<'a> {
     HowMany(Test<'a>),
     First(Test<'a>),
-    /// The first position at which the input and `other` differ, or at which they do not.
+    /// The first position at which the input and `other` differ or, without `differs`, are equal.
     FirstPair {
         other: &'a Input<'a>,
         order: &'a Ordering<'a>,
@@ -25,13 +25,13 @@ pub(crate) enum Question<'a> {
     },
 }
 
-/// Items of no size are all equal, and no memory bounds their number.
-fn are_of_no_size(input: &Input<'_>) -> bool {
+/// Zero-sized items are all equal, and there can be too many of them to loop over.
+fn is_zero_sized(input: &Input<'_>) -> bool {
     input.plain().is_some_and(|span| span.bytes() == 0)
 }
 
 impl Survey<'_> {
-    pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<Option<usize>> {
+    pub(crate) fn run(self, executor: &mut impl Primitives) -> Result<Option<usize>> {
         let input = self.input;
         let arguments = match self.question {
             Question::HowMany(test) | Question::First(test) => arguments(&[input, &test]),
@@ -42,39 +42,41 @@ impl Survey<'_> {
             }
         };
         arguments.check(executor)?;
-        let needs_a_difference = matches!(self.question, Question::First(Test::Descends(..)));
-        if input.len == 0 || needs_a_difference && are_of_no_size(input) {
+        let seeks_descent = matches!(self.question, Question::First(Test::Descends(..)));
+        if input.len == 0 || seeks_descent && is_zero_sized(input) {
             return Ok(None);
         }
         check_items(input)?;
         let stops_early = !matches!(self.question, Question::HowMany(_));
-        match executor.primitives().survey(Checked(&self)) {
+        match executor.survey(Checked(&self)) {
             Err(failure @ Error::Failed { is_earlier: false, .. })
                 if stops_early && arguments.can_fail =>
             {
                 self.answer_before_failure(executor, failure)
             }
             answer => {
-                Ok(or_stand_in(executor, answer?, Some(input.len - usize::from(stops_early))))
+                Ok(unless_measuring(executor, answer?, Some(input.len - usize::from(stops_early))))
             }
         }
     }
 
-    /// Threads look at many items at once, so `failure` may lie past the answer, where it does not
-    /// count. This bisects for a start of the input that has the answer and no failure.
+    /// A sequential search would stop at its answer, but threads read past it, and a failure there
+    /// must not count. So this bisects for a prefix of the input that holds the answer and no
+    /// failure.
     fn answer_before_failure(
         &self,
-        executor: &mut dyn Backend,
+        executor: &mut impl Primitives,
         mut failure: Error,
     ) -> Result<Option<usize>> {
-        // The first `uneventful` items have no answer and no failure. The first `failing` have a failure.
-        let (mut uneventful, mut failing) = (0, self.input.len);
-        while failing - uneventful > 1 {
-            let len = uneventful.midpoint(failing);
+        // The first `clean` items hold no answer and no failure. The first `failing` hold a
+        // failure.
+        let (mut clean, mut failing) = (0, self.input.len);
+        while failing - clean > 1 {
+            let len = clean.midpoint(failing);
             let count = Input::constant("len", &len, 1).into_indices::<usize>();
             let start = Survey { input: &self.input.clone().take(count)?, ..*self };
-            match executor.primitives().survey(Checked(&start)) {
-                Ok(None) => uneventful = len,
+            match executor.survey(Checked(&start)) {
+                Ok(None) => clean = len,
                 Err(nearer @ Error::Failed { .. }) => (failing, failure) = (len, nearer),
                 answer => return answer,
             }
@@ -83,7 +85,7 @@ impl Survey<'_> {
     }
 
     pub(crate) fn first(
-        executor: &mut dyn Backend,
+        executor: &mut impl Primitives,
         input: &Input<'_>,
         test: Test<'_>,
     ) -> Result<Option<usize>> {
@@ -91,7 +93,7 @@ impl Survey<'_> {
     }
 
     pub(crate) fn count(
-        executor: &mut dyn Backend,
+        executor: &mut impl Primitives,
         input: &Input<'_>,
         test: Test<'_>,
     ) -> Result<usize> {
@@ -99,23 +101,23 @@ impl Survey<'_> {
     }
 }
 
-/// The position of the first of the least keys, and of the greatest, unless there are no keys.
+/// Finds the positions of the first minimum and of the first maximum. `None` if there are no keys.
 pub(crate) struct Extremes<'a> {
     pub(crate) keys: Input<'a>,
     pub(crate) order: &'a Ordering<'a>,
-    /// One that is not wanted may be any position.
+    /// Whether the minimum and the maximum are needed. The position of the other is unspecified.
     pub(crate) are_wanted: [bool; 2],
 }
 
 impl Extremes<'_> {
-    pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<Option<[usize; 2]>> {
+    pub(crate) fn run(self, executor: &mut impl Primitives) -> Result<Option<[usize; 2]>> {
         check_memory(executor, &[&self.keys, self.order])?;
-        if self.keys.len == 0 || are_of_no_size(&self.keys) {
+        if self.keys.len == 0 || is_zero_sized(&self.keys) {
             return Ok((self.keys.len > 0).then_some([0; 2]));
         }
         check_items(&self.keys)?;
-        let positions = executor.primitives().extremes(Checked(&self))?;
-        Ok(or_stand_in(executor, positions, Some([self.keys.len - 1; 2])))
+        let positions = executor.extremes(Checked(&self))?;
+        Ok(unless_measuring(executor, positions, Some([self.keys.len - 1; 2])))
     }
 }
 
@@ -124,15 +126,25 @@ pub(crate) struct Compact<'a> {
     pub(crate) inputs: Pairs<Input<'a>>,
     pub(crate) test: Test<'a>,
     pub(crate) outputs: Pairs<Output<'a>>,
-    /// For the keys that fail a predicate.
+    /// Receives the keys that are not selected, for a partition.
     pub(crate) rest: Option<Output<'a>>,
     pub(crate) count: Count<'a>,
-    /// Whether the inputs are the outputs' contents, which the back end has agreed to.
+    /// Whether the outputs overwrite the inputs. Set it only if `Backend::compacts_in_place`
+    /// allows.
     pub(crate) is_in_place: bool,
 }
 
-impl Compact<'_> {
-    pub(crate) fn run(self, executor: &mut dyn Backend) -> Result<usize> {
+impl<'a> Compact<'a> {
+    /// A plain `copy_if` of pairs, which returns its count to the host.
+    pub(crate) fn new(
+        inputs: Pairs<Input<'a>>,
+        test: Test<'a>,
+        outputs: Pairs<Output<'a>>,
+    ) -> Self {
+        Self { inputs, test, outputs, rest: None, count: Count::Returned, is_in_place: false }
+    }
+
+    pub(crate) fn run(self, executor: &mut impl Primitives) -> Result<usize> {
         let Self { inputs, test, outputs, rest, count, .. } = &self;
         inputs.check_against(outputs)?;
         rest.iter().for_each(|rest| assert_fits(&inputs.keys, rest));
@@ -148,7 +160,7 @@ impl Compact<'_> {
                 Survey::count(executor, &inputs.keys, Test::Fails(predicate))
             })?;
         }
-        let kept = executor.primitives().compact(Checked(&self))?;
-        Ok(or_stand_in(executor, kept, inputs.keys.len.min(outputs.room())))
+        let kept = executor.compact(Checked(&self))?;
+        Ok(unless_measuring(executor, kept, inputs.keys.len.min(outputs.room())))
     }
 }

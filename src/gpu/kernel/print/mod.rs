@@ -18,20 +18,20 @@ const MOST_INLINED_STEPS: usize = 2000;
 ///
 /// The result is a number or a `bool`, or else a `Record`.
 pub(crate) fn function(tree: &Tree, name: &str, site: &str) -> String {
-    let mut source = Source { name, helpers: Vec::new(), text: String::new() };
+    let mut source = Printed { name, helpers: Vec::new(), text: String::new() };
     source.add_callees(tree);
     source.add_function(tree, name, site, "forceinline");
     source.text
 }
 
-struct Source<'a> {
+struct Printed<'a> {
     name: &'a str,
     /// Those printed so far, each with the steps that a call of it adds to the caller.
     helpers: Vec<(&'static Routine, usize)>,
     text: String,
 }
 
-impl Source<'_> {
+impl Printed<'_> {
     /// Returns how many steps `tree` has after inlining.
     fn add_callees(&mut self, tree: &Tree) -> usize {
         let steps = tree.steps.iter().map(|step| match *step {

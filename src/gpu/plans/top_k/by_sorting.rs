@@ -1,11 +1,10 @@
 //! `top_k` by device-wide sorts: of the groups and then the keys of the best, or of all the keys.
 
-use super::{LARGEST_GROUP, Selection, longest, output, segment_table};
+use super::{KERNELS, LARGEST_GROUP, Selection, longest, output, segment_table};
 use crate::base::{Buffer, Carver, Result, Scalar, Span};
-use crate::ffi::kernels::Indices;
-use crate::ffi::linked;
-use crate::ffi::top_k::{self as kernels, GatherGroups, MinimaLevel, TakeSorted};
-use crate::gpu::kernel::{BuiltIn, Grid};
+use crate::ffi::kernels::IndexArray;
+use crate::ffi::top_k::{GatherGroups, MinimaLevel, TakeSorted};
+use crate::gpu::kernel::Grid;
 use crate::gpu::movement;
 use crate::gpu::runtime::Queue;
 use crate::gpu::sort::{self, Coverage};
@@ -144,9 +143,14 @@ impl<'a> BySorting<'a> {
             let sort =
                 |request: &SortRequest<'_>| sort::launch(queue, request, scratch.clone()).map(drop);
             self.with_sorts(&pieces, sort, || {
-                gather.launch(queue, word_bytes, grid(pieces.entries.len))
+                KERNELS.launch(
+                    queue,
+                    format_args!("GatherGroups_{word_bytes}"),
+                    grid(pieces.entries.len),
+                    &gather,
+                )
             })?;
-            take.launch(queue, (), grid(request.positions.len))
+            KERNELS.launch(queue, "TakeSorted", grid(request.positions.len), &take)
         }
     }
 }
@@ -196,24 +200,8 @@ pub(super) unsafe fn sort_all(
     unsafe {
         match sort {
             Some(sort) => sort::launch(queue, &sort, scratch).map(drop),
-            None => movement::copy_indices(queue, Indices::SEQUENCE, sorted, None),
+            None => movement::copy_indices(queue, IndexArray::SEQUENCE, sorted, None),
         }?;
-        take.launch(queue, (), grid(request.positions.len))
-    }
-}
-
-impl BuiltIn for GatherGroups {
-    type Variant = usize;
-
-    fn symbol(word_bytes: usize) -> Result<usize> {
-        linked!(kernels::gather_groups_kernel(word_bytes))
-    }
-}
-
-impl BuiltIn for TakeSorted {
-    type Variant = ();
-
-    fn symbol((): ()) -> Result<usize> {
-        linked!(kernels::take_sorted_kernel())
+        KERNELS.launch(queue, "TakeSorted", grid(request.positions.len), &take)
     }
 }

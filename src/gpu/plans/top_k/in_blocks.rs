@@ -1,10 +1,10 @@
 //! Sizes the groups and the blocks of a `top_k` in which one block takes each segment.
 
-use super::{LARGEST_GROUP, Selection, longest, output, padded, segment_table};
+use super::{KERNELS, LARGEST_GROUP, Selection, longest, output, padded, segment_table};
 use crate::base::{Carver, Result};
-use crate::ffi::top_k::{self as kernels, MinimaLevel, SelectTop};
-use crate::ffi::{SegmentTable, linked};
-use crate::gpu::kernel::{BuiltIn, Grid, LANES, MOST_BLOCKS, MOST_THREADS, seed};
+use crate::ffi::SegmentTable;
+use crate::ffi::top_k::{MinimaLevel, SelectTop};
+use crate::gpu::kernel::{Grid, LANES, MOST_BLOCKS, MOST_THREADS, seed};
 use crate::gpu::runtime::{Limits, Queue};
 use crate::gpu::sort::{Coverage, Footprint};
 use crate::request::RawSegments;
@@ -45,7 +45,7 @@ fn group_bits(longest: usize, k: usize) -> GroupBits {
 
 /// A block, and where things are in its shared memory.
 #[derive(Clone, Copy)]
-struct Block {
+struct SelectingBlock {
     threads: usize,
     items: usize,
     most_chosen: usize,
@@ -55,7 +55,7 @@ struct Block {
     minima_offset: usize,
 }
 
-impl Block {
+impl SelectingBlock {
     /// A cutoff keeps a few more than `k`. With more room for those, it is less often lowered.
     fn threads_for(k: usize, items: usize) -> usize {
         (k + k * 3 / 8 + 48).div_ceil(items).next_power_of_two()
@@ -106,7 +106,7 @@ pub(super) struct InBlocks<'a> {
     groups: GroupBits,
     /// Unless 0, each block finds the minima of its own segment, and has room for this many.
     own_minima: usize,
-    block: Block,
+    block: SelectingBlock,
 }
 
 impl<'a> InBlocks<'a> {
@@ -129,14 +129,14 @@ impl<'a> InBlocks<'a> {
         let spare = wanted.min(1 << (resident / count).max(1).ilog2());
         // With very many blocks, fewer threads that hold more each waste less.
         let mut choices = [4, if word_bytes == 4 { 12 } else { 8 }];
-        let fewest = Block::threads_for(k, choices[0]);
+        let fewest = SelectingBlock::threads_for(k, choices[0]);
         if fewest > MOST_THREADS || fewest > 512 && count * fewest > 2 * resident {
             choices.reverse();
         }
         // The last two have no spare threads, so whether any block fits depends on `k` alone.
         let mut blocks = [(choices[0], spare), (choices[0], 0), (choices[1], 0)].into_iter();
-        let block =
-            blocks.find_map(|(items, spare)| Block::within(room, k, word_bytes, items, spare))?;
+        let block = blocks
+            .find_map(|(items, spare)| SelectingBlock::within(room, k, word_bytes, items, spare))?;
 
         let is_balanced = count * block.threads >= resident / 2 && longest <= 2 * (len / count);
         let mut own_minima = 0;
@@ -229,18 +229,16 @@ impl<'a> InBlocks<'a> {
             let grid =
                 Grid { blocks, threads: block.threads, shared_bytes, overlaps: has_first_step };
             // SAFETY: the caller's promise, and the block is laid out for `k`.
-            unsafe { job.launch(queue, (word_bytes, block.items), grid) }?;
+            unsafe {
+                KERNELS.launch(
+                    queue,
+                    format_args!("SelectTop_{word_bytes}_{}", block.items),
+                    grid,
+                    &job,
+                )
+            }?;
             job.first_segment += blocks;
         }
         Ok(())
-    }
-}
-
-impl BuiltIn for SelectTop {
-    /// The bytes of a word, and the entries that each thread sorts.
-    type Variant = (usize, usize);
-
-    fn symbol((word_bytes, items): (usize, usize)) -> Result<usize> {
-        linked!(kernels::select_top_kernel(word_bytes, items))
     }
 }

@@ -9,14 +9,14 @@ mod in_blocks;
 
 use crate::base::{Buffer, Carver, Result, Span};
 use crate::executor::Scratch;
+use crate::ffi::SegmentTable;
 use crate::ffi::kernels::KeyWords;
-use crate::ffi::top_k::{self as kernels, FindMinima, MinimaLevel, TopOutput, TopSize};
-use crate::ffi::{SegmentTable, linked};
+use crate::ffi::top_k::{FindMinima, MinimaLevel, TopOutput, TopSize};
 use crate::gpu::Gpu;
-use crate::gpu::kernel::{BuiltIn, Grid, LANES, load_module};
+use crate::gpu::kernel::{Grid, LANES, Module, compiled};
 use crate::gpu::runtime::{Limits, Queue};
 use crate::gpu::sort::key_words::{key_in_memory, key_words, word_bytes};
-use crate::gpu::sort::{Coverage, WARP_SLOTS, on_chip, outputs};
+use crate::gpu::sort::{Coverage, WARP_SLOTS, destinations, on_chip};
 use crate::request::{Checked, Engine, Order, Permutation, RawSegments, SortRequest, Target, TopK};
 use by_sorting::BySorting;
 use in_blocks::InBlocks;
@@ -148,22 +148,17 @@ impl<'a> Selection<'a> {
         let blocks = (segments.count * chunks_each).div_ceil(WARPS);
         // SAFETY: the caller's promise, and each chunk has a warp.
         unsafe {
-            job.launch(
+            KERNELS.launch(
                 queue,
-                self.word_bytes,
+                format_args!("FindMinima_{}", self.word_bytes),
                 Grid { blocks, threads: WARPS * LANES, ..Grid::default() },
+                &job,
             )
         }
     }
 }
 
-impl BuiltIn for FindMinima {
-    type Variant = usize;
-
-    fn symbol(word_bytes: usize) -> Result<usize> {
-        linked!(kernels::find_minima_kernel(word_bytes))
-    }
-}
+static KERNELS: Module = compiled!("top_k", usize::MAX);
 
 fn padded(levels: &[MinimaLevel]) -> [MinimaLevel; 2] {
     std::array::from_fn(|level| levels.get(level).copied().unwrap_or_default())
@@ -183,7 +178,7 @@ fn output(request: &TopK<'_>) -> TopOutput {
         keys: request.keys.address(),
         top_keys: request.output_keys.address(),
         key_bytes: request.keys.item.size(),
-        positions: outputs::positions(Some(Permutation {
+        positions: destinations::positions(Some(Permutation {
             span: request.positions,
             row: request.row,
         })),
@@ -231,7 +226,7 @@ pub(super) fn run(
     request: &Checked<'_, TopK<'_>>,
 ) -> Result<()> {
     let request: &TopK<'_> = request;
-    load_module(queue, linked!(kernels::top_k_module())?)?;
+    KERNELS.load(queue)?;
     let method = Method::choose(&queue.limits, request);
     let needed = Coverage::needed(queue, scratch, |coverage| {
         scratch_bytes(queue, request, &method, coverage)

@@ -1,7 +1,7 @@
 //! Chooses the sizes of a sample sort's blocks and buckets, for one length on one device.
 
-use super::items::{GRAIN, Items, USUAL_CAPACITY, size};
-use crate::ffi::sample_sort::{LevelKernel as Kernel, LevelLimits, LevelSize};
+use super::items::{GRAIN, Items, LevelKernel as Kernel, USUAL_CAPACITY, size};
+use crate::ffi::sample_sort::{LevelLimits, LevelSize};
 use crate::gpu::kernel::LANES;
 use crate::gpu::runtime::Limits;
 use crate::request::{RawSegments, SortRequest};

@@ -1,7 +1,7 @@
 //! How many items the blocks of a sample sort hold, which follows from the device's shared memory and
 //! registers. The kernels in cpp/sort/levels define what goes where.
 
-use crate::ffi::sample_sort::{LevelKernel, LevelSize, MovedArray};
+use crate::ffi::sample_sort::{LevelSize, MovedArray};
 use crate::gpu::kernel::LANES;
 use crate::gpu::runtime::Limits;
 use crate::gpu::sort::key_words::{is_scalar, key_words};
@@ -23,6 +23,20 @@ const LEAST_SHARED_CAPACITY: usize = 2048;
 /// The registers of a multiprocessor, on every card, and the shared memory that CUDA keeps of each block.
 const REGISTERS: usize = 1 << 16;
 const RESERVED_BYTES: usize = 1024;
+
+/// The kernels, in the order in which they run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum LevelKernel {
+    ChooseSplitters,
+    /// In its place at the top level, for a lone segment whose keys are one word.
+    ChooseLoneSplitters,
+    CheckOrder,
+    OrderTopTiles,
+    OrderGatheredTiles,
+    /// A thread of the first holds 8 items, and of the second as many as it can.
+    SortSmallBuckets,
+    SortBuckets,
+}
 
 /// The sizes of what a sort moves.
 #[derive(Clone, Copy)]
@@ -142,7 +156,7 @@ impl Items {
             LevelKernel::ChooseSplitters => {
                 HEADER_BYTES + capacity * size_of::<u32>() + self.footprint.tile_bytes(capacity)
             }
-            // Each sample's word, number and rank.
+            // Each sample's word and number, and the sample at each rank.
             LevelKernel::ChooseLoneSplitters => {
                 HEADER_BYTES + Footprint::entry_bytes(capacity, self.footprint.word_bytes)
             }

@@ -7,21 +7,20 @@ mod scratch;
 #[cfg(test)]
 mod tests;
 
+use super::destinations::positions;
 use super::halves::Halves;
 use super::key_words::{key_bits, key_in_memory};
+use super::on_chip;
 use super::on_chip_layout::WARP_SLOTS;
-use super::outputs::positions;
-use super::{Sorter, on_chip};
+use super::sorter::{Route, Sorter};
 use crate::base::{Carver, Flips, Home, Result, Span};
-use crate::ffi::sample_sort::{
-    self as kernels, LevelKernel, LevelSize, MovedArray, SampleSort as Job,
-};
-use crate::ffi::{SegmentTable, linked};
-use crate::gpu::kernel::{BuiltIn, Grid, MOST_THREADS, load_module, seed, unit_bytes};
+use crate::ffi::SegmentTable;
+use crate::ffi::sample_sort::{LevelSize, MovedArray, SampleSort as Job};
+use crate::gpu::kernel::{Grid, MOST_THREADS, Module, compiled, seed, unit_bytes};
 use crate::gpu::runtime::{Limits, Queue};
 use crate::request::{RawSegments, SortRequest};
 use blocks::Blocks;
-use items::{SharedLayout, plain_bytes, size};
+use items::{LevelKernel, SharedLayout, plain_bytes, size};
 use scratch::Levels;
 
 /// Among listed segments, the sorts on chip take those up to this length, if a block holds them.
@@ -29,7 +28,7 @@ const LONGEST_LISTED_ON_CHIP: usize = 8192;
 /// From this many items for each multiprocessor, a launch that looks for sorted segments costs under 1%.
 const CHECKED_FROM: usize = 1 << 16;
 
-pub(super) struct SampleSort;
+pub(super) struct SampleSorter;
 
 /// Whether the kernels can move the request's own arrays.
 pub(super) fn takes(request: &SortRequest<'_>) -> bool {
@@ -40,14 +39,7 @@ pub(super) fn levels(limits: &Limits, request: &SortRequest<'_>) -> usize {
     Blocks::new(limits, request).levels
 }
 
-impl BuiltIn for Job {
-    /// With the bytes of its words.
-    type Variant = (LevelKernel, usize);
-
-    fn symbol((kernel, word_bytes): Self::Variant) -> Result<usize> {
-        linked!(kernels::sample_sort_kernel(kernel, word_bytes))
-    }
-}
+static KERNELS: Module = compiled!("sample_sort", usize::MAX);
 
 /// A sort with its scratch.
 struct Layout {
@@ -141,8 +133,12 @@ impl Layout {
                 shared_bytes,
                 overlaps: std::mem::replace(&mut overlaps, true),
             };
+            let word_bytes = items.footprint.word_bytes;
+            // With words of 8 bytes, a thread holds no more than in a small block.
+            let is_same = kernel == Kernel::SortSmallBuckets && word_bytes == 8;
+            let kernel = if is_same { Kernel::SortBuckets } else { kernel };
             // SAFETY: the caller's promise, and each block is sized by `Blocks`.
-            unsafe { job.launch(queue, (kernel, items.footprint.word_bytes), grid) }
+            unsafe { KERNELS.launch(queue, format_args!("{kernel:?}_{word_bytes}"), grid, job) }
         };
         let place = |job: &mut Job, layout: SharedLayout| {
             (job.work_offset, job.run_stride) =
@@ -221,7 +217,11 @@ pub(super) unsafe fn launch(
     Ok(())
 }
 
-impl Sorter for SampleSort {
+impl Sorter for SampleSorter {
+    fn route(&self) -> Route {
+        Route::SampleSort
+    }
+
     fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String {
         let (Blocks { levels, limits, .. }, bits) =
             (Blocks::new(limits, request), key_bits(request));
@@ -247,7 +247,7 @@ impl Sorter for SampleSort {
         if matches!(request.segments, Some(RawSegments::Listed { .. })) {
             on_chip::load(queue)?;
         }
-        load_module(queue, linked!(kernels::sample_sort_module())?)
+        KERNELS.load(queue)
     }
 
     unsafe fn launch(

@@ -66,6 +66,14 @@ fn blocks_fit_every_card() {
             assert!(bytes <= card.shared_for_one_block, "{bytes} bytes for {limits:?}");
             assert!((32..=1024).contains(&threads) && threads.is_multiple_of(32), "{limits:?}");
         }
+        // What `LoneSplitting` counts on.
+        assert!(sample <= size(LevelSize::SampledItems) * MOST_THREADS, "{limits:?}");
+        let buckets = (request.longest() / limits.mean_bucket as usize)
+            .max(request.len / size(LevelSize::SmallestBucket));
+        assert!(
+            request.segments.is_some() || sample >= 2 * buckets.min(limits.most_buckets as usize),
+            "{limits:?}"
+        );
         let (least_tile, least_mean) = items.least_pieces(card, levels);
         assert!(tile >= least_tile && limits.mean_bucket as usize >= least_mean, "{limits:?}");
         assert!(limits.reaches.is_sorted(), "{limits:?}");

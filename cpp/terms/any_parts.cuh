@@ -1,15 +1,11 @@
-// What the lists of jobs are written with. Those are macros, so that they expand in a job's name.
+// The order of precompiled jobs that take keys of any type. It reads a struct of a cxx bridge,
+// which NVRTC cannot include.
 #pragma once
 
 #include "common/key_part.cuh"
-#include "common/module.cuh"
-#include "listing.h"
-#include "terms/terms.cuh"
+#include "terms/memory.cuh"
 
 namespace thrustle {
-
-template <class Job>
-THRUSTLE_KERNEL(Job, run_job)
 
 // Any order by a whole key or by fields, for `Handles`.
 struct ByAnyParts {
@@ -40,16 +36,3 @@ struct ByAnyParts {
 };
 
 }  // namespace thrustle
-
-#define LISTED(...)                                                                   \
-  {#__VA_ARGS__, reinterpret_cast<std::size_t>(&run_job<__VA_ARGS__>), this_module(), \
-   sizeof(__VA_ARGS__)},
-#define JOB(...) LISTED(__VA_ARGS__)
-
-#define ITEMS(Word) Items<Record<Word, 1>>
-#define NO_VALUES Constant<Record<u8, 0>>
-#define NOWHERE Discard<Record<u8, 0>>
-#define BY_WORD(Word, is_float) ByPart<Word, 0, is_float>
-
-// Applies `JOBS` to the type of the keys and to their order, for each whole key of 4 or 8 bytes.
-#define FOR_WORD_KEYS(JOBS) JOBS(u32, false) JOBS(u32, true) JOBS(u64, false) JOBS(u64, true)

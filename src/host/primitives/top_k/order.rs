@@ -2,9 +2,11 @@
 
 use crate::base::Span;
 use crate::base::processor::vectorised;
-use crate::host::key::{Encoder, Word};
+use crate::host::key::{Encoder, RadixWord};
 use crate::host::less::Less;
-use crate::host::primitives::array::item;
+use crate::host::primitives::bits::{SetBits, pack_flags};
+use crate::host::primitives::blocks::item;
+use crate::host::radix::ranked::for_each_rank;
 use crate::request::{Column, Order};
 use std::ops::Range;
 
@@ -21,45 +23,19 @@ pub(super) struct Entry<W> {
     pub(super) position: usize,
 }
 
-/// Some of the positions in a strip: bit `i` of `bits` stands for `start + i`.
-#[derive(Clone)]
-pub(super) struct Marks {
-    pub(super) start: usize,
-    bits: u64,
-}
-
-impl Iterator for Marks {
-    type Item = usize;
-
-    #[inline]
-    fn next(&mut self) -> Option<usize> {
-        let lowest = (self.bits != 0).then(|| self.bits.trailing_zeros() as usize)?;
-        self.bits &= self.bits - 1;
-        Some(self.start + lowest)
-    }
-
-    #[inline]
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        let count = self.bits.count_ones() as usize;
-        (count, Some(count))
-    }
-}
-
-impl ExactSizeIterator for Marks {}
-
 /// The stable order of an array's keys: equal keys are ordered by position.
-pub(super) struct Ranking<'a, E> {
+pub(super) struct StableOrder<'a, E> {
     keys: Span,
-    /// A comparator has none, and then every entry has the same word.
+    /// The first column, and its encoder. With a comparator there is none, and all words are zero.
     leading: Option<(&'a Column, E)>,
     /// The whole order, if keys with equal words may differ.
     tie_breaker: Option<Order<'a>>,
 }
 
-impl<'a, E: Encoder> Ranking<'a, E> {
+impl<'a, E: Encoder> StableOrder<'a, E> {
     /// # Safety
-    /// `order` must be bound to `keys`, which stay live and unchanged. `leading` is its first column,
-    /// with that column's encoder.
+    /// `order` must be bound to `keys`, which stay live and unchanged. `leading` is its first
+    /// column, with that column's encoder.
     pub(super) unsafe fn new(
         keys: Span,
         order: Order<'a>,
@@ -100,25 +76,18 @@ impl<'a, E: Encoder> Ranking<'a, E> {
         if is_earlier { !self.less(second, first) } else { self.less(first, second) }
     }
 
-    /// The positions of `keys` in order, if they are so few that counting each one's rank is fastest.
+    /// The positions of `keys` in order, if they are so few that ranking each is fastest.
     #[inline]
     pub(super) fn sort_few(&self, keys: Range<usize>) -> Option<impl Iterator<Item = usize>> {
         if keys.len() > LONGEST_RANKED || self.tie_breaker.is_some() {
             return None;
         }
-        // The filler is less than no word.
         let mut words = [!E::Word::ZERO; LONGEST_RANKED];
         words.iter_mut().zip(keys.clone()).for_each(|(word, at)| *word = self.entry(at).word);
-        let (mut sorted, mut placed) = ([0u8; LONGEST_RANKED], [0; LONGEST_RANKED]);
+        let mut sorted = [0u8; LONGEST_RANKED];
         vectorised(
             #[inline(always)]
-            || {
-                for (index, &word) in words[..keys.len()].iter().enumerate() {
-                    let less = words.iter().map(|&it| u32::from(it < word)).sum::<u32>() as usize;
-                    sorted[less + placed[less]] = index as u8;
-                    placed[less] += 1;
-                }
-            },
+            || for_each_rank(&words, keys.len(), |index, rank| sorted[rank] = index as u8),
         );
         Some(sorted.into_iter().take(keys.len()).map(move |index| keys.start + usize::from(index)))
     }
@@ -128,7 +97,7 @@ impl<'a, E: Encoder> Ranking<'a, E> {
         &self,
         bound: Entry<E::Word>,
         rest: &mut Range<usize>,
-    ) -> Option<Marks> {
+    ) -> Option<SetBits> {
         while rest.start < rest.end {
             let is_earlier = rest.start < bound.position;
             let end = if is_earlier { rest.end.min(bound.position) } else { rest.end };
@@ -158,17 +127,17 @@ impl<'a, E: Encoder> Ranking<'a, E> {
 
     /// Marks the words of at most `limit` in the first strip that has any, or else in the last one.
     /// `range` is not empty.
-    fn first_strip_within(&self, limit: E::Word, range: Range<usize>) -> Marks {
+    fn first_strip_within(&self, limit: E::Word, range: Range<usize>) -> SetBits {
         assert!(range.end <= self.keys.len);
         let Some((column, encoder)) = self.leading else {
-            return Marks { start: range.start, bits: !0 >> (STRIP - range.len().min(STRIP)) };
+            return SetBits { start: range.start, bits: !0 >> (STRIP - range.len().min(STRIP)) };
         };
         if column.stride() > size_of::<E::Word>() {
             // SAFETY: the keys are live, and have every position of the range.
             return first_strip(range, move |at| unsafe { encoder.key_at(column, at) } <= limit);
         }
         let words = column.array.pointer.cast::<E::Word>();
-        // SAFETY: as above, and each key is nothing but a word.
+        // SAFETY: the keys have every position of the range, and each is nothing but a word.
         let passes = move |at| encoder.encode(unsafe { words.add(at).read_unaligned() }) <= limit;
         vectorised(
             #[inline(always)]
@@ -178,7 +147,7 @@ impl<'a, E: Encoder> Ranking<'a, E> {
 }
 
 #[inline(always)]
-fn first_strip(range: Range<usize>, passes: impl Fn(usize) -> bool) -> Marks {
+fn first_strip(range: Range<usize>, passes: impl Fn(usize) -> bool) -> SetBits {
     let Range { mut start, end } = range;
     while end - start > STRIP {
         let mut any = false;
@@ -190,12 +159,9 @@ fn first_strip(range: Range<usize>, passes: impl Fn(usize) -> bool) -> Marks {
         }
         start += STRIP;
     }
-    let mut flags = [0u8; STRIP];
+    let mut flags = [false; STRIP];
     for (index, flag) in flags[..STRIP.min(end - start)].iter_mut().enumerate() {
-        *flag = passes(start + index).into();
+        *flag = passes(start + index);
     }
-    // The product gathers the low bit of each of eight bytes into its top byte.
-    let pack = |bytes| u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    let bits = flags.as_chunks().0.iter().rfold(0, |bits, &bytes| bits << 8 | pack(bytes));
-    Marks { start, bits }
+    SetBits { start, bits: pack_flags(&flags) }
 }

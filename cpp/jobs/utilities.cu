@@ -1,0 +1,159 @@
+// The elementwise kernels that any program may need: moves, positions, key words and argument
+// checks. Each is a `Step`, which loads what it needs for a position and then stores the result.
+
+#include "common/failure.cuh"
+#include "common/job.cuh"
+#include "common/key_part.cuh"
+
+namespace thrustle {
+
+using Count = unsigned long long;
+
+// Enough independent loads in each thread to keep the memory system busy.
+constexpr int kItemsPerThread = int(UtilitySize::ItemsPerThread);
+constexpr Count kTile = kThreads * kItemsPerThread;
+
+// Runs `step.store(i, step.load(i))` for each i below `count`, with a thread's loads together.
+template <class Step>
+THRUSTLE_INLINE void run_steps(Step step, Count count) {
+  for (Count first = blockIdx.x * kTile + threadIdx.x; first < count; first += gridDim.x * kTile) {
+    decltype(step.load(0)) loaded[kItemsPerThread];
+#pragma unroll
+    for (int item = 0; item < kItemsPerThread; ++item) {
+      loaded[item] = step.load(min(first + item * kThreads, count - 1));
+    }
+#pragma unroll
+    for (int item = 0; item < kItemsPerThread; ++item) {
+      if (first + item * kThreads < count) step.store(first + item * kThreads, loaded[item]);
+    }
+  }
+}
+
+// A negative index comes out above every length.
+__device__ Count read_index(const IndexArray& indices, Count position) {
+  if (indices.address == 0) return position;
+  if (indices.bytes == 8) return reinterpret_cast<const Count*>(indices.address)[position];
+  const auto index = reinterpret_cast<const std::uint32_t*>(indices.address)[position];
+  return indices.is_signed ? Count(std::int64_t{std::int32_t(index)}) : index;
+}
+
+__device__ void write_integer(std::size_t address, std::size_t bytes, Count position, Count value) {
+  if (bytes == 8) {
+    reinterpret_cast<Count*>(address)[position] = value;
+  } else {
+    reinterpret_cast<std::uint32_t*>(address)[position] = value;
+  }
+}
+
+template <class Unit>
+struct MoveUnit {
+  const RowMove& move;
+
+  struct Loaded {
+    Unit unit;
+    Unit* destination;
+  };
+
+  __device__ Loaded load(Count step) const {
+    const Count units = move.row_bytes / sizeof(Unit);
+    const Count row = step >> move.row_shift, unit = step - (row << move.row_shift);
+    const Count index = read_index(move.indices, row);
+    if (unit >= units || index >= move.bound) return {};
+    const Count from = move.is_scatter ? row : index, to = move.is_scatter ? index : row;
+    return {reinterpret_cast<const Unit*>(move.source)[from * units + unit],
+            reinterpret_cast<Unit*>(move.destination) + to * units + unit};
+  }
+
+  __device__ void store(Count step, const Loaded& loaded) const {
+    const Count row = step >> move.row_shift;
+    if (loaded.destination) {
+      *loaded.destination = loaded.unit;
+    } else if (move.failure_record && step == row << move.row_shift) {
+      const Count index = read_index(move.indices, row);
+      if (index < move.bound) return;
+      report_failure(reinterpret_cast<FailureRecord*>(move.failure_record),
+                     move.indices.is_signed ? Cause::kSignedIndex : Cause::kIndex, 0, index,
+                     move.bound);
+    }
+  }
+};
+
+struct CopyIndex {
+  const IndexCopy& copy;
+
+  __device__ Count load(Count position) const { return read_index(copy.from, position); }
+  __device__ void store(Count position, Count index) const {
+    write_integer(copy.to.address, copy.to.bytes, position, copy.row ? index % copy.row : index);
+  }
+};
+
+struct EncodeWord {
+  const WordEncoding& request;
+
+  __device__ Count load(Count position) const {
+    const Count index = read_index(request.order, position);
+    Count word = 0;
+    for (std::size_t part = 0; part < request.part_count; ++part) {
+      const ColumnPart& column = request.parts[part];
+      const auto* items = reinterpret_cast<const std::uint8_t*>(column.items);
+      add_part<1>(column.part, [&](unsigned) { return items + index * column.stride; }, &word);
+    }
+    return word;
+  }
+
+  __device__ void store(Count position, Count word) const {
+    write_integer(request.words, request.word_bytes, position, word);
+  }
+};
+
+// Reads first, so that a million threads with nothing new do not queue at one address.
+__device__ void raise_to(std::size_t report, int word, Count value) {
+  Count* const own = reinterpret_cast<Count*>(report) + word;
+  if (value > *static_cast<volatile Count*>(own)) atomicMax(own, value);
+}
+
+struct CheckIndex {
+  const IndexCheck& check;
+
+  __device__ Count load(Count position) const { return read_index(check.indices, position); }
+  __device__ void store(Count position, Count index) const {
+    if (index >= check.bound) raise_to(check.report, 0, ~position);
+  }
+};
+
+struct CheckSegment {
+  const OffsetCheck& check;
+
+  struct Loaded {
+    Count previous_end, begin, end;
+  };
+
+  __device__ Loaded load(Count segment) const {
+    return {segment ? read_index(check.ends, segment - 1) : 0, read_index(check.begins, segment),
+            read_index(check.ends, segment)};
+  }
+
+  __device__ void store(Count segment, const Loaded& range) const {
+    const bool is_negative = check.begins.is_signed && std::int64_t(range.begin | range.end) < 0;
+    if (is_negative || range.end < range.begin || range.begin < range.previous_end) {
+      raise_to(check.report, 0, ~segment);
+    }
+    raise_to(check.report, 1, range.end - range.begin);
+    raise_to(check.report, 2, range.begin != range.previous_end);
+  }
+};
+
+#define STEP_KERNEL(name, Job, Step) \
+  THRUSTLE_KERNEL(name, Job, __launch_bounds__(kThreads)) { run_steps(Step{job}, job.count); }
+
+STEP_KERNEL(MoveRows_1, RowMove, MoveUnit<u8>)
+STEP_KERNEL(MoveRows_2, RowMove, MoveUnit<u16>)
+STEP_KERNEL(MoveRows_4, RowMove, MoveUnit<u32>)
+STEP_KERNEL(MoveRows_8, RowMove, MoveUnit<u64>)
+STEP_KERNEL(MoveRows_16, RowMove, MoveUnit<uint4>)
+STEP_KERNEL(CopyIndices, IndexCopy, CopyIndex)
+STEP_KERNEL(EncodeWords, WordEncoding, EncodeWord)
+STEP_KERNEL(CheckIndices, IndexCheck, CheckIndex)
+STEP_KERNEL(CheckOffsets, OffsetCheck, CheckSegment)
+
+}  // namespace thrustle
