@@ -98,23 +98,16 @@ pub(crate) fn take() -> Option<Failure> {
 
 /// Runs `work` with this thread's failure set to `inherited`. Returns the failure that `work` ends
 /// with, and restores the thread's own.
-pub(crate) fn apart<R>(
+pub(crate) fn with_inherited<R>(
     inherited: Option<Failure>,
     work: impl FnOnce() -> R,
 ) -> (R, Option<Failure>) {
-    /// Restores the failure after a panic too.
-    struct Restore(Option<Failure>);
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            FIRST.set(self.0);
-        }
-    }
-    let _restore = Restore(FIRST.replace(inherited));
+    let _restore = scopeguard::guard(FIRST.replace(inherited), |own| FIRST.set(own));
     (work(), FIRST.get())
 }
 
 /// Runs the work of one call, and returns its first failure as the error.
 pub(crate) fn catching<R>(work: impl FnOnce() -> R) -> Result<R> {
-    let (result, failure) = apart(None, work);
+    let (result, failure) = with_inherited(None, work);
     failure.map_or(Ok(result), |failure| Err(failure.into_error(false)))
 }

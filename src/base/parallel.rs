@@ -38,7 +38,7 @@ fn fork(first: &(dyn Fn() + Sync), second: &(dyn Fn() + Sync)) {
     // Clear this thread's failure: while it waits, rayon may run other callers' tasks on it.
     let earlier = failure::take();
     // Either task may be stolen by a thread with little stack left.
-    let failure_of = |task| failure::apart(earlier, || with_ample_stack(task)).1;
+    let failure_of = |task| failure::with_inherited(earlier, || with_ample_stack(task)).1;
     let (first, second) = (|| failure_of(first), || failure_of(second));
     let (of_first, of_second) = match Pool::choose() {
         Pool::Current => rayon::join(first, second),

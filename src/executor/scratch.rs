@@ -208,18 +208,12 @@ pub(crate) fn with_scratch<E: Executor, R>(
     scratch: Scratch<E>,
     calls: impl FnOnce(&mut E) -> R,
 ) -> (R, Scratch<E>) {
-    /// Restores the executor's scratch after a panic.
-    struct Swapped<'a, E: Executor>(&'a mut E, Option<Scratch<E>>);
-    impl<E: Executor> Drop for Swapped<'_, E> {
-        fn drop(&mut self) {
-            self.1.take().map(|own| self.0.replace_scratch(own));
-        }
-    }
-    let own = Some(executor.replace_scratch(scratch));
-    let mut swapped = Swapped(executor, own);
+    let own = executor.replace_scratch(scratch);
+    let restore_after_panic = |(executor, own): (&mut E, _)| _ = executor.replace_scratch(own);
+    let mut swapped = scopeguard::guard((executor, own), restore_after_panic);
     let result = calls(swapped.0);
-    let own = swapped.1.take().expect("only a drop takes it");
-    (result, swapped.0.replace_scratch(own))
+    let (executor, own) = scopeguard::ScopeGuard::into_inner(swapped);
+    (result, executor.replace_scratch(own))
 }
 
 impl<E: Executor> std::fmt::Debug for Scratch<E> {

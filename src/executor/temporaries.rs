@@ -94,15 +94,9 @@ fn with_one_wait<E: Executor, R>(
     executor: &mut E,
     calls: impl FnOnce(&mut E) -> Result<R>,
 ) -> Result<R> {
-    /// Waits after a panic too, so that no kernel outlives the borrows of its memory.
-    struct Deferring<'a, E: Executor>(&'a mut E);
-    impl<E: Executor> Drop for Deferring<'_, E> {
-        fn drop(&mut self) {
-            let _ = self.0.defer_waits(false);
-        }
-    }
     executor.defer_waits(true)?;
-    let deferring = Deferring(executor);
-    let (outcome, waited) = (calls(deferring.0), deferring.0.defer_waits(false));
+    // Waits after a panic too, so that no kernel outlives the borrows of its memory.
+    let mut executor = scopeguard::guard(executor, |executor| _ = executor.defer_waits(false));
+    let (outcome, waited) = (calls(&mut executor), executor.defer_waits(false));
     outcome.and_then(|result| waited.map(|()| result))
 }

@@ -18,13 +18,14 @@ mod bridge {
     struct RowMove {
         is_scatter: bool,
         indices: IndexArray,
-        /// Of steps.
+        /// The number of steps: rows, times the steps of a row.
         count: usize,
         bound: usize,
         source: usize,
         destination: usize,
         row_bytes: usize,
-        /// A row takes 2 to this power of steps, one for each unit, so that no step divides.
+        /// A row takes `1 << row_shift` steps, each of which copies one word of up to 16 bytes.
+        /// Rounding up to a power of two saves the kernel a division.
         row_shift: u32,
         /// Where an index that is not below `bound` is reported, unless it is 0.
         failure_record: usize,

@@ -19,7 +19,7 @@ impl CheckReport {
         self.0.span.address()
     }
 
-    /// Runs a check, and returns the first position at fault and the other figures that it reports.
+    /// Runs a checking kernel. Returns the first bad position, and the report's other two words.
     fn collect(
         &mut self,
         queue: &Queue,

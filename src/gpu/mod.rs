@@ -115,17 +115,10 @@ impl Gpu {
     /// must stay as they were checked, and other work that touches them must be ordered with it.
     /// `calls` must not swap this `Gpu` for another.
     pub unsafe fn enqueue<R>(&mut self, calls: impl FnOnce(&mut Gpu) -> R) -> R {
-        /// Makes calls wait again, also after a panic.
-        struct Restore<'a>(&'a mut Gpu, bool);
-        impl Drop for Restore<'_> {
-            fn drop(&mut self) {
-                self.0.queue.enqueuing = self.1;
-            }
-        }
         #[cfg(feature = "cudarc")]
-        let _cudarc = runtime::cudarc::Enqueuing::on(&self.queue);
+        let _cudarc = runtime::cudarc::enqueue_on(&self.queue);
         let was_enqueuing = std::mem::replace(&mut self.queue.enqueuing, true);
-        calls(Restore(self, was_enqueuing).0)
+        calls(&mut scopeguard::guard(self, |gpu| gpu.queue.enqueuing = was_enqueuing))
     }
 
     /// The `cudaStream_t` that calls run on or, inside [`capture`](Self::capture), are recorded on.

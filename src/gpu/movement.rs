@@ -21,7 +21,7 @@ impl IndexArray {
     }
 }
 
-/// An index that is out of range is skipped, and reported to `failure_record` unless that is 0.
+/// Queues a gather or a scatter. An index that is out of range is skipped, and reported to `failure_record` unless that is 0.
 ///
 /// # Safety
 /// See the module.

@@ -101,7 +101,7 @@ impl Host {
         // SAFETY: the caller vouches for the request, and the scratch has the planned size.
         self.lend(HostRoute::new(request).scratch_bytes(), |scratch| unsafe {
             fill();
-            let (flips, failure) = failure::apart(None, || sort_on(request, scratch));
+            let (flips, failure) = failure::with_inherited(None, || sort_on(request, scratch));
             if let Some(failure) = failure {
                 request.copies_back(flips).for_each(|(from, to)| copy(from, to));
                 return Err(failure.into_error(false));

@@ -28,7 +28,12 @@ pub(super) unsafe fn sort(
     // SAFETY: the caller's promise. The arrays are only read, so a failure loses nothing.
     unsafe { pipeline.run(trip) }?;
 
-    let restore = CopyOnDrop { from: runs, to: arrays };
+    // Copying the runs to the caller's arrays delivers a sort of one batch. It also restores every
+    // pair if the merge fails or panics after overwriting some.
+    let restore = scopeguard::guard((), |()| {
+        // SAFETY: these are the arrays that `sort` was lent, and its passes are over.
+        runs.iter().zip(arrays).for_each(|(&from, &to)| unsafe { copy(from, to) })
+    });
     if is_one_batch {
         return Ok(());
     }
@@ -43,20 +48,4 @@ pub(super) unsafe fn sort(
     unsafe { pipeline.run(trip) }?;
     std::mem::forget(restore);
     Ok(())
-}
-
-/// Copies the runs to the caller's arrays. That delivers a sort of one batch, and it restores every
-/// pair if the merge fails or panics after overwriting some.
-struct CopyOnDrop<'a> {
-    from: &'a [Span],
-    to: &'a [Span],
-}
-
-impl Drop for CopyOnDrop<'_> {
-    fn drop(&mut self) {
-        for (&from, &to) in self.from.iter().zip(self.to) {
-            // SAFETY: these are the arrays that `sort` was lent, and its passes are over.
-            unsafe { copy(from, to) }
-        }
-    }
 }

@@ -31,6 +31,8 @@ mod known_faults;
 mod measuring;
 mod memory;
 mod moves;
+#[cfg(feature = "algorithms")]
+mod nvrtc_table;
 mod prefix;
 mod raw;
 mod records;

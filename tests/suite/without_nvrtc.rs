@@ -48,6 +48,8 @@ pub(crate) fn scene() {
     check(gpu, &Distribution::Tied.keys::<i64>(len), Sort::ascending());
     check(gpu, &Distribution::Tied.keys::<u128>(len), Sort::ascending());
     check(gpu, &numbered::<[u32; 3]>(len), Sort::by_fields([field!([u32; 3], [1]).descending()]));
+    #[cfg(feature = "algorithms")]
+    crate::nvrtc_table::check(gpu);
 }
 
 fn check<K: thrustle::Element>(gpu: &mut Gpu, keys: &[K], order: Sort<'_, K>) {

@@ -93,14 +93,7 @@ mod platform {
     }
 
     pub(super) fn on_spare_stack(work: &mut dyn FnMut()) {
-        /// Restores `BOUNDS`, after a panic too.
-        struct Return(Bounds);
-        impl Drop for Return {
-            fn drop(&mut self) {
-                BOUNDS.set(self.0);
-            }
-        }
-        let _return = Return(BOUNDS.get());
+        let _restore = scopeguard::guard(BOUNDS.get(), |bounds| BOUNDS.set(bounds));
         let idle = IDLE.try_with(|idle| idle.borrow_mut().pop()).ok().flatten();
         let Ok(mut stack) = idle.map_or_else(|| DefaultStack::new(SPARE_BYTES), Ok) else {
             // There is no memory for a spare stack, so risk the current one.

@@ -11,9 +11,9 @@ use std::ops::Range;
 
 #[derive(Default)]
 pub(in crate::gpu) struct Code<'a> {
-    /// It has no spaces, and calls the functions `F0`, `F1` and so on.
+    /// The C++ type, without spaces. It names the `device_fn!`s `F0`, `F1` and so on.
     pub(super) cpp: String,
-    /// A constant's padding is not set.
+    /// The kernel's parameter. The padding bytes of a user's constant are uninitialised.
     pub(super) words: Vec<MaybeUninit<u64>>,
     pub(super) programs: Vec<&'a Program>,
     /// The words that get the address of the stream's failure record, at each launch.
@@ -80,7 +80,7 @@ impl<'a> Code<'a> {
         self
     }
 
-    /// For each struct, C++ that asserts its size and its members' offsets. See cpp/common/job.cuh.
+    /// For each struct, C++ that asserts its size and its members' offsets. See cpp/common/layout.cuh.
     pub(super) fn assertions(&self) -> impl Iterator<Item = String> {
         self.structs.iter().map(|Struct { cpp, words }| {
             let bytes = |word: usize| (word - words.start) * size_of::<u64>();
@@ -118,7 +118,7 @@ impl<'a> Code<'a> {
         self.word(address, span.address()).word(len, span.len)
     }
 
-    /// A member of `bytes`, which starts with `value`. That must be live on the host.
+    /// A member of `bytes` bytes: `value`, and then zeros.
     pub(in crate::gpu) fn padded(
         &mut self,
         name: &'static str,
@@ -136,7 +136,7 @@ impl<'a> Code<'a> {
         self
     }
 
-    /// A member whose one definition is cxx's, or whose size both languages assert.
+    /// A member whose struct is defined in a cxx bridge, or whose size both languages assert.
     pub(in crate::gpu) fn shared<T: cxx::ExternType<Kind = cxx::kind::Trivial>>(
         &mut self,
         name: &'static str,

@@ -18,7 +18,7 @@ const MOST_PARAMETER_BYTES: usize = 32_764;
 /// A folder that gets each generated source, for a debugger or a profiler to show.
 const PRINT_VARIABLE: &str = "THRUSTLE_PRINT_KERNELS";
 
-/// A C++ struct whose `operator()` is a kernel.
+/// A C++ template of a struct whose `operator()` is the body of a kernel.
 pub(in crate::gpu) struct Template {
     pub(in crate::gpu) name: &'static str,
     /// The file in `cpp` that defines it.
@@ -40,17 +40,18 @@ impl Template {
 pub(in crate::gpu) struct Job<'a> {
     pub(super) template: &'static Template,
     pub(super) code: Code<'a>,
-    /// It is only loaded if this is 0.
+    /// With 0 blocks, the kernel is loaded but not launched.
     blocks: usize,
     /// Definitions that its header needs. No text of a user's is ever in them.
     pub(in crate::gpu) settings: String,
-    /// Inlining a longer function in each place takes seconds to compile, and saves nothing next to
-    /// its own work.
+    /// A `device_fn!` with more steps than this is called, not inlined: inlining it at each use would
+    /// take seconds to compile, and save little.
     pub(in crate::gpu) most_inlined_steps: usize,
     /// Dynamic shared memory.
     pub(in crate::gpu) shared_bytes: usize,
-    /// Whether its functions give up only after a failure of earlier kernels, and so give the same
-    /// results throughout this one. Kernels are cached by type, so jobs of one type must agree on it.
+    /// After any item has failed, functions normally skip their loops that may not end. With this
+    /// set, only a failure in an earlier kernel has that effect, so a function gives the same result
+    /// throughout this kernel. Kernels are cached by type, so jobs of one type must agree on it.
     pub(in crate::gpu) ignores_own_failures: bool,
     /// Whether it also ignores the failures of the call's earlier passes over the same items.
     pub(in crate::gpu) is_later_pass: bool,

@@ -29,7 +29,7 @@ pub(super) const MOST_BLOCKS: usize = i32::MAX as usize;
 pub(super) const LANES: usize = 32;
 pub(super) const MOST_THREADS: usize = 1024;
 
-/// For a kernel's random sample. No keys can be chosen to defeat one that is different each time.
+/// A seed for a kernel's random sample. It differs on each call, so no input is always slow.
 pub(super) fn seed() -> u32 {
     RandomState::new().hash_one(()) as u32
 }

@@ -26,7 +26,7 @@ macro_rules! compiled {
 }
 pub(in crate::gpu) use compiled;
 
-/// As the driver needs an image to be.
+/// The driver needs an image to be aligned.
 #[repr(align(16))]
 pub(in crate::gpu) struct Aligned<T: ?Sized>(pub(in crate::gpu) T);
 

@@ -9,7 +9,7 @@ macro_rules! headers {
     };
 }
 
-/// The name and the text of each that NVRTC may include.
+/// The name and the text of each header that NVRTC may include.
 pub(super) const HEADERS: &[(&str, &str)] = headers! {
     "common/": "failure.cuh", "job.cuh", "kernel.cuh", "layout.cuh", "job_basics.cuh", "key_order.cuh", "look_back.cuh",
         "numbers.cuh", "record.cuh", "searching.cuh", "segment_kinds.cuh", "segment_search.cuh",

@@ -19,7 +19,7 @@ use std::sync::Arc;
 impl Gpu {
     /// Runs on a cudarc stream, in its context, and keeps both alive. Needs the `cudarc` feature.
     ///
-    /// A `CudaSlice`, `CudaView` or `CudaViewMut` goes wherever a [`DeviceVec`](super::DeviceVec)
+    /// A `CudaSlice`, `CudaView` or `CudaViewMut` goes wherever a [`DeviceVec`](crate::DeviceVec)
     /// does. A call first waits for the work that cudarc has queued on it, on any stream.
     ///
     /// Inside [`enqueue`](Self::enqueue), this stream waits for that work instead. cudarc does not
@@ -54,19 +54,10 @@ thread_local! {
     static ENQUEUING_ON: RefCell<Option<Arc<CudaStream>>> = const { RefCell::new(None) };
 }
 
-/// While it lives, slices make a stream wait for their pending work, and not the thread.
-pub(in crate::gpu) struct Enqueuing(Option<Arc<CudaStream>>);
-
-impl Enqueuing {
-    pub(in crate::gpu) fn on(queue: &Queue) -> Self {
-        Self(ENQUEUING_ON.replace(queue.context.cudarc_stream.clone()))
-    }
-}
-
-impl Drop for Enqueuing {
-    fn drop(&mut self) {
-        ENQUEUING_ON.set(self.0.take());
-    }
+/// Until the result is dropped, a slice makes the stream wait for its pending work, not the thread.
+pub(in crate::gpu) fn enqueue_on(queue: &Queue) -> impl Sized + use<> {
+    let outer = ENQUEUING_ON.replace(queue.context.cudarc_stream.clone());
+    scopeguard::guard(outer, |outer| ENQUEUING_ON.set(outer))
 }
 
 /// The memory of a slice of `len` items that belongs to `owner`, ordered after its pending work.
@@ -111,7 +102,8 @@ fn in_context_of<R>(stream: &CudaStream, calls: impl FnOnce(&CudaStream) -> R) -
     outcome.ok().map(|()| result)
 }
 
-/// The guard would record the event now, before our work, and so hide an earlier reader.
+/// Dropping cudarc's guard would record the slice's event now, before our work. That would replace
+/// the event of an earlier reader, which may still be running.
 fn unguarded((address, guard): (u64, SyncOnDrop<'_>)) -> u64 {
     std::mem::forget(guard);
     address

@@ -7,7 +7,7 @@ use crate::ffi::{checked, cuda};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-/// An array in a GPU's memory, freed when it is dropped. It may outlive the [`Gpu`](super::Gpu)
+/// An array in a GPU's memory, freed when it is dropped. It may outlive the [`Gpu`](crate::Gpu)
 /// that made it, and suits any other on the same device.
 ///
 /// Make one with [`upload`](crate::Executor::upload) or [`zeros`](crate::Executor::zeros), and
@@ -48,7 +48,7 @@ impl<T> Drop for DeviceVec<T> {
     }
 }
 
-/// Says in an [`Error::OutOfMemory`] that it was `bytes` that could not be had.
+/// Adds the size of the refused allocation to an [`Error::OutOfMemory`].
 pub(in crate::gpu) fn name_exhaustion(error: Error, bytes: usize) -> Error {
     if let Error::OutOfMemory { .. } = error { Error::OutOfMemory { bytes } } else { error }
 }

@@ -1,5 +1,5 @@
-//! The few driver calls that the runtime has no twin for. The runtime finds them, so the driver is
-//! never linked, and a binary starts on a machine without one.
+//! The calls of CUDA's driver API that its runtime API lacks. They are looked up at run time, so the
+//! driver is never linked, and a program starts on a machine without one.
 
 use crate::base::{Error, Result, oldest_driver};
 use crate::ffi::{checked, cuda};

@@ -1,4 +1,5 @@
-//! Where kernels report an item that fails. cpp/common/failure.cuh writes it.
+//! Where kernels report an item that fails. The first thread to fail claims a flag in device memory,
+//! and then writes the details to pinned host memory: see cpp/common/failure.cuh.
 
 use super::Queue;
 use super::driver::driver;
@@ -86,13 +87,14 @@ impl FailureRecord {
         }
     }
 
-    /// Queues a copy of its claim to `later`, so that the loops of later work give up too.
+    /// Queues a copy of its flag to `later`, so that later kernels also skip loops that may not end.
     pub(super) fn pass_claim_to(&self, later: &Self, queue: &Queue) -> Result<()> {
         // SAFETY: both claims live as long as the context, and are apart.
         unsafe { queue.copy(self.claim(), later.claim().pointer) }
     }
 
-    /// Queues the copy from which a kernel that ignores its own failures learns of earlier ones.
+    /// Queues a copy of `is_claimed` to `was_claimed`. A kernel that must react only to the failures
+    /// of earlier kernels reads that snapshot.
     pub(crate) fn copy_claim_aside(&self, queue: &Queue) -> Result<()> {
         // SAFETY: both words live as long as the context.
         unsafe { queue.copy(self.claim(), (&raw mut (*self.0.device).was_claimed).cast()) }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 #[derive(Debug, Default)]
 pub(crate) struct FailureWatch {
-    /// Where new kernels report. A stream that only copies has none.
+    /// The record to which new kernels report. A stream that only copies has none.
     own: Option<Arc<FailureRecord>>,
     /// The records of the work since the last wait, the latest last.
     unchecked: Vec<Arc<FailureRecord>>,
@@ -27,7 +27,7 @@ impl FailureWatch {
         Self { is_for_graph: true, ..Self::new(own) }
     }
 
-    /// Its own record, if any work has been given that.
+    /// Its own record, if any kernel has been given that record's address.
     pub(crate) fn into_used_record(mut self) -> Option<Arc<FailureRecord>> {
         self.unchecked.pop()
     }
@@ -44,7 +44,7 @@ impl FailureWatch {
         Ok(own)
     }
 
-    /// For work that is about to be launched, and that reports to `record`.
+    /// Adds `record` to those that the next wait checks. Call it before launching work that uses it.
     pub(crate) fn watch(&mut self, record: &Arc<FailureRecord>, queue: &Queue) -> Result<()> {
         self.has_queued_work |= queue.enqueuing;
         match self.unchecked.last() {

@@ -7,6 +7,7 @@ use crate::executor::{Executor, Scratch, scratch_bytes, with_scratch};
 use crate::ffi::{checked, cuda};
 use crate::gpu::Gpu;
 use std::mem::{ManuallyDrop, replace, take};
+use std::ops::DerefMut;
 use std::ptr::null_mut;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -82,17 +83,17 @@ impl Gpu {
 
         // The first pass is recorded and thrown away, so that the user's own kernels do not run.
         // SAFETY: the calls are only measured.
-        let rehearse = |gpu: &mut Gpu| unsafe {
-            let Diverted { gpu, .. } = &mut Diverted::new(gpu, &record)?;
+        let dry_run = |gpu: &mut Gpu| unsafe {
+            let mut gpu = divert(gpu, &record, true)?;
             let _discarded = Recording::begin(&gpu.queue, cuda::cudaStreamCaptureModeRelaxed)?;
-            gpu.enqueue(|gpu| calls(Rehearsing::on(gpu).0))
+            gpu.enqueue(&mut calls)
         };
-        let needed = scratch_bytes(self, rehearse)?;
+        let needed = scratch_bytes(self, dry_run)?;
 
         let scratch = Scratch::fixed(self.zeros(needed)?);
         // The recording ends before the scratch can be freed, which CUDA would refuse during it.
         let (recorded, scratch) = with_scratch(self, scratch, |gpu| {
-            let Diverted { gpu, .. } = &mut Diverted::new(gpu, &record)?;
+            let mut gpu = divert(gpu, &record, false)?;
             let recording = Recording::begin(&gpu.queue, cuda::cudaStreamCaptureModeThreadLocal)?;
             // SAFETY: the caller vouches for the arguments, and the graph keeps the scratch.
             unsafe { gpu.enqueue(calls) }?;
@@ -175,44 +176,21 @@ impl CaptureStream {
     }
 }
 
-/// Sends a `Gpu`'s calls to the stream and the failure record of a capture, until it is dropped.
-struct Diverted<'a> {
+/// Sends a `Gpu`'s calls to the stream and the failure record of a capture, until the result is
+/// dropped. With `is_preloading`, those calls may load their kernels.
+fn divert<'a>(
     gpu: &'a mut Gpu,
-    own_stream: cuda::cudaStream_t,
-    own_watch: FailureWatch,
-}
-
-impl<'a> Diverted<'a> {
-    fn new(gpu: &'a mut Gpu, record: &Arc<FailureRecord>) -> Result<Self> {
-        let stream = gpu.capture_stream.choose(&gpu.queue)?;
-        let own_stream = replace(&mut gpu.queue.stream, stream);
-        let own_watch =
-            replace(&mut *gpu.queue.failures(), FailureWatch::for_graph(record.clone()));
-        Ok(Self { gpu, own_stream, own_watch })
-    }
-}
-
-impl Drop for Diverted<'_> {
-    fn drop(&mut self) {
-        self.gpu.queue.stream = self.own_stream;
-        *self.gpu.queue.failures() = take(&mut self.own_watch);
-    }
-}
-
-/// Lets queued calls load their kernels, until it is dropped.
-struct Rehearsing<'a>(&'a mut Gpu, bool);
-
-impl<'a> Rehearsing<'a> {
-    fn on(gpu: &'a mut Gpu) -> Self {
-        let was_is_preloading = replace(&mut gpu.queue.is_preloading, true);
-        Self(gpu, was_is_preloading)
-    }
-}
-
-impl Drop for Rehearsing<'_> {
-    fn drop(&mut self) {
-        self.0.queue.is_preloading = self.1;
-    }
+    record: &Arc<FailureRecord>,
+    is_preloading: bool,
+) -> Result<impl DerefMut<Target = &'a mut Gpu> + use<'a>> {
+    let stream = gpu.capture_stream.choose(&gpu.queue)?;
+    let own_stream = replace(&mut gpu.queue.stream, stream);
+    let own_watch = replace(&mut *gpu.queue.failures(), FailureWatch::for_graph(record.clone()));
+    gpu.queue.is_preloading = is_preloading;
+    Ok(scopeguard::guard(gpu, move |gpu| {
+        (gpu.queue.stream, gpu.queue.is_preloading) = (own_stream, false);
+        *gpu.queue.failures() = own_watch;
+    }))
 }
 
 /// The capture of a stream, which ends when this is dropped. The stream must outlive it, with its

@@ -33,7 +33,7 @@ impl Transfer {
     }
 }
 
-/// Streams with two pinned buffers each, for as many threads to copy through at once.
+/// A link is a stream with two pinned buffers. Each thread that copies has a link of its own.
 pub(crate) struct PinnedLinks {
     queues: Vec<Queue>,
     memory: *mut u8,

@@ -21,7 +21,7 @@ pub(crate) struct Queue {
     /// Between the steps of one call, which waits at its end.
     pub(in crate::gpu) defers_waits: bool,
     pub(crate) limits: Limits,
-    /// Unless 0, where the sorting kernels record their choices, for tests.
+    /// The device address at which sorting kernels record their choices for tests, or 0.
     pub(in crate::gpu) trace: usize,
     /// The routes that have run, outer ones first.
     #[cfg(test)]
@@ -82,7 +82,7 @@ impl Queue {
         self.stream.addr()
     }
 
-    /// Runs `work` in this context. It must queue nothing.
+    /// Runs `work` with the context current, and does not wait for the stream.
     pub(crate) fn inspect<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<R> {
         let _entered = self.context.enter()?;
         clear_last_error()?;
@@ -202,14 +202,15 @@ impl Queue {
         }
     }
 
-    /// Goes before any module is loaded.
+    /// Refuses to load a module inside `enqueue`, or if the device is too full for it.
     pub(in crate::gpu) fn check_room_to_load(&self) -> Result<()> {
         self.check_may_load("load kernels")?;
         checked!(cub::check_room_for_kernels())
     }
 }
 
-/// [`Error::OutOfMemory`] promises that the data is as it was, which queued work no longer can.
+/// [`Error::OutOfMemory`] promises that the data is unchanged. Once work is queued that may be false,
+/// so this turns it into a plain CUDA error.
 pub(in crate::gpu) fn after_first_write(error: Error) -> Error {
     match error {
         Error::OutOfMemory { .. } => failure("queued work", cuda::cudaErrorMemoryAllocation),

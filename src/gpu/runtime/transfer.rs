@@ -9,7 +9,7 @@ use crate::gpu::{Gpu, PinnedLinks, Transfer};
 use std::sync::Mutex;
 use std::thread;
 
-/// A shorter copy is over about when the threads have started.
+/// A shorter copy takes about as long as starting the threads would.
 const LEAST_SPREAD_BYTES: usize = 16 << 20;
 
 /// Large enough to hide the cost of a CUDA call. The buffers are kept, so they are no larger.

@@ -35,7 +35,7 @@ unsafe fn update(input: &Input<'_>, output: &Output<'_>, chunk: Range<usize>) {
             return write(output, chunk, items);
         }
         for one in chunk.map(|position| position..position + 1) {
-            match failure::apart(None, || read(input, At::Range(one.clone()), items)).1 {
+            match failure::with_inherited(None, || read(input, At::Range(one.clone()), items)).1 {
                 Some(failure) => failure.record(),
                 None => write(output, one, items),
             }

@@ -206,7 +206,7 @@ pub(super) unsafe fn positions(indices: &Indices<'_>, at: At<'_>, positions: &mu
 /// As [`read`], but returns whether it succeeded, and records no failure.
 pub(super) unsafe fn try_read(input: &Input<'_>, at: At<'_>, to: *mut u8) -> bool {
     // SAFETY: the caller meets the conditions of `read`.
-    failure::apart(None, || unsafe { read(input, at, to) }).1.is_none()
+    failure::with_inherited(None, || unsafe { read(input, at, to) }).1.is_none()
 }
 
 /// Items in the gaps between segments must not fail. So if any item does, only those within

@@ -1,8 +1,8 @@
 //! Prints the statements of one function.
 //!
-//! After a failure it goes on with zero bits, since a branch would keep a thread's loads from
-//! overlapping. It only stays out of loops that might not end. It leaves those one `break` at a
-//! time: after a `return` in a loop, a warp's threads would not come together again at its end.
+//! After a failure the printed code goes on with zeros, since a branch would keep a thread's loads
+//! from overlapping. It only skips or leaves the "open" loops, which might never end on such values.
+//! It leaves them one `break` at a time: after a `return`, the warp would not reconverge.
 
 use super::places::{Address, Subscript};
 use super::{list, loops, operations, record_name, requirements, type_name, unit_bytes};
@@ -50,9 +50,9 @@ struct Body<'a> {
     is_fixed: Vec<bool>,
     literal_words: &'a [u64],
     next_capture: usize,
-    /// Those of the next load or store.
+    /// The computed indices of the next load or store.
     subscripts: Vec<Subscript>,
-    /// Those of the next call.
+    /// The arguments of the next call.
     arguments: Vec<usize>,
     blocks: Vec<Block>,
 }

@@ -13,7 +13,7 @@ pub(super) struct Subscript {
     pub(super) len: usize,
 }
 
-/// Where a part lies in its root.
+/// Where a field or an element lies in a parameter, a variable or a table's item.
 pub(super) struct Address {
     pub(super) offset: usize,
     pub(super) subscripts: Vec<Subscript>,
