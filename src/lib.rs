@@ -78,7 +78,7 @@ pub use algorithms::{queries::*, reductions::*, scans::*, selection::*, sorted::
 pub use base::{Cause, Element, Error, Index, RadixKey, Result, Unsigned, Value};
 #[doc(hidden)]
 pub use device_fn::expansion as __device_fn;
-pub use device_fn::{DeviceFn, primitive, random};
+pub use device_fn::{DeviceFn, ForEachFn, primitive, random};
 pub use executor::{DoubleBuffer, Executor, Scratch, Slice, SliceMut, Values, scratch_bytes};
 pub use generic::{Lazy, LazyMut, Sink, Source, lazy};
 pub use gpu::{DeviceSlice, DeviceSliceMut, DeviceVec, Gpu, Graph};

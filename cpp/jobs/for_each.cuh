@@ -21,4 +21,15 @@ struct ForEach {
   }
 };
 
+// Computes each item exactly once, for the writes of its function. `ForEach` would not do: its lanes
+// past the end compute the last item again.
+template <class Source>
+struct Visit {
+  Source source;
+
+  THRUSTLE_INLINE void operator()() const {
+    if (thread_number() < source.len()) load(source, thread_number());
+  }
+};
+
 }  // namespace thrustle

@@ -2,6 +2,7 @@
 // twin. Where an operation fails, its result is unused. It needs --fmad=false and --device-int128.
 #pragma once
 
+#include "terms/atomics.cuh"
 #include "terms/places.cuh"
 
 namespace scalar {

@@ -4,7 +4,7 @@
 //! can be seen pays for fixing them. The analysis ignores the order of steps, so loops need no care.
 
 use crate::operators::Nans;
-use crate::step::{Conversion, Definition, Function, Local, Step};
+use crate::step::{Argument, Conversion, Definition, Function, Local, Step};
 
 /// For each local, whether it may be a NaN of unspecified bits that the function would reveal.
 pub(crate) fn revealed(function: &Function) -> Vec<bool> {
@@ -32,7 +32,13 @@ pub(crate) fn revealed(function: &Function) -> Vec<bool> {
                 Definition::Convert(Conversion::ToBits, source, _)
                 | Definition::Repeat(source, _) => seen.push(source.number),
                 Definition::Build(_, parts) => seen.extend(parts.iter().map(|part| part.1.number)),
-                Definition::Call(_, arguments) => seen.extend(arguments.iter().map(number)),
+                Definition::Call(_, arguments) => {
+                    seen.extend(arguments.iter().filter_map(|argument| match argument {
+                        Argument::Value(value) => Some(value.number),
+                        other => other.variable(),
+                    }))
+                }
+                Definition::Borrowed(_) => seen.push(value.number),
                 _ => {}
             },
             _ => {}
@@ -51,6 +57,7 @@ pub(crate) fn revealed(function: &Function) -> Vec<bool> {
 fn computed(function: &Function) -> Vec<bool> {
     let mut computed = vec![false; function.locals];
     let mut is_plain_number = vec![false; function.locals];
+    let mut holds_plain_numbers = vec![true; function.locals];
     let (mut stores, mut reads) = (Vec::new(), Vec::new());
     for step in &function.steps {
         match step {
@@ -65,6 +72,12 @@ fn computed(function: &Function) -> Vec<bool> {
                     Definition::Cast(..) => computed[*number] = true,
                     Definition::Variable(source) => stores.push((*number, source.number)),
                     Definition::Load(place) => reads.extend(place.whole_local().zip(Some(*number))),
+                    // Another function may store any bits in these.
+                    Definition::Borrowed(_) => holds_plain_numbers[*number] = false,
+                    Definition::Call(_, arguments) => {
+                        let lent = arguments.iter().filter_map(Argument::variable);
+                        lent.for_each(|variable| holds_plain_numbers[variable] = false);
+                    }
                     _ => {}
                 }
                 is_plain_number[*number] = match definition {
@@ -78,7 +91,6 @@ fn computed(function: &Function) -> Vec<bool> {
             _ => {}
         }
     }
-    let mut holds_plain_numbers = vec![true; function.locals];
     for (variable, source) in stores {
         holds_plain_numbers[variable] &= is_plain_number[source];
     }

@@ -45,11 +45,14 @@ pub(crate) fn operand(value: &TokenStream, span: Span) -> TokenStream {
 }
 
 /// The helper at `path`. A function that is no helper has no type of the same name to shadow the
-/// outer one, about which rustc then gives our advice.
+/// outer one, about which rustc then gives our advice. A variable, such as a `DeviceFn`, gets that
+/// advice too: a stand-in function hides it, since rustc would refuse to import it.
 pub(crate) fn callee(path: &Path) -> TokenStream {
     let span = path.segments.last().span();
+    let stand_in = path.get_ident().map(|name| quote!(#[allow(unused, non_snake_case)] fn #name() {}));
     quote_spanned!(generated(span)=> ({
         use __thrustle::PlainFunction as __Callee;
+        #stand_in
         {
             use #path as __Callee;
             __thrustle::callee::<__Callee>()

@@ -24,10 +24,12 @@ pub(crate) struct Place {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Root {
     Parameter(usize),
-    Table(usize),
+    Table { number: usize, is_mut: bool },
     Local(usize),
     /// A local that was declared `mut`.
     Mutable(usize),
+    /// A local that refers to a variable of the caller's.
+    Borrowed(usize),
 }
 
 #[derive(Clone)]
@@ -52,9 +54,28 @@ pub(crate) enum Definition {
     Build(Aggregate, Vec<(Projection, Local)>),
     Repeat(Local, Box<Expr>),
     /// Of the helper with this number.
-    Call(usize, Vec<Local>),
+    Call(usize, Vec<Argument>),
+    /// A method of std's atomics, on a part of a `mut` table.
+    Atomic { method: Ident, part: Place, operands: Vec<Local>, ordering: Ident },
+    /// What the `&mut` parameter with this number refers to.
+    Borrowed(usize),
     /// The only kind of value that is stored to: a `let mut`, or the result of a branch.
     Variable(Local),
+}
+
+pub(crate) enum Argument {
+    Value(Local),
+    /// A whole variable, which the helper may assign to.
+    Variable(Place),
+    Table(usize, Span),
+}
+
+#[derive(Clone)]
+pub(crate) struct Table {
+    pub(crate) name: Ident,
+    pub(crate) is_mut: bool,
+    /// Only a helper writes it out.
+    pub(crate) item: Option<Type>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -118,7 +139,7 @@ pub(crate) struct Function {
     pub(crate) name: Option<Ident>,
     /// Each is a reference.
     pub(crate) parameters: Vec<Type>,
-    pub(crate) tables: Vec<Ident>,
+    pub(crate) tables: Vec<Table>,
     pub(crate) helpers: Vec<Path>,
     /// Statements that evaluate, once, whatever uses no parameter.
     pub(crate) prologue: TokenStream,
@@ -135,12 +156,23 @@ impl Function {
     }
 }
 
+impl Argument {
+    /// The number of the variable that it lends.
+    pub(crate) fn variable(&self) -> Option<usize> {
+        if let Self::Variable(variable) = self { variable.whole_local() } else { None }
+    }
+}
+
 impl Root {
     pub(crate) fn local(self) -> Option<usize> {
         match self {
-            Self::Local(number) | Self::Mutable(number) => Some(number),
-            Self::Parameter(_) | Self::Table(_) => None,
+            Self::Local(number) | Self::Mutable(number) | Self::Borrowed(number) => Some(number),
+            Self::Parameter(_) | Self::Table { .. } => None,
         }
+    }
+
+    pub(crate) fn is_writable(self) -> bool {
+        matches!(self, Self::Mutable(_) | Self::Borrowed(_) | Self::Table { is_mut: true, .. })
     }
 }
 
@@ -150,7 +182,18 @@ impl Place {
     }
 
     pub(crate) fn is_whole_table(&self) -> bool {
-        matches!(self.root, Root::Table(_)) && self.path.is_empty()
+        matches!(self.root, Root::Table { .. }) && self.path.is_empty()
+    }
+
+    /// An expression for the host's `Part`, if this is in an item of a `mut` table. No reference into
+    /// such a table is formed: the path is applied to a sample, to learn its offset.
+    pub(crate) fn shared_part(&self) -> Option<TokenStream> {
+        let Root::Table { number, is_mut: true } = self.root else { return None };
+        let (_, index, _) = self.indices().next()?;
+        let mut in_sample = Self { root: Root::Table { number, is_mut: false }, ..self.clone() };
+        in_sample.path[0] = Projection::array_item(0, self.span);
+        let items = variable("items", number, self.span);
+        Some(quote_spanned!(generated(self.span)=> #items.part(#index, |#items| &raw const #in_sample)))
     }
 
     /// The number of the local that this is the whole of.
@@ -171,7 +214,8 @@ impl Place {
         };
         let root = match self.root {
             Root::Parameter(number) => referent("parameter", number),
-            Root::Table(number) => referent("items", number),
+            Root::Table { number, .. } => referent("items", number),
+            Root::Borrowed(number) => referent("value", number),
             Root::Local(number) | Root::Mutable(number) => {
                 Local { number, span: self.span }.into_token_stream()
             }
@@ -220,6 +264,9 @@ impl ToTokens for Local {
 
 impl ToTokens for Place {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(self.prefix(self.path.len(), ToTokens::to_token_stream));
+        tokens.extend(match self.shared_part() {
+            Some(part) => quote_spanned!(generated(self.span)=> #part.read()),
+            None => self.prefix(self.path.len(), ToTokens::to_token_stream),
+        });
     }
 }

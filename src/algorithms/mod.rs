@@ -8,6 +8,7 @@ mod expand;
 mod extremes;
 mod find;
 mod float_parts;
+mod for_each;
 mod histogram;
 mod is_sorted;
 mod merge;
@@ -30,6 +31,7 @@ pub mod transforms {
     //! Fill, copy, compute and rearrange items.
     pub use super::elementwise::*;
     pub use super::expand::*;
+    pub use super::for_each::*;
     pub use super::scatter_if::*;
     pub use super::shuffle::*;
 }

@@ -1,9 +1,9 @@
 //! Pairs a closure with its steps, which are checked against the closure's own signature.
 
-use super::DeviceFn;
+use super::{DeviceFn, ForEachFn};
 use super::table::ErasedTable;
 use crate::base::Value;
-use crate::program::{Draft, Program, Routine, Signature, Type};
+use crate::program::{Draft, Program, Routine, Signature, Table, Type};
 use std::alloc::Layout;
 
 /// A closure from references to the values in the tuple `Parameters`, to a value. It cannot be
@@ -16,7 +16,7 @@ pub fn assemble<Parameters, Markers, F: HasSignature<Parameters, Markers>>(
     closure: F,
     draft: Draft,
 ) -> DeviceFn<F> {
-    DeviceFn { closure, program: Program::new(F::signature(), draft, Vec::new()) }
+    DeviceFn { closure, program: program(F::signature(), draft, &[], false) }
 }
 
 pub fn routine<Parameters, Markers, F: HasSignature<Parameters, Markers>>(
@@ -37,8 +37,26 @@ fn signature<R: Value<M>, M>(parameters: &'static [Layout]) -> Signature {
     }
 }
 
-fn program(signature: Signature, draft: Draft, tables: &[ErasedTable]) -> crate::Result<Program> {
-    Program::new(signature, draft, tables.iter().map(|table| table.0).collect())
+/// Unless it `may_write`, the checker refuses any step that writes a table.
+fn program(
+    signature: Signature,
+    draft: Draft,
+    tables: &[ErasedTable],
+    may_write: bool,
+) -> crate::Result<Program> {
+    let shape = |it: &ErasedTable| Table { item: it.span.item, is_mut: it.is_mut && may_write };
+    let draft = Draft { tables: tables.iter().map(shape).collect(), ..draft };
+    Program::new(signature, draft, tables.iter().map(|table| table.span).collect())
+}
+
+/// As `assemble_borrowing1`, for a closure with `mut` tables.
+pub fn assemble_writing<'a, F: Fn(&T) + Copy + Send + Sync, T: Value<M>, M>(
+    closure: F,
+    draft: Draft,
+    tables: &[ErasedTable<'a>],
+) -> ForEachFn<impl Fn(&T) + Copy + Send + Sync + use<'a, F, T, M>> {
+    let signature = signature::<(), _>(const { &[Layout::new::<T>()] });
+    ForEachFn(DeviceFn { closure, program: program(signature, draft, tables, true) })
 }
 
 macro_rules! arities {
@@ -64,7 +82,7 @@ macro_rules! arities {
             F: Fn($(&$parameter),*) -> R + Copy + Send + Sync,
         {
             let signature = <F as HasSignature<($($parameter,)*), (M, $($marker),*)>>::signature();
-            DeviceFn { closure, program: program(signature, draft, tables) }
+            DeviceFn { closure, program: program(signature, draft, tables, false) }
         }
     )*};
 }

@@ -3,13 +3,15 @@
 use super::opaque::push_words;
 use super::primitive::Primitive;
 use crate::base::value::zeroed;
-use crate::base::{Site, Value};
-use crate::program::{Draft, Requirement, Root, Step, Type};
+use crate::base::{Element, Site, Value};
+use crate::program::{Atomic, Draft, Requirement, Root, Step, Table, Type};
+use std::alloc::Layout;
 use std::marker::PhantomData;
+use std::sync::atomic::Ordering;
 
 impl Draft {
     pub fn new(site: &'static Site, steps: usize) -> Self {
-        Self { site, steps: Vec::with_capacity(steps), literals: Vec::new(), captures: Vec::new() }
+        Self { site, steps: Vec::with_capacity(steps), literals: Vec::new(), captures: Vec::new(), tables: Vec::new() }
     }
 
     /// Steps are pushed one by one, and not inlined: LLVM takes quadratic time on an array of them.
@@ -29,6 +31,12 @@ impl Draft {
         push_words(&mut self.captures, value);
         self.steps.push(Step::Capture(Type::of::<T>()));
     }
+
+    /// Declares a helper's next table, and returns a sample of it.
+    pub fn table<T: Element>(&mut self, is_mut: bool) -> [T; 1] {
+        self.tables.push(Table { item: Layout::new::<T>(), is_mut });
+        [T::zeroed()]
+    }
 }
 
 /// A field's offset is the address of `part` minus that of `whole`. If `part` lies elsewhere, as
@@ -38,13 +46,23 @@ impl Step {
         Self::Load { of: Type::of::<T>(), from, offset: part.addr().wrapping_sub(whole.addr()) }
     }
 
-    pub fn store<Whole, T>(
-        variable: usize,
+    pub fn store<Whole, T>(to: Root, whole: *const Whole, part: *const T, source: usize) -> Self {
+        Self::Store { to, offset: part.addr().wrapping_sub(whole.addr()), source }
+    }
+
+    pub fn atomic<Whole, T: 'static>(
+        method: Atomic,
+        ordering: Ordering,
+        on: Root,
         whole: *const Whole,
         part: *const T,
-        source: usize,
     ) -> Self {
-        Self::Store { variable, offset: part.addr().wrapping_sub(whole.addr()), source }
+        let offset = part.addr().wrapping_sub(whole.addr());
+        Self::Atomic { method, ordering, of: Type::of::<T>(), on, offset }
+    }
+
+    pub fn borrowed<T: Value<M>, M>(parameter: usize, _sample: &T) -> Self {
+        Self::Borrowed { of: Type::of::<T>(), parameter }
     }
 
     pub fn subscript<A: Array>(_array: *const A, index: usize, is_captured: bool) -> Self {

@@ -8,18 +8,20 @@ use super::elementary::Elementary;
 pub use super::assemble::{
     assemble, assemble_borrowing0, assemble_borrowing1, assemble_borrowing2, assemble_borrowing3,
     assemble_borrowing4, assemble_borrowing5, assemble_borrowing6, assemble_borrowing7,
-    assemble_borrowing8, routine,
+    assemble_borrowing8, assemble_writing, routine,
 };
 pub use super::convert::{Convertible, Operand, convert, from_bits, from_f32, to_bits, to_f32};
 pub use super::draft::{Witness, array_len, sample, type_of};
-pub use super::helper::{Helper, PlainFunction, call, callee, depth_above, depth_of, routine_of};
+pub use super::helper::{Helper, PlainFunction, call, callee, depth_above, depth_of, lend, pass_table, routine_of};
+pub use super::mut_table::MutTable;
 pub use super::primitive::{Bitwise, Float, Integer, Number, Primitive, Signed};
 pub use super::requirements::*;
-pub use super::table::{Reborrow, table};
+pub use super::table::{Reborrow, mut_table, table};
 pub use crate::base::failure::{Site, has_failed};
 pub use crate::base::value::zeroed;
-pub use crate::program::{Binary, Draft, Requirement, Root, Routine, Step, Ternary, Unary};
+pub use crate::program::{Atomic, Binary, Draft, Requirement, Root, Routine, Step, Ternary, Unary};
 pub use once_cell::race::OnceBox;
+pub use std::sync::atomic::Ordering;
 pub use thrustle_macros::expand_device_fn;
 
 pub fn elementary<T: Float>(_witness: Witness<T>) -> Elementary {

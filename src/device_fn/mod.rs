@@ -3,6 +3,8 @@
 #[doc(hidden)]
 mod assemble;
 #[doc(hidden)]
+mod atomics;
+#[doc(hidden)]
 mod convert;
 #[doc(hidden)]
 mod draft;
@@ -12,6 +14,8 @@ mod elementary;
 pub mod expansion;
 #[doc(hidden)]
 mod helper;
+#[doc(hidden)]
+mod mut_table;
 mod opaque;
 mod philox;
 pub mod primitive;
@@ -38,6 +42,16 @@ pub struct DeviceFn<F> {
 impl<F> std::fmt::Debug for DeviceFn<F> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.debug_struct("DeviceFn").finish_non_exhaustive()
+    }
+}
+
+/// A [`device_fn!`](crate::device_fn) that has a `mut` table. Only `for_each` takes one, so that
+/// sorts, operators and lazy sources have no side effects.
+pub struct ForEachFn<F>(#[cfg_attr(not(feature = "algorithms"), expect(dead_code))] pub(crate) DeviceFn<F>);
+
+impl<F> std::fmt::Debug for ForEachFn<F> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("ForEachFn").finish_non_exhaustive()
     }
 }
 
@@ -80,12 +94,13 @@ impl<F> std::fmt::Debug for DeviceFn<F> {
 /// - Calls of functions that are marked [`#[device]`](crate::device), such as
 ///   [`random`](crate::random()).
 /// - Tables: `device_fn!([xs] |i: &u32| xs[*i as usize])` borrows the [`Slice`](crate::Slice) `xs`,
-///   to index and for `len()`.
+///   to index and for `len()`. With `[mut xs]` it can also assign to the items and call atomic
+///   methods on them. It then returns nothing, and is a [`ForEachFn`].
 /// - Any Rust that uses no parameter and yields a value. It is evaluated once, when the macro is
 ///   reached, even inside a branch. Its value is a kernel argument, so a new one compiles nothing.
+///   Literals, and constants with names in capitals, are compiled into the kernel.
 ///
-/// Anything else is a compile error. A function has no side effects, and an endless loop hangs the
-/// call.
+/// Anything else is a compile error. An endless loop hangs the call.
 ///
 /// # Failures
 ///

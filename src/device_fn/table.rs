@@ -1,7 +1,9 @@
 //! The slices that a function borrows.
 
+use super::mut_table::MutTable;
 use crate::base::{Element, Home, Span};
-use crate::executor::{Slice, View};
+use crate::executor::{Slice, SliceMut, View};
+use bytemuck::Pod;
 use std::marker::PhantomData;
 
 /// Items of `T` on some executor, borrowed for `'a`.
@@ -10,8 +12,18 @@ pub struct TableRef<'a, T> {
     items: PhantomData<&'a [T]>,
 }
 
-/// A [`TableRef`] of any type.
-pub struct ErasedTable<'a>(pub(super) Span, PhantomData<&'a ()>);
+/// Items of `T` on some executor, borrowed exclusively for `'a`.
+pub struct MutTableRef<'a, T> {
+    span: Span,
+    on_host: MutTable<'a, T>,
+}
+
+/// A table of any type.
+pub struct ErasedTable<'a> {
+    pub(super) span: Span,
+    pub(super) is_mut: bool,
+    borrow: PhantomData<&'a ()>,
+}
 
 pub fn table<S: Slice + ?Sized>(slice: &S) -> TableRef<'_, S::Item> {
     TableRef { span: slice.erased(), items: PhantomData }
@@ -33,7 +45,30 @@ impl<'a, T: Element> TableRef<'a, T> {
     }
 
     pub fn borrowed(&self) -> ErasedTable<'a> {
-        ErasedTable(self.span, PhantomData)
+        ErasedTable { span: self.span, is_mut: false, borrow: PhantomData }
+    }
+}
+
+/// Padding may not be read by atomics, so the items must have none.
+pub fn mut_table<S: SliceMut<Item: Pod> + ?Sized>(slice: &mut S) -> MutTableRef<'_, S::Item> {
+    let span = slice.erased_mut().current;
+    // SAFETY: on the host, the span is the slice's items, which are borrowed exclusively.
+    let items = if span.home == Home::Host { unsafe { View::from_span(span) } } else { &mut [][..] };
+    MutTableRef { span, on_host: MutTable::new(items) }
+}
+
+/// As for [`TableRef`].
+impl<'a, T: Element> MutTableRef<'a, T> {
+    pub fn on_host(&self) -> MutTable<'a, T> {
+        self.on_host
+    }
+
+    pub fn sample(&self) -> [T; 1] {
+        [T::zeroed()]
+    }
+
+    pub fn borrowed(&self) -> ErasedTable<'a> {
+        ErasedTable { span: self.span, is_mut: true, borrow: PhantomData }
     }
 }
 
@@ -41,6 +76,10 @@ impl<'a, T: Element> TableRef<'a, T> {
 /// whether `table` is a slice or a reference to one.
 pub trait Reborrow {
     fn __reborrow(&self) -> &Self {
+        self
+    }
+
+    fn __reborrow_mut(&mut self) -> &mut Self {
         self
     }
 }

@@ -4,7 +4,7 @@
 //! uninitialised, and every index is tested at run time where it is used.
 
 use super::{
-    Draft, MAX_HELPER_DEPTH, Requirement, Root, Routine, Signature, Step, Type, operation,
+    Draft, MAX_HELPER_DEPTH, Requirement, Root, Routine, Signature, Step, Table, Type, operation, word_bytes,
 };
 use crate::base::{Error, Result};
 use std::alloc::Layout;
@@ -19,28 +19,29 @@ const MAX_OPEN_BLOCKS: usize = 512;
 pub(super) fn check(
     signature: &Signature,
     draft: &Draft,
-    tables: &[Layout],
 ) -> Result<(Vec<Type>, usize)> {
     let mut checker = Checker {
         signature,
-        tables,
+        tables: &draft.tables,
         literals: &draft.literals,
         captures: &draft.captures,
         values: Vec::with_capacity(draft.steps.len()),
         blocks: Vec::new(),
         reach: None,
         arguments: Vec::new(),
+        table_arguments: Vec::new(),
+        strides: 0,
         depth: 0,
     };
     draft.steps.iter().try_for_each(|&step| checker.step(step))?;
-    let Checker { values, blocks, reach, arguments, depth, .. } = checker;
-    require(blocks.is_empty() && reach.is_none() && arguments.is_empty())?;
+    let Checker { values, blocks, reach, arguments, table_arguments, depth, .. } = checker;
+    require(blocks.is_empty() && reach.is_none() && arguments.is_empty() && table_arguments.is_empty())?;
     Ok((values.iter().map(|value| value.of).collect(), depth))
 }
 
 struct Checker<'a> {
     signature: &'a Signature,
-    tables: &'a [Layout],
+    tables: &'a [Table],
     /// The words that no step has consumed yet.
     literals: &'a [u64],
     captures: &'a [u64],
@@ -48,8 +49,11 @@ struct Checker<'a> {
     blocks: Vec<OpenBlock>,
     /// The largest offset that the pending `Subscript` steps can add to the next load or store.
     reach: Option<usize>,
-    /// The sizes of the next call's arguments.
-    arguments: Vec<usize>,
+    /// The bitwise OR of their strides.
+    strides: usize,
+    /// The arguments of the next call or atomic method.
+    arguments: Vec<ValueInfo>,
+    table_arguments: Vec<Table>,
     depth: usize,
 }
 
@@ -69,11 +73,13 @@ enum OpenBlock {
 impl Checker<'_> {
     fn step(&mut self, step: Step) -> Result<()> {
         let takes_subscripts =
-            matches!(step, Step::Subscript { .. } | Step::Load { .. } | Step::Store { .. });
-        let takes_arguments = matches!(step, Step::Argument(_) | Step::Call(_));
+            matches!(step, Step::Subscript { .. } | Step::Load { .. } | Step::Store { .. } | Step::Atomic { .. });
+        let is_in_call = matches!(step, Step::Argument(_) | Step::TableArgument(_) | Step::Call(_));
+        let takes_arguments = is_in_call || matches!(step, Step::Subscript { .. } | Step::Atomic { .. });
         require(self.blocks.len() <= MAX_OPEN_BLOCKS)?;
         require(takes_subscripts || self.reach.is_none())?;
         require(takes_arguments || self.arguments.is_empty())?;
+        require(is_in_call || self.table_arguments.is_empty())?;
 
         let of = match step {
             Step::Literal(of) | Step::Capture(of) => {
@@ -102,6 +108,17 @@ impl Checker<'_> {
                 of
             }
             Step::Call(routine) => self.call(routine)?,
+            Step::Atomic { method, of, on, offset, .. } => {
+                let operands = self.arguments.drain(..).map(|operand| operand.of);
+                require(operands.eq(std::iter::repeat_n(of, method.operands())))?;
+                self.check_is_word(on, offset, of)?;
+                self.access(on, offset, of)?;
+                defined(method.result(of))?
+            }
+            Step::Borrowed { of, parameter } => {
+                require(defined(self.signature.parameters.get(parameter))?.size() == of.bytes())?;
+                of
+            }
             Step::Variable(source) => self.type_of(source)?,
             Step::Zeroed(of) => of,
             Step::For { start, end, .. } => {
@@ -117,7 +134,7 @@ impl Checker<'_> {
             MAX_VALUE_BYTES,
             "read only its parts, and borrow a table's item with `&`",
         )?;
-        let is_variable = matches!(step, Step::Variable(_) | Step::Zeroed(_));
+        let is_variable = matches!(step, Step::Variable(_) | Step::Zeroed(_) | Step::Borrowed { .. });
         self.values.push(ValueInfo { of, is_variable });
         Ok(())
     }
@@ -129,16 +146,22 @@ impl Checker<'_> {
                 require(self.type_of(index)? == Type::USIZE && len > 0)?;
                 let reach = stride.saturating_mul(len - 1);
                 self.reach = Some(reach.saturating_add(self.reach.unwrap_or(0)));
+                self.strides |= stride;
             }
             Step::Require(requirement) => require(self.is_well_typed(requirement)?)?,
-            Step::Argument(value) => self.arguments.push(self.type_of(value)?.bytes()),
+            Step::Argument(value) => self.arguments.push(self.value(value)?),
+            Step::TableArgument(table) => self.table_arguments.push(self.table(table)?),
             Step::Assign { variable, source } => {
                 let ValueInfo { of, is_variable } = self.value(variable)?;
                 require(is_variable && of == self.type_of(source)?)?;
             }
-            Step::Store { variable, offset, source } => {
-                require(self.value(variable)?.is_variable)?;
-                self.access(Root::Value(variable), offset, self.type_of(source)?)?;
+            Step::Store { to, offset, source } => {
+                require(match to {
+                    Root::Parameter(_) => false,
+                    Root::Value(variable) => self.value(variable)?.is_variable,
+                    Root::TableItem { table, .. } => self.table(table)?.is_mut,
+                })?;
+                self.access(to, offset, self.type_of(source)?)?;
             }
             Step::Canonicalize(value) => drop(self.value(value)?),
             Step::If(condition) => {
@@ -164,6 +187,10 @@ impl Checker<'_> {
         defined(self.values.get(number).copied())
     }
 
+    fn table(&self, number: usize) -> Result<Table> {
+        defined(self.tables.get(number).copied())
+    }
+
     fn type_of(&self, number: usize) -> Result<Type> {
         self.value(number).map(|value| value.of)
     }
@@ -183,6 +210,21 @@ impl Checker<'_> {
         })
     }
 
+    /// Checks that an atomic method is on one whole word of a `mut` table.
+    fn check_is_word(&self, root: Root, offset: usize, of: Type) -> Result<()> {
+        let Root::TableItem { table, .. } = root else { return require(false) };
+        let Table { item, is_mut } = self.table(table)?;
+        let word = word_bytes(item.align());
+        if of.bytes() == word && (offset | self.strides).is_multiple_of(word) {
+            return require(is_mut);
+        }
+        let problem = format!(
+            "an atomic method on table {table} needs an aligned number of {word} bytes; give this \
+             field a table of its own"
+        );
+        Err(Error::invalid("device_fn!", problem))
+    }
+
     /// Checks that a load or a store stays inside `root`, for any values of the pending subscripts.
     fn access(&mut self, root: Root, offset: usize, of: Type) -> Result<()> {
         let size = match root {
@@ -193,9 +235,10 @@ impl Checker<'_> {
             },
             Root::TableItem { table, index } => {
                 require(self.type_of(index)? == Type::USIZE)?;
-                defined(self.tables.get(table))?.size()
+                self.table(table)?.item.size()
             }
         };
+        self.strides = 0;
         let last_offset = offset.saturating_add(self.reach.take().unwrap_or(0));
         if last_offset.saturating_add(of.bytes()) <= size {
             return Ok(());
@@ -215,7 +258,11 @@ impl Checker<'_> {
     fn call(&mut self, routine: &Routine) -> Result<Type> {
         let callee = routine.tree()?;
         let sizes = callee.signature.parameters.iter().map(Layout::size);
-        require(sizes.eq(self.arguments.drain(..)))?;
+        require(sizes.eq(self.arguments.iter().map(|argument| argument.of.bytes())))?;
+        for (number, ValueInfo { of, is_variable }) in self.arguments.drain(..).enumerate() {
+            require(callee.borrowed(number).is_none_or(|wanted| is_variable && wanted == of))?;
+        }
+        require(self.table_arguments.drain(..).eq(callee.tables.iter().copied()))?;
         self.depth = self.depth.max(callee.depth + 1);
         let chain = "the longest chain of calls in `device_fn!`";
         Error::check_limit(chain, self.depth, MAX_HELPER_DEPTH, "merge some of its helpers")?;
@@ -223,7 +270,7 @@ impl Checker<'_> {
     }
 }
 
-fn require(condition: bool) -> Result<()> {
+pub(super) fn require(condition: bool) -> Result<()> {
     defined(condition.then_some(()))
 }
 

@@ -1,6 +1,8 @@
 //! What a `device_fn!` becomes for the GPU: a checked [`Tree`] of steps, which is compiled, and the
 //! captured values, which are passed at each launch.
 
+#[doc(hidden)]
+mod atomic;
 mod check;
 #[doc(hidden)]
 mod operation;
@@ -8,6 +10,8 @@ mod proofs;
 #[doc(hidden)]
 mod step;
 
+pub use atomic::Atomic;
+pub(crate) use atomic::word_bytes;
 pub use operation::{Binary, Ternary, Unary};
 pub(crate) use step::Type;
 pub use step::{Requirement, Root, Step};
@@ -36,8 +40,7 @@ pub(crate) struct Program {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Tree {
     pub(crate) signature: Signature,
-    /// The layout of each table's items.
-    pub(crate) tables: Vec<Layout>,
+    pub(crate) tables: Vec<Table>,
     pub(crate) steps: Vec<Step>,
     pub(crate) literals: Vec<u64>,
     /// The type of each value.
@@ -47,6 +50,12 @@ pub(crate) struct Tree {
     pub(crate) cost: Cost,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Table {
+    pub(crate) item: Layout,
+    pub(crate) is_mut: bool,
+}
+
 /// A summary of a function and its helpers, which planners use to choose a kernel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Cost {
@@ -54,7 +63,7 @@ pub(crate) struct Cost {
     /// Whether it has a loop other than a `for` up to a literal, so that `steps` says little of its
     /// running time. This only tunes kernels.
     pub(crate) has_open_loop: bool,
-    /// Whether it has a `Require` step. Such a function must not be applied to padding or to gaps.
+    /// Whether it has a `Require` step, or writes a table. Such a function must not be applied to padding or to gaps.
     pub(crate) can_fail: bool,
     /// Whether it has [`Requirement::NoEarlierFailure`].
     pub(crate) stops_after_failure: bool,
@@ -76,6 +85,7 @@ pub struct Draft {
     pub(crate) steps: Vec<Step>,
     pub(crate) literals: Vec<u64>,
     pub(crate) captures: Vec<u64>,
+    pub(crate) tables: Vec<Table>,
 }
 
 /// A helper function, which captures nothing. Each is built once and kept, so it is compared and
@@ -87,12 +97,14 @@ pub struct Routine {
 }
 
 impl Program {
+    /// `tables` has the memory of each of the draft's tables.
     pub(crate) fn new(signature: Signature, draft: Draft, tables: Vec<Span>) -> Result<Self> {
         let mut captures = Vec::with_capacity(2 * tables.len() + draft.captures.len());
         captures.extend(tables.iter().flat_map(|table| [table.address() as u64, table.len as u64]));
         captures.extend(&draft.captures);
         let site = draft.site;
-        let tree = Tree::new(signature, draft, tables.iter().map(|table| table.item).collect())?;
+        let tree = Tree::new(signature, draft)?;
+        check::require((0..tree.signature.parameters.len()).all(|it| tree.borrowed(it).is_none()))?;
         Error::check_limit(
             "the number of 64-bit words that `device_fn!` captures",
             captures.len(),
@@ -109,9 +121,13 @@ impl Program {
         &self.captures
     }
 
-    /// The slices that it reads.
     pub(crate) fn tables(&self) -> &[Span] {
         &self.tables
+    }
+
+    /// Whether it has a `mut` table, and so must run exactly once for each item.
+    pub(crate) fn writes(&self) -> bool {
+        self.tree.tables.iter().any(|table| table.is_mut)
     }
 
     pub(crate) fn can_fail(&self) -> bool {
@@ -133,11 +149,19 @@ impl Program {
 }
 
 impl Tree {
-    fn new(signature: Signature, draft: Draft, tables: Vec<Layout>) -> Result<Self> {
-        let (types, depth) = check::check(&signature, &draft, &tables)?;
+    fn new(signature: Signature, draft: Draft) -> Result<Self> {
+        let (types, depth) = check::check(&signature, &draft)?;
         let steps = proofs::without_proven_requirements(&draft, &types)?;
-        let literals = draft.literals;
+        let Draft { literals, tables, .. } = draft;
         Ok(Self { signature, tables, cost: Cost::of(&steps), steps, literals, types, depth })
+    }
+
+    /// The type of the caller's variable, if this parameter is a `&mut`.
+    pub(crate) fn borrowed(&self, number: usize) -> Option<Type> {
+        self.steps.iter().find_map(|step| match *step {
+            Step::Borrowed { of, parameter } if parameter == number => Some(of),
+            _ => None,
+        })
     }
 }
 
@@ -151,6 +175,8 @@ impl Cost {
                     cost.can_fail = true;
                     cost.stops_after_failure |= *requirement == Requirement::NoEarlierFailure;
                 }
+                // So that a helper learns of its caller's failure, after which it must not write.
+                Step::Store { to: Root::TableItem { .. }, .. } | Step::Atomic { .. } => cost.can_fail = true,
                 Step::Loop => cost.has_open_loop = true,
                 Step::For { .. } => {
                     cost.has_open_loop |= !matches!(steps[..position], [.., Step::Literal(_)]);
@@ -180,7 +206,7 @@ impl Routine {
     pub(crate) fn new(signature: Signature, draft: Draft) -> Self {
         // A helper must not capture. With the list empty, the checker refuses any `Capture` step.
         let draft = Draft { captures: Vec::new(), ..draft };
-        Self { site: draft.site, tree: Tree::new(signature, draft, Vec::new()) }
+        Self { site: draft.site, tree: Tree::new(signature, draft) }
     }
 
     pub(crate) fn tree(&self) -> Result<&Tree> {

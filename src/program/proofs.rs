@@ -24,10 +24,7 @@ enum Known {
 /// # Errors
 /// If a captured index that every item uses is out of range.
 pub(super) fn without_proven_requirements(draft: &Draft, types: &[Type]) -> Result<Vec<Step>> {
-    let assigned = BTreeSet::from_iter(draft.steps.iter().filter_map(|step| match step {
-        Step::Assign { variable, .. } => Some(*variable),
-        _ => None,
-    }));
+    let assigned = assigned_variables(&draft.steps);
     let mut facts = Facts { types, known: Vec::with_capacity(types.len()) };
     let (mut literals, mut captures) = (&draft.literals[..], &draft.captures[..]);
     let (mut open_blocks, mut may_have_returned) = (0, false);
@@ -52,6 +49,24 @@ pub(super) fn without_proven_requirements(draft: &Draft, types: &[Type]) -> Resu
         kept.push(step);
     }
     Ok(kept)
+}
+
+/// The variables that a step assigns to, or that a helper may.
+fn assigned_variables(steps: &[Step]) -> BTreeSet<usize> {
+    let (mut assigned, mut arguments) = (BTreeSet::new(), Vec::new());
+    for &step in steps {
+        match step {
+            Step::Assign { variable, .. } => _ = assigned.insert(variable),
+            Step::Argument(value) => arguments.push(value),
+            Step::Atomic { .. } => arguments.clear(),
+            Step::Call(helper) => {
+                let is_lent = |&(number, _): &_| helper.tree().is_ok_and(|it| it.borrowed(number).is_some());
+                assigned.extend(arguments.drain(..).enumerate().filter(is_lent).map(|(_, value)| value));
+            }
+            _ => {}
+        }
+    }
+    assigned
 }
 
 fn take_first_word(words: &mut &[u64], of: Type) -> u64 {

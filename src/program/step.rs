@@ -1,8 +1,9 @@
 //! The steps that a program is made of.
 
-use super::{Binary, Routine, Ternary, Unary};
+use super::{Atomic, Binary, Routine, Ternary, Unary};
 use crate::base::{HasScalar, Scalar, ScalarKind};
 use std::any::TypeId;
+use std::sync::atomic::Ordering;
 
 /// The type of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,7 +69,7 @@ impl Type {
     }
 }
 
-/// The object that a `Load` reads from.
+/// The object that a `Load` reads from, or that a `Store` or an `Atomic` writes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Root {
@@ -134,11 +135,24 @@ pub enum Step {
     Reinterpret(usize, Type),
     /// An array of copies of a value.
     Repeat(usize, Type),
-    /// Calls a helper, with the `Argument` steps just before this one.
+    /// Calls a helper, with the `Argument` and `TableArgument` steps just before this one.
     Call(&'static Routine),
-    /// A copy of a value. Only this and `Zeroed` can be assigned or stored to.
+    /// A method on a number in a `mut` table. Its `Argument` steps come before its subscripts.
+    Atomic {
+        method: Atomic,
+        ordering: Ordering,
+        of: Type,
+        on: Root,
+        offset: usize,
+    },
+    /// A copy of a value. Only this, `Zeroed` and `Borrowed` can be assigned or stored to.
     Variable(usize),
     Zeroed(Type),
+    /// In a helper: the caller's variable, which is passed as this parameter.
+    Borrowed {
+        of: Type,
+        parameter: usize,
+    },
     /// Opens a loop over a range, and defines its counter.
     For {
         start: usize,
@@ -158,14 +172,15 @@ pub enum Step {
     },
     Require(Requirement),
     Argument(usize),
+    TableArgument(usize),
     Assign {
         variable: usize,
         source: usize,
     },
-    /// Writes `source` into `variable` at `offset` bytes, plus the subscripts just before this
-    /// step.
+    /// Writes `source` into a variable or a `mut` table at `offset` bytes, plus the subscripts just
+    /// before this step.
     Store {
-        variable: usize,
+        to: Root,
         offset: usize,
         source: usize,
     },
@@ -197,6 +212,8 @@ impl Step {
                 | Self::Reinterpret(..)
                 | Self::Repeat(..)
                 | Self::Call(_)
+                | Self::Atomic { .. }
+                | Self::Borrowed { .. }
                 | Self::Variable(_)
                 | Self::Zeroed(_)
                 | Self::For { .. }

@@ -32,7 +32,10 @@ impl Arguments {
 
     pub(crate) fn calls(&mut self, program: &Program) {
         self.can_fail |= program.can_fail();
-        program.tables().iter().for_each(|&table| _ = self.reads("table", table));
+        for (&span, table) in program.tables().iter().zip(&program.shape().tables) {
+            let name = if table.is_mut { "`mut` table" } else { "table" };
+            self.memory.push(Access { name, span, written: table.is_mut });
+        }
     }
 
     pub(crate) fn reorders(&mut self, name: &'static str, buffer: Buffer) -> &mut Self {

@@ -201,6 +201,11 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// Whether its last step is a function that writes to tables.
+    pub(crate) fn writes(&self) -> bool {
+        matches!(&self.reads, Reads::Map(_, function) if function.program.writes())
+    }
+
     /// Whether it maps the contents of an output.
     pub(crate) fn is_in_place(&self) -> bool {
         let Reads::Map(inputs, _) = &self.reads else { return false };

@@ -6,7 +6,7 @@
 use super::{Facts, constant, site, witness};
 use crate::runtime::{self, generated, variable};
 use crate::step::{
-    Aggregate, Conversion, Definition, Function, Local, Place, Range, Requirement, Root, Step,
+    Aggregate, Argument, Table, Conversion, Definition, Function, Local, Place, Range, Requirement, Root, Step,
 };
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -18,12 +18,15 @@ pub(super) fn draft(function: &Function, facts: &Facts) -> TokenStream {
         let name = variable("parameter", number, written.span());
         writer.write(
             written.span(),
-            |at| quote_spanned!(at=> let #name: #written = &__thrustle::zeroed()),
+            |at| quote_spanned!(at=> let #name: #written = &mut __thrustle::zeroed()),
         );
     }
-    for (number, name) in function.tables.iter().enumerate() {
+    for (number, Table { name, is_mut, item }) in function.tables.iter().enumerate() {
         let [table, items] = ["table", "items"].map(|prefix| variable(prefix, number, name.span()));
-        writer.write(name.span(), |at| quote_spanned!(at=> let #items = &#table.sample()));
+        writer.write(name.span(), |at| match item {
+            Some(item) => quote_spanned!(at=> let #items = &draft.table::<#item>(#is_mut)),
+            None => quote_spanned!(at=> let #items = &#table.sample()),
+        });
     }
     function.steps.iter().for_each(|step| writer.step(step));
     let (statements, site, steps) = (writer.statements, site(function), function.steps.len());
@@ -67,7 +70,7 @@ impl Writer<'_> {
         let constructor = match *requirement {
             Requirement::InRange { ref array, index: Local { number, .. }, is_captured } => {
                 match array.root {
-                    Root::Table(table) if array.is_whole_table() => {
+                    Root::Table { number: table, .. } if array.is_whole_table() => {
                         quote!(InTable { table: #table, index: #number })
                     }
                     _ => {
@@ -92,7 +95,7 @@ impl Writer<'_> {
     fn define(&mut self, value: Local, definition: &Definition) {
         let (span, witness) = (value.span, witness(value));
         let of = quote_spanned!(generated(span)=> __thrustle::type_of(#witness));
-        if self.facts.has_parts[value.number] {
+        if self.facts.has_parts[value.number] && self.facts.needs_witness(value, definition) {
             self.write(span, |at| quote_spanned!(at=> let #value = __thrustle::sample(#witness)));
         }
         match definition {
@@ -105,7 +108,7 @@ impl Writer<'_> {
                 self.write(span, |at| quote_spanned!(at=> draft.capture(#constant)));
             }
             Definition::Load(place) => self.load(place),
-            Definition::Len(place @ Place { root: Root::Table(table), .. })
+            Definition::Len(place @ Place { root: Root::Table { number: table, .. }, .. })
                 if place.path.is_empty() =>
             {
                 self.push(quote!(TableLen(#table)), span);
@@ -127,7 +130,9 @@ impl Writer<'_> {
                 }
                 None => {
                     let name = Ident::new(operator.method, generated(span));
-                    self.call(quote_spanned!(generated(span)=> (__thrustle::elementary(#witness).#name)()), operands, span);
+                    let routine = quote_spanned!(generated(span)=> (__thrustle::elementary(#witness).#name)());
+                    self.pass(operands, span);
+                    self.push(quote!(Call(#routine)), span);
                 }
             },
             Definition::Cast(Local { number, .. }, target) => {
@@ -154,12 +159,20 @@ impl Writer<'_> {
                 self.push(quote!(Repeat(#number, #of)), span)
             }
             Definition::Call(helper, arguments) => {
+                arguments.iter().for_each(|argument| self.argument(argument, span));
                 let helper = variable("helper", *helper, span);
-                self.call(
-                    quote_spanned!(generated(span)=> __thrustle::routine_of(#helper)),
-                    arguments,
-                    span,
-                );
+                self.push(quote_spanned!(generated(span)=> Call(__thrustle::routine_of(#helper))), span);
+            }
+            Definition::Atomic { method, part, operands, ordering } => {
+                self.pass(operands, span);
+                let (root, (whole, part)) = (root(part), self.locate(part));
+                let operation = quote!(__thrustle::Atomic::#method, __thrustle::Ordering::#ordering);
+                self.push(quote!(atomic(#operation, #root, #whole, #part)), span);
+            }
+            Definition::Borrowed(number) => {
+                let parameter = variable("parameter", *number, span);
+                self.write(span, |at| quote_spanned!(at=> let #value = #parameter));
+                self.push(quote!(borrowed(#number, #value)), span);
             }
             Definition::Variable(Local { number, .. }) => {
                 self.push(quote!(Variable(#number)), span)
@@ -171,44 +184,41 @@ impl Writer<'_> {
         }
     }
 
-    fn call(&mut self, routine: TokenStream, arguments: &[Local], span: Span) {
-        for Local { number, .. } in arguments {
-            self.push(quote!(Argument(#number)), span);
-        }
-        self.push(quote!(Call(#routine)), span);
+    fn pass(&mut self, values: &[Local], span: Span) {
+        values.iter().for_each(|&value| self.argument(&Argument::Value(value), span));
+    }
+
+    fn argument(&mut self, argument: &Argument, span: Span) {
+        let constructor = match argument {
+            Argument::Value(Local { number, .. }) => quote!(Argument(#number)),
+            Argument::Variable(_) => {
+                let number = argument.variable();
+                quote!(Argument(#number))
+            }
+            Argument::Table(number, _) => quote!(TableArgument(#number)),
+        };
+        self.push(constructor, span);
     }
 
     fn load(&mut self, place: &Place) {
         if let Some(number) = place.whole_local() {
             return self.push(quote!(Variable(#number)), place.span);
         }
-        let root = match place.root {
-            Root::Parameter(number) => quote!(Parameter(#number)),
-            Root::Local(number) | Root::Mutable(number) => quote!(Value(#number)),
-            Root::Table(table) => {
-                let (_, Local { number, .. }, _) =
-                    place.indices().next().expect("a table is indexed");
-                quote!(TableItem { table: #table, index: #number })
-            }
-        };
-        let (whole, part) = self.locate(place);
-        let load =
-            quote_spanned!(generated(place.span)=> load(__thrustle::Root::#root, #whole, #part));
-        self.push(load, place.span);
+        let (root, (whole, part)) = (root(place), self.locate(place));
+        self.push(quote_spanned!(generated(place.span)=> load(#root, #whole, #part)), place.span);
     }
 
     fn store(&mut self, place: &Place, Local { number: source, .. }: Local) {
-        let variable = place.root.local().expect("only a variable is stored to");
-        if place.path.is_empty() {
+        if let Some(variable) = place.whole_local() {
             return self.push(quote!(Assign { variable: #variable, source: #source }), place.span);
         }
-        let (whole, part) = self.locate(place);
-        self.push(quote!(store(#variable, #whole, #part, #source)), place.span);
+        let (root, (whole, part)) = (root(place), self.locate(place));
+        self.push(quote!(store(#root, #whole, #part, #source)), place.span);
     }
 
     /// Records the subscripts of `place`, and returns pointers to its root and to itself.
     fn locate(&mut self, place: &Place) -> (TokenStream, TokenStream) {
-        let root_length = usize::from(matches!(place.root, Root::Table(_)));
+        let root_length = usize::from(matches!(place.root, Root::Table { .. }));
         for (length, Local { number, .. }, is_captured) in place.indices().skip(root_length) {
             let (array, at) = (address(place, length), generated(place.span));
             self.push(quote_spanned!(at=> subscript(#array, #number, #is_captured)), place.span);
@@ -224,6 +234,18 @@ impl Writer<'_> {
         let statement = statement(generated(span));
         self.statements.extend(quote!(#statement;));
     }
+}
+
+fn root(place: &Place) -> TokenStream {
+    let root = match place.root {
+        Root::Parameter(number) => quote!(Parameter(#number)),
+        Root::Local(number) | Root::Mutable(number) | Root::Borrowed(number) => quote!(Value(#number)),
+        Root::Table { number: table, .. } => {
+            let (_, Local { number, .. }, _) = place.indices().next().expect("a table is indexed");
+            quote!(TableItem { table: #table, index: #number })
+        }
+    };
+    quote_spanned!(generated(place.span)=> __thrustle::Root::#root)
 }
 
 /// A pointer into the sample, after the first `length` projections.

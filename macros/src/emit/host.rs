@@ -3,10 +3,10 @@
 //! Where a requirement is not met, it records the failure in its thread and returns: zero bits from
 //! a `device_fn!`, and `None` from a helper, whose result is otherwise wrapped in `Some`.
 
-use super::{Facts, constant, site, witness};
+use super::{Facts, constant, site, table_type, witness};
 use crate::runtime::{self, generated, variable};
 use crate::step::{
-    Aggregate, Conversion, Definition, Function, Local, Place, Projection, Range, Requirement, Step,
+    Aggregate, Argument, Root, Conversion, Definition, Function, Local, Place, Projection, Range, Requirement, Step,
 };
 use proc_macro2::{Delimiter, Group, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -20,7 +20,12 @@ pub(super) fn closure(function: &Function, facts: &Facts, output: TokenStream) -
     let (Writer { variables, blocks, .. }, types) = (writer, &function.parameters);
     let here = Span::call_site();
     let names = (0..types.len()).map(|number| variable("parameter", number, here));
-    quote_spanned!(generated(here)=> move |#(#names: #types),*| #output {
+    let tables = function.tables.iter().enumerate().filter(|(_, table)| table.item.is_some());
+    let tables = tables.map(|(number, table)| {
+        let (name, written) = (variable("items", number, here), table_type(table, &quote!('_)));
+        quote!(#name: #written)
+    });
+    quote_spanned!(generated(here)=> move |#(#names: #types,)* #(#tables),*| #output {
         #(let mut #variables;)*
         #(#blocks)*
     })
@@ -49,7 +54,11 @@ impl Writer<'_> {
         match step {
             Step::Define(value, definition) => self.define(*value, definition),
             Step::Store(place, source) => {
-                self.write(quote_spanned!(generated(source.span)=> #place = #source;));
+                let at = generated(source.span);
+                self.write(match place.shared_part() {
+                    Some(part) => quote_spanned!(at=> #part.write(#source);),
+                    None => quote_spanned!(at=> #place = #source;),
+                });
             }
             Step::If(condition) => {
                 self.open(quote_spanned!(generated(condition.span)=> if #condition))
@@ -179,9 +188,26 @@ fn expression(value: Local, definition: &Definition) -> TokenStream {
         Definition::Repeat(item, len) => quote_spanned!(at=> [#item; #len]),
         Definition::Call(helper, arguments) => {
             let helper = variable("helper", *helper, span);
+            let arguments = arguments.iter().map(argument);
             quote_spanned!(at=> __thrustle::call(#helper, (#(#arguments,)*)))
         }
+        Definition::Atomic { method, part, operands, ordering } => {
+            let part = part.shared_part();
+            quote_spanned!(at=> #part.#method(#(#operands,)* __thrustle::Ordering::#ordering))
+        }
+        Definition::Borrowed(number) => variable("parameter", *number, span).into_token_stream(),
         Definition::Variable(source) => source.to_token_stream(),
+    }
+}
+
+fn argument(argument: &Argument) -> TokenStream {
+    match argument {
+        Argument::Value(value) => value.to_token_stream(),
+        Argument::Variable(lent) => quote_spanned!(generated(lent.span)=> __thrustle::lend(&mut #lent)),
+        &Argument::Table(number, span) => {
+            let items = variable("items", number, span);
+            quote_spanned!(generated(span)=> __thrustle::pass_table(#items))
+        }
     }
 }
 
@@ -204,9 +230,13 @@ fn build(aggregate: &Aggregate, parts: &[(Projection, Local)], at: Span) -> Toke
 
 /// Of an array or a table. Raw pointers reach into packed records, where references cannot.
 fn len(place: &Place, at: Span) -> TokenStream {
-    match place.is_whole_table() {
-        true => quote_spanned!(at=> #place.len()),
-        false => quote_spanned!(at=> __thrustle::array_len(&raw const #place)),
+    match (place.root, place.shared_part()) {
+        (_, Some(part)) => quote_spanned!(at=> #part.array_len()),
+        (Root::Table { number, .. }, _) if place.is_whole_table() => {
+            let items = variable("items", number, place.span);
+            quote_spanned!(at=> #items.len())
+        }
+        _ => quote_spanned!(at=> __thrustle::array_len(&raw const #place)),
     }
 }
 

@@ -7,7 +7,7 @@ mod device;
 mod host;
 
 use crate::runtime::{self, generated, variable};
-use crate::step::{Definition, Function, Local, Requirement, Step};
+use crate::step::{Definition, Function, Local, Requirement, Step, Table};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
 
@@ -60,12 +60,21 @@ fn has_parts(function: &Function) -> Vec<bool> {
 
 impl Facts {
     fn needs_witness(&self, value: Local, definition: &Definition) -> bool {
-        self.has_parts[value.number]
-            || match definition {
-                Definition::Apply(operator, _) => operator.variant.is_none(),
-                Definition::Literal(_) | Definition::Convert(..) | Definition::Repeat(..) => true,
-                _ => false,
-            }
+        match definition {
+            Definition::Borrowed(_) => false,
+            Definition::Apply(operator, _) if operator.variant.is_none() => true,
+            Definition::Literal(_) | Definition::Convert(..) | Definition::Repeat(..) => true,
+            _ => self.has_parts[value.number],
+        }
+    }
+}
+
+/// The type by which a helper's host code takes a table.
+pub(crate) fn table_type(table: &Table, lifetime: &TokenStream) -> TokenStream {
+    let (at, item) = (generated(table.name.span()), &table.item);
+    match table.is_mut {
+        true => quote_spanned!(at=> __thrustle::MutTable<#lifetime, #item>),
+        false => quote_spanned!(at=> &#lifetime [#item]),
     }
 }
 
@@ -89,13 +98,18 @@ fn site(function: &Function) -> TokenStream {
 
 fn setup(function: &Function, facts: &Facts) -> TokenStream {
     let mut setup = TokenStream::new();
-    for (number, name) in function.tables.iter().enumerate() {
+    let listed = function.tables.iter().enumerate().filter(|(_, table)| table.item.is_none());
+    for (number, Table { name, is_mut, .. }) in listed {
         let [table, items] = ["table", "items"].map(|prefix| variable(prefix, number, name.span()));
         // A method call, so that a reference is reborrowed and the function can outlive its name.
+        let borrow = match is_mut {
+            true => quote_spanned!(generated(name.span())=> mut_table(#name.__reborrow_mut())),
+            false => quote_spanned!(generated(name.span())=> table(#name.__reborrow())),
+        };
         setup.extend(quote_spanned!(generated(name.span())=>
             let #table = {
                 use __thrustle::Reborrow as _;
-                __thrustle::table(#name.__reborrow())
+                __thrustle::#borrow
             };
             let #items = #table.on_host();
         ));

@@ -1,9 +1,10 @@
-//! Methods, associated functions, tuple structs and helpers.
+//! Methods, associated functions and tuple structs.
 
-use super::{Kind, Lowered, Lowering, is_capitalized, refuse, unwrapped};
+use super::atomics::is_atomic;
+use super::{Lowered, Lowering, is_capitalized, refuse, unwrapped};
 use crate::operators;
-use crate::step::{Aggregate, Conversion, Definition, Projection};
-use proc_macro2::Ident;
+use crate::step::{Aggregate, Conversion, Definition, Local, Projection};
+use proc_macro2::{Ident, Span};
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Path, Type, parse_quote};
 
@@ -30,8 +31,14 @@ impl Lowering<'_> {
             let array = self.locate(receiver)?;
             return self.place(array).map(Definition::Len);
         }
+        if is_atomic(name) {
+            return self.atomic(name, receiver, arguments);
+        }
         // First, since in a chain of unknown methods the innermost is the one to explain.
-        let mut receiver = self.value(receiver)?;
+        let mut receiver = match self.is_borrowed_name(receiver) {
+            true => self.read(receiver, false)?,
+            false => self.value(receiver)?,
+        };
         if let Some(owner) = owner {
             receiver = self.ascribe(receiver, owner)?;
         }
@@ -51,7 +58,7 @@ impl Lowering<'_> {
         Ok(Definition::Convert(conversion, self.local(receiver)?, None))
     }
 
-    pub(super) fn call(&mut self, call: &ExprCall) -> Lowered<Definition> {
+    pub(super) fn call(&mut self, call: &ExprCall, span: Span) -> Lowered<Local> {
         let Expr::Path(function) = unwrapped(&call.func) else {
             return refuse(&call.func, "`device_fn!` calls a function only by its name");
         };
@@ -61,11 +68,15 @@ impl Lowering<'_> {
             let fields = (0..).map(|position| Projection::tuple_field(position, name.span()));
             let parts = fields.zip(self.operands(arguments)?).collect();
             let name = function.to_token_stream();
-            return Ok(Definition::Build(Aggregate::Struct { name, base: None }, parts));
+            let record = Definition::Build(Aggregate::Struct { name, base: None }, parts);
+            return self.define(record, span);
         }
         match owner(function) {
-            Some(owner) => self.associated(name, owner, &arguments),
-            None => self.helper(&function.path, arguments),
+            Some(owner) => {
+                let definition = self.associated(name, owner, &arguments)?;
+                self.define(definition, span)
+            }
+            None => self.helper(&function.path, arguments, span),
         }
     }
 
@@ -90,20 +101,6 @@ impl Lowering<'_> {
         check_arguments(name, arguments.len(), 1)?;
         Ok(Definition::Convert(conversion, self.operand(arguments[0])?, Some(Box::new(owner))))
     }
-
-    fn helper(&mut self, path: &Path, arguments: Vec<&Expr>) -> Lowered<Definition> {
-        if matches!(self.kind, Kind::Helper(own) if path.is_ident(own)) {
-            return refuse(path, "a `#[device]` function cannot call itself: use a loop");
-        }
-        if let Some(generic) = path.segments.iter().find(|segment| !segment.arguments.is_none()) {
-            let message = "a generic function cannot be a `#[thrustle::device]` helper: if it uses \
-                           no parameter, put the call in `const { .. }`";
-            return refuse(&generic.arguments, message);
-        }
-        let arguments = self.operands(arguments)?;
-        self.helpers.push(path.clone());
-        Ok(Definition::Call(self.helpers.len() - 1, arguments))
-    }
 }
 
 /// The type that a function is associated with, if it is no free function.
@@ -121,10 +118,10 @@ fn owner(function: &ExprPath) -> Option<Type> {
     is_type.then(|| parse_quote!(#path))
 }
 
-fn check_arguments(name: &Ident, count: usize, expected: usize) -> Lowered<()> {
+pub(super) fn check_arguments(name: &Ident, count: usize, expected: usize) -> Lowered<()> {
     if count == expected {
         return Ok(());
     }
-    let arguments = ["no argument", "one argument", "two arguments"][expected];
+    let arguments = ["no argument", "one argument", "two arguments", "three arguments"][expected];
     refuse(name, &format!("`{name}` takes {arguments}"))
 }

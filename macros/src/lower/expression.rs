@@ -1,5 +1,6 @@
 //! One case for each kind of expression.
 
+use super::atomics::is_atomic;
 use super::branches::Logic;
 use super::{Lowered, Lowering, Purpose, Value, refuse, unwrapped};
 use crate::operators::{self, NEGATE, NOT, Operator};
@@ -14,6 +15,9 @@ impl Lowering<'_> {
         let expression = unwrapped(expression);
         if purpose == Purpose::Value && !is_taken_apart(expression) && self.is_fixed(expression) {
             return Ok(self.fixed(expression));
+        }
+        if purpose == Purpose::Value && self.is_borrowed_name(expression) {
+            return refuse(expression, "a `&mut` parameter is no value: read it with `*`");
         }
         if purpose == Purpose::Value && is_place(expression) {
             return self.read(expression, false);
@@ -55,10 +59,10 @@ impl Lowering<'_> {
             Expr::Loop(repeat) => self.endless_loop(repeat),
             Expr::Break(exit) => self.break_loop(exit),
             Expr::Continue(next) => self.continue_loop(next),
-            Expr::Return(exit) => match &exit.expr {
-                Some(result) => self.leave_with(result),
-                None => refuse(exit, "this `return` needs a value"),
-            },
+            Expr::Return(exit) if exit.expr.is_none() && !self.returns_nothing => {
+                refuse(exit, "this `return` needs a value")
+            }
+            Expr::Return(exit) => self.leave_with(exit.expr.as_deref()),
             Expr::Assign(assignment) => {
                 self.assign(&assignment.left, &assignment.right).map(nothing)
             }
@@ -70,6 +74,13 @@ impl Lowering<'_> {
                 self.assertion(&call.mac).map(nothing)
             }
             _ if purpose == Purpose::Value => self.computation(expression),
+            Expr::MethodCall(call) if is_atomic(&call.method) => {
+                self.computation(expression).map(drop).map(nothing)
+            }
+            Expr::Call(call) if call.args.iter().any(|argument| self.may_write(argument)) => {
+                self.computation(expression).map(drop).map(nothing)
+            }
+            _ if self.returns_nothing && self.captures() => refuse(expression, NO_RESULT),
             _ => refuse(expression, NO_EFFECT),
         }
     }
@@ -80,7 +91,7 @@ impl Lowering<'_> {
             Expr::Reference(reference) => {
                 return match reference.mutability {
                     Some(keyword) => {
-                        refuse(keyword, "`device_fn!` has no `&mut`: assign to the variable itself")
+                        refuse(keyword, "`device_fn!` has `&mut` only as the argument of a helper")
                     }
                     None => self.read(&reference.expr, true),
                 };
@@ -91,7 +102,7 @@ impl Lowering<'_> {
             }
             Expr::Binary(binary) => return self.binary(binary, span).map(Value::from),
             Expr::MethodCall(call) => self.method_call(call)?,
-            Expr::Call(call) => self.call(call)?,
+            Expr::Call(call) => return self.call(call, span).map(Value::from),
             Expr::Cast(cast) if matches!(*cast.ty, Type::Infer(_)) => {
                 return refuse(&cast.ty, "`device_fn!` needs the type of a cast written out");
             }
@@ -150,8 +161,10 @@ impl Lowering<'_> {
     }
 }
 
-const NO_EFFECT: &str = "`device_fn!` has no side effects, so a statement is a `let`, an \
-    assignment, a branch, a loop or an assertion: use this value, or move this out of the function";
+const NO_EFFECT: &str = "this has no effect: in `device_fn!`, a statement is a `let`, a write, a \
+    branch, a loop or an assertion. Use this value, or move this out of the function";
+const NO_RESULT: &str = "this value is unused: a function with a `mut` table returns nothing, and \
+    goes only to `for_each`. For a sort or any other call, list its tables without `mut`";
 
 /// Whether `expression` is lowered even if it uses no parameter: a list, so that its literals stay
 /// literals, or a reference to a temporary, which would not outlive its statement in the prologue.

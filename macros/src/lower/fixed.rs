@@ -1,12 +1,12 @@
 //! Expressions that use no parameter. They may be any Rust, and run once, in the prologue.
 
-use super::{Kind, Lowering, Value, unwrapped};
+use super::{Kind, Lowering, Value, is_capitalized, unwrapped};
 use crate::operators::{self, NEGATE};
 use crate::runtime::{self, generated, variable};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprLit, ExprUnary, Lit, UnOp};
+use syn::{Expr, ExprLit, ExprUnary, Lit, Path, UnOp};
 
 /// The number of the prologue's `bool` that says whether a value came of a division by zero, if it
 /// can have. The function fails where it uses such a value.
@@ -24,13 +24,13 @@ impl Lowering<'_> {
 
     pub(super) fn is_fixed(&self, expression: &Expr) -> bool {
         let is_constant = matches!(unwrapped(expression), Expr::Path(_) | Expr::Const(_));
-        (self.captures() || is_constant || is_literal(expression)) && !self.is_dependent(expression)
+        (self.captures() || is_constant || self.is_literal(expression)) && !self.is_dependent(expression)
     }
 
     pub(super) fn fixed(&mut self, expression: &Expr) -> Value {
         let (span, mut flag) = (expression.span(), None);
         let tokens = self.with_wrapping_arithmetic(expression, &mut flag);
-        if is_literal(expression) {
+        if self.is_literal(expression) {
             return Value::Literal(tokens, span);
         }
         if !self.captures() {
@@ -119,23 +119,33 @@ impl Lowering<'_> {
             self.division_flags - 1
         }))
     }
+
+    /// Whether the value is the same at every evaluation, so that it can be compiled into the kernel.
+    /// One that may divide by zero is left out, since it needs a flag.
+    fn is_literal(&self, expression: &Expr) -> bool {
+        match unwrapped(expression) {
+            Expr::Lit(_) => true,
+            // A helper's constants are in `const` blocks, where any path will do.
+            Expr::Path(path) => {
+                self.captures() && is_in_capitals(&path.path) && !self.is_bound(expression)
+            }
+            Expr::Unary(unary) => self.is_literal(&unary.expr),
+            Expr::Cast(cast) => self.is_literal(&cast.expr),
+            Expr::Binary(binary)
+                if operators::arithmetic(&binary.op).is_some_and(|it| it.divides()) =>
+            {
+                self.is_literal(&binary.left) && is_nonzero_number(&binary.right)
+            }
+            Expr::Binary(binary) => self.is_literal(&binary.left) && self.is_literal(&binary.right),
+            _ => false,
+        }
+    }
 }
 
-/// Whether the value is the same at every evaluation, so that it can be compiled into the kernel.
-/// One that may divide by zero is left out, since it needs a flag.
-fn is_literal(expression: &Expr) -> bool {
-    match unwrapped(expression) {
-        Expr::Lit(_) => true,
-        Expr::Unary(unary) => is_literal(&unary.expr),
-        Expr::Cast(cast) => is_literal(&cast.expr),
-        Expr::Binary(binary)
-            if operators::arithmetic(&binary.op).is_some_and(|it| it.divides()) =>
-        {
-            is_literal(&binary.left) && is_nonzero_number(&binary.right)
-        }
-        Expr::Binary(binary) => is_literal(&binary.left) && is_literal(&binary.right),
-        _ => false,
-    }
+/// This is how a `const` looks to a macro. If it is a variable, each new value compiles a kernel.
+fn is_in_capitals(path: &Path) -> bool {
+    let name = &path.segments.last().expect("a path is never empty").ident;
+    is_capitalized(name) && !name.to_string().contains(char::is_lowercase)
 }
 
 /// Whether it is one literal, by which it is safe to divide. Any float is.

@@ -1,9 +1,11 @@
 //! Turns a function's syntax into steps, and refuses what is outside the subset.
 
+mod atomics;
 mod branches;
 mod calls;
 mod expression;
 mod fixed;
+mod helpers;
 mod loops;
 mod matching;
 mod names;
@@ -15,7 +17,7 @@ mod value;
 
 use crate::limits;
 use crate::runtime::variable;
-use crate::step::{Definition, Function, Local, Place, Requirement, Root, Step};
+use crate::step::{Definition, Function, Local, Place, Requirement, Root, Step, Table};
 use loops::OpenLoop;
 use names::Binding;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -26,9 +28,11 @@ use value::Value;
 
 pub(crate) struct Source<'a> {
     pub(crate) kind: Kind<'a>,
-    pub(crate) tables: &'a [Ident],
-    /// Each has the type of a reference.
+    pub(crate) tables: &'a [Table],
+    /// Each has the type of a reference, which only in a helper may be `&mut`.
     pub(crate) parameters: &'a [PatType],
+    /// Whether its body is a statement. It then returns `()`.
+    pub(crate) returns_nothing: bool,
     pub(crate) body: &'a Expr,
 }
 
@@ -41,6 +45,7 @@ pub(crate) enum Kind<'a> {
 
 struct Lowering<'a> {
     kind: Kind<'a>,
+    returns_nothing: bool,
     /// The names that are assigned to, once the function is known to be imperative.
     assigned: Option<Vec<Ident>>,
     /// Whether it has met an assignment, a loop or a `match`.
@@ -88,20 +93,21 @@ impl From<Error> for Stop {
 /// plain Rust in the prologue, like any other `let`. In an imperative one it is a variable.
 pub(crate) fn function(source: &Source) -> syn::Result<Function> {
     if let Kind::Closure = source.kind {
-        let mut lowering = Lowering::new(source.kind, None);
+        let mut lowering = Lowering::new(source, None);
         if lowering.body(source).is_ok() && !lowering.is_imperative {
             return Ok(lowering.finish(source));
         }
     }
-    let mut lowering = Lowering::new(source.kind, Some(search::assigned_names(source.body)));
+    let mut lowering = Lowering::new(source, Some(search::assigned_names(source.body)));
     lowering.body(source)?;
     Ok(lowering.finish(source))
 }
 
 impl<'a> Lowering<'a> {
-    fn new(kind: Kind<'a>, assigned: Option<Vec<Ident>>) -> Self {
+    fn new(source: &Source<'a>, assigned: Option<Vec<Ident>>) -> Self {
         Self {
-            kind,
+            kind: source.kind,
+            returns_nothing: source.returns_nothing,
             assigned,
             is_imperative: false,
             steps: Vec::new(),
@@ -118,19 +124,24 @@ impl<'a> Lowering<'a> {
     }
 
     fn body(&mut self, source: &Source) -> syn::Result<()> {
-        match self.bind_inputs(source).and_then(|()| self.leave_with(source.body)) {
+        match self.bind_inputs(source).and_then(|()| self.leave_with(Some(source.body))) {
             Err(Stop::Refused(error)) => Err(error),
             Ok(_) | Err(Stop::Diverged) => Ok(()),
         }
     }
 
     fn bind_inputs(&mut self, source: &Source) -> Lowered<()> {
-        for (number, name) in source.tables.iter().enumerate() {
-            self.bind_name(name, Value::Place(Place::new(Root::Table(number), name.span())));
+        for (number, &Table { ref name, is_mut, .. }) in source.tables.iter().enumerate() {
+            let whole = Place::new(Root::Table { number, is_mut }, name.span());
+            self.bind_name(name, Value::Place(whole));
         }
         for (number, parameter) in source.parameters.iter().enumerate() {
             let span = parameter.pat.span();
             limits::PARAMETERS.check(number + 1, span)?;
+            if matches!(&*parameter.ty, Type::Reference(to) if to.mutability.is_some()) {
+                self.bind_borrowed(number, parameter)?;
+                continue;
+            }
             let whole = Value::Place(Place::new(Root::Parameter(number), span));
             let value = self.ascribe(whole, &parameter.ty)?;
             self.bind(&parameter.pat, value)?;

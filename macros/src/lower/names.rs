@@ -2,7 +2,7 @@
 
 use super::fixed::DivisionFlag;
 use super::search::{self, bound_names};
-use super::{Lowered, Lowering, Value, refuse, unwrapped_type};
+use super::{Lowered, Lowering, Value, refuse, unwrapped, unwrapped_type};
 use crate::runtime::{self, generated};
 use crate::step::{Projection, Root};
 use proc_macro2::{Ident, TokenStream};
@@ -16,6 +16,8 @@ pub(super) struct Binding {
     value: Option<Value>,
     /// That of a variable of the prologue.
     flag: DivisionFlag,
+    /// Whether it names a `&mut` parameter.
+    is_reference: bool,
 }
 
 impl Lowering<'_> {
@@ -116,13 +118,18 @@ impl Lowering<'_> {
     pub(super) fn bind_name(&mut self, name: &Ident, value: Value) {
         let marker = marker(self.bindings.len(), name);
         self.prologue.extend(quote!(let #name = #marker;));
-        self.bindings.push(Binding { name: name.clone(), value: Some(value), flag: None });
+        self.bindings.push(Binding { name: name.clone(), value: Some(value), flag: None, is_reference: false });
+    }
+
+    pub(super) fn bind_reference(&mut self, name: &Ident, value: Value) {
+        self.bind_name(name, value);
+        self.bindings.last_mut().expect("it was just bound").is_reference = true;
     }
 
     /// Notes the names of a `let` that went to the prologue.
     pub(super) fn bind_fixed(&mut self, pattern: &Pat, flag: DivisionFlag) {
         let names = bound_names(pattern).into_iter().map(|bound| bound.ident.clone());
-        self.bindings.extend(names.map(|name| Binding { name, value: None, flag }));
+        self.bindings.extend(names.map(|name| Binding { name, value: None, flag, is_reference: false }));
     }
 
     /// The division flags of the prologue's variables that `expression` names.
@@ -165,6 +172,26 @@ impl Lowering<'_> {
         let (value, marker) = (value.clone().at(name.span()), marker(index, name));
         self.prologue.extend(quote!(let #marker = #name;));
         Some(value)
+    }
+
+    /// The innermost binding of `expression`, if that is a name.
+    fn binding(&self, expression: &Expr) -> Option<&Binding> {
+        let Expr::Path(path) = unwrapped(expression) else { return None };
+        let name = path.path.get_ident()?;
+        self.bindings.iter().rfind(|binding| binding.name == *name)
+    }
+
+    pub(super) fn is_bound(&self, expression: &Expr) -> bool {
+        self.binding(expression).is_some()
+    }
+
+    pub(super) fn is_borrowed_name(&self, expression: &Expr) -> bool {
+        self.binding(expression).is_some_and(|binding| binding.is_reference)
+    }
+
+    /// Unlike [`named`](Self::named), this does not count as a use.
+    pub(super) fn value_named(&self, expression: &Expr) -> Option<&Value> {
+        self.binding(expression)?.value.as_ref()
     }
 
     fn find(&self, name: &Ident) -> Option<(usize, &Value)> {

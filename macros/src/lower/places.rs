@@ -32,9 +32,9 @@ impl Lowering<'_> {
     pub(super) fn read(&mut self, expression: &Expr, is_borrowed: bool) -> Lowered<Value> {
         let located = self.locate(expression)?;
         self.map_leaves(located, &|this, leaf| match &leaf {
-            Value::Place(Place { root: Root::Mutable(_), .. }) => this.local(leaf).map(Value::from),
-            Value::Place(Place { root: Root::Table(_), path, .. })
-                if !is_borrowed && !path.is_empty() =>
+            Value::Place(place) if place.is_whole_table() => Ok(leaf),
+            Value::Place(Place { root, .. })
+                if root.is_writable() || !is_borrowed && matches!(root, Root::Table { .. }) =>
             {
                 this.local(leaf).map(Value::from)
             }
@@ -92,11 +92,19 @@ impl Lowering<'_> {
             other => {
                 let target = self.locate(other)?;
                 self.map_leaves(target, &|_, leaf| match leaf {
-                    Value::Place(Place { root: Root::Mutable(_), .. }) => Ok(leaf),
+                    Value::Place(ref place) if place.is_whole_table() => {
+                        refuse(other, "a table is no value: assign to its items")
+                    }
+                    Value::Place(ref place) if place.root.is_writable() => Ok(leaf),
+                    Value::Place(Place { root: Root::Table { .. }, .. }) => refuse(
+                        other,
+                        "this table is only read: list it as `mut` and pass the function to \
+                         `for_each`, or in a helper take it as `&mut [T]`",
+                    ),
                     _ => refuse(
                         other,
-                        "`device_fn!` has no side effects, so it assigns only to its own \
-                         variables: declare one, or copy this into one, with `let mut`",
+                        "`device_fn!` assigns only to `mut` tables and to its own variables: \
+                         declare one, or copy this into one, with `let mut`",
                     ),
                 })
             }

@@ -76,7 +76,7 @@ pub(super) fn bound_names(pattern: &Pat) -> Vec<&PatIdent> {
     names.0
 }
 
-/// The names that `body` assigns to, in whole or in part.
+/// The names that `body` assigns to or lends with `&mut`, in whole or in part.
 pub(super) fn assigned_names(body: &Expr) -> Vec<Ident> {
     let mut assigned = Assigned(Vec::new());
     assigned.visit_expr(body);
@@ -101,6 +101,7 @@ impl Visit<'_> for Assigned {
     fn visit_expr(&mut self, expression: &Expr) {
         match expression {
             Expr::Assign(assignment) => self.visit_target(&assignment.left),
+            Expr::Reference(to) if to.mutability.is_some() => self.visit_target(&to.expr),
             Expr::Binary(binary) if operators::compound(&binary.op).is_some() => {
                 self.visit_target(&binary.left);
             }

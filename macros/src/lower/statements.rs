@@ -2,6 +2,7 @@
 
 use super::{Lowered, Lowering, Purpose, Stop, Value, refuse, refuse_at};
 use crate::step::Step;
+use proc_macro2::Span;
 use quote::quote;
 use syn::{Block, Expr, LocalInit, Stmt};
 
@@ -54,9 +55,15 @@ impl Lowering<'_> {
         self.bind(pattern, value)
     }
 
-    /// Returns `result` from the function.
-    pub(super) fn leave_with(&mut self, result: &Expr) -> Lowered<Value> {
-        let result = self.operand(result)?;
+    /// Returns `result` from the function. One that returns nothing runs it as a statement.
+    pub(super) fn leave_with(&mut self, result: Option<&Expr>) -> Lowered<Value> {
+        let result = match result {
+            Some(result) if !self.returns_nothing => self.operand(result)?,
+            _ => {
+                result.map(|last| self.expression(last, Purpose::Effect)).transpose()?;
+                self.local(Value::Literal(quote!(()), Span::call_site()))?
+            }
+        };
         self.steps.push(Step::Return(result));
         Err(Stop::Diverged)
     }

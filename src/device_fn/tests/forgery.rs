@@ -51,7 +51,7 @@ fn accesses_outside_their_root_are_refused() {
         |offset| load(PARAMETER, offset),
         |offset| load(Root::Value(4), offset),
         |offset| load(Root::TableItem { table: 0, index: 1 }, offset),
-        |offset| Step::Store { variable: 4, offset, source: 0 },
+        |offset| Step::Store { to: Root::Value(4), offset, source: 0 },
     ];
     for access in accesses {
         program(forged(&[access(4)]));
@@ -105,7 +105,7 @@ fn malformed_steps_are_refused() {
         &[Step::Repeat(0, WORD)],
         &[Step::Assign { variable: 0, source: 0 }],
         &[Step::Assign { variable: 4, source: 1 }],
-        &[Step::Repeat(0, Type::Record(8)), Step::Store { variable: 5, offset: 0, source: 0 }],
+        &[Step::Repeat(0, Type::Record(8)), Step::Store { to: Root::Value(5), offset: 0, source: 0 }],
         &[Step::If(0), Step::End],
         &[Step::If(3)],
         &[Step::If(3), Step::Else, Step::Else, Step::End],

@@ -19,7 +19,7 @@ pub(super) const HEADERS: &[(&str, &str)] = headers! {
     "jobs/folds/": "reduce.cuh", "reduce_long_segments.cuh", "reduce_runs.cuh", "reduce_segments.cuh", "runs.cuh", "scan.cuh",
         "tile_segments.cuh";
     "sort/merge/": "merge_sort.cuh", "tile_merge.cuh";
-    "terms/": "memory.cuh", "operators.cuh", "orders.cuh", "places.cuh", "rows.cuh",
+    "terms/": "atomics.cuh", "memory.cuh", "operators.cuh", "orders.cuh", "places.cuh", "rows.cuh",
         "scalar_ops.cuh", "sinks.cuh", "sources.cuh", "terms.cuh", "tests.cuh";
 };
 

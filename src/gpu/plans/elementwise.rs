@@ -11,6 +11,7 @@ use std::mem::MaybeUninit;
 pub(super) static MOVES: Family = family!("moves");
 
 static FOR_EACH: Template = Template::new("ForEach", "jobs/for_each.cuh", Some(&MOVES));
+static VISIT: Template = Template::new("Visit", "jobs/for_each.cuh", None);
 
 /// The loads that a thread has under way, which keep the memory system busy.
 const THREAD_BYTES: usize = 64;
@@ -42,6 +43,9 @@ pub(super) fn for_each<'a>(
             plan.actions.push(Action::Copy { from: span, to: to.address() })
         }
         (Reads::Constant(value), Some(array)) => fill(plan, value.bytes(), array),
+        _ if input.writes() => {
+            plan.launch(&VISIT, input.len.div_ceil(THREADS), |code| code.source("source", input))
+        }
         _ if input.is_in_place() && input.can_fail() => {
             let (old, rows) = (output.contents()?, rows(input, false));
             let mut job = Job::new(&FOR_EACH, input.len.div_ceil(THREADS * rows), |code| {

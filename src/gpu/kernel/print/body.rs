@@ -5,6 +5,7 @@
 //! It leaves them one `break` at a time: after a `return`, the warp would not reconverge.
 
 use super::places::{Address, Subscript};
+use super::tables::{self, TablePart};
 use super::{list, loops, operations, record_name, requirements, type_name, unit_bytes};
 use crate::program::{Root, Routine, Step, Tree, Type};
 
@@ -27,6 +28,7 @@ pub(super) fn print(tree: &Tree, site: &str, helper_name: &dyn Fn(&Routine) -> S
             next_capture: 2 * tree.tables.len(),
             subscripts: Vec::new(),
             arguments: Vec::new(),
+            table_arguments: Vec::new(),
             blocks: Vec::new(),
         };
     tree.steps.iter().enumerate().for_each(|(position, &step)| body.step(position, step));
@@ -54,6 +56,7 @@ struct Body<'a> {
     subscripts: Vec<Subscript>,
     /// The arguments of the next call.
     arguments: Vec<usize>,
+    table_arguments: Vec<usize>,
     blocks: Vec<Block>,
 }
 
@@ -86,9 +89,7 @@ impl Body<'_> {
                 self.define(match from {
                     Root::Parameter(number) => address.load(of, &format!("p{number}")),
                     Root::Value(number) => address.load(of, &format!("v{number}")),
-                    Root::TableItem { table, index } => {
-                        address.fetch(of, table, self.tree.tables[table], index)
-                    }
+                    Root::TableItem { .. } => self.table_part(from, address).load(of),
                 })
             }
             Step::TableLen(table) => self.define(format!("captures[{}]", 2 * table + 1)),
@@ -110,14 +111,16 @@ impl Body<'_> {
                 type_name(of),
                 self.as_record(item)
             )),
-            Step::Call(routine) => {
-                let arguments = std::mem::take(&mut self.arguments);
-                let arguments = arguments.iter().map(|&argument| self.as_record(argument));
-                let can_fail = routine.tree().is_ok_and(|tree| tree.cost.can_fail);
-                let last = if can_fail { "nullptr, failure" } else { "nullptr" };
-                let arguments = list(arguments.chain([last.into()]));
-                let call = self.define(format!("{}({arguments})", (self.helper_name)(routine)));
-                call + if can_fail && self.is_in_open_loop() { LEAVE_IF_FAILED } else { "" }
+            Step::Call(routine) => self.call(routine),
+            Step::Atomic { method, ordering, of, on, offset } => {
+                let (address, operands) = (self.address(offset), std::mem::take(&mut self.arguments));
+                let result = self.table_part(on, address).atomic(method, of, &operands);
+                tables::ordered(self.define(result), method, ordering)
+            }
+            Step::Borrowed { of, parameter } => {
+                let value = self.literals.len();
+                self.literals.push(None);
+                return self.declarations += &format!("{}& v{value} = p{parameter};\n", type_name(of));
             }
             Step::Variable(source) => self.define(format!("v{source}")),
             Step::Zeroed(_) => self.define("{}".into()),
@@ -144,9 +147,14 @@ impl Body<'_> {
                 return self.subscripts.push(Subscript { index, stride, len });
             }
             Step::Argument(value) => return self.arguments.push(value),
+            Step::TableArgument(table) => return self.table_arguments.push(table),
             Step::Assign { variable, source } => format!("v{variable} = v{source};"),
-            Step::Store { variable, offset, source } => {
-                self.address(offset).store(variable, &self.as_record(source))
+            Step::Store { to, offset, source } => {
+                let (address, record) = (self.address(offset), self.as_record(source));
+                match to {
+                    Root::Value(variable) => address.store(variable, &record),
+                    _ => self.table_part(to, address).store(types[source], &record),
+                }
             }
             Step::Canonicalize(value) => match operations::canonical(value, types[value]) {
                 Some(canonical) => format!("v{value} = {canonical};"),
@@ -168,6 +176,26 @@ impl Body<'_> {
         };
         self.statements += &statement;
         self.statements.push('\n');
+    }
+
+    /// A helper finds the address and length of each table where a closure does: in `captures`.
+    fn call(&mut self, routine: &Routine) -> String {
+        let callee = routine.tree().expect("checking found it valid");
+        let words = self.table_arguments.drain(..).flat_map(|table| [2 * table, 2 * table + 1]);
+        let (tables, captures) = match list(words.map(|word| format!("captures[{word}]"))) {
+            words if words.is_empty() => (words, "nullptr"),
+            words => (format!("const scalar::u64 tables[] = {{{words}}}; "), "tables"),
+        };
+        let arguments = std::mem::take(&mut self.arguments).into_iter().enumerate();
+        let arguments = arguments.map(|(number, value)| match callee.borrowed(number) {
+            Some(_) => format!("v{value}"),
+            None => self.as_record(value),
+        });
+        let failure = callee.cost.can_fail.then_some("failure");
+        let arguments = list(arguments.chain([captures].into_iter().chain(failure).map(String::from)));
+        let call = self.define(format!("{}({arguments})", (self.helper_name)(routine)));
+        let leave = if failure.is_some() && self.is_in_open_loop() { LEAVE_IF_FAILED } else { "" };
+        format!("{{ {tables}{call} }}{leave}")
     }
 
     /// Returns what goes before the loop.
@@ -228,6 +256,13 @@ impl Body<'_> {
 
     fn address(&mut self, offset: usize) -> Address {
         Address { offset, subscripts: std::mem::take(&mut self.subscripts) }
+    }
+
+    fn table_part(&self, root: Root, part: Address) -> TablePart {
+        let Root::TableItem { table: number, index } = root else {
+            unreachable!("checking found a table");
+        };
+        TablePart { table: self.tree.tables[number], number, index, part }
     }
 
     fn as_record(&self, value: usize) -> String {

@@ -5,6 +5,7 @@ mod loops;
 mod operations;
 mod places;
 mod requirements;
+mod tables;
 
 use crate::program::{Routine, Step, Tree, Type};
 
@@ -65,12 +66,15 @@ impl Printed<'_> {
 
     fn add_function(&mut self, tree: &Tree, name: &str, site: &str, inlining: &str) {
         let numbers = 0..tree.signature.parameters.len();
-        if !numbers.is_empty() {
-            let classes = list(numbers.clone().map(|number| format!("class P{number}")));
+        let values = numbers.clone().filter(|&number| tree.borrowed(number).is_none());
+        let classes = list(values.map(|number| format!("class P{number}")));
+        if !classes.is_empty() {
             self.text += &format!("template <{classes}>\n");
         }
-        let parameters: String =
-            numbers.map(|number| format!("const P{number}& p{number}, ")).collect();
+        let parameters = String::from_iter(numbers.map(|number| match tree.borrowed(number) {
+            Some(of) => format!("{}& p{number}, ", type_name(of)),
+            None => format!("const P{number}& p{number}, "),
+        }));
         let result = type_name(tree.signature.result);
         let body = body::print(tree, site, &|routine| self.helper_name(routine));
         let failure = if tree.cost.can_fail { ", thrustle::Failure& failure" } else { "" };

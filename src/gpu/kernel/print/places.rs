@@ -1,11 +1,7 @@
 //! Prints loads and stores, in terms of `cpp/terms/places.cuh`.
 
-use super::{record_name, type_name};
+use super::type_name;
 use crate::program::Type;
-use std::alloc::Layout;
-
-/// The widest load that a GPU has.
-const WIDEST_FETCH: usize = 16;
 
 pub(super) struct Subscript {
     pub(super) index: usize,
@@ -46,25 +42,7 @@ impl Address {
         }
     }
 
-    /// Loads from a table, in the widest pieces that are aligned for every index.
-    pub(super) fn fetch(&self, of: Type, table: usize, item: Layout, index: usize) -> String {
-        let strides = self.subscripts.iter().fold(0, |all, subscript| all | subscript.stride);
-        let piece = 1
-            << (WIDEST_FETCH | item.align() | self.offset | strides | of.bytes()).trailing_zeros();
-        let (start, len) = (2 * table, 2 * table + 1);
-        let mut address =
-            format!("captures[{start}] + v{index} * {}ull + {}ull", item.size(), self.offset);
-        for Subscript { index, stride, .. } in &self.subscripts {
-            address += &format!(" + v{index} * {stride}ull");
-        }
-        let in_item = self.in_range().map(|in_range| format!(" && {in_range}")).unwrap_or_default();
-        let (name, pieces) = (type_name(of), record_name(of.bytes(), piece));
-        format!(
-            "v{index} < captures[{len}]{in_item} ? scalar::read<{name}>(scalar::fetch<{pieces}>({address}), 0) : {name}{{}}"
-        )
-    }
-
-    fn in_range(&self) -> Option<String> {
+    pub(super) fn in_range(&self) -> Option<String> {
         let tests = self
             .subscripts
             .iter()
