@@ -4,8 +4,8 @@
 //     LAYOUT(16, Items<Record<u32,1>>) AT(items, 0) AT(count, 8) END
 #pragma once
 
-// That `offsetof` is taken of a struct with a base class.
-#pragma nv_diag_suppress 1427
+// NVRTC has no `offsetof`. This is how its front end, which is nvcc's too, spells it.
+#define THRUSTLE_OFFSET(Struct, member) __INTADDR__(&static_cast<Struct*>(nullptr)->member)
 
 #define THRUSTLE_JOINED(left, right) left##right
 #define THRUSTLE_NUMBERED(name, line) THRUSTLE_JOINED(name, line)
@@ -14,7 +14,7 @@
   namespace THRUSTLE_NUMBERED(layout, __LINE__) { \
   using Struct = __VA_ARGS__;                     \
   static_assert(sizeof(Struct) == bytes, "Rust has another size for " #__VA_ARGS__);
-#define AT(member, offset)                                    \
-  static_assert(__builtin_offsetof(Struct, member) == offset, \
-                "Rust has another offset for " #member);
+#define AT(member, offset)                                                            \
+  static_assert(THRUSTLE_OFFSET(Struct, member) == offset, "Rust has another offset " \
+                                                           "for " #member);
 #define END }
