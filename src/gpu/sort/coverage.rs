@@ -1,8 +1,8 @@
 //! A plan's scratch and kernels must serve any shorter array and any offsets, which may take other routes.
 
 use super::direct::longest_for_cub_blocks;
-use super::routing::sorter_for;
-use super::sorter::{Path, Route};
+use super::routing::path;
+use super::sorter::Route;
 use super::{cub, on_chip, ranked};
 use crate::base::Result;
 use crate::executor::Scratch;
@@ -79,22 +79,14 @@ fn extreme_segments(request: &SortRequest<'_>) -> SmallVec<[Option<RawSegments>;
         .into()
 }
 
-fn path(limits: &Limits, request: &SortRequest<'_>) -> Path {
-    let sorter = sorter_for(limits, request);
-    let mut path = sorter.inner_routes(limits, request);
-    path.insert(0, sorter.route());
-    path
-}
-
 /// The greatest length below the request's that takes another path. It halves the length until the path
 /// changes, and then bisects.
 fn last_on_other_path(limits: &Limits, request: &SortRequest<'_>) -> Option<usize> {
-    const ON_CHIP: &[Route] = &[Route::OnChip];
     let path_at = |len| path(limits, &SortRequest { len, ..*request });
     let (own, mut same) = (path_at(request.len), request.len);
     let mut other = loop {
         // Once an array is sorted on chip, so is any shorter one.
-        if same <= 2 || *own == *ON_CHIP {
+        if same <= 2 || own[..] == [Route::OnChip] {
             return None;
         }
         let half = same.div_ceil(2);

@@ -1,6 +1,6 @@
 //! The plain CUB call: `DeviceRadixSort` or `DeviceSegmentedRadixSort`.
 
-use super::halves::{Halves, is_word};
+use super::buffers::{Halves, is_word};
 use super::sorter::{Route, Sorter};
 use crate::base::{Carver, Error, Flips, Result, Scalar, ScalarKind};
 use crate::ffi::cub::{self, CubCall, KeyType};

@@ -20,8 +20,8 @@ impl Forced {
         Self { route, card: None, step: None }
     }
 
-    /// Runs one sort, asserts that it took the route, and returns a bit for each of its steps.
-    pub(super) fn traced(self, sort: impl FnOnce(&mut Gpu)) -> u32 {
+    /// Runs one sort, asserts that it took these routes, and returns a bit for each of its steps.
+    fn traced(self, path: &[Route], sort: impl FnOnce(&mut Gpu)) -> u32 {
         let mut gpu = Gpu::new(0).unwrap();
         let trace = gpu.upload(&[self.step.map_or(0, |step| 1u32 << step.repr)]).unwrap();
         let queue = &mut gpu.queue;
@@ -33,41 +33,31 @@ impl Forced {
             _ => None,
         };
         sort(&mut gpu);
-        assert_eq!(*gpu.queue.launched.lock().unwrap(), [self.route]);
+        assert_eq!(*gpu.queue.launched.lock().unwrap(), path);
         gpu.download(&trace).unwrap()[0]
     }
 
     /// Checks the positions that sort the keys, which are in rows if there are segments.
     pub(super) fn argsort<K: RadixKey + Ord>(self, keys: &[K], row: Option<usize>) -> u32 {
-        let of_row = |row: &[K]| {
-            let mut positions = Vec::from_iter(0..row.len());
-            positions.sort_by_key(|&position| row[position]);
-            positions
-        };
-        let expected = Vec::from_iter(keys.chunks(row.unwrap_or(keys.len())).flat_map(of_row));
+        let row_len = row.unwrap_or(keys.len());
+        let expected =
+            Vec::from_iter(stable_order(keys, row_len).iter().map(|&at| at as usize % row_len));
         let order = row.into_iter().fold(Sort::ascending(), Sort::rows);
-        self.traced(|gpu| {
+        self.traced(&[Route::Outputs, self.route], |gpu| {
             let (keys, mut positions) =
                 (gpu.upload(keys).unwrap(), gpu.zeros::<usize>(keys.len()).unwrap());
             order.indices(gpu, &keys, &mut positions).unwrap();
             assert!(gpu.download(&positions).unwrap() == expected, "the order is wrong");
-            // The sample sort runs within that route.
-            let launched =
-                std::mem::replace(&mut *gpu.queue.launched.lock().unwrap(), vec![self.route]);
-            assert_eq!(launched, [Route::Outputs]);
         })
     }
 
     /// Sorts the keys with their positions, and checks them against std.
     pub(super) fn sort_pairs<K: RadixKey + Ord>(self, keys: &[K], segment: Option<usize>) -> u32 {
         let positions: Vec<u32> = (0..keys.len() as u32).collect();
-        let mut expected = positions.clone();
-        for chunk in expected.chunks_mut(segment.unwrap_or(keys.len())) {
-            chunk.sort_by_key(|&position| keys[position as usize]);
-        }
+        let expected = stable_order(keys, segment.unwrap_or(keys.len()));
         let order =
             segment.map(Segments::uniform).into_iter().fold(Sort::ascending(), Sort::segments);
-        self.traced(|gpu| {
+        self.traced(&[self.route], |gpu| {
             let (mut moved, mut values) =
                 (gpu.upload(keys).unwrap(), gpu.upload(&positions).unwrap());
             order.pairs(gpu, &mut moved, &mut values).unwrap();
@@ -76,6 +66,13 @@ impl Forced {
             assert!(gpu.download(&moved).unwrap().into_iter().eq(sorted), "keys were lost");
         })
     }
+}
+
+/// The positions that sort each segment of `segment` keys.
+fn stable_order<K: Ord>(keys: &[K], segment: usize) -> Vec<u32> {
+    let mut order = Vec::from_iter(0..keys.len() as u32);
+    order.chunks_mut(segment).for_each(|chunk| chunk.sort_by_key(|&at| &keys[at as usize]));
+    order
 }
 
 pub(super) fn keys<K>(len: usize, mut key: impl FnMut(&mut StdRng, usize) -> K) -> Vec<K> {

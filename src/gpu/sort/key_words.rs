@@ -50,11 +50,6 @@ pub(super) fn key_bits(request: &SortRequest<'_>) -> u32 {
     request.columns().iter().map(|column| column.bits.len() as u32).sum()
 }
 
-/// No key has more parts than this.
-pub(super) fn part_count(columns: &[Column]) -> usize {
-    columns.iter().map(|column| column.scalar.bytes.div_ceil(8)).sum()
-}
-
 /// Whether the words are one aligned number, which kernels read in one load.
 pub(super) fn is_scalar(words: &[KeyWord]) -> bool {
     let is_in_reach = |it: ColumnPart| it.part.is_aligned && u32::try_from(it.stride).is_ok();

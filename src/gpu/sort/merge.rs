@@ -1,6 +1,6 @@
 //! Merge sort, in kernels that are compiled around the comparator.
 
-use super::halves::{Halves, is_word};
+use super::buffers::{Halves, is_word};
 use super::merge_tuning::{MergeTuning, is_direct};
 use super::sorter::{Route, Sorter};
 use crate::base::{Carver, Flips, Home, Result, Span};
@@ -41,13 +41,6 @@ fn comparator<'a>(request: &SortRequest<'a>) -> (Result<&'a Program>, Span) {
     (less.program(), keys)
 }
 
-fn tuning(request: &SortRequest<'_>) -> MergeTuning {
-    let arrays = request.arrays();
-    let layouts = [comparator(request).1.item, arrays[0].current.item];
-    let value_bytes = arrays.get(1).map_or(0, |values| values.current.item.size());
-    MergeTuning::new(layouts, value_bytes, request.segments.is_some())
-}
-
 /// The memory of a sort, and its jobs.
 struct MergeBuffers<'a> {
     request: &'a SortRequest<'a>,
@@ -59,7 +52,7 @@ struct MergeBuffers<'a> {
 
 impl<'a> MergeBuffers<'a> {
     fn new(request: &'a SortRequest<'a>, scratch: &mut Carver) -> Self {
-        let tuning = tuning(request);
+        let tuning = MergeTuning::new(comparator(request).1.item, request);
         let (halves, count) = if request.longest_possible() <= tuning.tile() {
             (Halves::in_place(request), 0)
         } else {
@@ -108,7 +101,7 @@ impl Sorter for MergeSort {
     }
 
     fn describe(&self, _: &Limits, request: &SortRequest<'_>) -> String {
-        let tuning = tuning(request);
+        let tuning = MergeTuning::new(comparator(request).1.item, request);
         let (tile, passes) = (tuning.tile(), tuning.passes(request.longest()));
         format!(
             "tiles of {tile} items sorted on chip, then {passes} passes of four-way merges, since a \

@@ -1,6 +1,7 @@
 //! The shape of the merge kernels, for a key and a value.
 
 use crate::gpu::kernel::{THREADS, unsigned};
+use crate::request::SortRequest;
 use std::alloc::Layout;
 
 /// A key that takes more registers than this is merged as a position, and gathered once.
@@ -38,7 +39,9 @@ pub(super) struct MergeTuning {
 }
 
 impl MergeTuning {
-    pub(super) fn new([key, moved]: [Layout; 2], value_bytes: usize, is_segmented: bool) -> Self {
+    pub(super) fn new(key: Layout, request: &SortRequest<'_>) -> Self {
+        let (moved, is_segmented) = (request.arrays()[0].current.item, request.segments.is_some());
+        let value_bytes = request.arrays().get(1).map_or(0, |values| values.current.item.size());
         let fitting = ITEM_REGISTERS / (registers(moved) + value_bytes / 4);
         let items = (fitting.min(MOST_ITEMS) - 1) | 1;
         Self { key, moved, value_bytes, is_segmented, items }

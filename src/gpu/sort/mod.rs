@@ -1,12 +1,11 @@
 //! Chooses a route for a sort, and sizes, prepares and launches it.
 
+pub(super) mod buffers;
 mod coverage;
 mod cub;
-pub(super) mod destinations;
 mod direct;
 #[cfg(test)]
 mod forcing;
-mod halves;
 pub(super) mod key_words;
 mod merge;
 mod merge_tuning;
@@ -71,8 +70,10 @@ pub(super) unsafe fn launch(
     request: &SortRequest<'_>,
     scratch: Carver,
 ) -> Result<Flips> {
+    #[cfg(test)]
+    queue.launched.lock().unwrap().extend(routing::path(&queue.limits, request));
     // SAFETY: the conditions are the same.
-    unsafe { sorter_for(&queue.limits, request).run(queue, request, scratch) }
+    unsafe { sorter_for(&queue.limits, request).launch(queue, request, scratch) }
 }
 
 pub(super) fn plan(queue: &Queue, request: &SortRequest<'_>) -> Result<Plan> {
@@ -94,32 +95,23 @@ pub(super) unsafe fn run(
     scratch: &mut Scratch<Gpu>,
     request: &SortRequest<'_>,
 ) -> Result<Flips> {
-    // SAFETY: the caller's promise.
-    let refusal = match unsafe { run_by_route(queue, scratch, request) } {
+    let attempt = |scratch: &mut Scratch<Gpu>, request: &SortRequest<'_>| {
+        let needed = Coverage::needed(queue, scratch, |covered| prepare(queue, request, covered))?;
+        // SAFETY: the caller's promise, and the scratch is as measured.
+        scratch.launch(queue, needed, |scratch| unsafe { launch(queue, request, scratch) })
+    };
+    let refusal = match attempt(scratch, request) {
         Err(refusal @ Error::OutOfMemory { .. }) => refusal,
         outcome => return outcome,
     };
-    // CUB needs little more than the second buffers. In segments it can take seconds.
+    // A call that runs out of memory has written nothing, so it is retried with CUB, which needs
+    // little more than the second buffers. Its segmented sort is left out, as it can take seconds.
     let is_flat_and_plain = request.segments.is_none() && cub::takes_key(request);
     if !is_flat_and_plain || request.engine == Engine::Cub || scratch.measured().is_some() {
         return Err(refusal);
     }
-    // SAFETY: the caller's promise. A call that runs out of memory has written nothing.
-    match unsafe { run_by_route(queue, scratch, &SortRequest { engine: Engine::Cub, ..*request }) }
-    {
+    match attempt(scratch, &SortRequest { engine: Engine::Cub, ..*request }) {
         Err(Error::OutOfMemory { .. }) => Err(refusal),
         outcome => outcome,
     }
-}
-
-/// # Safety
-/// As for [`run`].
-unsafe fn run_by_route(
-    queue: &Queue,
-    scratch: &mut Scratch<Gpu>,
-    request: &SortRequest<'_>,
-) -> Result<Flips> {
-    let needed = Coverage::needed(queue, scratch, |coverage| prepare(queue, request, coverage))?;
-    // SAFETY: the caller's promise, and the scratch is as measured.
-    scratch.launch(queue, needed, |scratch| unsafe { launch(queue, request, scratch) })
 }

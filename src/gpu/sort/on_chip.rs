@@ -1,8 +1,8 @@
 //! The sorts of segments that fit a block: a network for those that fit a warp, and the tile sort for the
 //! rest. They read the keys where those lie, write each output once, and take no scratch.
 
-use super::destinations::{fill_gaps, positions};
-use super::key_words::{key_bits, key_in_memory, part_count};
+use super::buffers::{fill_gaps, positions};
+use super::key_words::{key_bits, key_in_memory};
 use super::on_chip_layout::{Footprint, WARP_SLOTS};
 use super::sorter::{Route, Sorter};
 use crate::base::{Buffer, Carver, Flips, Result};
@@ -34,7 +34,9 @@ pub(super) struct OnChip;
 
 /// Whether the key and the items are within the limits of all our radix sorts.
 pub(super) fn takes_items(request: &SortRequest<'_>) -> bool {
-    matches!(request.order, Order::Columns(columns) if part_count(columns) <= MOST_PARTS)
+    let parts: usize = request.columns().iter().map(|column| column.scalar.bytes.div_ceil(8)).sum();
+    matches!(request.order, Order::Columns(_))
+        && parts <= MOST_PARTS
         && request.moved().len() <= MOST_ARRAYS
         && request.item_bytes() <= MOST_ITEM_BYTES
 }
@@ -52,11 +54,7 @@ pub(in crate::gpu) fn takes(limits: &Limits, request: &SortRequest<'_>, longest:
     request.len <= LONGEST && takes_items(request) && (longest <= WARP_SLOTS || fits_block())
 }
 
-pub(in crate::gpu) fn load(queue: &Queue) -> Result<()> {
-    KERNELS.load(queue)
-}
-
-static KERNELS: Module = compiled!("on_chip", usize::MAX);
+pub(in crate::gpu) static KERNELS: Module = compiled!("on_chip", usize::MAX);
 
 /// The launches of one sort.
 pub(in crate::gpu) struct Launches<'a> {
@@ -75,13 +73,7 @@ impl<'a> Launches<'a> {
             let (from, item_bytes) = (buffer.current.address(), buffer.current.item.size());
             let to = request.destination(buffer).address();
             let unit_bytes = unit_bytes(item_bytes, &[from, to]);
-            *array = SortedArray {
-                from,
-                to,
-                item_bytes: item_bytes as u32,
-                unit_bytes,
-                staged_offset: 0,
-            };
+            *array = SortedArray { from, to, item_bytes: item_bytes as u32, unit_bytes, ..*array };
         }
         let holds_key = |Buffer { current, .. }: &Buffer| current.address() == key.parts[0].items;
         let job = OnChipSort {
@@ -131,22 +123,22 @@ impl<'a> Launches<'a> {
         // SAFETY: the caller's promise. The ranges of lengths are apart, and each is sized for.
         unsafe {
             if count == 0 || longest <= WARP_SLOTS {
-                return self.sort_short(longest);
+                return self.sort_in_warps(longest);
             }
             if !self.has_gaps || count == 1 {
-                return self.sort_tiles(1..=longest);
+                return self.sort_in_blocks(1..=longest);
             }
             // The longest go first, so that the others fill the device around them.
             let split = if fills_device { LONGEST_FOR_SMALL_BLOCKS.min(longest) } else { longest };
             if split < longest {
-                self.sort_tiles(split + 1..=longest)?;
+                self.sort_in_blocks(split + 1..=longest)?;
             }
-            self.sort_tiles(WARP_SLOTS + 1..=split)?;
-            self.sort_short(WARP_SLOTS)
+            self.sort_in_blocks(WARP_SLOTS + 1..=split)?;
+            self.sort_in_warps(WARP_SLOTS)
         }
     }
 
-    unsafe fn sort_short(&mut self, longest: usize) -> Result<()> {
+    unsafe fn sort_in_warps(&mut self, longest: usize) -> Result<()> {
         /// Enough warps for each multiprocessor to hide their latency.
         const WARPS_TO_FILL: usize = 32;
         const MOST_WARPS_IN_BLOCK: usize = 4;
@@ -186,7 +178,7 @@ impl<'a> Launches<'a> {
         }
     }
 
-    unsafe fn sort_tiles(&mut self, lengths: RangeInclusive<usize>) -> Result<()> {
+    unsafe fn sort_in_blocks(&mut self, lengths: RangeInclusive<usize>) -> Result<()> {
         /// Blocks that look for their segments in a list are few enough to find several each.
         const MOST_WAVES_IN_LIST: usize = 16;
         let (limits, SegmentTable { count, len, .. }) = (&self.queue.limits, self.job.segments);
@@ -259,7 +251,7 @@ impl Sorter for OnChip {
     }
 
     fn prepare(&self, queue: &Queue, _: &SortRequest<'_>) -> Result<()> {
-        load(queue)
+        KERNELS.load(queue)
     }
 
     unsafe fn launch(&self, queue: &Queue, request: &SortRequest<'_>, _: Carver) -> Result<Flips> {

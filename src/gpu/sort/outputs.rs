@@ -3,11 +3,10 @@
 //! The sample sort reads the inputs where they lie, and makes the positions. For any other route the
 //! outputs are first filled with the inputs.
 
-use super::destinations::{copy_inputs, fill_gaps, inputs_of};
+use super::buffers::{copy_inputs, fill_gaps};
 use super::direct::direct_sorter;
 use super::key_words::key_bits;
-use super::sorter::Path;
-use super::sorter::{Route, Sorter};
+use super::sorter::{Route, Sorter, Visit};
 use super::{on_chip, sample_sort};
 use crate::base::{Buffer, Carver, Flips, Result, Span};
 use crate::executor::Buffers;
@@ -15,6 +14,7 @@ use crate::ffi::kernels::IndexArray;
 use crate::gpu::movement;
 use crate::gpu::runtime::{Limits, Queue};
 use crate::request::{Order, Permutation, SortRequest};
+use smallvec::SmallVec;
 use std::alloc::Layout;
 
 pub(super) struct Outputs;
@@ -42,7 +42,7 @@ fn with_reordering<R>(
     scratch: &mut Carver,
     work: impl FnOnce(&Reordering<'_>, &mut Carver) -> R,
 ) -> Option<R> {
-    let mut inputs = inputs_of(request);
+    let mut inputs: SmallVec<[Span; 4]> = request.moved().iter().map(|it| it.current).collect();
     // Around CUB, positions of 8 bytes take about a pass of their own.
     let mut cub_extra = 0;
     let mut arrays: Buffers =
@@ -88,10 +88,16 @@ impl Sorter for Outputs {
         .expect(IS_TAKEN)
     }
 
-    fn inner_routes(&self, limits: &Limits, request: &SortRequest<'_>) -> Path {
-        with_reordering(limits, request, &mut Carver::measuring(), |it, _| it.sorter.route())
-            .into_iter()
-            .collect()
+    fn for_each_inner(
+        &self,
+        limits: &Limits,
+        sort: &SortRequest<'_>,
+        visit: Visit<'_>,
+    ) -> Result<()> {
+        with_reordering(limits, sort, &mut Carver::measuring(), |it, _| {
+            visit(it.sorter, it.request)
+        })
+        .expect(IS_TAKEN)
     }
 
     fn measure(
@@ -106,54 +112,33 @@ impl Sorter for Outputs {
         .expect(IS_TAKEN)
     }
 
-    fn prepare(&self, queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
-        with_reordering(&queue.limits, request, &mut Carver::measuring(), |it, _| {
-            it.sorter.prepare(queue, it.request)
-        })
-        .expect(IS_TAKEN)
-    }
-
     unsafe fn launch(
         &self,
         queue: &Queue,
         request: &SortRequest<'_>,
         mut scratch: Carver,
     ) -> Result<Flips> {
-        // SAFETY: the caller's promise.
-        with_reordering(&queue.limits, request, &mut scratch, |it, scratch| unsafe {
-            it.launch(queue, request, scratch.clone())
-        })
-        .expect(IS_TAKEN)
-        .map(|()| Flips::default())
-    }
-}
-
-impl Reordering<'_> {
-    /// Its arrays are outputs or scratch, and have no second halves, so the result is in them.
-    ///
-    /// # Safety
-    /// As for [`Sorter::launch`] of `whole`, the request that this was made from.
-    unsafe fn launch(&self, queue: &Queue, whole: &SortRequest<'_>, scratch: Carver) -> Result<()> {
-        let &Self { sorter, request, inputs } = self;
-        // SAFETY: the caller's promise.
-        unsafe {
-            if sorter.route() == Route::SampleSort {
-                fill_gaps(queue, whole)?;
-                return sample_sort::launch(queue, whole, request, inputs, scratch);
+        // SAFETY: the caller's promise. The arrays have no second halves, so the result is in them.
+        let launch = |it: &Reordering<'_>, scratch: &mut Carver| unsafe {
+            if it.sorter.route() == Route::SampleSort {
+                fill_gaps(queue, request)?;
+                return sample_sort::launch(queue, request, it.request, it.inputs, scratch.clone());
             }
-            let mut arrays = request.arrays().iter().map(|array| array.current);
-            copy_inputs(queue, inputs, arrays.clone())?;
-            let positions = whole.permutation().zip(arrays.next_back());
+            let mut arrays = it.request.arrays().iter().map(|array| array.current);
+            copy_inputs(queue, it.inputs.iter().copied(), arrays.clone())?;
+            let positions = request.permutation().zip(arrays.next_back());
             if let Some((Permutation { row, .. }, narrow)) = positions {
                 movement::copy_indices(queue, IndexArray::SEQUENCE, narrow, row)?;
             }
-            sorter.run(queue, request, scratch)?;
+            it.sorter.launch(queue, it.request, scratch.clone())?;
             match positions {
                 Some((Permutation { span, .. }, narrow)) if span.item != narrow.item => {
                     movement::copy_indices(queue, IndexArray::unsigned(narrow), span, None)
                 }
                 _ => Ok(()),
             }
-        }
+        };
+        with_reordering(&queue.limits, request, &mut scratch, launch).expect(IS_TAKEN)?;
+        Ok(Flips::default())
     }
 }

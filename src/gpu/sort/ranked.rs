@@ -4,8 +4,7 @@
 use super::direct::direct_sorter;
 use super::key_words::{KeyWord, encode, key_words};
 use super::merge_tuning::is_direct;
-use super::sorter::Path;
-use super::sorter::{Route, Sorter};
+use super::sorter::{Route, Sorter, Visit};
 use crate::base::{Buffer, Carver, Flips, Result, Scalar, Span};
 use crate::ffi::kernels::IndexArray;
 use crate::gpu::movement;
@@ -17,19 +16,6 @@ pub(super) const LONGEST_WITH_NARROW_POSITIONS: usize = 1 << 32;
 const MOST_RECORD_BYTES: usize = 16;
 
 pub(super) struct Ranked;
-
-/// What travels with the positions.
-enum Companion {
-    /// The keys themselves, which so need no gather. Those of a sort into outputs are first copied there
-    /// from their input.
-    Keys(Buffer, Option<Span>),
-    /// A copy of a comparator's keys, which must stay as they are.
-    CopiedKeys(Span),
-    /// Nothing: the comparator reads the keys through the positions.
-    Indirect,
-    /// Each word of the key in turn, the least significant first.
-    Words,
-}
 
 /// One of the sorts that order the positions.
 struct Stage<'a> {
@@ -55,27 +41,26 @@ fn positions_like(len: usize) -> Span {
     Span::unplaced(len, Scalar::unsigned(bytes).layout())
 }
 
-fn companion(limits: &Limits, request: &SortRequest<'_>) -> Companion {
-    let positions = Buffer { current: positions_like(request.len), alternate: None };
-    let moves_directly = |keys: &Buffer| {
-        let target = Target::Arrays(&[*keys, positions]);
-        direct_sorter(limits, &SortRequest { target, ..*request }, 0).is_some()
+/// The request's keys, if it is worth sorting them along with the positions, which saves their
+/// gather. A sort into outputs first copies them there.
+fn keys_to_sort(
+    limits: &Limits,
+    request: &SortRequest<'_>,
+) -> Option<(Buffer, FirstArray<'static>)> {
+    let &keys = request.moved().first()?;
+    let (keys, input) = match (request.target, keys.alternate) {
+        (Target::Outputs { .. }, Some(to)) => (Buffer::single(to), FirstArray::Copy(keys.current)),
+        _ => (keys, FirstArray::Nothing),
     };
-    let keys = request.moved().first().map(|&keys| match (request.target, keys.alternate) {
-        (Target::Outputs { .. }, Some(output)) => (Buffer::single(output), Some(keys.current)),
-        _ => (keys, None),
-    });
-    match (request.order, keys) {
-        (Order::Comparator { keys, .. }, _) if !is_direct(keys.item) => Companion::Indirect,
-        (Order::Comparator { .. }, Some((keys, input))) => Companion::Keys(keys, input),
-        (Order::Comparator { keys, .. }, None) => Companion::CopiedKeys(keys),
-        (Order::Columns(_), Some((keys, input)))
-            if keys.current.item.size() <= MOST_RECORD_BYTES && moves_directly(&keys) =>
-        {
-            Companion::Keys(keys, input)
+    let target = Target::Arrays(&[keys, Buffer::single(positions_like(request.len))]);
+    let is_worth_it = match request.order {
+        Order::Comparator { keys, .. } => is_direct(keys.item),
+        Order::Columns(_) => {
+            keys.current.item.size() <= MOST_RECORD_BYTES
+                && direct_sorter(limits, &SortRequest { target, ..*request }, 0).is_some()
         }
-        (Order::Columns(_), _) => Companion::Words,
-    }
+    };
+    is_worth_it.then_some((keys, input))
 }
 
 /// Calls `visit` with each stage in turn; it returns the stage's flips. Returns the sorted
@@ -105,18 +90,20 @@ fn for_each_stage(
     };
     let mut rest = scratch.clone();
     let mut key_flips = None;
-    match companion(limits, request) {
-        Companion::Keys(keys, input) => {
-            let input = input.map_or(FirstArray::Nothing, FirstArray::Copy);
-            key_flips = Some(run(request.order, Some(keys), input, rest)?)
-        }
-        Companion::Indirect => _ = run(request.order, None, FirstArray::Nothing, rest)?,
-        Companion::CopiedKeys(keys) => {
+    match (request.order, keys_to_sort(limits, request)) {
+        (order, Some((keys, input))) => key_flips = Some(run(order, Some(keys), input, rest)?),
+        // The caller's keys must stay as they are, so a copy is sorted.
+        (Order::Comparator { keys, .. }, None) if is_direct(keys.item) => {
             let copy = double_buffer(Span { len, ..keys }, &mut rest);
             run(request.order, Some(copy), FirstArray::Copy(keys), rest)?;
         }
-        Companion::Words => {
-            for word in key_words(request.columns()).iter().rev() {
+        // The comparator reads large keys through the positions.
+        (order @ Order::Comparator { .. }, None) => {
+            _ = run(order, None, FirstArray::Nothing, rest)?
+        }
+        // Each word of the key is a stage, the least significant first.
+        (Order::Columns(columns), None) => {
+            for word in key_words(columns).iter().rev() {
                 let (scalar, mut rest) = (Scalar::unsigned(word.bytes()), rest.clone());
                 let words = double_buffer(Span::unplaced(len, scalar.layout()), &mut rest);
                 let column =
@@ -126,28 +113,6 @@ fn for_each_stage(
         }
     }
     Ok((positions.current, key_flips))
-}
-
-impl Stage<'_> {
-    /// # Safety
-    /// As for [`Sorter::launch`].
-    unsafe fn launch(self, queue: &Queue, is_first: bool) -> Result<Flips> {
-        let arrays = self.request.arrays();
-        let (keys, positions) = (arrays[0].current, arrays[arrays.len() - 1].current);
-        let order = if is_first { IndexArray::SEQUENCE } else { IndexArray::unsigned(positions) };
-        // SAFETY: the caller's promise. All that is written here is in pieces of scratch.
-        unsafe {
-            if is_first {
-                movement::copy_indices(queue, order, positions, None)?;
-            }
-            match self.input {
-                FirstArray::Nothing => {}
-                FirstArray::Copy(source) => queue.copy(source, keys.pointer)?,
-                FirstArray::Word(word) => encode(queue, word, order, keys)?,
-            }
-            self.sorter.run(queue, &self.request, self.scratch)
-        }
-    }
 }
 
 /// The arrays that are left to gather, each with its number.
@@ -165,9 +130,9 @@ impl Sorter for Ranked {
 
     fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String {
         let (mut stages, mut last) = (0, String::new());
-        let _ = for_each_stage(limits, request, &mut Carver::measuring(), |stage| {
-            (stages, last) = (stages + 1, stage.sorter.describe(limits, &stage.request));
-            Ok(Flips::default())
+        let _ = self.for_each_inner(limits, request, &mut |sorter, stage| {
+            (stages, last) = (stages + 1, sorter.describe(limits, stage));
+            Ok(())
         });
         let times = if stages > 1 {
             format!(", once for each of {stages} key words,")
@@ -181,13 +146,14 @@ impl Sorter for Ranked {
         format!("positions sorted{times} by [{last}]{after}")
     }
 
-    fn inner_routes(&self, limits: &Limits, request: &SortRequest<'_>) -> Path {
-        let mut routes = Path::new();
-        let _ = for_each_stage(limits, request, &mut Carver::measuring(), |stage| {
-            routes.push(stage.sorter.route());
-            Ok(Flips::default())
-        });
-        routes
+    fn for_each_inner(
+        &self,
+        limits: &Limits,
+        sort: &SortRequest<'_>,
+        visit: Visit<'_>,
+    ) -> Result<()> {
+        let visit = |it: Stage<'_>| visit(it.sorter, &it.request).map(|()| Flips::default());
+        for_each_stage(limits, sort, &mut Carver::measuring(), visit).map(drop)
     }
 
     fn measure(
@@ -210,13 +176,6 @@ impl Sorter for Ranked {
         Ok(())
     }
 
-    fn prepare(&self, queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
-        let prepare = |stage: Stage<'_>| {
-            stage.sorter.prepare(queue, &stage.request).map(|()| Flips::default())
-        };
-        for_each_stage(&queue.limits, request, &mut Carver::measuring(), prepare).map(drop)
-    }
-
     unsafe fn launch(
         &self,
         queue: &Queue,
@@ -225,8 +184,22 @@ impl Sorter for Ranked {
     ) -> Result<Flips> {
         let mut is_first = true;
         let (order, key_flips) = for_each_stage(&queue.limits, request, &mut scratch, |stage| {
-            // SAFETY: the caller's promise.
-            unsafe { stage.launch(queue, std::mem::take(&mut is_first)) }
+            let arrays = stage.request.arrays();
+            let (keys, positions) = (arrays[0].current, arrays[arrays.len() - 1].current);
+            let order =
+                if is_first { IndexArray::SEQUENCE } else { IndexArray::unsigned(positions) };
+            // SAFETY: the caller's promise. These writes go to outputs or to pieces of scratch.
+            unsafe {
+                if std::mem::take(&mut is_first) {
+                    movement::copy_indices(queue, order, positions, None)?;
+                }
+                match stage.input {
+                    FirstArray::Nothing => {}
+                    FirstArray::Copy(source) => queue.copy(source, keys.pointer)?,
+                    FirstArray::Word(word) => encode(queue, word, order, keys)?,
+                }
+                stage.sorter.launch(queue, &stage.request, stage.scratch)
+            }
         })?;
         if let Some(Permutation { span, row }) = request.permutation() {
             // SAFETY: the caller's promise.

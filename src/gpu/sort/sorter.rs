@@ -3,7 +3,6 @@
 use crate::base::{Carver, Flips, Result};
 use crate::gpu::runtime::{Limits, Queue};
 use crate::request::SortRequest;
-use smallvec::SmallVec;
 
 /// The name of one way to sort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,8 +17,8 @@ pub(crate) enum Route {
     Ranked,
 }
 
-/// A request's route, and then the routes by which that one sorts.
-pub(super) type Path = SmallVec<[Route; 4]>;
+/// Receives a sort that a route delegates to another.
+pub(super) type Visit<'a> = &'a mut dyn FnMut(&dyn Sorter, &SortRequest<'_>) -> Result<()>;
 
 /// Only `launch` looks at an address, and only `request.len` says how many items
 /// there are, so that a request can be measured at other lengths.
@@ -29,9 +28,9 @@ pub(super) trait Sorter {
     /// What will run, and why.
     fn describe(&self, limits: &Limits, request: &SortRequest<'_>) -> String;
 
-    /// The routes by which it sorts, if it does not do so itself.
-    fn inner_routes(&self, _: &Limits, _: &SortRequest<'_>) -> Path {
-        Path::new()
+    /// Visits each sort that this route delegates to another.
+    fn for_each_inner(&self, _: &Limits, _: &SortRequest<'_>, _: Visit<'_>) -> Result<()> {
+        Ok(())
     }
 
     /// Takes the pieces that `launch` takes.
@@ -43,7 +42,9 @@ pub(super) trait Sorter {
     ) -> Result<()>;
 
     /// Compiles and loads the kernels.
-    fn prepare(&self, queue: &Queue, request: &SortRequest<'_>) -> Result<()>;
+    fn prepare(&self, queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
+        self.for_each_inner(&queue.limits, request, &mut |inner, sort| inner.prepare(queue, sort))
+    }
 
     /// # Safety
     /// As for `Backend::run_sort`, and `scratch` must have the bytes that were measured.
@@ -53,22 +54,4 @@ pub(super) trait Sorter {
         request: &SortRequest<'_>,
         scratch: Carver,
     ) -> Result<Flips>;
-}
-
-impl dyn Sorter {
-    /// `launch`, which tests can see.
-    ///
-    /// # Safety
-    /// As for [`Sorter::launch`].
-    pub(super) unsafe fn run(
-        &self,
-        queue: &Queue,
-        request: &SortRequest<'_>,
-        scratch: Carver,
-    ) -> Result<Flips> {
-        #[cfg(test)]
-        queue.launched.lock().unwrap().push(self.route());
-        // SAFETY: the conditions are the same.
-        unsafe { self.launch(queue, request, scratch) }
-    }
 }

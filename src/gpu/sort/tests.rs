@@ -1,6 +1,5 @@
 //! Routes and scratch sizes, which need no GPU.
 
-use super::sorter::Sorter;
 use super::*;
 use crate::base::{Buffer, HasScalar, Span};
 use crate::gpu::runtime::limits::{ForcedSort, Limits};
@@ -39,9 +38,16 @@ fn route_on<K: HasScalar>(
     with_request::<K, _>(len, value_bytes, segment, |request| sorter_for(limits, request).route())
 }
 
-fn scratch_bytes(sorter: &dyn Sorter, limits: &Limits, request: &SortRequest<'_>) -> usize {
+fn scratch_on<K: HasScalar>(
+    limits: &Limits,
+    len: usize,
+    value_bytes: &[usize],
+    segment: Option<usize>,
+) -> usize {
     let mut scratch = Carver::measuring();
-    sorter.measure(limits, request, &mut scratch).unwrap();
+    with_request::<K, _>(len, value_bytes, segment, |request| {
+        sorter_for(limits, request).measure(limits, request, &mut scratch).unwrap()
+    });
     scratch.needed()
 }
 
@@ -127,11 +133,8 @@ fn scratch_grows_with_the_length() {
         for segment in [None, Some(20_000), Some(1 << 20)] {
             // CUB cannot move these values, and it needs a GPU to measure its own scratch.
             for values in [&[1][..], &[12, 1], &[4, 4, 4]] {
-                let bytes = lengths.iter().map(|&len| {
-                    with_request::<u64, _>(len, values, segment, |it| {
-                        scratch_bytes(sorter_for(&limits, it), &limits, it)
-                    })
-                });
+                let bytes =
+                    lengths.iter().map(|&len| scratch_on::<u64>(&limits, len, values, segment));
                 let bytes = Vec::from_iter(bytes);
                 assert!(bytes.is_sorted(), "{segment:?}, {values:?}: {bytes:?}");
             }
@@ -141,24 +144,15 @@ fn scratch_grows_with_the_length() {
 
 #[test]
 fn the_scratch_of_a_long_sample_sort_is_within_a_byte_for_each_item() {
-    fn bytes<K: HasScalar>(
-        card: &Limits,
-        len: usize,
-        values: &[usize],
-        segment: Option<usize>,
-    ) -> usize {
-        with_request::<K, _>(len, values, segment, |it| {
-            scratch_bytes(&sample_sort::SampleSorter, card, it)
-        })
-    }
     for (card, len) in CARDS.iter().flat_map(|card| (24..32).map(move |power| (card, 1 << power))) {
+        let card = &Limits { forced: Some(ForcedSort::SampleSort), ..*card };
         for segment in [None, Some(20_000), Some(1 << 22)] {
             let all = [
-                bytes::<u32>(card, len, &[], segment),
-                bytes::<u32>(card, len, &[4], segment),
-                bytes::<u64>(card, len, &[8], segment),
+                scratch_on::<u32>(card, len, &[], segment),
+                scratch_on::<u32>(card, len, &[4], segment),
+                scratch_on::<u64>(card, len, &[8], segment),
                 // More of these would not fit a T4.
-                bytes::<u128>(card, len.min(1 << 27), &[16], segment),
+                scratch_on::<u128>(card, len.min(1 << 27), &[16], segment),
             ];
             assert!(all.iter().all(|&bytes| bytes <= len), "{card:?}, {len}, {segment:?}: {all:?}");
         }

@@ -1,19 +1,35 @@
-//! `top_k` by device-wide sorts: of the groups and then the keys of the best, or of all the keys.
+//! `top_k` by device-wide sorts. One sort ranks the groups by their minima, and a second sorts the
+//! keys of the best `k` groups. Without groups, a single sort orders all the keys.
 
-use super::{KERNELS, LARGEST_GROUP, Selection, longest, output, segment_table};
+use super::{KERNELS, LARGEST_GROUP, Pass, Selection, is_listed, longest, output, segment_table};
 use crate::base::{Buffer, Carver, Result, Scalar, Span};
 use crate::ffi::kernels::IndexArray;
 use crate::ffi::top_k::{GatherGroups, MinimaLevel, TakeSorted};
 use crate::gpu::kernel::Grid;
 use crate::gpu::movement;
 use crate::gpu::runtime::Queue;
-use crate::gpu::sort::{self, Coverage};
+use crate::gpu::sort;
+use crate::gpu::sort::key_words::key_in_memory;
 use crate::request::{Column, Engine, Order, Permutation, RawSegments, SortRequest, Target, TopK};
 
 /// With smaller groups, the two sorts take as long as one of all the keys.
 const SMALLEST_GROUP_BITS: u32 = 2;
 
-/// A thread for each of `items`, after a sort.
+impl Pass {
+    /// Sorts in what is left of `scratch`, and returns how many bytes that takes, if it measures.
+    ///
+    /// # Safety
+    /// As for [`sort::launch`], if it launches.
+    unsafe fn sort(self, queue: &Queue, sort: &SortRequest<'_>, scratch: &Carver) -> Result<usize> {
+        match self {
+            Self::Measure(coverage) => sort::prepare(queue, sort, coverage),
+            // SAFETY: the caller's promise.
+            Self::Launch => unsafe { sort::launch(queue, sort, scratch.clone()) }.map(|_| 0),
+        }
+    }
+}
+
+/// A grid with a thread for each of `items`, which may start before the sort ahead of it ends.
 fn grid(items: usize) -> Grid {
     const THREADS: usize = 256;
     Grid { blocks: items.div_ceil(THREADS), threads: THREADS, shared_bytes: 0, overlaps: true }
@@ -26,182 +42,119 @@ fn take_integers(scratch: &mut Carver, len: usize, bytes: usize) -> Span {
 pub(super) struct BySorting<'a> {
     selection: Selection<'a>,
     group_bits: u32,
-    /// Of a segment, in whole chunks.
-    groups_each: usize,
-}
-
-/// Its pieces of scratch.
-struct Pieces {
-    minima: Span,
-    /// The groups of each segment, best first.
-    order: Span,
-    /// Of the keys in the best groups.
-    entries: Span,
 }
 
 impl<'a> BySorting<'a> {
-    /// `None` if groups would rule out too little, or if the segments differ too much in length to give
-    /// each the room of the longest.
+    /// `None` if groups would rule out too few keys, and for listed segments, each of which would
+    /// need as much scratch as the longest.
     pub(super) fn new(selection: Selection<'a>) -> Option<Self> {
         let (request, longest) = (selection.request, longest(selection.request));
-        // Both sorts then have about as many items.
+        // With groups of this size, both sorts have about as many items.
         let group_bits = ((longest / request.k).checked_ilog2()? / 2).min(LARGEST_GROUP.ilog2());
-        let is_listed = matches!(request.segments, Some(RawSegments::Listed { .. }));
-        let groups_each = longest.next_multiple_of(LARGEST_GROUP) >> group_bits;
-        (group_bits >= SMALLEST_GROUP_BITS && !is_listed).then_some(Self {
-            selection,
-            group_bits,
-            groups_each,
-        })
+        let is_useful = group_bits >= SMALLEST_GROUP_BITS && !is_listed(request);
+        is_useful.then_some(Self { selection, group_bits })
     }
 
+    /// The greatest length that gets smaller groups than this request does.
     pub(super) fn last_with_smaller_groups(&self) -> usize {
         (self.selection.request.k << (2 * self.group_bits)) - 1
     }
 
-    fn entries_each(&self) -> usize {
-        self.selection.request.k << self.group_bits
-    }
+    /// # Safety
+    /// To launch, the request must be checked, the kernels loaded, and the scratch as measured.
+    pub(super) unsafe fn run(&self, queue: &Queue, pass: Pass, scratch: &mut Carver) -> Result<()> {
+        let &Self { selection: Selection { request, word_bytes, .. }, group_bits } = self;
+        let (segments, chunks) = (segment_table(request), longest(request).div_ceil(LARGEST_GROUP));
+        let groups_each = (chunks * LARGEST_GROUP) >> group_bits;
+        let entries_each = request.k << group_bits;
+        let minima = take_integers(scratch, segments.count * groups_each, word_bytes);
+        let ranking = take_integers(scratch, segments.count * groups_each, size_of::<u32>());
+        let entries = take_integers(scratch, segments.count * entries_each, 2 * word_bytes);
 
-    /// Calls `sort` with the request that orders the groups, then `between`, and `sort` again with the
-    /// request that orders the entries.
-    fn with_sorts(
-        &self,
-        pieces: &Pieces,
-        mut sort: impl FnMut(&SortRequest<'_>) -> Result<()>,
-        between: impl FnOnce() -> Result<()>,
-    ) -> Result<()> {
-        let has_rows = matches!(self.selection.request.segments, Some(RawSegments::Uniform(_)));
-        let mut sort_rows = |keys: Span, row: usize, target| {
+        let has_rows = matches!(request.segments, Some(RawSegments::Uniform(_)));
+        let sort_rows = |keys: Span, row: usize, target: Target<'_>| {
             let order = Order::Columns(&[Column::new(keys, 0, Scalar::unsigned(keys.item.size()))]);
             let segments = has_rows.then_some(RawSegments::Uniform(row));
-            sort(&SortRequest { len: keys.len, order, target, segments, engine: Engine::Auto })
+            let sort = SortRequest { len: keys.len, order, target, segments, engine: Engine::Auto };
+            // SAFETY: the caller's promise, and the arrays are pieces of the scratch.
+            unsafe { pass.sort(queue, &sort, scratch) }
         };
-        let row = has_rows.then_some(self.groups_each);
-        let (permutation, entries) =
-            (Permutation { span: pieces.order, row }, [Buffer::single(pieces.entries)]);
-        sort_rows(pieces.minima, self.groups_each, Target::permutation(permutation))?;
-        between()?;
-        sort_rows(pieces.entries, self.entries_each(), Target::Arrays(&entries))
-    }
-
-    fn take(&self, scratch: &mut Carver) -> Pieces {
-        let (count, word_bytes) =
-            (segment_table(self.selection.request).count, self.selection.word_bytes);
-        Pieces {
-            minima: take_integers(scratch, count * self.groups_each, word_bytes),
-            order: take_integers(scratch, count * self.groups_each, size_of::<u32>()),
-            entries: take_integers(scratch, count * self.entries_each(), 2 * word_bytes),
+        if pass == Pass::Launch {
+            let level = MinimaLevel { address: minima.address(), group_bits };
+            // SAFETY: `minima` has room for `chunks` chunks of each segment.
+            unsafe { self.selection.find_minima(queue, segments, chunks, &[level]) }?;
         }
-    }
-
-    pub(super) fn measure(
-        &self,
-        queue: &Queue,
-        coverage: Coverage,
-        scratch: &mut Carver,
-    ) -> Result<()> {
-        let (pieces, mut most) = (self.take(scratch), 0);
-        let measure = |request: &SortRequest<'_>| {
-            sort::prepare(queue, request, coverage).map(|bytes| most = bytes.max(most))
-        };
-        self.with_sorts(&pieces, measure, || Ok(()))?;
-        scratch.take_bytes(most);
-        Ok(())
-    }
-
-    /// # Safety
-    /// The request must be checked, the kernels loaded, and the scratch as measured.
-    pub(super) unsafe fn launch(&self, queue: &Queue, mut scratch: Carver) -> Result<()> {
-        let (Selection { request, word_bytes }, pieces) = (self.selection, self.take(&mut scratch));
-        let (segments, group_bits) = (segment_table(request), self.group_bits);
-        let gather = GatherGroups {
-            segments,
-            k: request.k,
-            order: pieces.order.address(),
-            groups_each: self.groups_each,
-            group_bits,
-            entries: pieces.entries.address(),
-            key: self.selection.key(),
-        };
-        let take = TakeSorted {
-            segments,
-            output: output(request),
-            sorted: pieces.entries.address(),
-            item_bytes: pieces.entries.item.size(),
-            position_bytes: word_bytes,
-            items_each: self.entries_each(),
-        };
-        let (level, chunks) = (
-            MinimaLevel { address: pieces.minima.address(), group_bits },
-            (self.groups_each << group_bits) / LARGEST_GROUP,
-        );
-        // SAFETY: the caller's promise. Each step reads what the one before has written, and a segment
-        // has more than `k` groups.
-        unsafe {
-            self.selection.find_minima(queue, segments, chunks, &[level])?;
-            let sort =
-                |request: &SortRequest<'_>| sort::launch(queue, request, scratch.clone()).map(drop);
-            self.with_sorts(&pieces, sort, || {
-                KERNELS.launch(
-                    queue,
-                    format_args!("GatherGroups_{word_bytes}"),
-                    grid(pieces.entries.len),
-                    &gather,
-                )
-            })?;
-            KERNELS.launch(queue, "TakeSorted", grid(request.positions.len), &take)
+        let permutation = Permutation { span: ranking, row: has_rows.then_some(groups_each) };
+        let for_groups = sort_rows(minima, groups_each, Target::permutation(permutation))?;
+        if pass == Pass::Launch {
+            let gather = GatherGroups {
+                segments,
+                k: request.k,
+                order: ranking.address(),
+                groups_each,
+                group_bits,
+                entries: entries.address(),
+                key: key_in_memory(self.selection.columns),
+            };
+            let name = format_args!("GatherGroups_{word_bytes}");
+            // SAFETY: the groups are ranked, and a segment has more than `k` of them.
+            unsafe { KERNELS.launch(queue, name, grid(entries.len), &gather) }?;
         }
+        let target = Target::Arrays(&[Buffer::single(entries)]);
+        let for_entries = sort_rows(entries, entries_each, target)?;
+        scratch.take_bytes(for_groups.max(for_entries));
+        // SAFETY: the caller's promise, and each entry starts with a position.
+        unsafe { take_sorted(queue, pass, request, entries, word_bytes, entries_each) }
     }
 }
 
-/// Takes room for the positions of all the keys. Also returns the request that sorts them, unless they
-/// are in order whatever the keys.
-fn lay_out_sort_all<'a>(
-    request: &TopK<'a>,
+/// Sorts the positions of all the keys, and takes the first `k` of each segment.
+///
+/// # Safety
+/// As for [`BySorting::run`].
+pub(super) unsafe fn sort_all(
+    queue: &Queue,
+    pass: Pass,
+    request: &TopK<'_>,
     scratch: &mut Carver,
-) -> (Span, Option<SortRequest<'a>>) {
+) -> Result<()> {
     let TopK { keys: Span { len, .. }, order, segments, .. } = *request;
     let span = take_integers(scratch, len, if u32::try_from(len).is_ok() { 4 } else { 8 });
     let target = Target::permutation(Permutation { span, row: None });
-    let may_differ = len > 1 && !matches!(order, Order::Columns([]));
-    (span, may_differ.then_some(SortRequest { len, order, target, segments, engine: Engine::Auto }))
-}
-
-pub(super) fn measure_sort_all(
-    queue: &Queue,
-    request: &TopK<'_>,
-    coverage: Coverage,
-    scratch: &mut Carver,
-) -> Result<()> {
-    if let (_, Some(sort)) = lay_out_sort_all(request, scratch) {
-        scratch.take_bytes(sort::prepare(queue, &sort, coverage)?);
+    // SAFETY: the caller's promise, and `span` holds a permutation by the time it is read.
+    unsafe {
+        if len > 1 && !matches!(order, Order::Columns([])) {
+            let sort = SortRequest { len, order, target, segments, engine: Engine::Auto };
+            scratch.take_bytes(pass.sort(queue, &sort, scratch)?);
+        } else if pass == Pass::Launch {
+            // No two keys differ, so they are in order already.
+            movement::copy_indices(queue, IndexArray::SEQUENCE, span, None)?;
+        }
+        take_sorted(queue, pass, request, span, span.item.size(), 0)
     }
-    Ok(())
 }
 
 /// # Safety
-/// As for [`BySorting::launch`].
-pub(super) unsafe fn sort_all(
+/// As for [`BySorting::run`], and `sorted` must be as [`TakeSorted`] describes.
+unsafe fn take_sorted(
     queue: &Queue,
+    pass: Pass,
     request: &TopK<'_>,
-    mut scratch: Carver,
+    sorted: Span,
+    position_bytes: usize,
+    items_each: usize,
 ) -> Result<()> {
-    let (sorted, sort) = lay_out_sort_all(request, &mut scratch);
+    if pass != Pass::Launch {
+        return Ok(());
+    }
     let take = TakeSorted {
         segments: segment_table(request),
         output: output(request),
         sorted: sorted.address(),
         item_bytes: sorted.item.size(),
-        position_bytes: sorted.item.size(),
-        items_each: 0,
+        position_bytes,
+        items_each,
     };
-    // SAFETY: the caller's promise, and `sorted` is a permutation by the time it is read.
-    unsafe {
-        match sort {
-            Some(sort) => sort::launch(queue, &sort, scratch).map(drop),
-            None => movement::copy_indices(queue, IndexArray::SEQUENCE, sorted, None),
-        }?;
-        KERNELS.launch(queue, "TakeSorted", grid(request.positions.len), &take)
-    }
+    // SAFETY: the caller's promise.
+    unsafe { KERNELS.launch(queue, "TakeSorted", grid(request.positions.len), &take) }
 }

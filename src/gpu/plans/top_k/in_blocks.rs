@@ -1,11 +1,14 @@
 //! Sizes the groups and the blocks of a `top_k` in which one block takes each segment.
 
-use super::{KERNELS, LARGEST_GROUP, Selection, longest, output, padded, segment_table};
+use super::{
+    KERNELS, LARGEST_GROUP, Pass, Selection, is_listed, longest, output, padded, segment_table,
+};
 use crate::base::{Carver, Result};
 use crate::ffi::SegmentTable;
 use crate::ffi::top_k::{MinimaLevel, SelectTop};
 use crate::gpu::kernel::{Grid, LANES, MOST_BLOCKS, MOST_THREADS, seed};
 use crate::gpu::runtime::{Limits, Queue};
+use crate::gpu::sort::key_words::key_in_memory;
 use crate::gpu::sort::{Coverage, Footprint};
 use crate::request::RawSegments;
 use smallvec::{SmallVec, smallvec};
@@ -25,6 +28,7 @@ const MOST_AT_EDGES: usize = 8;
 
 /// For each level, the finest first, the logarithm of the size of its groups.
 type GroupBits = SmallVec<[u32; 2]>;
+type Levels = SmallVec<[MinimaLevel; 2]>;
 
 /// Smaller groups leave more minima to choose from, and larger ones more keys to read again. This
 /// balances the two.
@@ -112,7 +116,7 @@ pub(super) struct InBlocks<'a> {
 impl<'a> InBlocks<'a> {
     /// `None` if a block cannot hold `k` keys.
     pub(super) fn new(limits: &Limits, selection: Selection<'a>) -> Option<Self> {
-        let Selection { request, word_bytes } = selection;
+        let Selection { request, word_bytes, .. } = selection;
         let (SegmentTable { count, len, .. }, longest) = (segment_table(request), longest(request));
         let has_gaps = request.segments.is_some_and(RawSegments::has_gaps);
         let k = request.k.min(if has_gaps { len } else { longest });
@@ -157,46 +161,46 @@ impl<'a> InBlocks<'a> {
         Some(Self { selection, k, groups, own_minima, block })
     }
 
-    /// The levels, with scratch for their minima.
-    pub(super) fn take_minima(
-        &self,
-        coverage: Coverage,
-        scratch: &mut Carver,
-    ) -> SmallVec<[MinimaLevel; 2]> {
-        let Selection { request, word_bytes } = self.selection;
-        let take = |len: usize, groups: &GroupBits, scratch: &mut Carver| {
-            let level = |&group_bits: &u32| {
-                let minima = len.next_multiple_of(LARGEST_GROUP) >> group_bits;
-                MinimaLevel { address: scratch.take_bytes(minima * word_bytes).addr(), group_bits }
-            };
-            groups.iter().map(level).collect::<SmallVec<[_; 2]>>()
+    /// Takes scratch for the minima of `len` keys on each level.
+    fn take_minima(&self, len: usize, groups: &GroupBits, scratch: &mut Carver) -> Levels {
+        let level = |&group_bits: &u32| {
+            let minima = len.next_multiple_of(LARGEST_GROUP) >> group_bits;
+            let address = scratch.take_bytes(minima * self.selection.word_bytes).addr();
+            MinimaLevel { address, group_bits }
         };
-        let len = request.keys.len;
-        if coverage == Coverage::Shorter {
-            // Shorter segments have smaller groups. Listed ones may be shorter in as long an array.
-            let is_listed = matches!(request.segments, Some(RawSegments::Listed { .. }));
-            let (start, longest) =
-                (scratch.clone(), if is_listed { len } else { longest(request) });
-            for shorter in (0..=longest.next_power_of_two().ilog2()).map(|power| 1 << power) {
-                let (mut other, keys) =
-                    (start.clone(), if is_listed || shorter >= longest { len } else { shorter });
-                take(keys, &group_bits(shorter, self.k), &mut other);
-                scratch.cover(&other);
-            }
-            return SmallVec::new();
+        groups.iter().map(level).collect()
+    }
+
+    /// Takes the scratch for any shorter segments, which have smaller groups and so more minima.
+    /// Listed segments may be shorter while the array stays as long.
+    fn cover_shorter(&self, scratch: &mut Carver) {
+        let request = self.selection.request;
+        let (len, is_listed) = (request.keys.len, is_listed(request));
+        let (start, longest) = (scratch.clone(), if is_listed { len } else { longest(request) });
+        for shorter in (0..=longest.next_power_of_two().ilog2()).map(|power| 1 << power) {
+            let keys = if is_listed || shorter >= longest { len } else { shorter };
+            let mut other = start.clone();
+            self.take_minima(keys, &group_bits(shorter, self.k), &mut other);
+            scratch.cover(&other);
         }
-        if self.own_minima > 0 {
-            return smallvec![MinimaLevel { address: 0, group_bits: self.groups[0] }];
-        }
-        take(len, &self.groups, scratch)
     }
 
     /// # Safety
-    /// The request must be checked, the kernels loaded, and the scratch as measured.
-    pub(super) unsafe fn launch(&self, queue: &Queue, mut scratch: Carver) -> Result<()> {
-        let (Selection { request, word_bytes }, block) = (self.selection, self.block);
-        let (levels, segments) =
-            (self.take_minima(Coverage::Own, &mut scratch), segment_table(request));
+    /// To launch, the request must be checked, the kernels loaded, and the scratch as measured.
+    pub(super) unsafe fn run(&self, queue: &Queue, pass: Pass, scratch: &mut Carver) -> Result<()> {
+        if pass == Pass::Measure(Coverage::Shorter) {
+            self.cover_shorter(scratch);
+            return Ok(());
+        }
+        let (Selection { request, columns, word_bytes }, block) = (self.selection, self.block);
+        let levels = match self.own_minima {
+            0 => self.take_minima(request.keys.len, &self.groups, scratch),
+            _ => smallvec![MinimaLevel { address: 0, group_bits: self.groups[0] }],
+        };
+        if pass != Pass::Launch {
+            return Ok(());
+        }
+        let segments = segment_table(request);
         let has_first_step = !levels.is_empty() && self.own_minima == 0;
         if has_first_step {
             // Past a count on the device, no keys need be read.
@@ -220,7 +224,7 @@ impl<'a> InBlocks<'a> {
             first_segment: 0,
             seed: seed(),
             trace: queue.trace,
-            key: self.selection.key(),
+            key: key_in_memory(columns),
         };
         let shared_bytes =
             Footprint::HEADER_BYTES + block.minima_offset + self.own_minima * word_bytes;
@@ -228,15 +232,9 @@ impl<'a> InBlocks<'a> {
             let blocks = (segments.count - job.first_segment).min(MOST_BLOCKS);
             let grid =
                 Grid { blocks, threads: block.threads, shared_bytes, overlaps: has_first_step };
+            let name = format_args!("SelectTop_{word_bytes}_{}", block.items);
             // SAFETY: the caller's promise, and the block is laid out for `k`.
-            unsafe {
-                KERNELS.launch(
-                    queue,
-                    format_args!("SelectTop_{word_bytes}_{}", block.items),
-                    grid,
-                    &job,
-                )
-            }?;
+            unsafe { KERNELS.launch(queue, name, grid, &job) }?;
             job.first_segment += blocks;
         }
         Ok(())

@@ -10,14 +10,15 @@ mod in_blocks;
 use crate::base::{Buffer, Carver, Result, Span};
 use crate::executor::Scratch;
 use crate::ffi::SegmentTable;
-use crate::ffi::kernels::KeyWords;
 use crate::ffi::top_k::{FindMinima, MinimaLevel, TopOutput, TopSize};
 use crate::gpu::Gpu;
 use crate::gpu::kernel::{Grid, LANES, Module, compiled};
 use crate::gpu::runtime::{Limits, Queue};
 use crate::gpu::sort::key_words::{key_in_memory, key_words, word_bytes};
-use crate::gpu::sort::{Coverage, WARP_SLOTS, destinations, on_chip};
-use crate::request::{Checked, Engine, Order, Permutation, RawSegments, SortRequest, Target, TopK};
+use crate::gpu::sort::{Coverage, WARP_SLOTS, buffers, on_chip};
+use crate::request::{
+    Checked, Column, Engine, Order, Permutation, RawSegments, SortRequest, Target, TopK,
+};
 use by_sorting::BySorting;
 use in_blocks::InBlocks;
 
@@ -33,13 +34,21 @@ const MOST_FOR_A_LONE_BLOCK: usize = 6144;
 #[derive(Clone, Copy)]
 struct Selection<'a> {
     request: &'a TopK<'a>,
+    columns: &'a [Column],
     /// Of a word and of a position, as in cpp/jobs/top_k/entries.cuh.
     word_bytes: usize,
 }
 
+/// The same code measures the scratch and launches the work, so that the two cannot disagree.
+#[derive(Clone, Copy, PartialEq)]
+enum Pass {
+    Measure(Coverage),
+    Launch,
+}
+
 enum Method<'a> {
     /// The network sorts each row, and writes its start.
-    Network,
+    Network(Selection<'a>),
     InBlocks(InBlocks<'a>),
     BySorting(BySorting<'a>),
     SortAll,
@@ -60,7 +69,7 @@ impl<'a> Method<'a> {
         if row.is_some_and(suits_network)
             && selection.with_network_sort(takes_network) == Some(true)
         {
-            return Self::Network;
+            return Self::Network(selection);
         }
         let is_little_ruled_out = match segments {
             // Scratch must not shrink as an array grows. The network needs none, so an array of under
@@ -81,22 +90,31 @@ impl<'a> Method<'a> {
         in_blocks.map_or_else(by_sorting, Self::InBlocks)
     }
 
-    /// Loads the kernels, and takes the scratch.
-    fn measure(
+    /// Measuring also loads the kernels.
+    ///
+    /// # Safety
+    /// To launch, the request must be checked, the kernels loaded, and the scratch as measured.
+    unsafe fn run(
         &self,
         queue: &Queue,
+        pass: Pass,
         request: &TopK<'_>,
-        coverage: Coverage,
         scratch: &mut Carver,
     ) -> Result<()> {
-        match self {
-            Self::Network => on_chip::load(queue),
-            Self::InBlocks(in_blocks) => {
-                in_blocks.take_minima(coverage, scratch);
-                Ok(())
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self {
+                Self::Network(_) if pass != Pass::Launch => on_chip::KERNELS.load(queue),
+                Self::Network(selection) => {
+                    let run = |sort: &SortRequest<'_>| {
+                        on_chip::Launches::new(queue, sort).keeping(request.k).run(sort.longest())
+                    };
+                    selection.with_network_sort(run).expect("the method takes a key with bits")
+                }
+                Self::InBlocks(in_blocks) => in_blocks.run(queue, pass, scratch),
+                Self::BySorting(by_sorting) => by_sorting.run(queue, pass, scratch),
+                Self::SortAll => by_sorting::sort_all(queue, pass, request, scratch),
             }
-            Self::BySorting(by_sorting) => by_sorting.measure(queue, coverage, scratch),
-            Self::SortAll => by_sorting::measure_sort_all(queue, request, coverage, scratch),
         }
     }
 }
@@ -108,14 +126,7 @@ impl<'a> Selection<'a> {
         // The kernels round a position up to a quad of the largest groups.
         let are_positions_narrow = u32::try_from(request.keys.len + 8 * LARGEST_GROUP).is_ok();
         let word_bytes = if are_positions_narrow { word_bytes(&words) } else { size_of::<u64>() };
-        (words.len() <= 1).then_some(Self { request, word_bytes })
-    }
-
-    fn key(self) -> KeyWords {
-        let Order::Columns(columns) = self.request.order else {
-            unreachable!("`new` has checked it")
-        };
-        key_in_memory(columns)
+        (words.len() <= 1).then_some(Self { request, columns, word_bytes })
     }
 
     /// `None` if no two keys can differ, which no sort takes.
@@ -143,18 +154,12 @@ impl<'a> Selection<'a> {
             chunks_each,
             levels: padded(levels),
             level_count: levels.len() as u32,
-            key: self.key(),
+            key: key_in_memory(self.columns),
         };
         let blocks = (segments.count * chunks_each).div_ceil(WARPS);
+        let grid = Grid { blocks, threads: WARPS * LANES, ..Grid::default() };
         // SAFETY: the caller's promise, and each chunk has a warp.
-        unsafe {
-            KERNELS.launch(
-                queue,
-                format_args!("FindMinima_{}", self.word_bytes),
-                Grid { blocks, threads: WARPS * LANES, ..Grid::default() },
-                &job,
-            )
-        }
+        unsafe { KERNELS.launch(queue, format_args!("FindMinima_{}", self.word_bytes), grid, &job) }
     }
 }
 
@@ -168,20 +173,22 @@ fn segment_table(request: &TopK<'_>) -> SegmentTable {
     SegmentTable::new(request.segments, request.keys.len)
 }
 
+fn is_listed(request: &TopK<'_>) -> bool {
+    matches!(request.segments, Some(RawSegments::Listed { .. }))
+}
+
 fn longest(request: &TopK<'_>) -> usize {
     request.segments.map_or(request.keys.len, |segments| segments.longest(request.keys.len))
 }
 
 fn output(request: &TopK<'_>) -> TopOutput {
+    let permutation = Permutation { span: request.positions, row: request.row };
     TopOutput {
         k: request.k,
         keys: request.keys.address(),
         top_keys: request.output_keys.address(),
         key_bytes: request.keys.item.size(),
-        positions: destinations::positions(Some(Permutation {
-            span: request.positions,
-            row: request.row,
-        })),
+        positions: buffers::positions(Some(permutation)),
     }
 }
 
@@ -192,15 +199,16 @@ fn scratch_bytes(
     method: &Method<'_>,
     coverage: Coverage,
 ) -> Result<usize> {
-    let bytes = |method: &Method<'_>| {
+    let bytes = |method: &Method<'_>| -> Result<usize> {
         let mut scratch = Carver::measuring();
-        method.measure(queue, request, coverage, &mut scratch).map(|()| scratch.needed())
+        // SAFETY: measuring launches nothing.
+        unsafe { method.run(queue, Pass::Measure(coverage), request, &mut scratch) }?;
+        Ok(scratch.needed())
     };
     if coverage == Coverage::Own {
         return bytes(method);
     }
-    on_chip::load(queue)?;
-    let is_listed = matches!(request.segments, Some(RawSegments::Listed { .. }));
+    on_chip::KERNELS.load(queue)?;
     let other = match method {
         Method::BySorting(by_sorting) => {
             let keys = request.keys.slice(..by_sorting.last_with_smaller_groups());
@@ -208,10 +216,10 @@ fn scratch_bytes(
             scratch_bytes(queue, &shorter, &Method::choose(&queue.limits, &shorter), coverage)?
         }
         // A list may have more segments or fewer, and so take either method.
-        Method::InBlocks(_) if is_listed && request.keys.len <= on_chip::LONGEST => {
+        Method::InBlocks(_) if is_listed(request) && request.keys.len <= on_chip::LONGEST => {
             bytes(&Method::SortAll)?
         }
-        Method::SortAll if is_listed => {
+        Method::SortAll if is_listed(request) => {
             let in_blocks = Selection::new(request).and_then(|it| InBlocks::new(&queue.limits, it));
             in_blocks.map_or(Ok(0), |in_blocks| bytes(&Method::InBlocks(in_blocks)))?
         }
@@ -233,18 +241,7 @@ pub(super) fn run(
     })?;
     // SAFETY: the request is checked, so its outputs have a row for each segment. The scratch is as
     // measured, and the kernels are loaded.
-    scratch.launch(queue, needed, |scratch| unsafe {
-        match method {
-            Method::Network => {
-                let selection = Selection::new(request).expect("the method takes one word");
-                let run = |sort: &SortRequest<'_>| {
-                    on_chip::Launches::new(queue, sort).keeping(request.k).run(sort.longest())
-                };
-                selection.with_network_sort(run).expect("the method takes a key with bits")
-            }
-            Method::InBlocks(in_blocks) => in_blocks.launch(queue, scratch),
-            Method::BySorting(by_sorting) => by_sorting.launch(queue, scratch),
-            Method::SortAll => by_sorting::sort_all(queue, request, scratch),
-        }
+    scratch.launch(queue, needed, |mut scratch| unsafe {
+        method.run(queue, Pass::Launch, request, &mut scratch)
     })
 }

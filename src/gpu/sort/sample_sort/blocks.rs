@@ -49,20 +49,29 @@ impl Leaves {
             let has_many = len > device.multiprocessors * MANY_BUCKETS_EACH * shared;
             return filled(Kernel::SortBuckets, shared, if has_many { 7 } else { 6 });
         }
+        // With 8-byte words, `SortBuckets` itself holds only 8 items in each thread.
+        let is_wide = items.footprint.word_bytes == 8;
+        let small = if is_wide { Kernel::SortBuckets } else { Kernel::SortSmallBuckets };
         // A short array is done soonest with one bucket for each multiprocessor, and room to spare.
         let blocks = device.multiprocessors.min(most_buckets);
         let roomy = (len.div_ceil(blocks) * ROOM_IN_A_SHORT_SORT)
             .next_multiple_of(GRAIN)
             .max(shared.min(USUAL_CAPACITY))
-            .min(items.alone(device, Kernel::SortSmallBuckets));
+            .min(items.alone(device, small));
         if len <= blocks * roomy / 2 {
-            return Self { blocks, ..filled(Kernel::SortSmallBuckets, roomy, 5) };
+            return Self { blocks, ..filled(small, roomy, 5) };
         }
         filled(Kernel::SortBuckets, alone, if len <= blocks * alone * 6 / 10 { 6 } else { 5 })
     }
 }
 
 impl Blocks {
+    /// The items in a block that orders a tile, sorts a bucket, and sorts a sample.
+    pub(super) fn capacities(&self) -> [usize; 3] {
+        let LevelLimits { tile_capacity, bucket_capacity, sample_capacity, .. } = self.limits;
+        [tile_capacity, bucket_capacity, sample_capacity].map(|capacity| capacity as usize)
+    }
+
     pub(super) fn new(device: &Limits, request: &SortRequest<'_>) -> Self {
         let (items, len, longest) = (Items::of(request), request.len, request.longest());
         let is_lone =

@@ -87,11 +87,6 @@ impl Items {
             + Footprint::order_bytes(capacity)
     }
 
-    fn most_tile_bytes(self, capacity: usize) -> usize {
-        let runs = if self.has_plain_array { 0 } else { capacity * size_of::<u32>() };
-        self.before_tile(capacity) + self.footprint.staged_bytes(capacity) + runs
-    }
-
     /// The runs are listed over a plain array, if there is one.
     pub(super) fn lay_out_tile(self, arrays: &mut [MovedArray], capacity: usize) -> SharedLayout {
         let end = stage(arrays, capacity, self.before_tile(capacity));
@@ -105,17 +100,10 @@ impl Items {
 
     /// The heads of the runs and the orders come first, then the arrays, and then the tile sort's entries. Where the keys can be read
     /// as they are staged, the entries' words borrow the end of the arrays.
-    fn bucket_layout(self, capacity: usize) -> SharedLayout {
-        let Footprint { word_bytes, .. } = self.footprint;
-        let staged = self.footprint.staged_bytes(capacity);
-        let own =
-            if self.is_scalar { staged.saturating_sub(capacity * word_bytes) } else { staged };
-        let work_offset = self.before_bucket(capacity) + own;
-        SharedLayout {
-            work_offset,
-            run_stride: 0,
-            bytes: work_offset + self.footprint.work_bytes(capacity),
-        }
+    fn bucket_work_offset(self, capacity: usize) -> usize {
+        let borrowed = if self.is_scalar { capacity * self.footprint.word_bytes } else { 0 };
+        self.before_bucket(capacity)
+            + self.footprint.staged_bytes(capacity).saturating_sub(borrowed)
     }
 
     fn before_bucket(self, capacity: usize) -> usize {
@@ -124,7 +112,8 @@ impl Items {
 
     pub(super) fn lay_out_bucket(self, arrays: &mut [MovedArray], capacity: usize) -> SharedLayout {
         stage(arrays, capacity, self.before_bucket(capacity));
-        self.bucket_layout(capacity)
+        let bytes = self.bytes(LevelKernel::SortBuckets, capacity);
+        SharedLayout { work_offset: self.bucket_work_offset(capacity), run_stride: 0, bytes }
     }
 
     /// How many items each thread of a kernel holds, and how many registers it has.
@@ -135,7 +124,11 @@ impl Items {
             (Kernel::OrderTopTiles | Kernel::OrderGatheredTiles, 4) => (ORDERED_ITEMS, usual),
             (Kernel::OrderTopTiles | Kernel::OrderGatheredTiles, _) => (ORDERED_ITEMS, more),
             (Kernel::SortBuckets, 4) => (16, more),
-            _ => (size(LevelSize::SampledItems), usual),
+            (Kernel::SortBuckets | Kernel::SortSmallBuckets, _) => (8, usual),
+            (Kernel::ChooseSplitters, _) => (size(LevelSize::SampledItems), usual),
+            (Kernel::ChooseLoneSplitters | Kernel::CheckOrder, _) => {
+                unreachable!("its blocks are not sized by the items that they hold")
+            }
         }
     }
 
@@ -161,9 +154,13 @@ impl Items {
                 HEADER_BYTES + Footprint::entry_bytes(capacity, self.footprint.word_bytes)
             }
             LevelKernel::OrderTopTiles | LevelKernel::OrderGatheredTiles => {
-                self.most_tile_bytes(capacity)
+                let runs = if self.has_plain_array { 0 } else { capacity * size_of::<u32>() };
+                self.before_tile(capacity) + self.footprint.staged_bytes(capacity) + runs
             }
-            _ => self.bucket_layout(capacity).bytes,
+            LevelKernel::SortSmallBuckets | LevelKernel::SortBuckets => {
+                self.bucket_work_offset(capacity) + self.footprint.work_bytes(capacity)
+            }
+            LevelKernel::CheckOrder => 0,
         }
     }
 
@@ -181,11 +178,8 @@ impl Items {
 
     /// The most in each of two blocks, unless that is very few.
     pub(super) fn sharing(self, limits: &Limits, kernel: LevelKernel) -> usize {
-        let capacity = self.fitting(
-            kernel,
-            limits.shared_for_two_blocks - l1_reserve(limits.shared_for_two_blocks * 2) / 2,
-            2,
-        );
+        let room = limits.shared_for_two_blocks - l1_reserve(limits.shared_for_two_blocks * 2) / 2;
+        let capacity = self.fitting(kernel, room, 2);
         if capacity >= LEAST_SHARED_CAPACITY { capacity } else { self.alone(limits, kernel) }
     }
 

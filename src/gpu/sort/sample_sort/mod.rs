@@ -7,15 +7,14 @@ mod scratch;
 #[cfg(test)]
 mod tests;
 
-use super::destinations::positions;
-use super::halves::Halves;
+use super::buffers::{Halves, positions};
 use super::key_words::{key_bits, key_in_memory};
 use super::on_chip;
 use super::on_chip_layout::WARP_SLOTS;
 use super::sorter::{Route, Sorter};
 use crate::base::{Carver, Flips, Home, Result, Span};
 use crate::ffi::SegmentTable;
-use crate::ffi::sample_sort::{LevelSize, MovedArray, SampleSort as Job};
+use crate::ffi::sample_sort::{LevelSize, MovedArray, SampleSort};
 use crate::gpu::kernel::{Grid, MOST_THREADS, Module, compiled, seed, unit_bytes};
 use crate::gpu::runtime::{Limits, Queue};
 use crate::request::{RawSegments, SortRequest};
@@ -42,7 +41,7 @@ pub(super) fn levels(limits: &Limits, request: &SortRequest<'_>) -> usize {
 static KERNELS: Module = compiled!("sample_sort", usize::MAX);
 
 /// A sort with its scratch.
-struct Layout {
+struct LaidOutSort {
     blocks: Blocks,
     halves: Halves,
     levels: Levels,
@@ -50,17 +49,13 @@ struct Layout {
     shortest: usize,
 }
 
-impl Layout {
+impl LaidOutSort {
     fn new(limits: &Limits, request: &SortRequest<'_>, carver: &mut Carver) -> Self {
         let blocks = Blocks::new(limits, request);
         let (shortest, segments) = match request.segments {
             Some(RawSegments::Listed { .. }) => {
-                let shortest = blocks
-                    .items
-                    .footprint
-                    .longest_tile(limits)
-                    .clamp(WARP_SLOTS, LONGEST_LISTED_ON_CHIP)
-                    + 1;
+                let longest_tile = blocks.items.footprint.longest_tile(limits);
+                let shortest = longest_tile.clamp(WARP_SLOTS, LONGEST_LISTED_ON_CHIP) + 1;
                 (shortest, request.len.div_ceil(shortest))
             }
             other => (1, other.map_or(1, |segments| segments.count(request.len))),
@@ -71,8 +66,8 @@ impl Layout {
     }
 
     /// The first arrays start as `inputs`, if there are any.
-    fn job(&self, queue: &Queue, request: &SortRequest<'_>, inputs: &[Span]) -> Job {
-        let mut arrays = <[MovedArray; 9]>::default();
+    fn job(&self, queue: &Queue, request: &SortRequest<'_>, inputs: &[Span]) -> SampleSort {
+        let (mut arrays, array_count) = (<[MovedArray; 9]>::default(), self.halves.0.len());
         for (index, (array, [current, _])) in arrays.iter_mut().zip(&self.halves.0).enumerate() {
             let [result, spare] = self.halves.addresses(index);
             let buffers =
@@ -87,7 +82,7 @@ impl Layout {
                 staged_offset: 0,
             };
         }
-        Job {
+        SampleSort {
             segments: SegmentTable::new(request.segments, request.len),
             shortest: self.shortest as u32,
             level: 0,
@@ -101,10 +96,8 @@ impl Layout {
             positions: positions(None),
             seed: seed(),
             trace: queue.trace,
-            array_count: self.halves.0.len() as u32,
-            has_other_arrays: arrays[..self.halves.0.len()]
-                .iter()
-                .any(|array| array.plain_bytes == 0),
+            array_count: array_count as u32,
+            has_other_arrays: arrays[..array_count].iter().any(|array| array.plain_bytes == 0),
             arrays,
             key: key_in_memory(request.columns()),
         }
@@ -112,45 +105,33 @@ impl Layout {
 
     /// # Safety
     /// The job must be this layout's, with memory as for [`Sorter::launch`].
-    unsafe fn run(&self, queue: &Queue, mut job: Job) -> Result<()> {
+    unsafe fn run(&self, queue: &Queue, mut job: SampleSort) -> Result<()> {
         use LevelKernel as Kernel;
         const CHECKING_THREADS: usize = 256;
         const MOST_SAMPLING_BLOCKS: usize = 128;
         let Blocks { items, limits, bucket_kernel, .. } = self.blocks;
         let (SegmentTable { count, len, .. }, arrays) = (job.segments, job.array_count as usize);
-        let [tile, bucket, sample] =
-            [limits.tile_capacity, limits.bucket_capacity, limits.sample_capacity]
-                .map(|it| it as usize);
+        let [tile, bucket, sample] = self.blocks.capacities();
         // Blocks take their tasks in turn, so it is enough to fill the device.
         let blocks_for = |resident: u32, smallest: LevelSize| {
             (resident as usize).min(len / size(smallest) + count)
         };
-        let mut overlaps = false;
-        let mut launch = |job: &Job, kernel, blocks, threads, shared_bytes| {
-            let grid = Grid {
-                blocks,
-                threads,
-                shared_bytes,
-                overlaps: std::mem::replace(&mut overlaps, true),
-            };
-            let word_bytes = items.footprint.word_bytes;
-            // With words of 8 bytes, a thread holds no more than in a small block.
-            let is_same = kernel == Kernel::SortSmallBuckets && word_bytes == 8;
-            let kernel = if is_same { Kernel::SortBuckets } else { kernel };
+        let (word_bytes, mut is_first) = (items.footprint.word_bytes, true);
+        let mut launch = |job: &SampleSort, kernel: Kernel, blocks, threads, shared_bytes| {
+            let overlaps = !std::mem::take(&mut is_first);
+            let grid = Grid { blocks, threads, shared_bytes, overlaps };
             // SAFETY: the caller's promise, and each block is sized by `Blocks`.
             unsafe { KERNELS.launch(queue, format_args!("{kernel:?}_{word_bytes}"), grid, job) }
         };
-        let place = |job: &mut Job, layout: SharedLayout| {
+        let place = |job: &mut SampleSort, layout: SharedLayout| {
             (job.work_offset, job.run_stride) =
                 (layout.work_offset as u32, layout.run_stride as u32);
             layout.bytes
         };
         if count > 1 {
-            let counters = job.scratch.counters as *const u8;
-            // SAFETY: they are a piece of the scratch.
-            unsafe {
-                queue.zero(Span::new(counters, size(LevelSize::CounterBytes), Home::AnyDevice))
-            }?;
+            let (counters, bytes) = (job.scratch.counters, size(LevelSize::CounterBytes));
+            // SAFETY: the counters are a piece of the scratch.
+            unsafe { queue.zero(Span::new(counters as *const u8, bytes, Home::AnyDevice)) }?;
         }
         let layout = items.lay_out_tile(&mut job.arrays[..arrays], tile);
         let tile_bytes = place(&mut job, layout);
@@ -167,13 +148,8 @@ impl Layout {
             };
             launch(&job, kernel, blocks, threads, items.bytes(kernel, sample))?;
             if level == 0 && job.skips_sorted {
-                launch(
-                    &job,
-                    Kernel::CheckOrder,
-                    4 * queue.limits.multiprocessors,
-                    CHECKING_THREADS,
-                    0,
-                )?;
+                let blocks = 4 * queue.limits.multiprocessors;
+                launch(&job, Kernel::CheckOrder, blocks, CHECKING_THREADS, 0)?;
             }
             let kernel =
                 if level == 0 { Kernel::OrderTopTiles } else { Kernel::OrderGatheredTiles };
@@ -199,8 +175,8 @@ pub(super) unsafe fn launch(
     inputs: &[Span],
     mut scratch: Carver,
 ) -> Result<()> {
-    let layout = Layout::new(&queue.limits, request, &mut scratch);
-    let job = Job {
+    let layout = LaidOutSort::new(&queue.limits, request, &mut scratch);
+    let job = SampleSort {
         positions: positions(whole.permutation()),
         discards_keys: whole.moved().is_empty(),
         ..layout.job(queue, request, inputs)
@@ -239,13 +215,13 @@ impl Sorter for SampleSorter {
         request: &SortRequest<'_>,
         scratch: &mut Carver,
     ) -> Result<()> {
-        Layout::new(limits, request, scratch);
+        LaidOutSort::new(limits, request, scratch);
         Ok(())
     }
 
     fn prepare(&self, queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
         if matches!(request.segments, Some(RawSegments::Listed { .. })) {
-            on_chip::load(queue)?;
+            on_chip::KERNELS.load(queue)?;
         }
         KERNELS.load(queue)
     }

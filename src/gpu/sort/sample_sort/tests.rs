@@ -1,8 +1,9 @@
 //! The sample sort within each card's limits, and its steps that keys cannot force.
 
+use super::LevelKernel::{ChooseSplitters, OrderTopTiles};
 use super::*;
+use crate::base::Buffer;
 use crate::ffi::on_chip::KernelStep as Step;
-use crate::gpu::sort::Route;
 use crate::gpu::sort::forcing::{Forced, keys, on_gpu};
 use crate::gpu::sort::tests::{CARDS, with_request};
 use rand::Rng;
@@ -37,29 +38,18 @@ fn has(taken: u32, step: Step) -> bool {
 #[test]
 fn blocks_fit_every_card() {
     fn check(card: &Limits, request: &SortRequest<'_>) {
-        let Blocks { items, limits, bucket_kernel, levels } = Blocks::new(card, request);
-        let mut arrays =
-            Vec::from_iter(request.arrays().iter().enumerate().map(|(index, array)| {
-                let (item_bytes, unit_bytes) =
-                    (array.current.item.size(), array.current.item.align());
-                MovedArray {
-                    item_bytes: item_bytes as u32,
-                    unit_bytes: unit_bytes as u32,
-                    plain_bytes: plain_bytes(index, item_bytes, unit_bytes) as u32,
-                    ..Default::default()
-                }
-            }));
-        let [tile, bucket, sample] =
-            [limits.tile_capacity, limits.bucket_capacity, limits.sample_capacity]
-                .map(|it| it as usize);
+        let blocks @ Blocks { items, limits, bucket_kernel, levels } = Blocks::new(card, request);
+        let moved = |(index, array): (usize, &Buffer)| {
+            let item = array.current.item;
+            let plain_bytes = plain_bytes(index, item.size(), item.align()) as u32;
+            MovedArray { item_bytes: item.size() as u32, plain_bytes, ..Default::default() }
+        };
+        let mut arrays = Vec::from_iter(request.arrays().iter().enumerate().map(moved));
+        let [tile, bucket, sample] = blocks.capacities();
         let blocks = [
-            (LevelKernel::OrderTopTiles, tile, items.lay_out_tile(&mut arrays, tile).bytes),
+            (OrderTopTiles, tile, items.lay_out_tile(&mut arrays, tile).bytes),
             (bucket_kernel, bucket, items.lay_out_bucket(&mut arrays, bucket).bytes),
-            (
-                LevelKernel::ChooseSplitters,
-                sample,
-                items.bytes(LevelKernel::ChooseSplitters, sample),
-            ),
+            (ChooseSplitters, sample, items.bytes(ChooseSplitters, sample)),
         ];
         for (kernel, capacity, bytes) in blocks {
             let threads = items.threads(kernel, capacity);

@@ -1,8 +1,10 @@
-//! Second buffers for the arrays whose caller gave none.
+//! Where the routes put their results: in second buffers, or in the caller's outputs.
 
 use crate::base::{Buffer, Carver, Flips, Result, Span};
+use crate::ffi::kernels::{IndexArray, Positions};
+use crate::gpu::movement;
 use crate::gpu::runtime::Queue;
-use crate::request::SortRequest;
+use crate::request::{Permutation, SortRequest};
 use smallvec::SmallVec;
 
 /// The current and the alternate half of each array that a request reorders.
@@ -50,4 +52,43 @@ impl Halves {
 pub(super) fn is_word(values: &Buffer) -> bool {
     let item = values.current.item;
     matches!(item.size(), 4 | 8) && item.align() == item.size()
+}
+
+pub(in crate::gpu) fn positions(permutation: Option<Permutation>) -> Positions {
+    permutation.map_or_else(Positions::default, |Permutation { span, row }| Positions {
+        address: span.address(),
+        bytes: span.item.size() as u32,
+        are_in_rows: row.is_some(),
+    })
+}
+
+/// # Safety
+/// As for `Backend::run_sort`.
+pub(super) unsafe fn copy_inputs(
+    queue: &Queue,
+    inputs: impl Iterator<Item = Span>,
+    outputs: impl Iterator<Item = Span>,
+) -> Result<()> {
+    let mut apart = inputs.zip(outputs).filter(|(from, to)| from.pointer != to.pointer);
+    // SAFETY: an output is as long as its input, and is apart from it unless it is the same.
+    apart.try_for_each(|(from, to)| unsafe { queue.copy(from, to.pointer) })
+}
+
+/// Gives the outputs what belongs between the segments, unless those are known to leave no gaps.
+///
+/// # Safety
+/// As for `Backend::run_sort`.
+pub(super) unsafe fn fill_gaps(queue: &Queue, request: &SortRequest<'_>) -> Result<()> {
+    if request.is_covered() {
+        return Ok(());
+    }
+    let inputs = request.moved().iter().map(|array| array.current);
+    let outputs = request.moved().iter().map(|array| request.destination(array));
+    // SAFETY: the caller's promise.
+    unsafe {
+        copy_inputs(queue, inputs, outputs)?;
+        request.permutation().map_or(Ok(()), |Permutation { span, row }| {
+            movement::copy_indices(queue, IndexArray::SEQUENCE, span, row)
+        })
+    }
 }
