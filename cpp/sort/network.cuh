@@ -39,7 +39,7 @@ THRUSTLE_INLINE void sort_in_thread(u32* tags) {
 // Keeps the lesser of two tags, or the greater. A choice between `min` and `max` would compile to
 // both, and the network is bound by the pipe that runs those. A predicated multiplication by 1 runs
 // on another. The 1 is `gridDim.z`, so that the compiler cannot simplify it.
-THRUSTLE_INLINE void keep(u32& own, u32 other, u32 wants_greater) {
+THRUSTLE_INLINE void keep_min_or_max(u32& own, u32 other, u32 wants_greater) {
   asm("{ .reg .pred flip, takes;"
       "  setp.ne.u32 flip, %2, 0; setp.lt.xor.u32 takes, %1, %0, flip; @takes mad.lo.u32 %0, %1, "
       "%3, 0; }"
@@ -56,13 +56,14 @@ THRUSTLE_INLINE void merge_in_lanes(u32 (&tags)[kCount], u32 half) {
   for (int i = 0; i < kCount / 2; ++i) {
     const u32 for_front = __shfl_xor_sync(kAllLanes, tags[kCount - 1 - i], 2 * half - 1);
     const u32 for_back = __shfl_xor_sync(kAllLanes, tags[i], 2 * half - 1);
-    keep(tags[i], for_front, lane() & half);
-    keep(tags[kCount - 1 - i], for_back, lane() & half);
+    keep_min_or_max(tags[i], for_front, lane() & half);
+    keep_min_or_max(tags[kCount - 1 - i], for_back, lane() & half);
   }
 #pragma unroll 1
   for (u32 distance = half / 2; distance > 0; distance /= 2) {
 #pragma unroll
-    for (u32& tag : tags) keep(tag, __shfl_xor_sync(kAllLanes, tag, distance), lane() & distance);
+    for (u32& tag : tags)
+      keep_min_or_max(tag, __shfl_xor_sync(kAllLanes, tag, distance), lane() & distance);
   }
 #pragma unroll
   for (int distance = kCount / 2; distance > 0; distance /= 2) {

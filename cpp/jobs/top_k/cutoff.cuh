@@ -29,10 +29,10 @@ THRUSTLE_INLINE void count_if(bool condition, u32* in_shared) {
 // divide the words below the cutoff's. The other half divide the ties with it by their indices, so
 // that one round usually settles even keys that are all equal, or mostly masked.
 template <class Word>
-class CutoffSearch {
- public:
-  THRUSTLE_INLINE CutoffSearch(const SelectTop& job, const Candidates<Word>& candidates, u32* bins)
-      : job_(job), candidates_(candidates), bins_(bins) {}
+struct CutoffSearch {
+  const SelectTop& job;
+  const Candidates<Word>& candidates;
+  u32* const bins;
 
   // Lowers a cutoff that keeps more than `most` candidates until it does not, but still keeps `k`.
   // `most` is at least `k + 3`. `keeps_all` says that the given cutoff keeps every candidate.
@@ -41,25 +41,24 @@ class CutoffSearch {
     const u32 half_bits = bit_width(blockDim.x * kBinsEach / 2 - 1), half = 1 << half_bits;
     const auto shift_for = [&](Word range) { return max(bit_width(range), half_bits) - half_bits; };
     // The k-th candidate has at least this word, and if it ties, at least this index.
-    Word low = 0, first_tie = candidates_.first();
+    Word low = 0, first_tie = candidates.first();
 #pragma unroll 1
     for (;; keeps_all = false) {
-      const Bounds<Word> range = keeps_all && k <= candidates_.quads()
-                                     ? range_of_first(k)
-                                     : range_within(low, cutoff.word);
+      const Bounds<Word> range =
+          keeps_all && k <= candidates.quads() ? range_of_first(k) : range_within(low, cutoff.word);
       low = range.least;
-      if (range.greatest < cutoff.word) cutoff = {range.greatest, candidates_.last()};
+      if (range.greatest < cutoff.word) cutoff = {range.greatest, candidates.last()};
 
       const u32 word_shift = shift_for(cutoff.word - low);
       const u32 tie_shift = max(shift_for(cutoff.last_tie - first_tie), kQuadBits);
-      candidates_.for_each_quad([&](Word first, const Word* words) {
+      candidates.for_each_quad([&](Word first, const Word* words) {
         if (!cutoff.keeps_any(first)) return;
         const u32 tie_bin = half + u32((max(first, first_tie) - first_tie) >> tie_shift);
 #pragma unroll
         for (u32 i = 0; i < kQuad; ++i) {
           const u32 word_bin = (max(words[i], low) - low) >> word_shift;
           count_if(words[i] <= cutoff.limit(first),
-                   bins_ + (words[i] == cutoff.word ? tie_bin : word_bin));
+                   bins + (words[i] == cutoff.word ? tie_bin : word_bin));
         }
       });
       __syncthreads();
@@ -67,16 +66,15 @@ class CutoffSearch {
       const auto [bin, count] = find_bin(k);
       if (bin < half) {
         low += Word{bin} << word_shift;
-        cutoff = {low + min(cutoff.word - 1 - low, (Word{1} << word_shift) - 1),
-                  candidates_.last()};
-        first_tie = candidates_.first();
+        cutoff = {low + min(cutoff.word - 1 - low, (Word{1} << word_shift) - 1), candidates.last()};
+        first_tie = candidates.first();
       } else {
         low = cutoff.word;
         first_tie += Word{bin - half} << tie_shift;
         cutoff.last_tie = first_tie + min(cutoff.last_tie - first_tie, (Word{1} << tie_shift) - 1);
       }
       if (count <= most) return cutoff;
-      trace(job_, KernelStep::FinerHistogram);
+      trace(job, KernelStep::FinerHistogram);
     }
   }
 
@@ -88,15 +86,15 @@ class CutoffSearch {
   // threads or of quads, is at least the k-th word, and ignores high outliers.
   THRUSTLE_INLINE Bounds<Word> range_of_first(u32 k) const {
     Bounds<Word> own;
-    candidates_.for_each_quad([&](Word, const Word* words) { own.add(least_of_quad(words)); });
-    if (k <= blockDim.x && threadIdx.x < candidates_.quads()) own.greatest = own.least;
+    candidates.for_each_quad([&](Word, const Word* words) { own.add(least_of_quad(words)); });
+    if (k <= blockDim.x && threadIdx.x < candidates.quads()) own.greatest = own.least;
     return combine(own);
   }
 
   // The range of the words in `low..=high`.
   THRUSTLE_INLINE Bounds<Word> range_within(Word low, Word high) const {
     Bounds<Word> own;
-    candidates_.for_each_quad([&](Word, const Word* words) {
+    candidates.for_each_quad([&](Word, const Word* words) {
 #pragma unroll
       for (u32 i = 0; i < kQuad; ++i) {
         if (words[i] - low <= high - low) own.add(words[i]);
@@ -108,7 +106,7 @@ class CutoffSearch {
   // Also clears the bins. Has a barrier.
   THRUSTLE_INLINE Bounds<Word> combine(Bounds<Word> own) const {
     share_bounds(own);
-    Bins::at(bins_ + threadIdx.x * kBinsEach) = {};
+    Bins::at(bins + threadIdx.x * kBinsEach) = {};
     __syncthreads();
     return shared_bounds<Word>();
   }
@@ -122,7 +120,7 @@ class CutoffSearch {
   // The bin of the k-th candidate. Ends with a barrier.
   THRUSTLE_INLINE Found find_bin(u32 k) const {
     Found& found = *reinterpret_cast<Found*>(block_header().counters + 1);
-    const Bins own = Bins::at(bins_ + threadIdx.x * kBinsEach);
+    const Bins own = Bins::at(bins + threadIdx.x * kBinsEach);
     const u32 total = own.items[0] + own.items[1] + own.items[2] + own.items[3];
     u32 count = sum_before_thread(total);
     if (count < k && k <= count + total) {
@@ -134,10 +132,6 @@ class CutoffSearch {
     __syncthreads();
     return found;
   }
-
-  const SelectTop& job_;
-  const Candidates<Word>& candidates_;
-  u32* const bins_;
 };
 
 }  // namespace thrustle

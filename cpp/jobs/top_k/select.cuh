@@ -15,17 +15,16 @@ namespace thrustle {
 
 // Each thread holds `kItems` entries in the final sort.
 template <class Word, int kItems>
-class Selection {
- public:
-  THRUSTLE_INLINE explicit Selection(const SelectTop& job) : job_(job) {}
+struct Selection {
+  const SelectTop& job;
 
   THRUSTLE_INLINE void operator()(Position segment) const {
-    const Word begin = segment_begin(job_.segments, segment);
-    const Word end = segment_end(job_.segments, segment);
+    const Word begin = segment_begin(job.segments, segment);
+    const Word end = segment_end(job.segments, segment);
     if (begin == end) return;
-    const u32 k = min(Position{end - begin}, Position{job_.output.k});
+    const u32 k = min(Position{end - begin}, Position{job.output.k});
     sort_chosen(choose_keys(begin, end, k), k);
-    with_key_unit(job_.output, [&](auto unit) { write<decltype(unit)>(segment, begin, k); });
+    with_key_unit(job.output, [&](auto unit) { write<decltype(unit)>(segment, begin, k); });
   }
 
  private:
@@ -35,27 +34,27 @@ class Selection {
   // Those of the keys lie past the entries, which are built from them.
   THRUSTLE_INLINE static Entry* entries() { return reinterpret_cast<Entry*>(block_memory()); }
   THRUSTLE_INLINE Word* chosen(u32 level) const {
-    return reinterpret_cast<Word*>(entries() + (level % 2 ? 0 : job_.capacity + kCountedAtOnce));
+    return reinterpret_cast<Word*>(entries() + (level % 2 ? 0 : job.capacity + kCountedAtOnce));
   }
   THRUSTLE_INLINE u16* tile_bins() const {
-    return reinterpret_cast<u16*>(block_memory() + job_.tile_bins_offset);
+    return reinterpret_cast<u16*>(block_memory() + job.tile_bins_offset);
   }
   // Histograms, and later the positions of the first `k` keys, in order.
   template <class T>
   THRUSTLE_INLINE T* spare() const {
-    return reinterpret_cast<T*>(block_memory() + job_.spare_offset);
+    return reinterpret_cast<T*>(block_memory() + job.spare_offset);
   }
 
   // The minima of a level, by their indices. If no earlier kernel has found them, the block does so
   // for its own segment, in groups of up to a quad for each lane.
   THRUSTLE_INLINE const Word* minima(u32 level, Word begin, Word end) const {
-    const std::size_t address = job_.levels[level - 1].address;
-    const u32 bits = job_.levels[level - 1].group_bits;
+    const std::size_t address = job.levels[level - 1].address;
+    const u32 bits = job.levels[level - 1].group_bits;
     if (address) return reinterpret_cast<const Word*>(address);
     const Word origin = begin & -(Word{kQuad} << bits);
     const u32 lanes = 1 << (bits - kQuadBits);
-    Word* const found = reinterpret_cast<Word*>(block_memory() + job_.minima_offset);
-    Candidates<Word>(job_, 0, nullptr, origin, end).for_each_batch([&](const Batch<Word>& batch) {
+    Word* const found = reinterpret_cast<Word*>(block_memory() + job.minima_offset);
+    Candidates<Word>(job, 0, nullptr, origin, end).for_each_batch([&](const Batch<Word>& batch) {
       Word least[Batch<Word>::kQuads];
 #pragma unroll
       for (u32 i = 0; i < batch.kQuads; ++i) least[i] = least_of_quad(batch.words + i * kQuad);
@@ -80,14 +79,14 @@ class Selection {
   // Chooses the first `k` keys and a few more, and returns how many. Ends with a barrier.
   THRUSTLE_INLINE u32 choose_keys(Word begin, Word end, u32 k) const {
     // A level with few groups would rule out too little.
-    u32 top = job_.level_count;
-    while (top > 0 && (end - begin) >> job_.levels[top - 1].group_bits < 2 * k) --top;
-    const u32 most = job_.most_chosen - Candidates<Word>::kMostAtEdges;
+    u32 top = job.level_count;
+    while (top > 0 && (end - begin) >> job.levels[top - 1].group_bits < 2 * k) --top;
+    const u32 most = job.most_chosen - Candidates<Word>::kMostAtEdges;
     Cutoff<Word> cutoff{~Word{0}, 0};
     u32 count = 0;
 #pragma unroll 1
     for (u32 level = top + 1; level-- > 0;) {
-      Candidates<Word> candidates(job_, level, level ? minima(level, begin, end) : nullptr, begin,
+      Candidates<Word> candidates(job, level, level ? minima(level, begin, end) : nullptr, begin,
                                   end);
       bool is_known_to_overflow = false;
       if (level == top) {
@@ -105,12 +104,12 @@ class Selection {
         if (is_known_to_overflow) {
           // Each spare group brings more spare keys, so groups are chosen more closely.
           const u32 accepted = level ? min(most, k + k / 8 + 8) : most;
-          cutoff = CutoffSearch<Word>(job_, candidates, spare<u32>())
-                       .lower(cutoff, k, accepted, level == top);
+          cutoff = CutoffSearch<Word>{job, candidates, spare<u32>()}.lower(cutoff, k, accepted,
+                                                                           level == top);
         }
         count = list_kept(candidates, cutoff, chosen(level));
-        if (count <= job_.most_chosen) break;
-        trace(job_, KernelStep::LoweredCutoff);
+        if (count <= job.most_chosen) break;
+        trace(job, KernelStep::LoweredCutoff);
       }
     }
     return count;
@@ -137,7 +136,7 @@ class Selection {
       }
       if (!kept) return;
       u32 at = atomicAdd(&count, __popc(kept));
-      if (at + __popc(kept) > job_.most_chosen) return;
+      if (at + __popc(kept) > job.most_chosen) return;
 #pragma unroll 1
       while (kept) {
         const u32 i = bit_width(kept) - 1;
@@ -154,7 +153,7 @@ class Selection {
     // Up to this many comparisons for each thread, counting is quicker than the tile sort.
     constexpr u32 kMostComparisons = 128;
     for_each_word<WholeBlock, Word>(
-        job_.key, 0, count, [&](u32 i) { return chosen(0)[i]; },
+        job.key, 0, count, [&](u32 i) { return chosen(0)[i]; },
         [&](u32 i, Word word) { entries()[i] = make_entry(word, chosen(0)[i]); });
     if (threadIdx.x < kCountedAtOnce) entries()[count + threadIdx.x] = ~Entry(0);
     __syncthreads();
@@ -164,8 +163,8 @@ class Selection {
     if (count * count <= kMostComparisons * blockDim.x) {
       rank_by_counting<false>(entries(), count, place);
     } else {
-      ClassSort<Entry, kItems, false>({tile_bins(), unhoisted(count)}, entries(), job_.capacity)
-          .sort(job_.seed, StagedWords<Entry>{entries()}, place);
+      ClassSort<Entry, kItems, false>({tile_bins(), unhoisted(count)}, entries(), job.capacity)
+          .sort(job.seed, StagedWords<Entry>{entries()}, place);
     }
     __syncthreads();
   }
@@ -181,13 +180,11 @@ class Selection {
       for (u32 i = 0; i < kAtOnce; ++i) {
         // A thread that has no more repeats its first.
         const u32 rank = first + i * blockDim.x < k ? first + i * blockDim.x : first;
-        positions[i] = spare<Word>()[rank], slots[i] = segment * job_.output.k + rank;
+        positions[i] = spare<Word>()[rank], slots[i] = segment * job.output.k + rank;
       }
-      take_keys<Unit>(job_.output, begin, positions, slots);
+      take_keys<Unit>(job.output, begin, positions, slots);
     }
   }
-
-  const SelectTop& job_;
 };
 
 }  // namespace thrustle

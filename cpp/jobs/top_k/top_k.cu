@@ -2,11 +2,27 @@
 
 #include "common/kernel.cuh"
 #include "common/overlap.cuh"
-#include "jobs/top_k/by_sorting.cuh"
 #include "jobs/top_k/minima.cuh"
 #include "jobs/top_k/select.cuh"
 
 namespace thrustle {
+
+// A thread writes the entry of one key of the best groups. Those past the end of a segment go last.
+template <class Word>
+THRUSTLE_INLINE void gather_groups(const GatherGroups& job) {
+  const Position index = thread_number(), chosen = index >> job.group_bits;
+  const Position segment = chosen / job.k;
+  if (segment >= job.segments.count) return;
+  const Position group =
+      global_at<const u32>(job.order)[segment * job.groups_each + chosen % job.k];
+  const Position position = segment_begin(job.segments, segment) + (group << job.group_bits) +
+                            index % (1 << job.group_bits);
+  EntryOf<Word> entry = ~EntryOf<Word>(0);
+  if (position < segment_end(job.segments, segment)) {
+    entry = make_entry(load_word<Word>(job.key, 0, position), Word(position));
+  }
+  global_at<EntryOf<Word>>(job.entries)[index] = entry;
+}
 
 // A name ends with the bytes of a word, and for a selection the entries that each thread sorts.
 #define TOP_K_KERNELS(Word, bytes, most_items)                                                 \
@@ -30,9 +46,19 @@ THRUSTLE_INLINE void select(const SelectTop& job) {
 TOP_K_KERNELS(u32, 4, 12)
 TOP_K_KERNELS(u64, 8, 8)
 
+// A thread fills one slot of the outputs.
 THRUSTLE_KERNEL(TakeSorted, TakeSorted) {
   wait_for_previous_kernel();
-  take_sorted(job);
+  const Position slot = thread_number(), segment = slot / job.output.k, rank = slot % job.output.k;
+  if (segment >= job.segments.count) return;
+  const Position begin = segment_begin(job.segments, segment);
+  if (begin + rank >= segment_end(job.segments, segment)) return;
+  const Position item = (job.items_each ? segment * job.items_each : begin) + rank;
+  const Position position =
+      read_offset(global_at<const u8>(job.sorted + item * job.item_bytes), job.position_bytes, 0);
+  const Position positions[1] = {position}, slots[1] = {slot};
+  with_key_unit(job.output,
+                [&](auto unit) { take_keys<decltype(unit)>(job.output, begin, positions, slots); });
 }
 
 }  // namespace thrustle

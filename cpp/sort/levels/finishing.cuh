@@ -10,24 +10,22 @@
 namespace thrustle {
 
 template <class Word, int kItems>
-class Finishing {
- public:
-  THRUSTLE_INLINE explicit Finishing(const SampleSort& job) : job_(job) {}
+struct Finishing {
+  const SampleSort& job;
 
   THRUSTLE_INLINE void operator()() const {
-    const Queue queue(job_, job_.scratch.leaves, counters(job_).leaves);
+    const Queue queue{job, job.scratch.leaves, counters(job).leaves};
     // The tasks can be read early: the previous kernel waited for them before it let this one
     // start.
     queue.fetch_first();
     Keys::forget_buckets();
     wait_then_let_next_start();
     __syncthreads();
-    OwnRuns runs(job_, Queue::fetched().runs);
-    const u32 capacity = job_.limits.bucket_capacity;
+    OwnRuns runs(job, Queue::fetched().runs);
+    const u32 capacity = job.limits.bucket_capacity;
     // The heads of the runs come first, with a bit for each slot.
-    const Keys keys{job_, level_memory() + capacity / 8, dynamic_shared + job_.work_offset,
-                    capacity};
-    const RunList list(job_, capacity, level_memory(), keys.spare(), sizeof(u32));
+    const Keys keys{job, level_memory() + capacity / 8, dynamic_shared + job.work_offset, capacity};
+    const RunList list(job, capacity, level_memory(), keys.spare(), sizeof(u32));
     LevelHeader& saved = level_header();
 #pragma unroll 1
     for (bool is_new = true; !is_new || queue.advance(); is_new = saved.insertion.is_done()) {
@@ -35,8 +33,8 @@ class Finishing {
       const Bounds<Word> bounds = load_bounds();
       Insertion insertion{};
       if (!is_new) {
-        trace(job_, KernelStep::Overflow);
-        insertion = saved.insertion, runs = {job_, Queue::task().runs};
+        trace(job, KernelStep::Overflow);
+        insertion = saved.insertion, runs = {job, Queue::task().runs};
         __syncthreads();
       }
       const bool adds = insertion.window_end == 0;
@@ -55,8 +53,8 @@ class Finishing {
       if (is_new) queue.fetch_claimed(claimed);
       __pipeline_wait_prior(0);
       __syncthreads();
-      if (piece.count > 0) keys.sort(InArray{staged(job_.arrays[0])}, 0, piece.count, piece.begin);
-      runs = {job_, Queue::fetched().runs};
+      if (piece.count > 0) keys.sort(InArray{staged(job.arrays[0])}, 0, piece.count, piece.begin);
+      runs = {job, Queue::fetched().runs};
       write(keys.order());
     }
   }
@@ -74,7 +72,7 @@ class Finishing {
     if (!TileSort<Word, kItems>::is_guessing_thread()) return {};
     const BucketTask& task = Queue::task();
     if (task.lower_splitter == kNoSplitter || task.upper_splitter == kNoSplitter) return {};
-    const Splitters<Word> all{job_, 0};
+    const Splitters<Word> all{job, 0};
     return {all.word(task.lower_splitter, 0), all.word(task.upper_splitter, 0)};
   }
 
@@ -82,19 +80,16 @@ class Finishing {
   THRUSTLE_INLINE void write(const u16* order) const {
     const Range piece = level_header().piece;
     const bool fits = piece.count == level_header().insertion.bucket.count,
-               widens = job_.positions.bytes == sizeof(u64);
-    const u32 first = fits && job_.discards_keys, end = job_.array_count - (fits && widens);
+               widens = job.positions.bytes == sizeof(u64);
+    const u32 first = fits && job.discards_keys, end = job.array_count - (fits && widens);
     write_arrays(
-        job_, {first, end - first}, [](const MovedArray& array) { return staged(array); }, order,
+        job, {first, end - first}, [](const MovedArray& array) { return staged(array); }, order,
         kResult, piece);
     if (!widens) return;
-    const u32* const narrow =
-        reinterpret_cast<const u32*>(staged(job_.arrays[job_.array_count - 1]));
-    store_each<WholeBlock>(global_at<u64>(job_.positions.address) + piece.begin, piece.count,
+    const u32* const narrow = reinterpret_cast<const u32*>(staged(job.arrays[job.array_count - 1]));
+    store_each<WholeBlock>(global_at<u64>(job.positions.address) + piece.begin, piece.count,
                            [&](u32 slot) { return u64{narrow[order[slot]]}; });
   }
-
-  const SampleSort& job_;
 };
 
 }  // namespace thrustle

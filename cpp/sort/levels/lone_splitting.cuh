@@ -13,15 +13,14 @@
 namespace thrustle {
 
 template <class Word>
-class LoneSplitting {
- public:
+struct LoneSplitting {
+  const SampleSort& job;
+
   // The grid has from 3 to `blockDim.x` blocks. The planner leaves room for at least one sample for
   // each bucket, and for at most `kItems` for each thread.
-  THRUSTLE_INLINE explicit LoneSplitting(const SampleSort& job) : job_(job) {}
-
   THRUSTLE_INLINE void operator()() const {
     wait_then_let_next_start();
-    const RangePlan plan = RangePlan::of_segment(job_, 0);
+    const RangePlan plan = RangePlan::of_segment(job, 0);
     if (blockIdx.x == 0) return list_tasks(plan);
     if (plan.shape.samples == 0) return;
     draw_sample(plan);
@@ -47,27 +46,27 @@ class LoneSplitting {
   // The whole sample, and then the part.
   THRUSTLE_INLINE static Word* words() { return reinterpret_cast<Word*>(level_memory()); }
   THRUSTLE_INLINE Word* pivot_words() const {
-    return words() + job_.limits.sample_capacity + kCountedAtOnce;
+    return words() + job.limits.sample_capacity + kCountedAtOnce;
   }
   // These two take the place of the pivots.
   THRUSTLE_INLINE u16* kept_numbers() const { return reinterpret_cast<u16*>(pivot_words()); }
-  THRUSTLE_INLINE u16* order() const { return kept_numbers() + job_.limits.sample_capacity; }
+  THRUSTLE_INLINE u16* order() const { return kept_numbers() + job.limits.sample_capacity; }
 
   // One at random from each equal stretch of the sample.
   THRUSTLE_INLINE u32 pivot_sample(const RangePlan& plan, u32 pivots, u32 pivot) const {
     const u32 stretch = plan.shape.samples / pivots;
-    return pivot * stretch + __umulhi(scramble(~job_.seed + pivot), stretch);
+    return pivot * stretch + __umulhi(scramble(~job.seed + pivot), stretch);
   }
 
   // Pads it with the greatest word. Ends with a barrier.
   THRUSTLE_INLINE void draw_sample(const RangePlan& plan) const {
     const u32 count = plan.shape.samples;
-    const bool is_blind = is_traced(job_, KernelStep::BlindSample);
+    const bool is_blind = is_traced(job, KernelStep::BlindSample);
     for_each_word<WholeBlock, Word>(
-        job_.key, 0, count,
-        [&](u32 i) { return plan.range.begin + (is_blind ? 0 : plan.sample_position(job_, i)); },
+        job.key, 0, count,
+        [&](u32 i) { return plan.range.begin + (is_blind ? 0 : plan.sample_position(job, i)); },
         [&](u32 i, Word word) { words()[i] = word; },
-        InArray{global_at<const u8>(job_.arrays[0].buffers[kInput])});
+        InArray{global_at<const u8>(job.arrays[0].buffers[kInput])});
     if (threadIdx.x < -count % kOfWarp) words()[count + threadIdx.x] = ~Word{0};
     __syncthreads();
   }
@@ -176,29 +175,27 @@ class LoneSplitting {
     const Shape& shape = plan.shape;
     const u32 bucket = divide_up((rank + 1) * shape.buckets, shape.samples) - 1;
     if (bucket + 1 == shape.buckets || shape.samples_through(bucket) != rank + 1) return;
-    const Splitters<Word> splitters{job_, 0};
-    const bool has_position = is_repeated() && !is_traced(job_, KernelStep::BlindSample);
+    const Splitters<Word> splitters{job, 0};
+    const bool has_position = is_repeated() && !is_traced(job, KernelStep::BlindSample);
     splitters.word(bucket, 0) = own.word;
     splitters.position(bucket) =
-        has_position ? plan.sample_position(job_, own.number) : splitters.kAfterAll;
+        has_position ? plan.sample_position(job, own.number) : splitters.kAfterAll;
   }
 
   THRUSTLE_INLINE void list_tasks(const RangePlan& plan) const {
-    clear_counters(job_);
+    clear_counters(job);
     if (plan.shape.tiles == 0) return;
     __syncthreads();
-    allocate(job_, [&] { return plan; });
-    list_buckets(job_);
-    if (plan.sorted_flag(job_) == kUnchecked) return;
+    allocate(job, [&] { return plan; });
+    list_buckets(job);
+    if (plan.sorted_flag(job) == kUnchecked) return;
     draw_sample(plan);
     bool is_in_order = true;
 #pragma unroll 1
     for (u32 next = threadIdx.x + 1; next < plan.shape.samples; next += blockDim.x)
       is_in_order &= words()[next - 1] <= words()[next];
-    note_sample_order(job_, is_in_order);
+    note_sample_order(job, is_in_order);
   }
-
-  const SampleSort& job_;
 };
 
 }  // namespace thrustle

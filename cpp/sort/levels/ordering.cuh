@@ -3,7 +3,6 @@
 #pragma once
 
 #include "common/overlap.cuh"
-#include "sort/bulk_staging.cuh"
 #include "sort/levels/classifier.cuh"
 #include "sort/levels/gathering.cuh"
 #include "sort/levels/task_queue.cuh"
@@ -12,31 +11,30 @@ namespace thrustle {
 
 // The top level reads its tiles where they lie, and the others gather theirs.
 template <class Word, bool kIsTop>
-class Ordering {
- public:
-  THRUSTLE_INLINE explicit Ordering(const SampleSort& job) : job_(job) {}
+struct Ordering {
+  const SampleSort& job;
 
   THRUSTLE_INLINE void operator()() const {
-    const Queue queue(job_, job_.scratch.tiles, counters(job_).tiles[job_.level]);
+    const Queue queue{job, job.scratch.tiles, counters(job).tiles[job.level]};
     const BulkStaging staging;
     // A lone segment's first tiles are staged while its splitters are chosen.
-    bool is_early = kIsTop && RangePlan::is_lone(job_);
+    bool is_early = kIsTop && RangePlan::is_lone(job);
     if (!is_early) wait_then_let_next_start();
     queue.fetch_first();
     __syncthreads();
-    OwnRuns runs(job_, kIsTop ? Runs{} : Queue::fetched().runs);
+    OwnRuns runs(job, kIsTop ? Runs{} : Queue::fetched().runs);
 #pragma unroll 1
     for (Classifier<Word>::reset(); queue.advance(); Classifier<Word>::reset()) {
       if (kIsTop) stage_input(staging);
       if (is_early) {
         is_early = false;
         wait_then_let_next_start();
-        if (is_skipped(job_, tile().sorted_flag)) return staging.finish();
+        if (is_skipped(job, tile().sorted_flag)) return staging.finish();
       }
       const u32 claimed = queue.claim();
       if (!kIsTop) gather(runs);
       queue.fetch_claimed(claimed);
-      const Classifier<Word> classifier(job_, tile());
+      const Classifier<Word> classifier(job, tile());
       classifier.build();
       if (kIsTop) {
         staging.finish();
@@ -55,10 +53,9 @@ class Ordering {
       const bool has_moved = __syncthreads_or(place(slots, tickets));
       // The items of nearly sorted keys may be where they belong.
       if (kIsTop && !has_moved && is_in_place()) continue;
-      if (!kIsTop) runs = {job_, Queue::fetched().runs};
-      write_arrays(job_, {0, job_.array_count},
-                   [](const MovedArray& array) { return staged(array); }, order(), tile().buffer,
-                   {tile().begin, tile().count});
+      if (!kIsTop) runs = {job, Queue::fetched().runs};
+      write_arrays(job, {0, job.array_count}, [](const MovedArray& array) { return staged(array); },
+                   order(), tile().buffer, {tile().begin, tile().count});
     }
     // The next kernel counts on this one's having waited.
     if (is_early) wait_then_let_next_start();
@@ -88,26 +85,26 @@ class Ordering {
   }
 
   // Positions are made, and not read.
-  THRUSTLE_INLINE u32 input_count() const { return job_.array_count - (job_.positions.bytes > 0); }
+  THRUSTLE_INLINE u32 input_count() const { return job.array_count - (job.positions.bytes > 0); }
 
   THRUSTLE_INLINE void stage_input(const BulkStaging& staging) const {
     const u32 inputs = input_count();
 #pragma unroll 1
     for (u32 index = 0; index < inputs && staging.takes_part(); ++index) {
-      const MovedArray& array = job_.arrays[index];
+      const MovedArray& array = job.arrays[index];
       staging.start(staged(array), input(array), tile().count * array.item_bytes);
     }
-    if (inputs == job_.array_count) return;
-    u32* const positions = reinterpret_cast<u32*>(staged(job_.arrays[inputs]));
-    const u32 first = job_.positions.are_in_rows ? tile().earlier : tile().begin;
+    if (inputs == job.array_count) return;
+    u32* const positions = reinterpret_cast<u32*>(staged(job.arrays[inputs]));
+    const u32 first = job.positions.are_in_rows ? tile().earlier : tile().begin;
 #pragma unroll 4
     for (u32 slot = unhoisted_thread(); slot < tile().count; slot += blockDim.x)
       positions[slot] = first + slot;
   }
 
   THRUSTLE_INLINE void gather(OwnRuns runs) const {
-    const RunList list(job_, blockDim.x * kItems, reinterpret_cast<u8*>(order()),
-                       dynamic_shared + job_.work_offset, job_.run_stride);
+    const RunList list(job, blockDim.x * kItems, reinterpret_cast<u8*>(order()),
+                       dynamic_shared + job.work_offset, job.run_stride);
     list.list(tile().runs, runs, tile().skipped, tile().count);
     list.start_gathering(1 - tile().buffer, tile().count, tile().runs.begin);
   }
@@ -127,7 +124,7 @@ class Ordering {
   THRUSTLE_INLINE void rank_in_warp(const Classifier<Word>& classifier, Range slots,
                                     u32 (&tickets)[kItems]) const {
     counting().clear();
-    const InArray keys{staged(job_.arrays[0])};
+    const InArray keys{staged(job.arrays[0])};
 #pragma unroll 1
     for (u32 first = slots.begin; first < slots.begin + slots.count;
          first += kRowsAtOnce * kLanes) {
@@ -141,16 +138,16 @@ class Ordering {
 
   THRUSTLE_INLINE void write_cuts() const {
     counting().locate(tile().buckets + 1, blockDim.x / kLanes, [&](u32 bucket, u32 slot) {
-      global_at<u16>(job_.scratch.cuts)[tile().first_cut + cut_offset(tile().tiles, 0, bucket)] =
+      global_at<u16>(job.scratch.cuts)[tile().first_cut + cut_offset(tile().tiles, 0, bucket)] =
           bucket <= Classifier<Word>::empty_buckets() ? 0 : min(slot, tile().count);
     });
   }
 
   THRUSTLE_INLINE bool is_in_place() const {
-    bool holds = job_.positions.bytes == 0;
+    bool holds = job.positions.bytes == 0;
 #pragma unroll 1
-    for (u32 index = 0; index < job_.array_count; ++index)
-      holds &= job_.arrays[index].buffers[kInput] == job_.arrays[index].buffers[tile().buffer];
+    for (u32 index = 0; index < job.array_count; ++index)
+      holds &= job.arrays[index].buffers[kInput] == job.arrays[index].buffers[tile().buffer];
     return holds;
   }
 
@@ -172,8 +169,6 @@ class Ordering {
     }
     return !kIsTop || changes;
   }
-
-  const SampleSort& job_;
 };
 
 }  // namespace thrustle

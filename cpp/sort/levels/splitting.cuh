@@ -11,21 +11,20 @@
 namespace thrustle {
 
 template <class Word>
-class Splitting {
- public:
-  THRUSTLE_INLINE explicit Splitting(const SampleSort& job) : job_(job) {}
+struct Splitting {
+  const SampleSort& job;
 
   THRUSTLE_INLINE void operator()() const {
     wait_then_let_next_start();
-    const bool is_top = job_.level == 0;
-    if (RangePlan::is_lone(job_)) clear_counters(job_);
+    const bool is_top = job.level == 0;
+    if (RangePlan::is_lone(job)) clear_counters(job);
 #pragma unroll 1
     for (Position index = blockIdx.x; index < count(); index += gridDim.x) {
       __syncthreads();
       if (!(is_top ? take_segment(index) : take_bucket(index))) continue;
       if (threadIdx.x == 0) block_header().segment = index;
-      if (!RangePlan::is_lone(job_)) list_tiles(job_);
-      list_buckets(job_);
+      if (!RangePlan::is_lone(job)) list_tiles(job);
+      list_buckets(job);
       is_top ? sample_segment() : sweep_runs();
       __syncthreads();
       if (plan().shape.samples > 0) choose_splitters();
@@ -38,29 +37,28 @@ class Splitting {
 
   THRUSTLE_INLINE static RangePlan& plan() { return range_plan(); }
   THRUSTLE_INLINE Position count() const {
-    return job_.level == 0 ? job_.segments.count : counters(job_).parents[job_.level - 1].listed;
+    return job.level == 0 ? job.segments.count : counters(job).parents[job.level - 1].listed;
   }
   // Where each sample is in the array.
   THRUSTLE_INLINE static u32* sampled() { return reinterpret_cast<u32*>(level_memory()); }
 
   THRUSTLE_INLINE std::size_t key_buffer() const {
-    return job_.arrays[0].buffers[job_.level == 0 ? kInput : 1 - plan().shape.levels % 2];
+    return job.arrays[0].buffers[job.level == 0 ? kInput : 1 - plan().shape.levels % 2];
   }
 
   // These two return whether there is a range to split, and if so fill in the plan.
   THRUSTLE_INLINE bool take_segment(Position& segment) const {
-    const SegmentTable& table = job_.segments;
-    if (!SegmentChoice{table, job_.shortest, ~0u}.skip_to_chosen(segment)) return false;
-    allocate(job_, [&] { return RangePlan::of_segment(job_, segment); });
+    const SegmentTable& table = job.segments;
+    if (!SegmentChoice{table, job.shortest, ~0u}.skip_to_chosen(segment)) return false;
+    allocate(job, [&] { return RangePlan::of_segment(job, segment); });
     return true;
   }
 
   THRUSTLE_INLINE bool take_bucket(u32 index) const {
-    const BucketTask& task =
-        global_at<const BucketTask>(job_.scratch.parents[job_.level - 1])[index];
+    const BucketTask& task = global_at<const BucketTask>(job.scratch.parents[job.level - 1])[index];
     for (u32 place = unhoisted_thread(); place < task.places; place += blockDim.x)
-      tile_list(job_)[task.first_place + place * task.place_stride].count = 0;
-    if (is_skipped(job_, task.sorted_flag)) return false;
+      tile_list(job)[task.first_place + place * task.place_stride].count = 0;
+    if (is_skipped(job, task.sorted_flag)) return false;
 
     Range sums{};
     for_each_run(task.runs,
@@ -74,8 +72,8 @@ class Splitting {
     };
     const Range range{task.runs.begin + total(cut_sums), total(block_header().sums)};
     if (range.count == 0) return false;
-    allocate(job_, [&] {
-      return RangePlan{task, {job_.limits, range.count, task.levels_left, 0}, range};
+    allocate(job, [&] {
+      return RangePlan{task, {job.limits, range.count, task.levels_left, 0}, range};
     });
     return true;
   }
@@ -91,7 +89,7 @@ class Splitting {
       Run own[kAtOnce];
 #pragma unroll
       for (u32 i = 0; i < kAtOnce; ++i)
-        own[i] = run_in(job_, runs, row + i * kLanes + thread % kLanes);
+        own[i] = run_in(job, runs, row + i * kLanes + thread % kLanes);
 #pragma unroll
       for (u32 i = 0; i < kAtOnce; ++i) {
         if (row + i * kLanes < end) visit(row + i * kLanes + thread % kLanes, own[i]);
@@ -100,11 +98,10 @@ class Splitting {
   }
 
   THRUSTLE_INLINE void sample_segment() const {
-    const bool is_blind = is_traced(job_, KernelStep::BlindSample);
+    const bool is_blind = is_traced(job, KernelStep::BlindSample);
 #pragma unroll 1
     for (u32 sample = unhoisted_thread(); sample < plan().shape.samples; sample += blockDim.x)
-      sampled()[sample] =
-          plan().range.begin + (is_blind ? 0 : plan().sample_position(job_, sample));
+      sampled()[sample] = plan().range.begin + (is_blind ? 0 : plan().sample_position(job, sample));
   }
 
   // Finds the runs in which each sample lies and each tile begins. Needs each warp's sum of runs.
@@ -114,7 +111,7 @@ class Splitting {
     const Shape& shape = plan().shape;
     // A product with one of these is the quotient, or one less.
     const u32 per_stretch = ~0u / shape.stretch, per_tile = ~0u / shape.tile_len;
-    const TileTasks tasks(job_);
+    const TileTasks tasks(job);
     u32 earlier = sum_of_earlier_warps();
     for_each_run(runs, [&](u32 parent_tile, Run run) {
       const u32 end = earlier + sum_up_to_lane(run.count()), begin = end - run.count();
@@ -123,11 +120,11 @@ class Splitting {
 #pragma unroll 1
       for (u32 sample = __umulhi(begin, per_stretch);
            sample < shape.samples && sample * shape.stretch < end; ++sample) {
-        const u32 in_run = plan().sample_position(job_, sample) - begin;
+        const u32 in_run = plan().sample_position(job, sample) - begin;
         if (in_run >= run.count()) continue;
         const u32 position = runs.begin + parent_tile * runs.tile_len + run.begin + in_run;
         sampled()[sample] = position;
-        prefetch_sector(key_buffer() + u64{position} * job_.arrays[0].item_bytes);
+        prefetch_sector(key_buffer() + u64{position} * job.arrays[0].item_bytes);
       }
 #pragma unroll 1
       for (u32 tile = __umulhi(begin, per_tile); tile < shape.tiles && tile * shape.tile_len < end;
@@ -146,10 +143,10 @@ class Splitting {
     const InArray keys{global_at<const u8>(key_buffer())};
     const u32 capacity = blockDim.x * kItems;
     const auto sample = KeySort<Word, kItems, SampleSort>::in(
-        job_, level_memory() + capacity * sizeof(u32), capacity);
+        job, level_memory() + capacity * sizeof(u32), capacity);
     sample.sort_scattered(keys, [](u32 item) { return sampled()[item]; }, shape.samples);
 
-    const Splitters<Word> splitters{job_, plan().first_splitter};
+    const Splitters<Word> splitters{job, plan().first_splitter};
     bool is_in_order = true;
 #pragma unroll 1
     for (u32 bucket = unhoisted_thread(); bucket + 1 < shape.buckets; bucket += blockDim.x) {
@@ -160,21 +157,19 @@ class Splitting {
       is_in_order &= chosen == through - 1;
       bool is_repeated = true;
 #pragma unroll 1
-      for (u32 word = 0; word < word_count<Word>(job_.key); ++word) {
+      for (u32 word = 0; word < word_count<Word>(job.key); ++word) {
         const u32 positions[2] = {sampled()[chosen], sampled()[next]};
         Word words[2];
-        load_words(job_.key, word, positions, words, keys);
+        load_words(job.key, word, positions, words, keys);
         splitters.word(bucket, word) = words[0];
         is_repeated &= words[0] == words[1];
       }
-      const bool is_blind = is_traced(job_, KernelStep::BlindSample);
+      const bool is_blind = is_traced(job, KernelStep::BlindSample);
       splitters.position(bucket) =
-          is_repeated && !is_blind ? plan().sample_position(job_, chosen) : splitters.kAfterAll;
+          is_repeated && !is_blind ? plan().sample_position(job, chosen) : splitters.kAfterAll;
     }
-    note_sample_order(job_, is_in_order);
+    note_sample_order(job, is_in_order);
   }
-
-  const SampleSort& job_;
 };
 
 }  // namespace thrustle

@@ -7,10 +7,10 @@
 namespace thrustle {
 
 template <class Task>
-class TaskQueue {
- public:
-  THRUSTLE_INLINE TaskQueue(const SampleSort& job, std::size_t list, ListCounters& counters)
-      : job_(job), list_(list), counters_(counters) {}
+struct TaskQueue {
+  const SampleSort& job;
+  const std::size_t list;
+  ListCounters& counters;
 
   THRUSTLE_INLINE static Task& task() { return *reinterpret_cast<Task*>(level_header().tasks); }
   // It is all zeros if the list is at its end.
@@ -30,8 +30,8 @@ class TaskQueue {
   // sort has written.
   THRUSTLE_INLINE void fetch_first() const {
     if (!is_fetcher()) return;
-    if (is_lone()) range_plan() = RangePlan::of_segment(job_, 0);
-    listed() = is_lone() ? range_plan().shape.tiles : counters_.listed;
+    if (is_lone()) range_plan() = RangePlan::of_segment(job, 0);
+    listed() = is_lone() ? range_plan().shape.tiles : counters.listed;
     fetch(blockIdx.x);
   }
 
@@ -39,7 +39,7 @@ class TaskQueue {
   // fetch as it waits for that task's items.
   THRUSTLE_INLINE u32 claim() const {
     if (!is_fetcher() || listed() <= gridDim.x) return 0;
-    return atomicAdd(&counters_.taken, 1);
+    return atomicAdd(&counters.taken, 1);
   }
 
   THRUSTLE_INLINE void fetch_claimed(u32 claimed) const {
@@ -51,23 +51,19 @@ class TaskQueue {
 
   THRUSTLE_INLINE static bool is_fetcher() { return unhoisted_thread() == blockDim.x - 1; }
   THRUSTLE_INLINE static u32& listed() { return level_header().listed_tasks; }
-  THRUSTLE_INLINE bool is_lone() const { return kAreTiles && RangePlan::is_lone(job_); }
+  THRUSTLE_INLINE bool is_lone() const { return kAreTiles && RangePlan::is_lone(job); }
 
   THRUSTLE_INLINE void fetch(u32 index) const {
 #pragma unroll 1
     for (; index < listed(); index = gridDim.x + claim()) {
       if constexpr (kAreTiles) {
-        if (is_lone()) return void(fetched() = range_plan().tile(job_, index));
+        if (is_lone()) return void(fetched() = range_plan().tile(job, index));
       }
-      fetched() = global_at<const Task>(list_)[index];
-      if (fetched().count > 0 && !is_skipped(job_, fetched().sorted_flag)) return;
+      fetched() = global_at<const Task>(list)[index];
+      if (fetched().count > 0 && !is_skipped(job, fetched().sorted_flag)) return;
     }
     fetched() = {};
   }
-
-  const SampleSort& job_;
-  const std::size_t list_;
-  ListCounters& counters_;
 };
 
 }  // namespace thrustle
