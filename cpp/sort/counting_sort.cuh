@@ -1,13 +1,12 @@
-// A block's counting sort by one digit, which is stable by construction: each warp has consecutive
-// items and counters of its own, and the lanes of a row that share a digit rank themselves by lane.
+// A block's counting sort by one digit. Each warp has consecutive items, in rows of 32, and its own
+// counters. Lanes that share a digit are ranked by lane number, so the sort is stable.
 #pragma once
 
 #include "common/block.cuh"
 
 namespace thrustle {
 
-// The lanes for which `holds` is the same as for this one. In C++ it would take one more
-// instruction.
+// The mask of lanes whose `holds` equals this lane's. C++ would take one more instruction.
 THRUSTLE_INLINE u32 lanes_alike(bool holds) {
   u32 lanes;
   asm volatile(
@@ -31,9 +30,9 @@ struct CountingSort {
     __syncwarp();
   }
 
-  // A warp calls this for its rows in order. `peers` are the lanes with the same digit. An item's
-  // ticket has its digit in the low 16 bits, and in the high 16 how many of the warp's items have
-  // that digit, up to and with itself.
+  // A warp calls this for its rows in order. `peers` masks the lanes with the same digit. Each item
+  // gets a ticket: bits 0 to 15 hold its digit, and bits 16 and up hold its rank, from 1, among the
+  // warp's items with that digit.
   template <u32 kRows>
   THRUSTLE_INLINE void rank(const u32 (&digits)[kRows], const u32 (&peers)[kRows],
                             u32* tickets) const {
@@ -49,9 +48,9 @@ struct CountingSort {
     }
   }
 
-  // Turns the counters of the first `warps` into the slots of their first items, and calls
-  // `note(digit, slot)` with the start of each digit. A thread takes two digits, whose counters
-  // share 32 bits. Needs a barrier before and after.
+  // Scans the counters of the first `warps` warps into starting slots, and calls `note(digit,
+  // slot)` with the start of each digit. A thread takes two digits, whose counters share 32 bits.
+  // Needs a barrier before and after.
   template <class Note>
   THRUSTLE_INLINE void locate(u32 digits, u32 warps, Note note) const {
     constexpr u32 kStride = kDigits / 2;

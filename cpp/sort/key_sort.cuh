@@ -1,5 +1,5 @@
-// One block orders a tile by keys of any number of words: a tile sort for each, from the last. A
-// bucket first tries the first word alone, which is enough for hashes and most ids.
+// One block orders a tile by keys of any number of words, with a tile sort for each word from the
+// last. A bucket first tries the leading word alone, which is enough for hashes and most ids.
 #pragma once
 
 #include "common/key_words.cuh"
@@ -8,7 +8,7 @@
 
 namespace thrustle {
 
-// The words of a tile: those of the scalar keys from `first` on, or else staged ones.
+// Reads a tile's words from shared memory if `is_staged`, or else from the scalar keys at `first`.
 template <class Word, class Place>
 struct KeysOrStaged {
   const KeyWords& key;
@@ -30,47 +30,46 @@ struct KeysOrStaged {
   }
 };
 
-// `Job` has the `key`, `trace` and `seed` of an `OnChipSort`. With `kIsBucket`, the entries borrow
-// their memory, and the caller has made a guess for the first words. See `TileSort::order`.
+// `Job` has the `key`, `trace` and `seed` of an `OnChipSort`. With `kIsBucket`, the entries overlap
+// the caller's staged arrays, and the caller has called `TileSort::guess` for the leading words.
 template <class Word, int kItems, class Job, bool kIsBucket = false>
 struct KeySort {
   const Job& job;
-  // Two bytes for each item, twice if keys have several words.
+  // Room for one order, of two bytes for each item, or for two orders if keys have several words.
   u8* orders;
   // The tile sort's memory.
   u8* entries;
   u32 capacity;
 
-  // Four bytes for each item, which are free between sorts even if the entries are borrowed.
+  // Four bytes for each item, which are free between sorts even if the entries overlap other data.
   THRUSTLE_INLINE u8* spare() const { return entries + (capacity + kCountedAtOnce) * sizeof(Word); }
 
   // The item that belongs in each slot.
   THRUSTLE_INLINE u16* order() const { return order_after(0); }
 
-  // With the entries right after the orders.
+  // Lays out `memory` with the entries right after the orders.
   THRUSTLE_INLINE static KeySort in(const Job& job, u8* memory, u32 capacity) {
     return {job, memory, memory + min(word_count<Word>(job.key), 2u) * capacity * sizeof(u16),
             capacity};
   }
 
-  // Before a block's first bucket. Needs a barrier after.
+  // Resets what a block remembers from one bucket to the next. Needs a barrier after.
   THRUSTLE_INLINE static void forget_buckets() {
     if (unhoisted_thread() == 0)
       TilePlan<Word>::shared().way = TileWay::kUnknown, have_first_words_tied() = false;
   }
 
-  // The sort by word number `word`.
   THRUSTLE_INLINE TileSort<Word, kItems> tile_sort(u32 word, u32 count) const {
     return {reinterpret_cast<Word*>(entries), order_after(word), capacity, count};
   }
 
-  // For keys that lie one after another in `place`. Ends with a barrier.
+  // Sorts the `count` adjacent keys from `first` in `place`. Ends with a barrier.
   template <class Place>
   THRUSTLE_INLINE void sort(Place place, u32 first, u32 count, u32 seed) const {
     sort<true>(place, first, [&](u32 item) { return first + item; }, count, seed);
   }
 
-  // The key of item `i` is at `position(i)`. Each is read only once.
+  // Sorts items whose keys are at `position(i)`, and reads each key only once.
   template <class Place, class PositionOf>
   THRUSTLE_INLINE void sort_scattered(Place place, PositionOf position, u32 count) const {
     sort<false>(place, 0, position, count, 0);
@@ -113,16 +112,16 @@ struct KeySort {
     }
   }
 
-  // In any bucket of this block.
+  // Whether the leading words have tied in any of this block's buckets so far.
   THRUSTLE_INLINE static u32& have_first_words_tied() { return block_header().counters[0]; }
 
-  // The last that is sorted by.
+  // The least significant word that must be sorted by.
   THRUSTLE_INLINE u32 last_word() const {
     const u32 last = word_count<Word>(job.key) - 1;
     return kIsBucket && last > 0 && !have_first_words_tied() ? 0 : last;
   }
 
-  // Among sorted words. Ends with a barrier.
+  // Whether any two neighbours in the sorted order have equal words. Ends with a barrier.
   THRUSTLE_INLINE bool has_ties(const Word* words, u32 count) const {
     bool found = false;
 #pragma unroll 2
@@ -131,7 +130,7 @@ struct KeySort {
     return __syncthreads_or(found);
   }
 
-  // The words of a key take turns between two arrays.
+  // The passes for successive words alternate between two orders.
   THRUSTLE_INLINE u16* order_after(u32 word) const {
     return reinterpret_cast<u16*>(orders) + word % 2 * capacity;
   }

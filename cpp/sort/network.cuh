@@ -1,4 +1,5 @@
-// A sorting network on 32-bit tags in the registers of a warp. Its steps do not depend on the tags.
+// A sorting network on 32-bit tags in the registers of a warp. Each lane sorts its own tags with
+// Batcher's odd-even merge sort, and bitonic merges then join the lanes' runs through shuffles.
 #pragma once
 
 #include "common/warp.cuh"
@@ -36,9 +37,9 @@ THRUSTLE_INLINE void sort_in_thread(u32* tags) {
   }
 }
 
-// Keeps the lesser of two tags, or the greater. A choice between `min` and `max` would compile to
-// both, and the network is bound by the pipe that runs those. A predicated multiplication by 1 runs
-// on another. The 1 is `gridDim.z`, so that the compiler cannot simplify it.
+// A choice between `min` and `max` would compile to both, and the network is bound by the ALU pipe
+// that runs those. So this moves the tag with a predicated multiplication by 1, which runs on
+// another pipe. The 1 is `gridDim.z`, so that the compiler cannot simplify it.
 THRUSTLE_INLINE void keep_min_or_max(u32& own, u32 other, u32 wants_greater) {
   asm("{ .reg .pred flip, takes;"
       "  setp.ne.u32 flip, %2, 0; setp.lt.xor.u32 takes, %1, %0, flip; @takes mad.lo.u32 %0, %1, "
@@ -51,7 +52,7 @@ THRUSTLE_INLINE void keep_min_or_max(u32& own, u32 other, u32 wants_greater) {
 // tags of a run are in its first lane, and so on.
 template <u32 kCount>
 THRUSTLE_INLINE void merge_in_lanes(u32 (&tags)[kCount], u32 half) {
-  // Each tag meets its mirror image in the other run.
+  // Each tag is compared with the one at the mirrored position in the other run.
 #pragma unroll
   for (int i = 0; i < kCount / 2; ++i) {
     const u32 for_front = __shfl_xor_sync(kAllLanes, tags[kCount - 1 - i], 2 * half - 1);
@@ -74,7 +75,7 @@ THRUSTLE_INLINE void merge_in_lanes(u32 (&tags)[kCount], u32 half) {
   }
 }
 
-// Sorts the tags of each group of `lanes` lanes into one such run.
+// Sorts the tags of each group of `lanes` lanes into one run.
 template <u32 kCount>
 THRUSTLE_INLINE void sort_in_lanes(u32 (&tags)[kCount], u32 lanes) {
   sort_in_thread<kCount>(tags);

@@ -1,5 +1,5 @@
-// The kernels of the sorts on chip. The limits on their registers decide how many warps fit a
-// multiprocessor.
+// The kernels of the sorts on chip, for segments that fit a warp or a block. They find a segment's
+// order in shared memory, and then move each array once. Blocks may run in any order.
 
 #include "common/kernel.cuh"
 #include "common/overlap.cuh"
@@ -18,8 +18,8 @@ class ShortSegments {
   THRUSTLE_INLINE explicit ShortSegments(const OnChipSort& job)
       : job_(job), sort_(job, dynamic_shared + uniform_warp() * job.team_bytes) {}
 
-  // The warp takes the segments that begin in its window of the work. A listed segment counts as
-  // work beside its items, since any number of them may be empty.
+  // Each warp takes the segments that begin in its window of the work. Each item is a unit of work,
+  // and so is each listed segment, since any number of those may be empty.
   THRUSTLE_INLINE void operator()() const {
     const SegmentTable& table = job_.segments;
     const Position window_begin =
@@ -53,7 +53,7 @@ class ShortSegments {
  private:
   using Sort = WarpSort<Word, kItems>;
 
-  // Moves the first few of each uniform segment together in the order, and returns where they go.
+  // Compacts the order to the first `kept_each` items of each segment. Returns their output range.
   THRUSTLE_INLINE Range keep_starts(Range range) const {
     const u32 len = job_.segments.uniform_length;
     const SmallDivisor kept(job_.kept_each);
@@ -69,8 +69,8 @@ class ShortSegments {
     return {range.begin / len * kept.divisor, count};
   }
 
-  // Marks the segments from `next` on that fit one range, and moves `next` past them. A segment
-  // that is too long is skipped. Returns whether the window has more.
+  // Marks as many segments from `next` on as fit one range, and moves `next` past them. A segment
+  // that is too long for a warp is skipped. Returns whether the window has more segments.
   THRUSTLE_INLINE bool take_listed(Position& next, Position window_end, Range& range) const {
     const SegmentTable& table = job_.segments;
     sort_.clear_marks();
@@ -133,7 +133,7 @@ THRUSTLE_INLINE void run(const OnChipSort& job) {
   // The kernels of one sort take different segments, so they can run side by side.
   let_next_kernel_start();
   Kernel{job}();
-  // The last of them must not end before the others.
+  // Later work waits only for the last of them, so that one must not end before the others.
   if (job.is_overlapped && blockIdx.x + 1 == gridDim.x) wait_for_previous_kernel();
 }
 
@@ -144,7 +144,8 @@ constexpr int kExtraRegisters = 8;
 constexpr int kExtraRegisters = 0;
 #endif
 
-// A name ends with the bytes of a word, and the items of each thread.
+// A name ends with the bytes of a word, and the items of each thread. The limit on registers
+// decides how many warps fit a multiprocessor.
 #define ON_CHIP_KERNEL(name, registers, ...) \
   THRUSTLE_KERNEL(name, OnChipSort, __maxnreg__(registers)) { run<__VA_ARGS__>(job); }
 

@@ -8,7 +8,7 @@ namespace thrustle {
 template <class Team>
 struct Permute {
   const OnChipSort& job;
-  // What is read, and what is written. They differ only where the start of each row is kept.
+  // The ranges that are read and written. They differ only if `job.kept_each` drops items.
   Range from, to;
 
   // Brings the arrays to shared memory, or else to the L2 cache, while the order is being found.
@@ -26,8 +26,8 @@ struct Permute {
     }
   }
 
-  // `order` has the item for each slot, and the arrays are staged at their offsets from it. Needs a
-  // barrier before and after.
+  // `order` has the item for each slot, and each array is staged `staged_offset` bytes after it.
+  // Needs a barrier before and after.
   THRUSTLE_INLINE void write(u16* order) const {
     if (!job.stages_early) stage(order);
     if (job.positions.bytes == 8) write_positions<u64>(order);

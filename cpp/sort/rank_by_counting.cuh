@@ -14,8 +14,8 @@ THRUSTLE_INLINE bool goes_before(u64 word, u32 number, u64 other_word, u32 other
   return word == other_word ? number < other_number : word < other_word;
 }
 
-// Takes 1 from `count` if `goes_before`. The borrow of a long subtraction does that in the fewest
-// instructions.
+// Decrements `count` if `goes_before`. The borrow of a multiword subtraction does that in the
+// fewest instructions.
 THRUSTLE_INLINE void count_down_if_before(u32& count, u32 word, u32 number, u32 other_word,
                                           u32 other_number) {
   asm("{ .reg .u32 t; sub.cc.u32 t, %1, %2; subc.cc.u32 t, %3, %4; subc.u32 %0, %0, 0; }"
@@ -35,9 +35,9 @@ THRUSTLE_INLINE void count_down_if_before(u32& count, u64 word, u32 number, u64 
 // Words are compared with this many others at a time, so a few are read past the last.
 constexpr u32 kCountedAtOnce = u32(OnChipSize::SpareEntries);
 
-// Calls `place(rank, word, index)` once for each of `count` words in shared memory, which greatest
-// words pad to a multiple of `kCountedAtOnce`. Spare threads share the comparisons. Equal words
-// keep their order; `kMayTie` is false if there are none.
+// Calls `place(rank, word, index)` once for each of `count` words in shared memory. They must be
+// padded with the greatest word to a multiple of `kCountedAtOnce`. Spare threads share the
+// comparisons. Equal words keep their order; `kMayTie` may be false if no two are equal.
 template <bool kMayTie, class Word, class Place>
 THRUSTLE_INLINE void rank_by_counting(const Word* words, u32 count, Place place) {
   const int spare_bits = bit_width(blockDim.x) - 1 - bit_width(count - 1);

@@ -20,7 +20,8 @@ namespace thrustle {
 constexpr int kUsualRegisters = int(LevelSize::UsualRegisters),
               kMoreRegisters = int(LevelSize::MoreRegisters);
 
-// A name ends with the bytes of a word.
+// A name ends with the bytes of a word. `Items::thread_of`, in src/gpu/sort/sample_sort/items.rs,
+// sizes the blocks by these kernels' registers and items, and must agree with this list.
 #define LEVEL_KERNEL(name, registers, ...) \
   THRUSTLE_KERNEL(name, SampleSort, __maxnreg__(registers)) { __VA_ARGS__{job}(); }
 

@@ -1,5 +1,5 @@
-// Deals the segments within some range of lengths to the blocks in turn, which spreads a cluster of
-// long ones.
+// Assigns the segments within a range of lengths to blocks round-robin, so that a cluster of long
+// segments is spread over the device.
 #pragma once
 
 #include "common/block.cuh"
@@ -10,9 +10,9 @@ struct SegmentChoice {
   const SegmentTable& table;
   u32 shortest, longest;
 
-  // A block calls this for segment `blockIdx.x`, and then every `gridDim.x` further on. If
-  // `segment` is not chosen, each thread looks at one of the block's next segments. Moves to the
-  // first that is chosen, or else returns false and moves to the last that was looked at.
+  // A block calls this for segment `blockIdx.x`, and then in strides of `gridDim.x`. If `segment`
+  // is of the wrong length, each thread tests one of the block's next segments. `segment` moves to
+  // the first that passes. If none does, it moves to the last one tested, and the result is false.
   THRUSTLE_INLINE bool skip_to_chosen(Position& segment) const {
     if (is_chosen(segment)) return true;
     const u32 own = unhoisted_thread();

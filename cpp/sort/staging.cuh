@@ -1,4 +1,4 @@
-// Copies a range of an array to shared memory, and writes it out in another order. Both steps
+// Stages a range of an array in shared memory, and writes it out in another order. Both steps
 // coalesce, and the array may be its own destination.
 #pragma once
 
@@ -14,19 +14,19 @@ struct Range {
   u32 begin, count;
 };
 
-// A staged range has the same place in a chunk as in global memory, so whole chunks can be copied.
+// A staged range keeps its global address modulo 16, so that whole 16-byte chunks can be copied.
 constexpr u32 kChunkBytes = 16;
 
 struct Chunks {
   u32 head, tail;
 };
 
-// Copies the bytes that lie outside whole chunks, and returns where those begin and end.
+// Copies the bytes outside whole chunks, and returns where the whole chunks begin and end.
 template <class Team>
 THRUSTLE_INLINE Chunks stage_edges(u8* in_shared, std::size_t from, u32 bytes) {
   const u32 head = min(-u32(from) % kChunkBytes, bytes);
   const u32 tail = bytes - (bytes - head) % kChunkBytes;
-  // Under 16 bytes are left at each end, so no thread has two.
+  // Under 16 bytes are left at each end, so no thread copies more than one.
   const u32 byte = Team::rank() < head ? Team::rank() : tail + Team::rank() - head;
   if (byte < bytes) in_shared[byte] = global_at<const u8>(from)[byte];
   return {head, tail};
@@ -51,7 +51,7 @@ class BulkStaging {
   // Needs a barrier after.
   THRUSTLE_INLINE BulkStaging() {
     if (threadIdx.x == 0) asm volatile("mbarrier.init.shared.b64 [%0], 1;" ::"r"(barrier()));
-    // The warp runs that instruction as one, so racecheck cannot tell which lane did.
+    // Without this, racecheck reports a race, as it cannot tell which lane ran `mbarrier.init`.
     __syncwarp();
   }
 
@@ -108,7 +108,6 @@ THRUSTLE_INLINE void start_copy(Unit* in_shared, const Unit* from) {
   *in_shared = *from;
 }
 
-// Into the L2 cache.
 THRUSTLE_INLINE void prefetch_sector(std::size_t address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
@@ -131,8 +130,8 @@ THRUSTLE_INLINE void store_each(T* output, u32 len, Get get) {
   for (first += own_lane; first < len; first += kLanes) output[first] = get(first);
 }
 
-// Writes staged item `order[i]` to place `to.begin + i` of the array at `address`. `Array` has the
-// `item_bytes` and `unit_bytes` of a `SortedArray`.
+// Writes staged item `order[i]` to position `to.begin + i` of the array at `address`. `Array` has
+// the `item_bytes` and `unit_bytes` of a `SortedArray`.
 template <class Team, class Array>
 THRUSTLE_INLINE void write_in_order(const Array& array, const u8* staged, const u16* order,
                                     std::size_t address, Range to) {

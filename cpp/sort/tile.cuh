@@ -5,8 +5,8 @@
 
 namespace thrustle {
 
-// A thread holds `kItems` items. A warp has consecutive slots, so those past the count can skip the
-// work. The last busy warp fills its slots with padding, so that its steps need no branches.
+// A thread holds `kItems` items. Each warp has consecutive slots, so warps past `count` can skip
+// the work. The last busy warp fills its slots with padding, so that its steps need no branches.
 template <int kItems>
 struct Tile {
   static constexpr u32 kOfWarp = kItems * kLanes;
@@ -20,7 +20,7 @@ struct Tile {
   THRUSTLE_INLINE u32 busy_warps() const { return (count + kOfWarp - 1) / kOfWarp; }
   THRUSTLE_INLINE u32 padded_count() const { return busy_warps() * kOfWarp; }
 
-  // The thread's other slots follow a row apart. Each step works them out anew, to spare registers.
+  // The thread's other slots follow at strides of 32. Each step recomputes them, to save registers.
   THRUSTLE_INLINE u32 first_slot() const { return warp_slot() + unhoisted_thread() % kLanes; }
 
   // Calls `action(i, slot)` for each of the thread's items, padding included.
@@ -37,8 +37,8 @@ struct Tile {
     if (is_busy()) own_bins() = {};
   }
 
-  // `homes` has each item's bin. Moves that to the high 16 bits, and puts the item's place in the
-  // bin in the low 16, in whatever order the atomics give. Returns the OR of the places.
+  // Counts the items into the bins that `homes` names. Each home then has the bin in its high 16
+  // bits, and the item's arbitrary rank in that bin in its low 16. Returns the OR of the ranks.
   THRUSTLE_INLINE u32 enter_bins(u32 (&homes)[kItems]) const {
     // Each item of padding has a bin of its own, after the others.
     if (has_padding())
@@ -98,7 +98,8 @@ struct StagedWords {
     for (u32 i = 0; i < kCount; ++i) words[i] = staged[slots[i]];
   }
 
-  // A quicker `load` of slots that are a row apart. Returns false if it has none for these words.
+  // A faster `load` of the slots from `first` at strides of 32. Other sources of words return false
+  // if they have no such path.
   template <u32 kCount>
   THRUSTLE_INLINE bool load_rows(u32 first, Word (&words)[kCount]) const {
 #pragma unroll
@@ -115,7 +116,7 @@ THRUSTLE_INLINE Word load_one(const TileWords& source, u32 slot) {
   return word[0];
 }
 
-// The padding repeats the last word.
+// Loads the thread's words. The padding repeats the tile's last word.
 template <int kItems, class TileWords, class Word>
 THRUSTLE_INLINE void load_own(const Tile<kItems>& tile, const TileWords& source,
                               Word (&words)[kItems]) {
@@ -126,8 +127,8 @@ THRUSTLE_INLINE void load_own(const Tile<kItems>& tile, const TileWords& source,
   source.load(slots, words);
 }
 
-// Whether the block's words are in order. `word_at(slot)` reads one of another warp's. Ends with a
-// barrier.
+// Whether the block's words are in order. `word_at(slot)` reads a word that another warp holds.
+// Ends with a barrier.
 template <int kItems, class Word, class WordAt>
 THRUSTLE_INLINE bool ascend(const Tile<kItems>& tile, const Word (&words)[kItems], WordAt word_at) {
   bool holds = true;

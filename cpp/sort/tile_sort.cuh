@@ -7,7 +7,8 @@
 //     any others                      bins from a sample, and counting     class_sort.cuh
 //
 // A survey of the words chooses one, unless the caller knows their bounds and has made a guess.
-// Even bins can fail, and then the tile is surveyed for one of the other two.
+// Even bins can fail, and then the tile is surveyed for one of the other two. Ties are broken by
+// slot, so the result does not depend on the order in which atomics are served.
 #pragma once
 
 #include "sort/class_sort.cuh"

@@ -32,8 +32,8 @@ class WarpSort {
   // The item of the range that belongs in each slot.
   THRUSTLE_INLINE u16* order() const { return reinterpret_cast<u16*>(memory_); }
 
-  // Listed segments are marked in the slot where each starts, and so are the gaps after them.
-  // Marks ascend, so an item's is the greatest up to its slot.
+  // For listed segments, a mark stands in the first slot of each segment and of each gap. Marks
+  // ascend, so a running maximum gives each item the mark of its segment.
   THRUSTLE_INLINE u16* marks() const { return reinterpret_cast<u16*>(&word_of(kSlots)); }
   THRUSTLE_INLINE static u16 gap_mark(u32 start) { return start << kMarkShiftBits; }
   THRUSTLE_INLINE static u16 segment_mark(u32 start, u32 len) {
@@ -67,15 +67,15 @@ class WarpSort {
   static constexpr u32 kWordBits = 8 * sizeof(Word), kFieldBits = 32 - kSlotBits;
   static constexpr u32 kInVector = 16 / sizeof(Word);
   static constexpr u32 kMarkShiftBits = 5, kMarkShiftMask = (1 << kMarkShiftBits) - 1;
-  // Short runs of ties take fewer swaps in each round. If the swaps are many, or do not halve,
-  // further rounds of the network are quicker.
+  // Short runs of ties need fewer swaps in each round. If the first round has many swaps, or a
+  // later one does not halve their number, more rounds of the network are faster.
   static constexpr u32 kMostSwapRounds = 8, kMostFirstSwaps = kSlots / 8, kFewSwaps = 3;
 
   using Shorts = Vector<u16, kItems>;
   // Bit i says that a lane's item i ties with the next item.
   using Ties = u32;
 
-  // Selects the 32 bits of a word's distance from `least` that follow `skipped` leading ones.
+  // A digit is the 32 bits of `word - least` that follow its `skipped` leading bits.
   struct Digit {
     Word least;
     u32 skipped;
@@ -85,7 +85,7 @@ class WarpSort {
     }
   };
 
-  // How far a digit moves right to fit the share of the tags that a segment of `len` has.
+  // The right shift that fits a digit into the range of tags that a segment of `len` items owns.
   THRUSTLE_INLINE static u32 digit_shift(u32 len) { return kSlotBits + 1 - bit_width(len); }
   THRUSTLE_INLINE u32 uniform_shift() const { return digit_shift(job_.segments.uniform_length); }
   THRUSTLE_INLINE bool is_listed() const { return job_.segments.begins; }
@@ -99,7 +99,7 @@ class WarpSort {
     return reinterpret_cast<Word*>(order() + kSlots)[padded(item)];
   }
 
-  // Ends with a barrier.
+  // Stages word number `word` of each key, and returns their bounds. Ends with a barrier.
   THRUSTLE_INLINE Bounds<Word> load(u32 word, u32 begin, u32 count) const {
     Bounds<Word> bounds;
     if (job_.key.is_scalar) {
@@ -158,7 +158,7 @@ class WarpSort {
       digits[i] = tag(start, digits[i] >> shift, slot);
     }
     if (first + kItems <= count) return;
-    // These follow all the real tags, even where the last segment is cut short.
+    // The padding sorts after all the real tags, even where the last segment is cut short.
 #pragma unroll
     for (u32 i = 0; i < kItems; ++i) {
       if (first + i >= count) digits[i] = -kSlots + first + i;
@@ -214,8 +214,8 @@ class WarpSort {
     return ties;
   }
 
-  // An odd-even transposition sort of the tied neighbours. Returns false if it gives up; equal
-  // words are then still in their first order.
+  // An odd-even transposition sort of the neighbours whose tags tie. Returns false if it gives up,
+  // in which case equal words are still in their original order.
   THRUSTLE_INLINE bool repair(Ties ties) const {
     constexpr Ties kEvenSlots = ~Ties{0} / 3, kEdges = Ties{1} << (kItems - 1) | 1;
     u16* const own = order() + first_slot();

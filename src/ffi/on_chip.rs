@@ -13,8 +13,8 @@ mod bridge {
         item_bytes: u32,
         /// The widest power of two, up to 16, that divides an item's size and both addresses.
         unit_bytes: u32,
-        /// Where a range of it is staged in shared memory, counted from the order: a multiple of 16,
-        /// with 16 bytes to spare.
+        /// The offset in shared memory, from the order, at which a range of the array is staged. It
+        /// is a multiple of 16, and the range has 16 bytes to spare.
         staged_offset: u32,
     }
 
@@ -26,16 +26,17 @@ mod bridge {
         len_reciprocal: u32,
         positions: Positions,
         array_count: u32,
-        /// Whether the arrays are staged clear of the sort's own memory, and so before it starts.
+        /// Whether the arrays have shared memory of their own, and so are staged before the sort.
         stages_early: bool,
-        /// The arrays before this one are read for their keys anyway.
+        /// Earlier arrays need no prefetch, since the keys are read from them.
         first_prefetched: u32,
         /// Unless 0, a `u32` in which the kernels set a bit for each `KernelStep` that they take.
         trace: usize,
         /// Whether it was launched to overlap an earlier kernel of the same sort.
         is_overlapped: bool,
 
-        /// For warps: the work and the shared memory of each, and how many lanes a segment can span.
+        /// For warps: the work and the shared memory of each, and how many lanes a segment can
+        /// span.
         window: u32,
         team_bytes: u32,
         merged_lanes: u32,
@@ -43,7 +44,7 @@ mod bridge {
         /// most their length.
         kept_each: u32,
 
-        /// For blocks: the lengths that they take, and have room for.
+        /// For blocks: the lengths of the segments that they sort, and their number of slots.
         shortest: u32,
         longest: u32,
         capacity: u32,
@@ -68,7 +69,7 @@ mod bridge {
         TiedSplitter,
         SkippedSegment,
         Overflow,
-        /// Only ever set beforehand, by a test. The sample then has just the first items of a range.
+        /// Only tests set it, before a sort. The kernels then choose useless splitters.
         BlindSample,
     }
 
@@ -78,7 +79,7 @@ mod bridge {
         BlockHeaderBytes = 1488,
         /// The tile sort reads this many entries at a time, and so past its last.
         SpareEntries = 4,
-        /// What it takes beyond its entries, if words may tie.
+        /// The shared memory that the tile sort needs beyond its entries, if words may tie.
         TagPaddingBytes = 128,
     }
 

@@ -23,7 +23,7 @@ mod bridge {
     /// What blocks can hold, from which the kernels work out how to cut a range of any length.
     #[derive(Clone, Copy, Debug)]
     struct LevelLimits {
-        /// The items of a block that orders a tile, sorts a bucket, or sorts a sample.
+        /// The most items in a block that orders a tile, sorts a bucket, or sorts a sample.
         tile_capacity: u32,
         bucket_capacity: u32,
         sample_capacity: u32,
@@ -31,11 +31,12 @@ mod bridge {
         mean_bucket: u32,
         /// A level cuts a range into at most this many.
         most_buckets: u32,
-        /// A range of the mean length gets no more than this, which leaves room for longer ones.
+        /// A bucket of the mean length is split into at most this many, which leaves room for
+        /// longer ones.
         usual_buckets: u32,
         /// The longest segment that takes one level, two, and so on. The last is `u32::MAX`.
         reaches: [u32; 4],
-        /// How many blocks of the first two kinds fill the device.
+        /// How many blocks fill the device, when they order tiles and when they sort buckets.
         tile_blocks: u32,
         bucket_blocks: u32,
     }
@@ -61,8 +62,8 @@ mod bridge {
         shortest: u32,
         /// The level that this launch works on, from 0.
         level: u32,
-        /// In shared memory: where a bucket's tile sort has its entries, or where a tile lists its runs. The
-        /// list takes `run_stride` bytes for each slot, and may lie over a plain array.
+        /// The offset in shared memory of a bucket's tile sort entries, or of a tile's list of
+        /// runs. That list takes `run_stride` bytes for each slot, and may overlap a plain array.
         work_offset: u32,
         run_stride: u32,
         limits: LevelLimits,
@@ -71,14 +72,14 @@ mod bridge {
         skips_sorted: bool,
         /// Whether the sorted keys are not wanted.
         discards_keys: bool,
-        /// Positions that are wanted are made in the last array, as `u32`s. Positions of 4 bytes must
-        /// be that array itself.
+        /// If positions are wanted, they are generated in the last array, as `u32`s. An output of
+        /// 4-byte positions must be that array itself.
         positions: Positions,
         seed: u32,
         /// As in `OnChipSort`.
         trace: usize,
         array_count: u32,
-        /// Whether any of them is not plain.
+        /// Whether any array is not plain.
         has_other_arrays: bool,
         /// The first holds the keys.
         arrays: [MovedArray; 9],
@@ -91,7 +92,7 @@ mod bridge {
         TaskBytes = 64,
         CounterBytes = 128,
         PlainArrays = 2,
-        /// Of `LevelHeader`.
+        /// The size of `LevelHeader`.
         HeaderBytes = 304,
         /// The splitters of a range form a binary tree with this many leaves at most.
         TreeLeaves = 512,
@@ -104,12 +105,12 @@ mod bridge {
         /// Smaller pieces would save less than their fixed costs.
         SmallestTile = 1024,
         SmallestBucket = 512,
-        /// For each bucket.
+        /// The most samples that are drawn for each bucket.
         MostSamples = 40,
         /// The items of each thread, as it sorts a sample and as it orders a tile.
         SampledItems = 8,
         OrderedItems = 16,
-        /// The limits on each thread. Those that hold the most get more.
+        /// The limits on a thread's registers. Kernels that hold the most items get the higher.
         UsualRegisters = 64,
         MoreRegisters = 72,
     }

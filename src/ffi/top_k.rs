@@ -33,18 +33,18 @@ mod bridge {
         positions: Positions,
     }
 
-    /// Fills the outputs, with a block for each segment. The minima are those of the whole array, and a
-    /// group has at least four of the level below.
+    /// Fills the outputs, with a block for each segment. The minima cover the whole array, and a
+    /// group holds at least four groups or keys of the level below.
     struct SelectTop {
         segments: SegmentTable,
         output: TopOutput,
         levels: [MinimaLevel; 2],
         level_count: u32,
-        /// The most that a block chooses on a level: 11 more than `k` at least.
+        /// The most groups or keys that a block chooses on a level. It is at least `k + 11`.
         most_chosen: u32,
-        /// Of the tile sort.
+        /// The slots of the tile sort.
         capacity: u32,
-        /// In shared memory. The spare part holds `k` words, or 16 bytes for each thread, whichever is more.
+        /// Offsets in shared memory. The spare part fits `k` words, and 16 bytes for each thread.
         tile_bins_offset: u32,
         spare_offset: u32,
         /// If the only level has no address, each block keeps the minima of its segment here.
@@ -76,7 +76,7 @@ mod bridge {
         sorted: usize,
         item_bytes: usize,
         position_bytes: usize,
-        /// For each segment. With 0, its items are where its keys are.
+        /// How many items each segment has. If 0, they have the same range as the segment's keys.
         items_each: usize,
     }
 

@@ -1,23 +1,22 @@
-// What a block chooses from on one level of its search: groups, by their least words, or keys.
+// The candidates on one level of a block's search: keys on level 0, and group minima above it.
 #pragma once
 
 #include "jobs/top_k/entries.cuh"
 
 namespace thrustle {
 
-// Some quads of a thread's.
+// The quads that a thread loads together.
 template <class Word>
 struct Batch {
   static constexpr u32 kQuads = kQuadsAtOnce<Word>;
   Word words[kQuads * kQuad];
-  // The index of the first of each quad.
+  // The index of each quad's first word.
   Word firsts[kQuads];
-  // Whether each quad is one of the candidates.
   bool is_valid[kQuads];
 };
 
-// The candidates are the quads of a level that lie wholly within a segment. The few groups or keys
-// that are left at its two edges are not looked at: they are always chosen.
+// The candidates are the aligned quads that lie wholly within a segment. The few groups or keys
+// left over at the segment's two edges are always chosen, without being read.
 template <class Word>
 class Candidates {
  public:
@@ -36,7 +35,7 @@ class Candidates {
     quads_ = (end_ - first_) / kQuad;
   }
 
-  // Keeps only those that lie in these groups of the level above.
+  // Keeps only the candidates that lie in these groups of the level above.
   THRUSTLE_INLINE void keep_children(const Word* parents, u32 count) {
     parents_ = parents;
     quad_bits_ = fan_out_bits() - kQuadBits;
@@ -48,7 +47,7 @@ class Candidates {
   // After `keep_children`, this also counts some quads outside the segment.
   THRUSTLE_INLINE u32 quads() const { return quads_; }
 
-  // The indices of the candidates and of the edges lie from the first to the last.
+  // The least and the greatest index of any candidate, the edges included.
   THRUSTLE_INLINE Word first() const { return outer_first_; }
   THRUSTLE_INLINE Word last() const { return outer_end_ - 1; }
 
@@ -60,7 +59,7 @@ class Candidates {
     return count;
   }
 
-  // The lanes of a warp stay together, and have neighbouring quads.
+  // Calls `visit` with converged warps, whose neighbouring lanes hold neighbouring quads.
   template <class Visit>
   THRUSTLE_INLINE void for_each_batch(Visit visit) const {
     constexpr u32 kQuads = Batch<Word>::kQuads;

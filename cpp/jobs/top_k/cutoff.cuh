@@ -1,4 +1,4 @@
-// Finds a cutoff that keeps the first `k` candidates and few others, by histograms.
+// A radix select: histograms narrow down a cutoff that keeps the first `k` candidates and few more.
 #pragma once
 
 #include "jobs/top_k/candidates.cuh"
@@ -6,18 +6,17 @@
 
 namespace thrustle {
 
-// Keeps the candidates with a lesser word, and those with this word in the quads up to `last_tie`.
+// Keeps the candidates below `word`, and those equal to it whose quad starts at most at `last_tie`.
 template <class Word>
 struct Cutoff {
   Word word, last_tie;
 
-  // The greatest word that it keeps of the quad that starts at `first`, unless it keeps none.
+  // The greatest word that is kept in the quad starting at `first`. It is valid if `keeps_any`.
   THRUSTLE_INLINE Word limit(Word first) const { return word - (first > last_tie); }
   THRUSTLE_INLINE bool keeps_any(Word first) const { return first <= last_tie || word > 0; }
 };
 
-// A predicated instruction. In C++ it would be a branch, and a thread's words would wait for each
-// other.
+// A predicated atomic add. In C++ it would compile to a branch, which serializes a thread's words.
 THRUSTLE_INLINE void count_if(bool condition, u32* in_shared) {
   asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p red.shared.add.u32 [%0], 1; }" ::"r"(
                    u32(__cvta_generic_to_shared(in_shared))),
@@ -25,18 +24,17 @@ THRUSTLE_INLINE void count_if(bool condition, u32* in_shared) {
                : "memory");
 }
 
-// The block has a power of two of threads, and `bins` has four counters for each. Half of them
-// divide the words below the cutoff's. The other half divide the ties with it by their indices, so
-// that one round usually settles even keys that are all equal, or mostly masked.
+// The block size is a power of two, and `bins` has four counters for each thread. Half of the bins
+// divide the words below the cutoff. The other half divide the words equal to it by index, so one
+// round is usually enough even if the keys are all equal, or mostly masked.
 template <class Word>
 struct CutoffSearch {
   const SelectTop& job;
   const Candidates<Word>& candidates;
   u32* const bins;
 
-  // Lowers a cutoff that keeps more than `most` candidates until it does not, but still keeps `k`.
-  // `most` is at least `k + 3`. `keeps_all` says that the given cutoff keeps every candidate.
-  // Ends with a barrier.
+  // Lowers a cutoff until it keeps from `k` to `most` candidates. `most` is at least `k + 3`.
+  // `keeps_all` says that the given cutoff keeps every candidate. Ends with a barrier.
   THRUSTLE_INLINE Cutoff<Word> lower(Cutoff<Word> cutoff, u32 k, u32 most, bool keeps_all) const {
     const u32 half_bits = bit_width(blockDim.x * kBinsEach / 2 - 1), half = 1 << half_bits;
     const auto shift_for = [&](Word range) { return max(bit_width(range), half_bits) - half_bits; };
@@ -82,8 +80,8 @@ struct CutoffSearch {
   static constexpr u32 kBinsEach = 4;
   using Bins = Vector<u32, kBinsEach>;
 
-  // A range that holds the first `k` of all the candidates. The greatest of `k` or more minima, of
-  // threads or of quads, is at least the k-th word, and ignores high outliers.
+  // A range of words that holds the first `k` candidates. It ends at the greatest of `k` or more
+  // minima, of threads or of quads, which is at least the k-th word and ignores high outliers.
   THRUSTLE_INLINE Bounds<Word> range_of_first(u32 k) const {
     Bounds<Word> own;
     candidates.for_each_quad([&](Word, const Word* words) { own.add(least_of_quad(words)); });
@@ -103,7 +101,7 @@ struct CutoffSearch {
     return combine(own);
   }
 
-  // Also clears the bins. Has a barrier.
+  // Reduces the threads' bounds over the block, and clears the bins. Has a barrier.
   THRUSTLE_INLINE Bounds<Word> combine(Bounds<Word> own) const {
     share_bounds(own);
     Bins::at(bins + threadIdx.x * kBinsEach) = {};
@@ -113,7 +111,7 @@ struct CutoffSearch {
 
   struct Found {
     u32 bin;
-    // In it and before it.
+    // The candidates in this bin and all earlier ones.
     u32 count;
   };
 

@@ -1,5 +1,5 @@
-// What the kernels of `top_k` share. They compare entries, each a key's word above its position. No
-// two entries are equal, and they ascend as the stable sort does.
+// The kernels of `top_k` compare entries, which hold a key's word in the high half and its position
+// in the low half. So no two are equal, and their order is that of a stable sort.
 //
 // A `Word` has 32 bits if both the keys and their positions fit, and otherwise 64.
 #pragma once
@@ -20,7 +20,7 @@ THRUSTLE_INLINE u64 position_in(WordPair entry) { return entry.low; }
 template <class Word>
 using EntryOf = decltype(make_entry(Word{}, Word{}));
 
-// `items[index]`, without moving the array out of its registers.
+// Returns `items[index]` by selects, since dynamic indexing would move the array to local memory.
 template <class T, u32 kCount>
 THRUSTLE_INLINE T item_at(const T (&items)[kCount], u32 index) {
   T found = items[0];
@@ -54,8 +54,7 @@ THRUSTLE_INLINE void load_quads(const Stored* items, const Word (&firsts)[kQuads
   }
 }
 
-// The words of the whole quads of keys that start at `firsts`. Those are multiples of four if
-// `are_aligned`.
+// Loads the words of the quads that start at `firsts`, which are multiples of 4 if `are_aligned`.
 template <class Word, u32 kQuads>
 THRUSTLE_INLINE void load_key_quads(const KeyWords& key, const Word (&firsts)[kQuads],
                                     bool are_aligned, Word (&words)[kQuad * kQuads]) {
@@ -86,8 +85,8 @@ THRUSTLE_INLINE Word least_of_quad(const Word* words) {
   return min(min(words[0], words[1]), min(words[2], words[3]));
 }
 
-// Writes the keys at `positions` of a segment that starts at `begin` to `slots` of the output, and
-// the positions too.
+// Copies the keys at `positions`, and the positions themselves, to `slots` of the outputs. The
+// segment starts at `begin`.
 template <class Unit, class Word, u32 kCount>
 THRUSTLE_INLINE void take_keys(const TopOutput& output, Word begin, const Word (&positions)[kCount],
                                const Position (&slots)[kCount]) {

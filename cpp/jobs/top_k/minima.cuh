@@ -6,7 +6,7 @@
 
 namespace thrustle {
 
-// A warp takes a chunk, as rows of one quad for each lane. A group is at most a chunk.
+// Each warp reads a chunk the size of the largest group, in rows of one quad for each lane.
 template <class Word>
 THRUSTLE_INLINE void find_minima(const FindMinima& job) {
   constexpr u32 kRowBits = kQuadBits + kLaneBits, kAtOnce = kQuadsAtOnce<Word>;
@@ -17,7 +17,7 @@ THRUSTLE_INLINE void find_minima(const FindMinima& job) {
   const Word begin = segment_begin(job.segments, segment), end = segment_end(job.segments, segment);
   const Word skipped = chunk * kChunk, left = end - begin - min(skipped, end - begin);
 
-  // The groups past the end of a segment go last.
+  // Groups past the end of a segment get the greatest word, so they are chosen last.
   Word minima[kRows];
 #pragma unroll
   for (u32 done = 0; done < kRows; done += kAtOnce) {

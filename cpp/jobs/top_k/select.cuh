@@ -5,7 +5,8 @@
 // groups, whatever the keys are. The block chooses them, reads only their keys or smaller groups,
 // and chooses among those in the same way.
 //
-// Groups are aligned in the whole array, so they serve any segments.
+// Groups are aligned to the whole array, so one set of minima serves any segments. Blocks are
+// independent of each other, and may run in any order.
 #pragma once
 
 #include "jobs/top_k/cutoff.cuh"
@@ -30,8 +31,8 @@ struct Selection {
  private:
   using Entry = EntryOf<Word>;
 
-  // The indices that the levels choose alternate between two places in the tile sort's memory.
-  // Those of the keys lie past the entries, which are built from them.
+  // Each level lists the indices that it chooses, alternately in two parts of the tile sort's
+  // memory. Level 0 lists them past the entries, because the entries are built from that list.
   THRUSTLE_INLINE static Entry* entries() { return reinterpret_cast<Entry*>(block_memory()); }
   THRUSTLE_INLINE Word* chosen(u32 level) const {
     return reinterpret_cast<Word*>(entries() + (level % 2 ? 0 : job.capacity + kCountedAtOnce));
@@ -39,14 +40,14 @@ struct Selection {
   THRUSTLE_INLINE u16* tile_bins() const {
     return reinterpret_cast<u16*>(block_memory() + job.tile_bins_offset);
   }
-  // Histograms, and later the positions of the first `k` keys, in order.
+  // Holds the histograms, and later the sorted positions of the first `k` keys.
   template <class T>
   THRUSTLE_INLINE T* spare() const {
     return reinterpret_cast<T*>(block_memory() + job.spare_offset);
   }
 
-  // The minima of a level, by their indices. If no earlier kernel has found them, the block does so
-  // for its own segment, in groups of up to a quad for each lane.
+  // The minima of a level, indexed by group. If no earlier kernel has found them, the block finds
+  // those of its own segment. A group then has at most 128 keys, one quad for each lane.
   THRUSTLE_INLINE const Word* minima(u32 level, Word begin, Word end) const {
     const std::size_t address = job.levels[level - 1].address;
     const u32 bits = job.levels[level - 1].group_bits;
@@ -98,11 +99,11 @@ struct Selection {
             (((cutoff.last_tie | (kQuad - 1)) + 1) << candidates.fan_out_bits()) - 1;
         cutoff.last_tie = min(last_tie, candidates.last());
       }
-      // The cutoff of the level above usually keeps few enough of these too.
+      // The cutoff from the level above usually keeps few enough candidates here too.
 #pragma unroll 1
       for (;; is_known_to_overflow = true) {
         if (is_known_to_overflow) {
-          // Each spare group brings more spare keys, so groups are chosen more closely.
+          // Each surplus group adds many keys to read, so groups get a tighter limit than keys.
           const u32 accepted = level ? min(most, k + k / 8 + 8) : most;
           cutoff = CutoffSearch<Word>{job, candidates, spare<u32>()}.lower(cutoff, k, accepted,
                                                                            level == top);
@@ -115,8 +116,7 @@ struct Selection {
     return count;
   }
 
-  // Lists the edges and the candidates that the cutoff keeps, if all fit, and returns how many
-  // there are. Ends with a barrier.
+  // Counts the edges and the kept candidates, and lists them if all fit. Ends with a barrier.
   THRUSTLE_INLINE u32 list_kept(const Candidates<Word>& candidates, Cutoff<Word> cutoff,
                                 Word* list) const {
     u32& count = block_header().counters[0];
@@ -178,7 +178,7 @@ struct Selection {
       Position slots[kAtOnce];
 #pragma unroll
       for (u32 i = 0; i < kAtOnce; ++i) {
-        // A thread that has no more repeats its first.
+        // Past `k`, a thread repeats its first key, which is harmless.
         const u32 rank = first + i * blockDim.x < k ? first + i * blockDim.x : first;
         positions[i] = spare<Word>()[rank], slots[i] = segment * job.output.k + rank;
       }

@@ -1,4 +1,5 @@
-// The kernels of `top_k`. select.cuh explains the method.
+// The kernels of `top_k`. select.cuh explains the method. Where a block cannot hold `k` keys,
+// device-wide sorts do the choosing, with `GatherGroups` between them and `TakeSorted` after.
 
 #include "common/kernel.cuh"
 #include "common/overlap.cuh"
@@ -7,7 +8,8 @@
 
 namespace thrustle {
 
-// A thread writes the entry of one key of the best groups. Those past the end of a segment go last.
+// Each thread writes the entry of one key in the best groups. Entries past the end of a segment get
+// the greatest value, so they sort last.
 template <class Word>
 THRUSTLE_INLINE void gather_groups(const GatherGroups& job) {
   const Position index = thread_number(), chosen = index >> job.group_bits;
@@ -24,7 +26,7 @@ THRUSTLE_INLINE void gather_groups(const GatherGroups& job) {
   global_at<EntryOf<Word>>(job.entries)[index] = entry;
 }
 
-// A name ends with the bytes of a word, and for a selection the entries that each thread sorts.
+// A name ends with the bytes of a word and, for `SelectTop`, the entries that each thread sorts.
 #define TOP_K_KERNELS(Word, bytes, most_items)                                                 \
   THRUSTLE_KERNEL(FindMinima_##bytes, FindMinima) {                                            \
     let_next_kernel_start(), find_minima<Word>(job);                                           \
@@ -46,7 +48,7 @@ THRUSTLE_INLINE void select(const SelectTop& job) {
 TOP_K_KERNELS(u32, 4, 12)
 TOP_K_KERNELS(u64, 8, 8)
 
-// A thread fills one slot of the outputs.
+// Each thread writes one key and its position to the outputs.
 THRUSTLE_KERNEL(TakeSorted, TakeSorted) {
   wait_for_previous_kernel();
   const Position slot = thread_number(), segment = slot / job.output.k, rank = slot % job.output.k;

@@ -14,7 +14,7 @@ constexpr u32 kTreeLeaves = u32(LevelSize::TreeLeaves);
 template <class Word>
 class Classifier {
  public:
-  // The shared memory that it takes, from `level_memory()`.
+  // The size of the tree and the ties, which start at `level_memory()`.
   static constexpr u32 kBytes = kTreeLeaves * (sizeof(Word) + sizeof(u32));
 
   THRUSTLE_INLINE Classifier(const SampleSort& job, const TileTask& tile)
@@ -46,13 +46,13 @@ class Classifier {
     }
   }
 
-  // No threshold is below the word 0, so the search leaves such keys in bucket 0, even where they
-  // go after some splitters. So the cuts up to this bucket are written as 0, which
-  // puts those keys in it.
+  // A threshold cannot go below 0, so the search leaves keys of word 0 in bucket 0 even if they
+  // belong after some splitters. This is the bucket that they belong in. The cuts up to it are
+  // written as 0, which moves them there.
   THRUSTLE_INLINE static u32& empty_buckets() { return level_header().empty_buckets; }
 
-  // The whole warp calls it, for the lanes' slots in some rows from `first`. Slots past the tile's
-  // end count as its greatest keys.
+  // The whole warp calls it. A lane classifies `kRows` slots, from `first` at strides of 32. Slots
+  // past the tile's end count as the greatest keys.
   template <u32 kRows>
   THRUSTLE_INLINE void classify(InArray keys, u32 first, u32 (&buckets)[kRows],
                                 u32 (&peers)[kRows]) const {
@@ -88,14 +88,15 @@ class Classifier {
   }
 
  private:
-  // A repeated key's splitter that is itself in the tile, so that equal keys fall on both sides.
+  // A splitter that is an item of this tile and has a repeated key. Equal keys fall on either side
+  // of it, depending on their slots.
   struct alignas(4) Tie {
     u16 splitter, slot;
   };
 
   THRUSTLE_INLINE Splitters<Word> splitters() const { return {job_, tile_.first_splitter}; }
-  // A binary search tree, whose level `l` starts at 2^l. A node's place in its level is the path to
-  // it, with the first turn in the lowest bit. So a step of the search is one addition.
+  // A binary search tree, whose level `l` starts at index 2^l. A node's index within its level is
+  // the path to it, with the first turn in bit 0. So a step of the search is one addition.
   THRUSTLE_INLINE static Word* tree() { return reinterpret_cast<Word*>(level_memory()); }
   THRUSTLE_INLINE Word& threshold_of(u32 splitter) const {
     return tree()[__brev(splitter + 1) >> (32 - depth_)];
@@ -122,7 +123,7 @@ class Classifier {
   template <u32 kRows>
   THRUSTLE_INLINE void search(const Word (&words)[kRows], u32 (&buckets)[kRows],
                               u32 (&peers)[kRows]) const {
-    // In bytes.
+    // Each path is kept as a byte offset into its level.
     u32 paths[kRows];
 #pragma unroll
     for (u32 i = 0; i < kRows; ++i) paths[i] = 0, peers[i] = kAllLanes;
@@ -151,8 +152,8 @@ class Classifier {
     for (u32 i = 0; i < kRows; ++i) buckets[i] = __brev(paths[i]) >> (kPathBits - depth_);
   }
 
-  // For a key whose first word is that of splitter `first`. It is slower, as it reads global
-  // memory.
+  // Finds the bucket of a key whose first word equals that of splitter `first`, by comparing the
+  // other words. It is slow, since it reads those from global memory.
   THRUSTLE_INLINE u32 search_all_words(InArray keys, u32 slot, Word first_word, u32 first) const {
     if (slot >= tile_.count) return tile_.buckets - 1;
     return partition_point(first, tile_.buckets - 1u, [&](u32 splitter) {

@@ -1,5 +1,5 @@
 // The last kernel. A block gathers a bucket of the last level, sorts it on chip, and writes it to
-// its place.
+// its final position. A bucket that does not fit takes several rounds: see `Insertion`.
 #pragma once
 
 #include "common/overlap.cuh"
@@ -15,15 +15,15 @@ struct Finishing {
 
   THRUSTLE_INLINE void operator()() const {
     const Queue queue{job, job.scratch.leaves, counters(job).leaves};
-    // The tasks can be read early: the previous kernel waited for them before it let this one
-    // start.
+    // The tasks can be read before the wait, as the previous kernel let this one start only after
+    // they were written.
     queue.fetch_first();
     Keys::forget_buckets();
     wait_then_let_next_start();
     __syncthreads();
     OwnRuns runs(job, Queue::fetched().runs);
     const u32 capacity = job.limits.bucket_capacity;
-    // The heads of the runs come first, with a bit for each slot.
+    // Shared memory starts with the head flags of the runs, a bit for each slot.
     const Keys keys{job, level_memory() + capacity / 8, dynamic_shared + job.work_offset, capacity};
     const RunList list(job, capacity, level_memory(), keys.spare(), sizeof(u32));
     LevelHeader& saved = level_header();
@@ -67,7 +67,7 @@ struct Finishing {
     return dynamic_shared + array.staged_offset;
   }
 
-  // Of the bucket's first words, or empty if it is at an end of its segment.
+  // The splitters' bounds on the bucket's leading words. They are empty at either end of a segment.
   THRUSTLE_INLINE Bounds<Word> load_bounds() const {
     if (!TileSort<Word, kItems>::is_guessing_thread()) return {};
     const BucketTask& task = Queue::task();
@@ -76,7 +76,8 @@ struct Finishing {
     return {all.word(task.lower_splitter, 0), all.word(task.upper_splitter, 0)};
   }
 
-  // What the caller does not want is left out, unless the block will read it back.
+  // Skips unwanted keys, and 32-bit positions that are widened, unless the bucket has overflowed
+  // and the block will read them back.
   THRUSTLE_INLINE void write(const u16* order) const {
     const Range piece = level_header().piece;
     const bool fits = piece.count == level_header().insertion.bucket.count,

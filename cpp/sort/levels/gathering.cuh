@@ -1,4 +1,4 @@
-// Brings the runs of a bucket to shared memory, one after another.
+// Gathers the runs of a bucket into shared memory, end to end.
 #pragma once
 
 #include "sort/levels/level_header.cuh"
@@ -37,9 +37,9 @@ struct OwnRuns {
       : OwnRuns(job, runs, runs.first_tile) {}
 };
 
-// Says where in global memory the item for each slot of a block is. A bit marks the first slot of
-// each run, and there an offset turns a slot into a position. The first slot of each row of 32 has
-// its run's offset too.
+// Maps each slot of a block to its item's position in global memory. A head flag marks the first
+// slot of each run, and that slot stores the run's offset: position minus slot. The first slot of
+// each row of 32 stores its run's offset too, so a lookup never leaves the row.
 class RunList {
  public:
   // `heads` has 4 bytes for each row. Each group of rows has its offsets at the start of its own
@@ -51,9 +51,9 @@ class RunList {
         capacity_(capacity),
         stride_(stride) {}
 
-  // Lists up to `most` items after the first `skipped`. The caller has loaded the first runs ahead.
-  // If the runs are a whole bucket, returns its place: its cuts add up to the number of items
-  // before it. Ends with a barrier.
+  // Lists up to `most` items after the first `skipped`. `own` has the first runs, loaded ahead. If
+  // the runs are a whole bucket, it returns the bucket's range, since the sum of its cuts is the
+  // number of items before it. Ends with a barrier.
   THRUSTLE_INLINE Range list(const Runs& runs, OwnRuns own, u32 skipped, u32 most) const {
     const u32 thread = unhoisted_thread();
     LevelHeader& header = level_header();
@@ -97,8 +97,8 @@ class RunList {
     __syncthreads();
   }
 
-  // Starts to stage `count` listed items of each array, as `start_staging` does. The plain arrays
-  // may be staged over the offsets. Their last group of rows is filled up with item `any`.
+  // Starts to stage `count` listed items of each array, as `start_staging` does. Plain arrays may
+  // overwrite the offsets. Their last group of rows is padded with the item at position `any`.
   THRUSTLE_INLINE void start_gathering(u32 buffer, u32 count, u32 any) const {
     if (job_.has_other_arrays) {
 #pragma unroll 1
@@ -145,7 +145,7 @@ class RunList {
     return reinterpret_cast<u32*>(group)[slot % kMovedGroup];
   }
 
-  // The column that has the offset for `column`, in a row with these heads.
+  // The column that stores the offset for `column`, in a row with these head flags.
   THRUSTLE_INLINE static u32 head_of(u32 column, u32 heads) {
     return highest_bit(heads & (2u << column) - 1 | 1);
   }

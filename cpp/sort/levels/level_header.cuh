@@ -5,8 +5,9 @@
 
 namespace thrustle {
 
-// A bucket that does not fit a block gets an insertion sort: the block adds some items to the
-// sorted ones, and sorts a window that carries them from the end to the front.
+// A bucket that does not fit a block gets a blocked insertion sort. The block sorts a further piece
+// and appends it to the sorted items. It then sorts overlapping windows from the end to the front,
+// which carry the new items to their positions.
 struct Insertion {
   Range bucket;
   u32 gathered, added, window_end;
@@ -33,11 +34,11 @@ struct LevelHeader {
   TileTask tasks[2];
   RangePlan plan;
   u32 listed_tasks;
-  // Of the bucket whose runs are being listed.
+  // Sums over the bucket whose runs are being listed: its offset in the parent, and its length.
   u32 cut_sum, run_sum;
-  // Of the tile that is being ordered.
+  // The `Classifier`'s state for the current tile.
   u32 ties, empty_buckets;
-  // Of the bucket that is being sorted.
+  // The progress of `Finishing` through the current bucket.
   Insertion insertion;
   Range piece;
 };

@@ -9,13 +9,14 @@ THRUSTLE_INLINE TileTask* tile_list(const SampleSort& job) {
   return global_at<TileTask>(job.scratch.tiles);
 }
 
-// For several segments, the host does this. Needs a barrier after.
+// Only for a lone segment; otherwise the host clears the counters. Needs a barrier after.
 THRUSTLE_INLINE void clear_counters(const SampleSort& job) {
   if (threadIdx.x < sizeof(Counters) / sizeof(u32))
     global_at<u32>(job.scratch.counters)[threadIdx.x] = 0;
 }
 
-// Completes the plan: five lanes each take a piece of scratch. Ends with a barrier.
+// Stores `make_plan()` as the block's plan, with its offsets in scratch. Lanes 0 to 4 each allocate
+// from one counter. Ends with a barrier.
 template <class MakePlan>
 THRUSTLE_INLINE void allocate(const SampleSort& job, MakePlan make_plan) {
   if (const u32 piece = unhoisted_thread(); piece < kLanes) {
@@ -46,9 +47,9 @@ THRUSTLE_INLINE void allocate(const SampleSort& job, MakePlan make_plan) {
   __syncthreads();
 }
 
-// The tasks of a range's tiles. The places of sibling buckets interleave, and each spreads its
-// tiles evenly over its own. So tiles that are near in the list gather from nearly the same tiles
-// of the parent.
+// Finds the task of each tile of a range. The places that sibling buckets have in the list are
+// interleaved, and each bucket spreads its tiles evenly over its places. So tasks that are close in
+// the list gather from nearly the same tiles of the parent, and share them in the L2 cache.
 class TileTasks {
  public:
   THRUSTLE_INLINE explicit TileTasks(const SampleSort& job) : list_(tile_list(job)) {
@@ -96,7 +97,7 @@ THRUSTLE_INLINE void list_buckets(const SampleSort& job) {
   }
 }
 
-// Each thread says whether it found its part of the sample in order.
+// Sets the range's sorted flag if every thread found its part of the sample in order.
 THRUSTLE_INLINE void note_sample_order(const SampleSort& job, bool is_in_order) {
   const u32 flag = range_plan().sorted_flag(job);
   if (flag == kUnchecked) return;

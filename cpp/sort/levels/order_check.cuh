@@ -1,5 +1,5 @@
-// Reads the keys of each segment whose sample was in order, and clears its flag at any descent. The
-// later kernels skip the segments whose flags are left.
+// Reads the keys of each segment whose sample was in order, and clears its sorted flag at any
+// descent. Later kernels skip the segments whose flags are still set.
 #pragma once
 
 #include "common/overlap.cuh"
@@ -22,13 +22,13 @@ struct OrderCheck {
                                 ? lone.tile(job, index)
                                 : global_at<const TileTask>(job.scratch.tiles)[index];
       if (!looks_sorted(job, tile.sorted_flag)) continue;
-      // It starts with the last key of the tile before.
+      // The check starts at the previous tile's last key.
       if (descends(tile.begin - (tile.earlier > 0), tile.begin + tile.count - 1))
         sorted_flag(job, tile.sorted_flag) = false;
     }
   }
 
-  // Among the lane's share of the keys from `first` to `last`.
+  // Whether any of this lane's share of the keys from `first` to `last` exceeds the next key.
   THRUSTLE_INLINE bool descends(u32 first, u32 last) const {
     constexpr u32 kAtOnce = 4;
     const InArray keys{global_at<const u8>(job.arrays[0].buffers[kInput])};

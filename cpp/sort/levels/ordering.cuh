@@ -1,5 +1,5 @@
 // The second kernel of a level. A block stages a tile, orders it by bucket, writes it whole, and
-// notes where it is cut.
+// records its cuts: the slot at which each bucket starts.
 #pragma once
 
 #include "common/overlap.cuh"
@@ -9,7 +9,7 @@
 
 namespace thrustle {
 
-// The top level reads its tiles where they lie, and the others gather theirs.
+// The top level reads contiguous tiles of the input. Lower levels gather theirs from runs.
 template <class Word, bool kIsTop>
 struct Ordering {
   const SampleSort& job;
@@ -51,18 +51,18 @@ struct Ordering {
       write_cuts();
       __syncthreads();
       const bool has_moved = __syncthreads_or(place(slots, tickets));
-      // The items of nearly sorted keys may be where they belong.
+      // If the keys are nearly sorted, a tile may need no write at all.
       if (kIsTop && !has_moved && is_in_place()) continue;
       if (!kIsTop) runs = {job, Queue::fetched().runs};
       write_arrays(job, {0, job.array_count}, [](const MovedArray& array) { return staged(array); },
                    order(), tile().buffer, {tile().begin, tile().count});
     }
-    // The next kernel counts on this one's having waited.
+    // A block without tasks must wait too: the next kernel reads its tasks before its own wait.
     if (is_early) wait_then_let_next_start();
   }
 
  private:
-  // A thread holds `kItems`, and searches for a few of them at once.
+  // A thread holds `kItems` items, and classifies `kRowsAtOnce` of them at a time.
   static constexpr u32 kItems = u32(LevelSize::OrderedItems),
                        kRowsAtOnce = sizeof(Word) == 4 ? 8 : 4;
   using Queue = TaskQueue<TileTask>;
@@ -70,7 +70,7 @@ struct Ordering {
 
   THRUSTLE_INLINE static const TileTask& tile() { return Queue::task(); }
 
-  // One piece of memory holds the heads of the runs, then the counters, and then the order.
+  // This memory holds first the head flags of the runs, then the counters, and then the order.
   THRUSTLE_INLINE static u16* order() {
     return reinterpret_cast<u16*>(level_memory() + Classifier<Word>::kBytes);
   }
@@ -84,7 +84,7 @@ struct Ordering {
     return dynamic_shared + array.staged_offset + (kIsTop ? u32(input(array)) % kChunkBytes : 0);
   }
 
-  // Positions are made, and not read.
+  // The array of positions is generated, so it is no input.
   THRUSTLE_INLINE u32 input_count() const { return job.array_count - (job.positions.bytes > 0); }
 
   THRUSTLE_INLINE void stage_input(const BulkStaging& staging) const {
@@ -109,7 +109,7 @@ struct Ordering {
     list.start_gathering(1 - tile().buffer, tile().count, tile().runs.begin);
   }
 
-  // The slots of a warp: as few groups of rows as let the block cover the tile.
+  // The warp's slots: the fewest groups of rows with which the block still covers the tile.
   THRUSTLE_INLINE static Range warp_slots() {
     constexpr u32 kGroup = kRowsAtOnce * kLanes;
     u32 each = kGroup;
@@ -120,7 +120,7 @@ struct Ordering {
     return {begin, min(max(divide_up(tile().count, kGroup) * kGroup, begin) - begin, each)};
   }
 
-  // The last group of rows ends up first in `tickets`.
+  // Each group of rows shifts the earlier tickets up, so `tickets` ends with the last group first.
   THRUSTLE_INLINE void rank_in_warp(const Classifier<Word>& classifier, Range slots,
                                     u32 (&tickets)[kItems]) const {
     counting().clear();

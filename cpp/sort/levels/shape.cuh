@@ -1,5 +1,5 @@
-// How a level cuts a range. Its length may be known only on the device, so the kernels work this
-// out. src/gpu/sort/sample_sort/scratch.rs bounds what follows from it.
+// How a level cuts a range into tiles and buckets. The kernels work this out, as the length may be
+// known only on the device. src/gpu/sort/sample_sort/scratch.rs bounds the scratch that it takes.
 #pragma once
 
 #include "sort/levels/tasks.cuh"
@@ -8,7 +8,7 @@
 namespace thrustle {
 
 struct Shape {
-  // Those that the range still takes, this one included.
+  // The levels that the range still needs, this one included.
   u32 levels;
   u32 buckets, tile_len, tiles;
   // The sample has one key from each stretch of this many items. One bucket needs no sample.
@@ -22,8 +22,8 @@ struct Shape {
     if (levels == 1) {
       buckets = max(leaves, min(len / kSmallestBucket, u32(share * limits.bucket_blocks)));
     } else {
-      // The levels share the buckets about equally. A power of two wastes no step of the search,
-      // but more are taken if later levels would otherwise exceed `usual_buckets`.
+      // Each level gets about the same fan-out. A power of two wastes no step of the search, but
+      // more buckets are taken if later levels would otherwise exceed `usual_buckets`.
       const float bits = __log2f(leaves), later_bits = (levels - 1) * __log2f(limits.usual_buckets);
       buckets = min(u32(ceilf(exp2f(fmaxf(rintf(__fdividef(bits, levels)), bits - later_bits)))),
                     leaves / u32(LevelSize::LeavesPerParent) + 1);
@@ -44,7 +44,7 @@ struct Shape {
         kTileGrain;
     tiles = divide_up(len, tile_len);
 
-    // With `s` samples each, the buckets' lengths deviate by their mean over the root of `s`.
+    // With `s` samples for each bucket, a length's standard deviation is the mean over sqrt(s).
     const float spare_room = __fdividef(float(limits.bucket_capacity) * buckets, len) - 1;
     const float for_leaves = 4 + __fdividef(16, spare_room * spare_room), for_parents = buckets / 4;
     const u32 samples_each = levels == 1
@@ -61,7 +61,7 @@ struct Shape {
     return levels;
   }
 
-  // How many of the sorted samples go to this bucket and those before it. The last is its splitter.
+  // How many sorted samples fall in this bucket or earlier. The last of them is its splitter.
   THRUSTLE_INLINE u32 samples_through(u32 bucket) const {
     return max((bucket + 1) * samples / buckets, 1u);
   }
@@ -90,11 +90,12 @@ struct RangePlan {
   BucketTask source;
   Shape shape;
   Range range;
-  // Where its pieces of scratch begin. `first_added` is for its tiles that have no reserved place.
+  // Offsets in the lists in scratch. `first_reserved` is for the tiles of its buckets, and
+  // `first_added` for those of its own tiles that its parent reserved no place for.
   u32 first_cut, first_splitter, first_bucket, first_reserved, first_added;
 
-  // A lone segment is first in every piece, so any block can work out its plan, and its tiles need
-  // no list.
+  // Whether this is the top level of a single segment. All its offsets in scratch are 0, so any
+  // block can work out its plan, and its tiles need no list.
   THRUSTLE_INLINE static bool is_lone(const SampleSort& job) {
     return job.level == 0 && job.segments.count == 1;
   }
@@ -116,13 +117,13 @@ struct RangePlan {
     return is_checked ? first_splitter + shape.buckets - 1 : kUnchecked;
   }
 
-  // In the range. Each stretch has one at random, so no order of keys can hide from the sample.
+  // Relative to the range. The sample is stratified and random, so no order of keys defeats it.
   THRUSTLE_INLINE u32 sample_position(const SampleSort& job, u32 sample) const {
     return sample * shape.stretch +
            __umulhi(scramble(job.seed + range.begin + sample), shape.stretch);
   }
 
-  // For a bucket, it is not yet known which of the runs the tile takes.
+  // Below the top level, `Splitting::sweep_runs` later narrows the runs to those of this tile.
   THRUSTLE_INLINE TileTask tile(const SampleSort& job, u32 tile) const {
     const u32 earlier = tile * shape.tile_len;
     return {min(range.count - earlier, shape.tile_len),

@@ -104,12 +104,13 @@ struct Splitting {
       sampled()[sample] = plan().range.begin + (is_blind ? 0 : plan().sample_position(job, sample));
   }
 
-  // Finds the runs in which each sample lies and each tile begins. Needs each warp's sum of runs.
+  // Finds the run in which each sample lies, and that in which each tile begins. The block's header
+  // must still hold each warp's item count, from `take_bucket`.
   THRUSTLE_INLINE void sweep_runs() const {
     __syncthreads();
     const Runs& runs = plan().source.runs;
     const Shape& shape = plan().shape;
-    // A product with one of these is the quotient, or one less.
+    // Reciprocals: `__umulhi` by one of them gives the quotient, or one less.
     const u32 per_stretch = ~0u / shape.stretch, per_tile = ~0u / shape.tile_len;
     const TileTasks tasks(job);
     u32 earlier = sum_of_earlier_warps();

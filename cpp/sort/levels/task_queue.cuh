@@ -1,4 +1,4 @@
-// Deals the tasks of a list to the blocks, nearly in order, so that blocks which gather
+// Hands out the tasks of a list to persistent blocks, nearly in order, so that blocks which gather
 // neighbouring runs share them in the L2 cache.
 #pragma once
 
@@ -13,7 +13,7 @@ struct TaskQueue {
   ListCounters& counters;
 
   THRUSTLE_INLINE static Task& task() { return *reinterpret_cast<Task*>(level_header().tasks); }
-  // It is all zeros if the list is at its end.
+  // The next task, which is all zeros at the end of the list.
   THRUSTLE_INLINE static Task& fetched() { return (&task())[1]; }
 
   // Makes the fetched task the current one, if there was one. Starts and ends with a barrier.
@@ -35,8 +35,8 @@ struct TaskQueue {
     fetch(blockIdx.x);
   }
 
-  // The next takes two steps, so that neither delays the block: a claim as it starts a task, and a
-  // fetch as it waits for that task's items.
+  // Getting the next task takes two steps, to hide their latency: the block claims an index as it
+  // starts a task, and fetches the claimed task while it waits for the current one's items.
   THRUSTLE_INLINE u32 claim() const {
     if (!is_fetcher() || listed() <= gridDim.x) return 0;
     return atomicAdd(&counters.taken, 1);

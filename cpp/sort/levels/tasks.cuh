@@ -12,7 +12,8 @@ namespace thrustle {
 constexpr u32 kMostLevels = sizeof(LevelLimits::reaches) / sizeof(u32);
 constexpr u32 kTaskBytes = u32(LevelSize::TaskBytes), kCounterBytes = u32(LevelSize::CounterBytes);
 constexpr u32 kMostPlainArrays = u32(LevelSize::PlainArrays);
-// Of `MovedArray::buffers`. The last level writes `kSpare`, the one before it `kResult`, and so on.
+// Indices into `MovedArray::buffers`. The last level writes `kSpare`, the level before it
+// `kResult`, and so on alternately.
 enum Buffer : u32 { kResult, kSpare, kInput };
 
 // A tile's cut for a bucket is the slot where that bucket's run begins. One more cut marks the end
@@ -25,25 +26,24 @@ THRUSTLE_INLINE u32 cut_offset(u32 tiles, u32 tile, u32 bucket) {
 
 // Where the items of a bucket lie: in one run in each of some tiles of its parent.
 struct Runs {
-  // Of the parent.
+  // The parent range's first position, and the length of its tiles.
   u32 begin, tile_len;
   // The indices of the two cuts around the run in tile 0.
   u32 begin_cuts, end_cuts;
   u32 first_tile, end_tile;
 };
 
-// A task of a segment whose order is checked has the index of a flag among the splitters'
-// positions. Other tasks have this.
+// A task's `sorted_flag` indexes `splitter_positions`, or is this if the order is not checked.
 constexpr u32 kUnchecked = ~0u;
 
-// To gather a tile, order it by bucket, and write it with its cuts.
+// A tile to gather, order by bucket, and write with its cuts.
 struct alignas(16) TileTask {
   // A task with no items is an unused place in the list.
   u32 count, sorted_flag;
   // The tile takes these runs' items after the first `skipped`.
   Runs runs;
   u32 skipped;
-  // Where it is written, and how many items of its range lie before that.
+  // The position that the tile is written to, and how many items of its range come before it.
   u32 begin, earlier;
   u16 buffer, buckets;
   u32 first_splitter;
@@ -53,7 +53,7 @@ struct alignas(16) TileTask {
 
 constexpr u32 kNoSplitter = ~0u;
 
-// To split a bucket further, or to sort it on chip.
+// A bucket to split further, or to sort on chip.
 struct alignas(16) BucketTask {
   // The count is 1, to mark a task. The bucket's length is known only from its cuts.
   u32 count, sorted_flag;
@@ -67,15 +67,14 @@ struct alignas(16) BucketTask {
 };
 static_assert(sizeof(TileTask) == kTaskBytes && sizeof(BucketTask) == kTaskBytes);
 
-// They start as zeros.
 struct ListCounters {
-  // A block's first task has the block's own number, and `taken` counts the later ones.
+  // A block's first task is number `blockIdx.x`, and `taken` counts the tasks claimed later.
   u32 listed, taken;
 };
 
 struct alignas(kCounterBytes) Counters {
   ListCounters tiles[kMostLevels], parents[kMostLevels - 1], leaves;
-  // How many of each have been dealt out.
+  // How many cuts and splitters have been allocated.
   u32 cuts, splitters;
   // Whether some segment's sample was in order.
   u32 has_sorted_sample;
@@ -86,9 +85,9 @@ THRUSTLE_INLINE Counters& counters(const SampleSort& job) {
   return *global_at<Counters>(job.scratch.counters);
 }
 
-// A bucket ends with its splitter, in the order of key and then of position in the range. So a
-// repeated key is cut like any other stretch of keys. The last bucket has no splitter, and the
-// place for its position holds the flag that says whether the range is sorted.
+// A splitter is the last item of its bucket, in the order of key and then of position in the range.
+// So a repeated key can be spread over several buckets. The last bucket has no splitter, and its
+// entry among the positions holds the range's sorted flag.
 template <class Word>
 struct Splitters {
   // The position of a splitter that all equal keys go before.
@@ -113,7 +112,7 @@ THRUSTLE_INLINE bool looks_sorted(const SampleSort& job, u32 flag) {
   return flag != kUnchecked && sorted_flag(job, flag);
 }
 
-// Once the order has been checked.
+// Whether the task's segment is sorted already. It is valid only after `OrderCheck` has run.
 THRUSTLE_INLINE bool is_skipped(const SampleSort& job, u32 flag) {
   if (!looks_sorted(job, flag)) return false;
   trace(job, KernelStep::SkippedSegment);

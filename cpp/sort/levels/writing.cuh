@@ -6,7 +6,7 @@
 
 namespace thrustle {
 
-// A warp gathers or writes this many rows of 32 items at a time. They divide any block's capacity.
+// A warp moves this many rows of 32 items at a time. Any block's capacity is whole such groups.
 constexpr u32 kMovedRows = 8, kMovedGroup = kMovedRows * kLanes;
 
 // Calls `action(index, item)` for each plain array, with a value of its items' size. The indices

@@ -1,11 +1,13 @@
-// A stable merge sort of each segment: `sort_tiles`, then `plan_merges` and `merge_tiles` for each
-// pass, which merges four runs into one.
+// A stable merge sort of each segment. `sort_tiles` sorts tiles on chip. Each pass then merges four
+// runs into one: `plan_merges` finds where each output tile splits the runs, and `merge_tiles`
+// merges those pieces on chip. No block waits for another.
 //
-// Tiles are counted from the beginning of their segment. The array is cut into windows of a tile's
-// length, and a block takes the tiles that begin in its window: at most one of a segment from
-// before, and one of a segment that goes on after. Whole segments between the two form one more.
+// Tiles are aligned to the start of their segment. The array is cut into windows of a tile's
+// length, and a block takes the tiles that begin in its window. At most one belongs to a segment
+// that began earlier, and one to a segment that ends later. The whole segments between those form a
+// third.
 //
-// A segment starts in whichever half makes its last merge end in the first one.
+// A segment's sorted tiles go to whichever half of the double buffer lets it end in the first half.
 #pragma once
 
 #include "sort/merge/tile_merge.cuh"
@@ -14,7 +16,7 @@ namespace thrustle {
 
 // Two levels of merges on chip take about as long as one trip through memory.
 constexpr int kWays = 4;
-// A merge leaves a thread's items spare, so that its second pair of runs can begin with a thread's.
+// A tile leaves `kItems` slots spare, so that its third run can start at a thread's first slot.
 constexpr int kLength = (kThreads - 1) * kItems;
 
 struct Extent {
@@ -24,7 +26,7 @@ struct Extent {
 // What one tile of a merge reads and writes.
 struct MergeTask {
   Position begins[kWays], output;
-  // The number of the first task of these runs.
+  // The index of the first task that merges the same four runs.
   Position group;
   // All 0 if the task's own splits do not ascend.
   int counts[kWays];
@@ -35,9 +37,10 @@ static_assert(sizeof(MergeTask) == 72, "must match TASK_BYTES in Rust");
 struct MergeJob {
   Arrays halves[2];
   SegmentTable segments;
-  // Two of each for each window.
+  // Each window has two tasks, and two entries of `disorder`.
   MergeTask* tasks;
-  // One more than the last pass in which the group's splits did not ascend.
+  // For each group of tasks, one more than the last pass in which its splits did not ascend. Only a
+  // comparator that is no strict weak order causes that.
   unsigned* disorder;
 };
 
@@ -80,7 +83,8 @@ __device__ inline SegmentTile tile_at_edge(const SegmentTable& table, Extent win
   return {segment, {begin, min(begin + kLength, segment.end)}};
 }
 
-// Returns a bit for each of the thread's items that must stay after the one before it.
+// Returns a head flag for each of the thread's items: it is set if the item starts a segment or is
+// padding, and so must not be swapped with the one before it.
 __device__ inline unsigned find_segments(MergeTile& tile, const SegmentTable& table, Extent items) {
   const Position first = items.begin + threadIdx.x * kItems;
   unsigned heads = ~0u << min(Position{kItems}, first < items.end ? items.end - first : 0);
@@ -96,7 +100,7 @@ __device__ inline unsigned find_segments(MergeTile& tile, const SegmentTable& ta
   return heads;
 }
 
-// Odd-even transposition, which is stable, and only ever swaps.
+// An odd-even transposition sort. It is stable, and only swaps, so no comparator can lose an item.
 __device__ __forceinline__ void sort_in_threads(MergeTile& tile, const Comparator& less,
                                                 unsigned heads) {
   ThreadItems items;
@@ -166,8 +170,9 @@ __device__ __forceinline__ void sort_tiles(const MergeJob& job, const Comparator
 
 // Moves the runs' beginnings past the first `wanted` items of their stable merge.
 //
-// Of the next `step` items of each run, those that end with the least item are among the first
-// `kWays * step`, and can be taken. Steps are powers of two, so that threads read the same items.
+// Each round looks at the next `step` items of each run. The piece whose last item is least lies
+// within the first `kWays * step` of the merge, so it is skipped whole. Steps are powers of two, so
+// that threads read the same items.
 __device__ __forceinline__ void skip_merged(const Comparator& less, const Key* keys,
                                             Extent (&runs)[kWays], Position wanted) {
 #pragma unroll 1
@@ -280,7 +285,7 @@ __device__ __forceinline__ void merge_tiles(const MergeJob& job, const Comparato
   }
 }
 
-// The three jobs. They are templates so that each compiles only its own kernel.
+// The three jobs are templates, so that NVRTC compiles only the kernel that is asked for.
 template <class Function>
 struct MergeSortJob {
   MergeJob job;

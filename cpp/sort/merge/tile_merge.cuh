@@ -73,7 +73,7 @@ __device__ __forceinline__ void copy_pieces(void* to, const void* from, int firs
   }
 }
 
-// 16 bytes at a time, as far as the address allows.
+// Stores 16 bytes at a time if the address is aligned for it.
 template <class Piece>
 __device__ __forceinline__ void store_pieces(void* global, const void* shared, int bytes) {
   const int wide_bytes = reinterpret_cast<Position>(global) % sizeof(uint4) ? 0 : bytes & -16;
@@ -87,7 +87,7 @@ struct Arrays {
   Value* values;
 };
 
-// A thread's `kItems` consecutive items. The count is odd, which keeps them apart in the banks.
+// A thread's `kItems` consecutive items. The count is odd, which avoids bank conflicts.
 struct ThreadItems {
   Key keys[kItems];
   Value values[kItems];
@@ -139,11 +139,12 @@ struct MergeTile {
     }
   }
 
-  // Merges two runs, which may have a gap between them, into the slots from the first one's on.
-  // Those must begin with a thread's. Only items in `segment` change places.
+  // Merges two runs, which may have a gap between them, into the slots from `left.begin` on. That
+  // must be the first slot of a thread. Only items in `segment` change places.
   //
   // A comparator that is no strict weak order can give two threads overlapping inputs. So each
-  // checks that it stopped where the next one started, and otherwise the runs are only joined.
+  // thread checks that it stopped where the next one started. If any did not, the runs are only
+  // concatenated.
   template <bool kWithinSegment>
   __device__ __forceinline__ void merge(const Comparator& less, Slots left, Slots right,
                                         Slots segment) {

@@ -24,13 +24,13 @@ impl Halves {
         Self(request.arrays().iter().map(|buffer| [buffer.current; 2]).collect())
     }
 
-    /// Both zero if there is no such array.
+    /// The addresses of an array's two halves, or zeros if there is no such array.
     pub(super) fn addresses(&self, array: usize) -> [usize; 2] {
         self.0.get(array).map_or([0; 2], |halves| halves.map(Span::address))
     }
 
-    /// After a sort that ended in the alternate halves: copies back those that are in scratch, and
-    /// reports the rest.
+    /// Finishes a sort that ended in the alternate halves. It copies back those that are in
+    /// scratch, and reports the others as flipped.
     ///
     /// # Safety
     /// As for the sort.
@@ -74,7 +74,7 @@ pub(super) unsafe fn copy_inputs(
     apart.try_for_each(|(from, to)| unsafe { queue.copy(from, to.pointer) })
 }
 
-/// Gives the outputs what belongs between the segments, unless those are known to leave no gaps.
+/// Copies the items outside any segment to the outputs, unless there are known to be none.
 ///
 /// # Safety
 /// As for `Backend::run_sort`.

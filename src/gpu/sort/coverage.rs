@@ -11,7 +11,7 @@ use crate::gpu::runtime::{Limits, Queue};
 use crate::request::{Offsets, RawSegments, SegmentSummary, SortRequest};
 use smallvec::{SmallVec, smallvec};
 
-/// Which requests are provided for.
+/// Which requests the scratch and the loaded kernels must serve.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::gpu) enum Coverage {
     Own,
@@ -24,8 +24,8 @@ const LAST_LENGTHS: [usize; 3] =
     [cub::LONGEST_WITH_NARROW_COUNT, on_chip::LONGEST, ranked::LONGEST_WITH_NARROW_POSITIONS];
 
 impl Coverage {
-    /// The scratch that a call asks for. Providing for shorter calls takes microseconds, so it is left out
-    /// where the scratch shows that a plan or an earlier call did that.
+    /// The scratch that a call asks for. Covering shorter requests takes microseconds, so it is
+    /// skipped if the scratch's size shows that a plan or an earlier call has covered them.
     pub(in crate::gpu) fn needed(
         queue: &Queue,
         scratch: &Scratch<Gpu>,
@@ -36,8 +36,9 @@ impl Coverage {
         if is_provided_for { Ok(own) } else { prepare(Self::Shorter) }
     }
 
-    /// Requests that between them need all the kernels and the scratch of those that are provided for. On
-    /// one path, scratch grows with the length, so these are the longest on each.
+    /// A few requests that together need all the kernels and the scratch of the covered ones.
+    /// Scratch grows with the length as long as the routes stay the same, so these are the longest
+    /// on each path.
     pub(super) fn requests<'a>(
         self,
         limits: &Limits,

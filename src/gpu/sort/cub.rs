@@ -88,7 +88,7 @@ fn lay_out(request: &SortRequest<'_>, scratch: &mut Carver) -> Result<(Halves, C
     };
     // SAFETY: without temporary storage, CUB only reports the size that it needs.
     unsafe { checked!(cub::cub_sort(&mut call, 0)) }?;
-    // Never nothing: a null pointer would make the sort another query.
+    // Without any temporary storage, the call would be another size query.
     call.temp_bytes = call.temp_bytes.max(1);
     call.temp = scratch.take_bytes(call.temp_bytes).addr();
     Ok((halves, call))

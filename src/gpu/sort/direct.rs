@@ -8,10 +8,10 @@ use crate::gpu::runtime::Limits;
 use crate::gpu::runtime::limits::ForcedSort;
 use crate::request::{Engine, Order, RawSegments, SortRequest};
 
-/// CUB takes a pass for each byte. On keys of this many it takes no more than we do.
+/// CUB takes a pass for each byte. On keys of up to this many bytes it takes no more than we do.
 const NARROW_BYTES: usize = 2;
-/// CUB gives each segment one block. That keeps a device busy if there are this many as long as
-/// the longest, and wastes little if they are this long on average.
+/// CUB gives each segment one block. That fills a device if the array is this many times as long as
+/// its longest segment, and wastes little if the mean length is at least the second constant.
 const FEWEST_SEGMENTS_FOR_CUB: usize = 64;
 const SHORTEST_SEGMENTS_FOR_CUB: usize = 1024;
 /// With up to this many key bytes, a block of CUB's is done before our several launches are.
@@ -29,8 +29,8 @@ pub(super) fn stays_on_chip(limits: &Limits, request: &SortRequest<'_>) -> bool 
         && on_chip::takes(limits, request, request.longest())
 }
 
-/// `None` if it is faster to sort positions. CUB
-/// would need `cub_extra` passes besides its own.
+/// Returns `None` if it is faster to sort positions and gather. `cub_extra` counts the passes that
+/// would be needed around CUB's own.
 pub(super) fn direct_sorter(
     limits: &Limits,
     request: &SortRequest<'_>,
@@ -64,7 +64,8 @@ fn key_bytes(request: &SortRequest<'_>) -> usize {
 
 /// Whether CUB's passes take less time than ours, which are one for each level and one on chip.
 fn has_few_passes(limits: &Limits, request: &SortRequest<'_>, passes: usize) -> bool {
-    // Ours are bound by the work for each item, and CUB's by its bytes. So on keys alone it gains a pass.
+    // Our passes are bound by the work for each item, and CUB's by the bytes moved. So on narrow
+    // keys without values, CUB can afford one more pass.
     let is_bare = request.arrays().len() == 1 && request.item_bytes() <= 4;
     // Each of CUB's passes has a high fixed cost, so the more it takes, the longer ours stay ahead.
     let is_long = request.len > limits.multiprocessors << (8 + 2 * passes.min(5));

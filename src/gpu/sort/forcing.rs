@@ -11,7 +11,7 @@ use rand::{SeedableRng, rngs::StdRng};
 pub(super) struct Forced {
     pub(super) route: Route,
     pub(super) card: Option<&'static Limits>,
-    /// Is set in the trace beforehand.
+    /// A step that is set in the trace before the sort, for the kernels to read.
     pub(super) step: Option<KernelStep>,
 }
 

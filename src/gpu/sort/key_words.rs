@@ -21,8 +21,8 @@ impl KeyWord {
     }
 }
 
-/// Most significant first. No part is split between words, so a word has at most eight: only a
-/// whole key can have fewer than 8 bits that count.
+/// Returns the words, most significant first. No part is split between words. A word has at most
+/// eight parts, since a part has under 8 bits only if it is the whole key.
 pub(in crate::gpu) fn key_words(columns: &[Column]) -> SmallVec<[KeyWord; 2]> {
     let mut words = SmallVec::<[KeyWord; 2]>::new();
     for column in columns.iter().flat_map(parts) {
@@ -38,8 +38,8 @@ pub(in crate::gpu) fn key_words(columns: &[Column]) -> SmallVec<[KeyWord; 2]> {
     words
 }
 
-/// The size of the words that kernels sort by. It is that of a lone scalar, even if few of its bits
-/// count, so that it is read in one load.
+/// The size of the words that kernels sort by. A 64-bit scalar gets a 64-bit word even if few of
+/// its bits count, so that it is read in one load.
 pub(in crate::gpu) fn word_bytes(words: &[KeyWord]) -> usize {
     let is_narrow =
         |word: &KeyWord| word.bytes() == 4 && word.parts.iter().all(|it| it.part.bytes < 8);

@@ -14,7 +14,7 @@ static SORT_TILES: Template = Template::new("SortTiles", "sort/merge/merge_sort.
 static PLAN_MERGES: Template = Template::new("PlanMerges", "sort/merge/merge_sort.cuh", None);
 static MERGE_RUNS: Template = Template::new("MergeRuns", "sort/merge/merge_sort.cuh", None);
 
-/// The kernels compare in dozens of places.
+/// A longer comparator is called and not inlined, since the kernels compare in dozens of places.
 const MOST_INLINED_STEPS: usize = 60;
 /// The size of `MergeTask` in cpp/sort/merge/merge_sort.cuh.
 const TASK_BYTES: usize = 72;

@@ -6,7 +6,7 @@ use std::alloc::Layout;
 
 /// A key that takes more registers than this is merged as a position, and gathered once.
 const MOST_KEY_REGISTERS: usize = 8;
-/// What is left for a thread's items of the 64 registers that it has.
+/// Of a thread's 64 registers, this many are left for its items.
 const ITEM_REGISTERS: usize = 36;
 /// More items cost more in the quadratic sort in each thread than they save in merges.
 const MOST_ITEMS: usize = 23;
@@ -59,7 +59,7 @@ impl MergeTuning {
         (THREADS - 1) * self.items
     }
 
-    /// Each merges four runs into one.
+    /// Each pass merges four runs into one.
     pub(super) fn passes(&self, longest: usize) -> u32 {
         longest.div_ceil(self.tile()).next_power_of_two().ilog2().div_ceil(2)
     }

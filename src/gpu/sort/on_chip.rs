@@ -19,11 +19,11 @@ use std::ops::RangeInclusive;
 pub(in crate::gpu) const LONGEST: usize = u32::MAX as usize;
 /// Wider items leave too few in a block, and are faster to gather once.
 const MOST_ITEM_BYTES: usize = 32;
-/// The room in the kernels' parameters.
+/// The kernels' parameters have room for this many parts of a key, and this many arrays.
 const MOST_PARTS: usize = 16;
 const MOST_ARRAYS: usize = 9;
-/// An array without segments is sorted sooner by many blocks if it is longer than this, or has more bytes of
-/// words. So are longer segments of bytes alone, by CUB's one pass.
+/// Above either limit, many blocks sort an array without segments faster than one block does. Above
+/// the first, CUB's single pass is also faster on segments of bytes without values.
 const LONGEST_FOR_ONE_BLOCK: usize = 8192;
 const MOST_WORD_BYTES_FOR_A_LONE_BLOCK: usize = 48 << 10;
 /// Among listed segments, those up to this length get smaller blocks, of which several share a
@@ -105,8 +105,8 @@ impl<'a> Launches<'a> {
         self
     }
 
-    /// Writes only the first `k` of each segment, and packs those. The segments must be uniform, with a
-    /// length from `k` to [`WARP_SLOTS`].
+    /// Writes only the first `k` items of each segment, with no gaps between segments. The segments
+    /// must be uniform, with a length from `k` to [`WARP_SLOTS`].
     #[cfg(feature = "algorithms")]
     pub(in crate::gpu) fn keeping(mut self, k: usize) -> Self {
         self.job.kept_each = k as u32;
@@ -142,7 +142,8 @@ impl<'a> Launches<'a> {
         /// Enough warps for each multiprocessor to hide their latency.
         const WARPS_TO_FILL: usize = 32;
         const MOST_WARPS_IN_BLOCK: usize = 4;
-        /// A warp searches for its first segment, and its last range is part full.
+        /// Long windows amortize a warp's search for its first segment, and its part-full last
+        /// range.
         const MOST_RANGES_IN_WINDOW: usize = 8;
         let (limits, SegmentTable { count, len, .. }) = (&self.queue.limits, self.job.segments);
         if count == 0 || longest == 0 {
@@ -150,7 +151,7 @@ impl<'a> Launches<'a> {
         }
         let work = if self.has_gaps { len + count } else { len };
         let work_each = work / (limits.multiprocessors * WARPS_TO_FILL);
-        // Then no segment straddles two groups of lanes, and the last merges can be left out.
+        // If so, no segment straddles two groups of lanes, and the last merges can be left out.
         let is_aligned = !self.has_gaps && longest.is_power_of_two();
         let items = self.footprint.items_for_warps(longest, work_each, is_aligned);
         let slots = items * LANES;
@@ -179,7 +180,7 @@ impl<'a> Launches<'a> {
     }
 
     unsafe fn sort_in_blocks(&mut self, lengths: RangeInclusive<usize>) -> Result<()> {
-        /// Blocks that look for their segments in a list are few enough to find several each.
+        /// Blocks scan a list for their segments, and this limit lets each block find several.
         const MOST_WAVES_IN_LIST: usize = 16;
         let (limits, SegmentTable { count, len, .. }) = (&self.queue.limits, self.job.segments);
         let tiles = if self.has_gaps { count.min(len / lengths.start()).max(1) } else { count };
@@ -204,8 +205,9 @@ impl<'a> Launches<'a> {
         unsafe { self.launch(variant, blocks.min(MOST_BLOCKS), threads, bytes) }
     }
 
-    /// Places `slots` items of each array in a team's shared memory, and returns its size. They go over the
-    /// sort's `own_bytes` once it is done, or clear of those if they fit within `spare_room`.
+    /// Lays out `slots` items of each array in the shared memory of a warp or block, and returns
+    /// the total size. The arrays follow the sort's `own_bytes` if all fits in `spare_room`.
+    /// Otherwise they overwrite those bytes once the order is found.
     fn stage(&mut self, slots: usize, own_bytes: usize, spare_room: Option<usize>) -> usize {
         let staged_bytes = self.footprint.staged_bytes(slots);
         self.job.stages_early = spare_room.is_some_and(|room| own_bytes + staged_bytes <= room);

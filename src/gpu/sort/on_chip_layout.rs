@@ -35,7 +35,7 @@ impl Footprint {
         self.words * self.word_bytes
     }
 
-    /// The order of a range starts a team's memory, and stays while the arrays are written.
+    /// The order comes first in shared memory, and stays there while the arrays are written.
     pub(super) const fn order_bytes(slots: usize) -> usize {
         slots * size_of::<u16>()
     }
@@ -59,7 +59,7 @@ impl Footprint {
         (capacity + OnChipSize::SpareEntries.repr as usize) * (word_bytes + size_of::<u32>())
     }
 
-    /// The words of a key take turns between two orders. The tile sort's bins take their place.
+    /// A key of several words needs two orders. The tile sort uses the one it writes for its bins.
     pub(super) fn orders_bytes(self, capacity: usize) -> usize {
         Self::order_bytes(capacity) * self.words.min(2)
     }
@@ -92,8 +92,8 @@ impl Footprint {
         (warps * LANES).min(MOST_THREADS) * most_items
     }
 
-    /// With multiprocessors to spare, the most threads finish first. Otherwise more items for each share
-    /// its fixed costs, as long as a block keeps four warps.
+    /// How many items each thread of the tile sort holds. On an idle device the fewest are fastest.
+    /// Otherwise more items amortize a thread's fixed costs, as long as a block keeps four warps.
     pub(super) fn items_for_tiles(self, longest: usize, is_idle: bool) -> usize {
         let fitting =
             self.tile_items().iter().copied().filter(|items| longest <= items * MOST_THREADS);
@@ -109,7 +109,7 @@ impl Footprint {
         work_each: usize,
         is_aligned: bool,
     ) -> usize {
-        // With the relative time for a slot, as measured. cpp/sort/on_chip.cu has a kernel for each.
+        // The kernels in cpp/sort/on_chip.cu, as items for each lane and relative time for a slot.
         let choices: &[(usize, usize)] = if self.word_bytes == 4 {
             &[(8, 104), (16, 96), (32, 107)]
         } else {

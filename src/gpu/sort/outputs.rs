@@ -19,23 +19,23 @@ use std::alloc::Layout;
 
 pub(super) struct Outputs;
 
-/// The array of keys to sort a copy of, if only positions are wanted and that is no slower than to sort
-/// their words.
+/// If only positions are wanted, returns the keys to sort a copy of. Returns `None` if it is faster
+/// to sort their encoded words.
 fn lone_keys(request: &SortRequest<'_>) -> Option<Span> {
     let Order::Columns([key]) = request.order else { return None };
     let word_bytes = key_bits(request).next_multiple_of(32) as usize / 8;
     (key.stride() == key.scalar.bytes && key.stride() <= word_bytes).then_some(key.array)
 }
 
-/// A sort into outputs, as one that reorders them.
+/// A sort into outputs, restated as a sort that reorders the outputs in place.
 struct Reordering<'a> {
     sorter: &'static dyn Sorter,
     request: &'a SortRequest<'a>,
-    /// Of each array but the positions.
+    /// The input of each array, except for the positions.
     inputs: &'a [Span],
 }
 
-/// Returns `None` if the request cannot be put so.
+/// Calls `work` with the restated sort. Returns `None` if no route can reorder those arrays.
 fn with_reordering<R>(
     limits: &Limits,
     request: &SortRequest<'_>,
@@ -43,7 +43,7 @@ fn with_reordering<R>(
     work: impl FnOnce(&Reordering<'_>, &mut Carver) -> R,
 ) -> Option<R> {
     let mut inputs: SmallVec<[Span; 4]> = request.moved().iter().map(|it| it.current).collect();
-    // Around CUB, positions of 8 bytes take about a pass of their own.
+    // CUB sorts 32-bit positions, and widening them to 8 bytes costs about one more pass.
     let mut cub_extra = 0;
     let mut arrays: Buffers =
         request.moved().iter().map(|array| Buffer::single(request.destination(array))).collect();

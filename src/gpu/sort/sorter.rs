@@ -20,8 +20,8 @@ pub(crate) enum Route {
 /// Receives a sort that a route delegates to another.
 pub(super) type Visit<'a> = &'a mut dyn FnMut(&dyn Sorter, &SortRequest<'_>) -> Result<()>;
 
-/// Only `launch` looks at an address, and only `request.len` says how many items
-/// there are, so that a request can be measured at other lengths.
+/// Only `launch` may depend on an address, and only `request.len` says how many items there are. So
+/// a request can be measured at other lengths.
 pub(super) trait Sorter {
     fn route(&self) -> Route;
 
@@ -33,7 +33,7 @@ pub(super) trait Sorter {
         Ok(())
     }
 
-    /// Takes the pieces that `launch` takes.
+    /// Takes the same pieces of scratch as `launch` does.
     fn measure(
         &self,
         limits: &Limits,

@@ -15,15 +15,15 @@ use smallvec::{SmallVec, smallvec};
 
 /// Keys are read four at a time.
 const SMALLEST_GROUP_BITS: u32 = 2;
-/// A block that finds its own minima has a warp's lanes for a group, at most.
+/// A block that finds its own minima reduces a group within a warp, four keys to a lane.
 const LARGEST_OWN_GROUP_BITS: u32 = 7;
 /// Past this many keys in the chosen groups, a level of smaller groups saves more than it costs.
 const MOST_READ_IN_ONE_LEVEL_BITS: u32 = 15;
 /// A segment this short takes its block less time to read than a kernel takes to launch.
 const LONGEST_READ_ALONE: usize = 1 << 15;
-/// For each thread. More minima would keep other blocks off the multiprocessor.
+/// The most minima in shared memory for each thread. More would lower the occupancy.
 const MOST_OWN_MINIMA_EACH: usize = 16;
-/// `Candidates::kMostAtEdges`: a level chooses these besides its `k`.
+/// `Candidates::kMostAtEdges`: the most that a level chooses at a segment's edges, besides its `k`.
 const MOST_AT_EDGES: usize = 8;
 
 /// For each level, the finest first, the logarithm of the size of its groups.
@@ -65,7 +65,7 @@ impl SelectingBlock {
         (k + k * 3 / 8 + 48).div_ceil(items).next_power_of_two()
     }
 
-    /// The roomiest that takes at most `room` bytes, with at least `threads` threads.
+    /// The block of at least `threads` threads that can choose the most keys within `room` bytes.
     fn within(
         room: usize,
         k: usize,
@@ -105,7 +105,7 @@ impl SelectingBlock {
 
 pub(super) struct InBlocks<'a> {
     selection: Selection<'a>,
-    /// No segment keeps more.
+    /// The request's `k`, cut to the length of the longest segment.
     k: usize,
     groups: GroupBits,
     /// Unless 0, each block finds the minima of its own segment, and has room for this many.
@@ -126,18 +126,18 @@ impl<'a> InBlocks<'a> {
             limits.shared_for_one_block - Footprint::HEADER_BYTES,
         );
 
-        // If the device has threads to spare, a block takes enough that each reads few words on a level.
+        // If the device has threads to spare, a block takes so many that each reads few words.
         let in_top_level = longest >> groups.last().unwrap_or(&0);
         let read = groups.first().map_or(0, |&bits| (k + MOST_AT_EDGES) << bits).max(in_top_level);
         let wanted = (read / 8).next_power_of_two().min(if k < 256 { 512 } else { MOST_THREADS });
         let spare = wanted.min(1 << (resident / count).max(1).ilog2());
-        // With very many blocks, fewer threads that hold more each waste less.
+        // With very many blocks, it wastes less to have fewer threads with more items each.
         let mut choices = [4, if word_bytes == 4 { 12 } else { 8 }];
         let fewest = SelectingBlock::threads_for(k, choices[0]);
         if fewest > MOST_THREADS || fewest > 512 && count * fewest > 2 * resident {
             choices.reverse();
         }
-        // The last two have no spare threads, so whether any block fits depends on `k` alone.
+        // The last two tries add no spare threads, so whether any block fits depends on `k` alone.
         let mut blocks = [(choices[0], spare), (choices[0], 0), (choices[1], 0)].into_iter();
         let block = blocks
             .find_map(|(items, spare)| SelectingBlock::within(room, k, word_bytes, items, spare))?;
@@ -145,7 +145,7 @@ impl<'a> InBlocks<'a> {
         let is_balanced = count * block.threads >= resident / 2 && longest <= 2 * (len / count);
         let mut own_minima = 0;
         if let ([bits], true) = (&mut groups[..], is_balanced || longest <= LONGEST_READ_ALONE) {
-            // Its groups start up to a quad of them before its segment.
+            // The block's groups start up to four groups before its segment.
             let minima = |bits: u32| (longest >> bits) + 8;
             let fits = |&bits: &u32| {
                 longest >> bits <= MOST_OWN_MINIMA_EACH * block.threads
@@ -203,7 +203,7 @@ impl<'a> InBlocks<'a> {
         let segments = segment_table(request);
         let has_first_step = !levels.is_empty() && self.own_minima == 0;
         if has_first_step {
-            // Past a count on the device, no keys need be read.
+            // If the length is a count on the device, the keys past it need not be read.
             let prefix =
                 request.segments.filter(|segments| matches!(segments, RawSegments::Prefix(_)));
             let (whole, chunks) =

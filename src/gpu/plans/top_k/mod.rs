@@ -1,4 +1,4 @@
-//! `top_k`: the best groups of keys by their minima, and then the best keys of those groups.
+//! `top_k` chooses the best groups of keys by their minima, and then the best keys of those groups.
 //! cpp/jobs/top_k/select.cuh explains why that is enough.
 //!
 //! A block does both steps for each segment, or device-wide sorts do if it cannot hold `k` keys. Where
@@ -27,7 +27,7 @@ const LARGEST_GROUP: usize = TopSize::LargestGroup.repr as usize;
 const LONGEST_FOR_NETWORK: usize = 512;
 /// Listed segments that are shorter than this on average are sorted whole.
 const SHORTEST_LISTED_FOR_BLOCKS: usize = 128;
-/// One block takes longer over a greater `k` than device-wide sorts do, unless other blocks share the time.
+/// Above this `k`, device-wide sorts beat a block that is the only one on the device.
 const MOST_FOR_A_LONE_BLOCK: usize = 6144;
 
 /// A request whose key is one word.
@@ -35,7 +35,7 @@ const MOST_FOR_A_LONE_BLOCK: usize = 6144;
 struct Selection<'a> {
     request: &'a TopK<'a>,
     columns: &'a [Column],
-    /// Of a word and of a position, as in cpp/jobs/top_k/entries.cuh.
+    /// The size of a key's word, and also of a position: see cpp/jobs/top_k/entries.cuh.
     word_bytes: usize,
 }
 
@@ -47,7 +47,7 @@ enum Pass {
 }
 
 enum Method<'a> {
-    /// The network sorts each row, and writes its start.
+    /// The network sorts each row, and writes its first `k` keys.
     Network(Selection<'a>),
     InBlocks(InBlocks<'a>),
     BySorting(BySorting<'a>),
@@ -55,7 +55,7 @@ enum Method<'a> {
 }
 
 impl<'a> Method<'a> {
-    /// The offsets of listed segments have no say, since one scratch must serve any.
+    /// The choice ignores the offsets of listed segments, since one scratch must serve any offsets.
     fn choose(limits: &Limits, request: &'a TopK<'a>) -> Self {
         let Some(selection) = Selection::new(request) else { return Self::SortAll };
         let &TopK { k, segments, keys: Span { len, .. }, .. } = request;
@@ -129,7 +129,8 @@ impl<'a> Selection<'a> {
         (words.len() <= 1).then_some(Self { request, columns, word_bytes })
     }
 
-    /// `None` if no two keys can differ, which no sort takes.
+    /// Calls `work` with the sort of each row into the outputs. Returns `None` if no two keys can
+    /// differ, since a `SortRequest` cannot express that.
     fn with_network_sort<R>(self, work: impl FnOnce(&SortRequest<'_>) -> R) -> Option<R> {
         let &TopK { keys, order, segments, row, output_keys, positions, .. } = self.request;
         let arrays = &[Buffer { current: keys, alternate: Some(output_keys) }];

@@ -28,13 +28,13 @@ struct Leaves {
     kernel: Kernel,
     capacity: usize,
     mean: usize,
-    /// How many of them to use.
+    /// How many of these blocks to launch.
     blocks: usize,
 }
 
 impl Leaves {
-    /// A bucket's length depends on the luck of the sample, so blocks are left partly empty: the more, the
-    /// fewer samples each bucket has, and the more an overflow would delay the end.
+    /// Bucket lengths vary with the sample, so blocks are planned partly empty. They get more slack
+    /// if each bucket has few samples, or if one overflow would delay the whole sort.
     fn new(device: &Limits, items: Items, len: usize, is_lone: bool, most_buckets: usize) -> Self {
         let shared = items.sharing(device, Kernel::SortBuckets);
         let alone = items.alone(device, Kernel::SortBuckets);

@@ -16,9 +16,9 @@ const HEADER_BYTES: usize = Footprint::HEADER_BYTES + size(LevelSize::HeaderByte
 const ORDERED_ITEMS: usize = size(LevelSize::OrderedItems);
 /// A tile or a bucket is whole warps, of up to 16 items for each thread.
 pub(super) const GRAIN: usize = 16 * LANES;
-/// Several blocks with this many items hide each other's waits best.
+/// Blocks of this size, several to a multiprocessor, hide each other's latency best.
 pub(super) const USUAL_CAPACITY: usize = 4096;
-/// Rather than hold fewer items, a block takes a whole multiprocessor.
+/// If two blocks would each hold fewer items than this, one block takes the whole multiprocessor.
 const LEAST_SHARED_CAPACITY: usize = 2048;
 /// The registers of a multiprocessor, on every card, and the shared memory that CUDA keeps of each block.
 const REGISTERS: usize = 1 << 16;
@@ -28,12 +28,12 @@ const RESERVED_BYTES: usize = 1024;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum LevelKernel {
     ChooseSplitters,
-    /// In its place at the top level, for a lone segment whose keys are one word.
+    /// Replaces `ChooseSplitters` at the top level of a lone segment whose keys are one word.
     ChooseLoneSplitters,
     CheckOrder,
     OrderTopTiles,
     OrderGatheredTiles,
-    /// A thread of the first holds 8 items, and of the second as many as it can.
+    /// A thread holds 8 items. It exists only for 4-byte words, on which `SortBuckets` holds 16.
     SortSmallBuckets,
     SortBuckets,
 }
@@ -61,7 +61,7 @@ fn stage(arrays: &mut [MovedArray], capacity: usize, offset: usize) -> usize {
     })
 }
 
-/// Where a block's shared memory has what `SampleSort::work_offset` says, and where it ends.
+/// The values for `SampleSort::work_offset` and `run_stride`, and a block's total shared memory.
 pub(super) struct SharedLayout {
     pub(super) work_offset: usize,
     pub(super) run_stride: usize,
@@ -87,7 +87,7 @@ impl Items {
             + Footprint::order_bytes(capacity)
     }
 
-    /// The runs are listed over a plain array, if there is one.
+    /// The list of runs shares the memory of a plain array, if there is one.
     pub(super) fn lay_out_tile(self, arrays: &mut [MovedArray], capacity: usize) -> SharedLayout {
         let end = stage(arrays, capacity, self.before_tile(capacity));
         let apart = SharedLayout { work_offset: end, run_stride: 4, bytes: end + capacity * 4 };
@@ -98,8 +98,9 @@ impl Items {
         })
     }
 
-    /// The heads of the runs and the orders come first, then the arrays, and then the tile sort's entries. Where the keys can be read
-    /// as they are staged, the entries' words borrow the end of the arrays.
+    /// The runs' head flags and the orders come first, then the arrays, and then the tile sort's
+    /// entries. Scalar keys are read where they are staged, so the entries' words may overlap the
+    /// arrays' end.
     fn bucket_work_offset(self, capacity: usize) -> usize {
         let borrowed = if self.is_scalar { capacity * self.footprint.word_bytes } else { 0 };
         self.before_bucket(capacity)
@@ -116,7 +117,7 @@ impl Items {
         SharedLayout { work_offset: self.bucket_work_offset(capacity), run_stride: 0, bytes }
     }
 
-    /// How many items each thread of a kernel holds, and how many registers it has.
+    /// The items and the registers of each thread, as cpp/sort/sample_sort.cu compiles the kernel.
     fn thread_of(self, kernel: LevelKernel) -> (usize, usize) {
         use LevelKernel as Kernel;
         let [usual, more] = [LevelSize::UsualRegisters, LevelSize::MoreRegisters].map(size);
@@ -136,7 +137,7 @@ impl Items {
         capacity / self.thread_of(kernel).0
     }
 
-    /// The items that all the threads of a multiprocessor hold. Each quarter of it has whole warps.
+    /// The most items that a multiprocessor's registers hold. Each quarter of it has whole warps.
     fn in_registers(self, kernel: LevelKernel) -> usize {
         let (items, registers) = self.thread_of(kernel);
         REGISTERS / (registers * 4 * LANES) * 4 * LANES * items
@@ -176,7 +177,8 @@ impl Items {
         self.fitting(kernel, limits.shared_for_one_block, 1)
     }
 
-    /// The most in each of two blocks, unless that is very few.
+    /// The most items in each of two blocks that share a multiprocessor. If that is very few, it is
+    /// the most in one block.
     pub(super) fn sharing(self, limits: &Limits, kernel: LevelKernel) -> usize {
         let room = limits.shared_for_two_blocks - l1_reserve(limits.shared_for_two_blocks * 2) / 2;
         let capacity = self.fitting(kernel, room, 2);
@@ -191,7 +193,7 @@ impl Items {
             * limits.multiprocessors
     }
 
-    /// No sort of so many levels gets a smaller tile capacity than this, nor a smaller mean bucket.
+    /// Lower bounds on the tile capacity and the mean bucket, for any sort with this many levels.
     pub(super) fn least_pieces(self, limits: &Limits, levels: usize) -> (usize, usize) {
         let tenths_full = if levels == 1 { 5 } else { 6 };
         let least = |kernel| self.sharing(limits, kernel).min(USUAL_CAPACITY);

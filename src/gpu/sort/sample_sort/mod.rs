@@ -65,7 +65,7 @@ impl LaidOutSort {
         Self { blocks, halves, levels, shortest }
     }
 
-    /// The first arrays start as `inputs`, if there are any.
+    /// The first arrays are read from `inputs`, if there are any.
     fn job(&self, queue: &Queue, request: &SortRequest<'_>, inputs: &[Span]) -> SampleSort {
         let (mut arrays, array_count) = (<[MovedArray; 9]>::default(), self.halves.0.len());
         for (index, (array, [current, _])) in arrays.iter_mut().zip(&self.halves.0).enumerate() {
@@ -163,8 +163,8 @@ impl LaidOutSort {
     }
 }
 
-/// `whole` is the caller's request. `request` is the same or, for a sort into outputs, the one that reorders
-/// those.
+/// `whole` is the caller's request. `request` is the same or, for a sort into outputs, the one that
+/// reorders the outputs.
 ///
 /// # Safety
 /// As for [`Sorter::launch`], for both. The first arrays of `request` start as `inputs`, if there are any.
