@@ -1,30 +1,34 @@
 //! Sizes the groups and the blocks of a `top_k` in which one block takes each segment.
 
-use super::{KERNELS, LARGEST_GROUP, Selection, longest, output, padded, segment_table};
+use super::{
+    KERNELS, LARGEST_GROUP, Pass, Selection, is_listed, longest, output, padded, segment_table,
+};
 use crate::base::{Carver, Result};
 use crate::ffi::SegmentTable;
 use crate::ffi::top_k::{MinimaLevel, SelectTop};
 use crate::gpu::kernel::{Grid, LANES, MOST_BLOCKS, MOST_THREADS, seed};
 use crate::gpu::runtime::{Limits, Queue};
+use crate::gpu::sort::key_words::key_in_memory;
 use crate::gpu::sort::{Coverage, Footprint};
 use crate::request::RawSegments;
 use smallvec::{SmallVec, smallvec};
 
 /// Keys are read four at a time.
 const SMALLEST_GROUP_BITS: u32 = 2;
-/// A block that finds its own minima has a warp's lanes for a group, at most.
+/// A block that finds its own minima reduces a group within a warp, four keys to a lane.
 const LARGEST_OWN_GROUP_BITS: u32 = 7;
 /// Past this many keys in the chosen groups, a level of smaller groups saves more than it costs.
 const MOST_READ_IN_ONE_LEVEL_BITS: u32 = 15;
 /// A segment this short takes its block less time to read than a kernel takes to launch.
 const LONGEST_READ_ALONE: usize = 1 << 15;
-/// For each thread. More minima would keep other blocks off the multiprocessor.
+/// The most minima in shared memory for each thread. More would lower the occupancy.
 const MOST_OWN_MINIMA_EACH: usize = 16;
-/// `Candidates::kMostAtEdges`: a level chooses these besides its `k`.
+/// `Candidates::kMostAtEdges`: the most that a level chooses at a segment's edges, besides its `k`.
 const MOST_AT_EDGES: usize = 8;
 
 /// For each level, the finest first, the logarithm of the size of its groups.
 type GroupBits = SmallVec<[u32; 2]>;
+type Levels = SmallVec<[MinimaLevel; 2]>;
 
 /// Smaller groups leave more minima to choose from, and larger ones more keys to read again. This
 /// balances the two.
@@ -61,7 +65,7 @@ impl SelectingBlock {
         (k + k * 3 / 8 + 48).div_ceil(items).next_power_of_two()
     }
 
-    /// The roomiest that takes at most `room` bytes, with at least `threads` threads.
+    /// The block of at least `threads` threads that can choose the most keys within `room` bytes.
     fn within(
         room: usize,
         k: usize,
@@ -101,7 +105,7 @@ impl SelectingBlock {
 
 pub(super) struct InBlocks<'a> {
     selection: Selection<'a>,
-    /// No segment keeps more.
+    /// The request's `k`, cut to the length of the longest segment.
     k: usize,
     groups: GroupBits,
     /// Unless 0, each block finds the minima of its own segment, and has room for this many.
@@ -112,7 +116,7 @@ pub(super) struct InBlocks<'a> {
 impl<'a> InBlocks<'a> {
     /// `None` if a block cannot hold `k` keys.
     pub(super) fn new(limits: &Limits, selection: Selection<'a>) -> Option<Self> {
-        let Selection { request, word_bytes } = selection;
+        let Selection { request, word_bytes, .. } = selection;
         let (SegmentTable { count, len, .. }, longest) = (segment_table(request), longest(request));
         let has_gaps = request.segments.is_some_and(RawSegments::has_gaps);
         let k = request.k.min(if has_gaps { len } else { longest });
@@ -122,18 +126,18 @@ impl<'a> InBlocks<'a> {
             limits.shared_for_one_block - Footprint::HEADER_BYTES,
         );
 
-        // If the device has threads to spare, a block takes enough that each reads few words on a level.
+        // If the device has threads to spare, a block takes so many that each reads few words.
         let in_top_level = longest >> groups.last().unwrap_or(&0);
         let read = groups.first().map_or(0, |&bits| (k + MOST_AT_EDGES) << bits).max(in_top_level);
         let wanted = (read / 8).next_power_of_two().min(if k < 256 { 512 } else { MOST_THREADS });
         let spare = wanted.min(1 << (resident / count).max(1).ilog2());
-        // With very many blocks, fewer threads that hold more each waste less.
+        // With very many blocks, it wastes less to have fewer threads with more items each.
         let mut choices = [4, if word_bytes == 4 { 12 } else { 8 }];
         let fewest = SelectingBlock::threads_for(k, choices[0]);
         if fewest > MOST_THREADS || fewest > 512 && count * fewest > 2 * resident {
             choices.reverse();
         }
-        // The last two have no spare threads, so whether any block fits depends on `k` alone.
+        // The last two tries add no spare threads, so whether any block fits depends on `k` alone.
         let mut blocks = [(choices[0], spare), (choices[0], 0), (choices[1], 0)].into_iter();
         let block = blocks
             .find_map(|(items, spare)| SelectingBlock::within(room, k, word_bytes, items, spare))?;
@@ -141,7 +145,7 @@ impl<'a> InBlocks<'a> {
         let is_balanced = count * block.threads >= resident / 2 && longest <= 2 * (len / count);
         let mut own_minima = 0;
         if let ([bits], true) = (&mut groups[..], is_balanced || longest <= LONGEST_READ_ALONE) {
-            // Its groups start up to a quad of them before its segment.
+            // The block's groups start up to four groups before its segment.
             let minima = |bits: u32| (longest >> bits) + 8;
             let fits = |&bits: &u32| {
                 longest >> bits <= MOST_OWN_MINIMA_EACH * block.threads
@@ -157,49 +161,49 @@ impl<'a> InBlocks<'a> {
         Some(Self { selection, k, groups, own_minima, block })
     }
 
-    /// The levels, with scratch for their minima.
-    pub(super) fn take_minima(
-        &self,
-        coverage: Coverage,
-        scratch: &mut Carver,
-    ) -> SmallVec<[MinimaLevel; 2]> {
-        let Selection { request, word_bytes } = self.selection;
-        let take = |len: usize, groups: &GroupBits, scratch: &mut Carver| {
-            let level = |&group_bits: &u32| {
-                let minima = len.next_multiple_of(LARGEST_GROUP) >> group_bits;
-                MinimaLevel { address: scratch.take_bytes(minima * word_bytes).addr(), group_bits }
-            };
-            groups.iter().map(level).collect::<SmallVec<[_; 2]>>()
+    /// Takes scratch for the minima of `len` keys on each level.
+    fn take_minima(&self, len: usize, groups: &GroupBits, scratch: &mut Carver) -> Levels {
+        let level = |&group_bits: &u32| {
+            let minima = len.next_multiple_of(LARGEST_GROUP) >> group_bits;
+            let address = scratch.take_bytes(minima * self.selection.word_bytes).addr();
+            MinimaLevel { address, group_bits }
         };
-        let len = request.keys.len;
-        if coverage == Coverage::Shorter {
-            // Shorter segments have smaller groups. Listed ones may be shorter in as long an array.
-            let is_listed = matches!(request.segments, Some(RawSegments::Listed { .. }));
-            let (start, longest) =
-                (scratch.clone(), if is_listed { len } else { longest(request) });
-            for shorter in (0..=longest.next_power_of_two().ilog2()).map(|power| 1 << power) {
-                let (mut other, keys) =
-                    (start.clone(), if is_listed || shorter >= longest { len } else { shorter });
-                take(keys, &group_bits(shorter, self.k), &mut other);
-                scratch.cover(&other);
-            }
-            return SmallVec::new();
+        groups.iter().map(level).collect()
+    }
+
+    /// Takes the scratch for any shorter segments, which have smaller groups and so more minima.
+    /// Listed segments may be shorter while the array stays as long.
+    fn cover_shorter(&self, scratch: &mut Carver) {
+        let request = self.selection.request;
+        let (len, is_listed) = (request.keys.len, is_listed(request));
+        let (start, longest) = (scratch.clone(), if is_listed { len } else { longest(request) });
+        for shorter in (0..=longest.next_power_of_two().ilog2()).map(|power| 1 << power) {
+            let keys = if is_listed || shorter >= longest { len } else { shorter };
+            let mut other = start.clone();
+            self.take_minima(keys, &group_bits(shorter, self.k), &mut other);
+            scratch.cover(&other);
         }
-        if self.own_minima > 0 {
-            return smallvec![MinimaLevel { address: 0, group_bits: self.groups[0] }];
-        }
-        take(len, &self.groups, scratch)
     }
 
     /// # Safety
-    /// The request must be checked, the kernels loaded, and the scratch as measured.
-    pub(super) unsafe fn launch(&self, queue: &Queue, mut scratch: Carver) -> Result<()> {
-        let (Selection { request, word_bytes }, block) = (self.selection, self.block);
-        let (levels, segments) =
-            (self.take_minima(Coverage::Own, &mut scratch), segment_table(request));
+    /// To launch, the request must be checked, the kernels loaded, and the scratch as measured.
+    pub(super) unsafe fn run(&self, queue: &Queue, pass: Pass, scratch: &mut Carver) -> Result<()> {
+        if pass == Pass::Measure(Coverage::Shorter) {
+            self.cover_shorter(scratch);
+            return Ok(());
+        }
+        let (Selection { request, columns, word_bytes }, block) = (self.selection, self.block);
+        let levels = match self.own_minima {
+            0 => self.take_minima(request.keys.len, &self.groups, scratch),
+            _ => smallvec![MinimaLevel { address: 0, group_bits: self.groups[0] }],
+        };
+        if pass != Pass::Launch {
+            return Ok(());
+        }
+        let segments = segment_table(request);
         let has_first_step = !levels.is_empty() && self.own_minima == 0;
         if has_first_step {
-            // Past a count on the device, no keys need be read.
+            // If the length is a count on the device, the keys past it need not be read.
             let prefix =
                 request.segments.filter(|segments| matches!(segments, RawSegments::Prefix(_)));
             let (whole, chunks) =
@@ -220,7 +224,7 @@ impl<'a> InBlocks<'a> {
             first_segment: 0,
             seed: seed(),
             trace: queue.trace,
-            key: self.selection.key(),
+            key: key_in_memory(columns),
         };
         let shared_bytes =
             Footprint::HEADER_BYTES + block.minima_offset + self.own_minima * word_bytes;
@@ -228,15 +232,9 @@ impl<'a> InBlocks<'a> {
             let blocks = (segments.count - job.first_segment).min(MOST_BLOCKS);
             let grid =
                 Grid { blocks, threads: block.threads, shared_bytes, overlaps: has_first_step };
+            let name = format_args!("SelectTop_{word_bytes}_{}", block.items);
             // SAFETY: the caller's promise, and the block is laid out for `k`.
-            unsafe {
-                KERNELS.launch(
-                    queue,
-                    format_args!("SelectTop_{word_bytes}_{}", block.items),
-                    grid,
-                    &job,
-                )
-            }?;
+            unsafe { KERNELS.launch(queue, name, grid, &job) }?;
             job.first_segment += blocks;
         }
         Ok(())
