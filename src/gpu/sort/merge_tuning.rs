@@ -1,11 +1,12 @@
 //! The shape of the merge kernels, for a key and a value.
 
 use crate::gpu::kernel::{THREADS, unsigned};
+use crate::request::SortRequest;
 use std::alloc::Layout;
 
 /// A key that takes more registers than this is merged as a position, and gathered once.
 const MOST_KEY_REGISTERS: usize = 8;
-/// What is left for a thread's items of the 64 registers that it has.
+/// Of a thread's 64 registers, this many are left for its items.
 const ITEM_REGISTERS: usize = 36;
 /// More items cost more in the quadratic sort in each thread than they save in merges.
 const MOST_ITEMS: usize = 23;
@@ -38,7 +39,9 @@ pub(super) struct MergeTuning {
 }
 
 impl MergeTuning {
-    pub(super) fn new([key, moved]: [Layout; 2], value_bytes: usize, is_segmented: bool) -> Self {
+    pub(super) fn new(key: Layout, request: &SortRequest<'_>) -> Self {
+        let (moved, is_segmented) = (request.arrays()[0].current.item, request.segments.is_some());
+        let value_bytes = request.arrays().get(1).map_or(0, |values| values.current.item.size());
         let fitting = ITEM_REGISTERS / (registers(moved) + value_bytes / 4);
         let items = (fitting.min(MOST_ITEMS) - 1) | 1;
         Self { key, moved, value_bytes, is_segmented, items }
@@ -56,7 +59,7 @@ impl MergeTuning {
         (THREADS - 1) * self.items
     }
 
-    /// Each merges four runs into one.
+    /// Each pass merges four runs into one.
     pub(super) fn passes(&self, longest: usize) -> u32 {
         longest.div_ceil(self.tile()).next_power_of_two().ilog2().div_ceil(2)
     }

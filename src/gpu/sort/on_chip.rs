@@ -1,8 +1,8 @@
 //! The sorts of segments that fit a block: a network for those that fit a warp, and the tile sort for the
 //! rest. They read the keys where those lie, write each output once, and take no scratch.
 
-use super::destinations::{fill_gaps, positions};
-use super::key_words::{key_bits, key_in_memory, part_count};
+use super::buffers::{fill_gaps, positions};
+use super::key_words::{key_bits, key_in_memory};
 use super::on_chip_layout::{Footprint, WARP_SLOTS};
 use super::sorter::{Route, Sorter};
 use crate::base::{Buffer, Carver, Flips, Result};
@@ -19,11 +19,11 @@ use std::ops::RangeInclusive;
 pub(in crate::gpu) const LONGEST: usize = u32::MAX as usize;
 /// Wider items leave too few in a block, and are faster to gather once.
 const MOST_ITEM_BYTES: usize = 32;
-/// The room in the kernels' parameters.
+/// The kernels' parameters have room for this many parts of a key, and this many arrays.
 const MOST_PARTS: usize = 16;
 const MOST_ARRAYS: usize = 9;
-/// An array without segments is sorted sooner by many blocks if it is longer than this, or has more bytes of
-/// words. So are longer segments of bytes alone, by CUB's one pass.
+/// Above either limit, many blocks sort an array without segments faster than one block does. Above
+/// the first, CUB's single pass is also faster on segments of bytes without values.
 const LONGEST_FOR_ONE_BLOCK: usize = 8192;
 const MOST_WORD_BYTES_FOR_A_LONE_BLOCK: usize = 48 << 10;
 /// Among listed segments, those up to this length get smaller blocks, of which several share a
@@ -34,7 +34,9 @@ pub(super) struct OnChip;
 
 /// Whether the key and the items are within the limits of all our radix sorts.
 pub(super) fn takes_items(request: &SortRequest<'_>) -> bool {
-    matches!(request.order, Order::Columns(columns) if part_count(columns) <= MOST_PARTS)
+    let parts: usize = request.columns().iter().map(|column| column.scalar.bytes.div_ceil(8)).sum();
+    matches!(request.order, Order::Columns(_))
+        && parts <= MOST_PARTS
         && request.moved().len() <= MOST_ARRAYS
         && request.item_bytes() <= MOST_ITEM_BYTES
 }
@@ -52,11 +54,7 @@ pub(in crate::gpu) fn takes(limits: &Limits, request: &SortRequest<'_>, longest:
     request.len <= LONGEST && takes_items(request) && (longest <= WARP_SLOTS || fits_block())
 }
 
-pub(in crate::gpu) fn load(queue: &Queue) -> Result<()> {
-    KERNELS.load(queue)
-}
-
-static KERNELS: Module = compiled!("on_chip", usize::MAX);
+pub(in crate::gpu) static KERNELS: Module = compiled!("on_chip", usize::MAX);
 
 /// The launches of one sort.
 pub(in crate::gpu) struct Launches<'a> {
@@ -75,13 +73,7 @@ impl<'a> Launches<'a> {
             let (from, item_bytes) = (buffer.current.address(), buffer.current.item.size());
             let to = request.destination(buffer).address();
             let unit_bytes = unit_bytes(item_bytes, &[from, to]);
-            *array = SortedArray {
-                from,
-                to,
-                item_bytes: item_bytes as u32,
-                unit_bytes,
-                staged_offset: 0,
-            };
+            *array = SortedArray { from, to, item_bytes: item_bytes as u32, unit_bytes, ..*array };
         }
         let holds_key = |Buffer { current, .. }: &Buffer| current.address() == key.parts[0].items;
         let job = OnChipSort {
@@ -113,8 +105,8 @@ impl<'a> Launches<'a> {
         self
     }
 
-    /// Writes only the first `k` of each segment, and packs those. The segments must be uniform, with a
-    /// length from `k` to [`WARP_SLOTS`].
+    /// Writes only the first `k` items of each segment, with no gaps between segments. The segments
+    /// must be uniform, with a length from `k` to [`WARP_SLOTS`].
     #[cfg(feature = "algorithms")]
     pub(in crate::gpu) fn keeping(mut self, k: usize) -> Self {
         self.job.kept_each = k as u32;
@@ -131,26 +123,27 @@ impl<'a> Launches<'a> {
         // SAFETY: the caller's promise. The ranges of lengths are apart, and each is sized for.
         unsafe {
             if count == 0 || longest <= WARP_SLOTS {
-                return self.sort_short(longest);
+                return self.sort_in_warps(longest);
             }
             if !self.has_gaps || count == 1 {
-                return self.sort_tiles(1..=longest);
+                return self.sort_in_blocks(1..=longest);
             }
             // The longest go first, so that the others fill the device around them.
             let split = if fills_device { LONGEST_FOR_SMALL_BLOCKS.min(longest) } else { longest };
             if split < longest {
-                self.sort_tiles(split + 1..=longest)?;
+                self.sort_in_blocks(split + 1..=longest)?;
             }
-            self.sort_tiles(WARP_SLOTS + 1..=split)?;
-            self.sort_short(WARP_SLOTS)
+            self.sort_in_blocks(WARP_SLOTS + 1..=split)?;
+            self.sort_in_warps(WARP_SLOTS)
         }
     }
 
-    unsafe fn sort_short(&mut self, longest: usize) -> Result<()> {
+    unsafe fn sort_in_warps(&mut self, longest: usize) -> Result<()> {
         /// Enough warps for each multiprocessor to hide their latency.
         const WARPS_TO_FILL: usize = 32;
         const MOST_WARPS_IN_BLOCK: usize = 4;
-        /// A warp searches for its first segment, and its last range is part full.
+        /// Long windows amortize a warp's search for its first segment, and its part-full last
+        /// range.
         const MOST_RANGES_IN_WINDOW: usize = 8;
         let (limits, SegmentTable { count, len, .. }) = (&self.queue.limits, self.job.segments);
         if count == 0 || longest == 0 {
@@ -158,7 +151,7 @@ impl<'a> Launches<'a> {
         }
         let work = if self.has_gaps { len + count } else { len };
         let work_each = work / (limits.multiprocessors * WARPS_TO_FILL);
-        // Then no segment straddles two groups of lanes, and the last merges can be left out.
+        // If so, no segment straddles two groups of lanes, and the last merges can be left out.
         let is_aligned = !self.has_gaps && longest.is_power_of_two();
         let items = self.footprint.items_for_warps(longest, work_each, is_aligned);
         let slots = items * LANES;
@@ -186,8 +179,8 @@ impl<'a> Launches<'a> {
         }
     }
 
-    unsafe fn sort_tiles(&mut self, lengths: RangeInclusive<usize>) -> Result<()> {
-        /// Blocks that look for their segments in a list are few enough to find several each.
+    unsafe fn sort_in_blocks(&mut self, lengths: RangeInclusive<usize>) -> Result<()> {
+        /// Blocks scan a list for their segments, and this limit lets each block find several.
         const MOST_WAVES_IN_LIST: usize = 16;
         let (limits, SegmentTable { count, len, .. }) = (&self.queue.limits, self.job.segments);
         let tiles = if self.has_gaps { count.min(len / lengths.start()).max(1) } else { count };
@@ -212,8 +205,9 @@ impl<'a> Launches<'a> {
         unsafe { self.launch(variant, blocks.min(MOST_BLOCKS), threads, bytes) }
     }
 
-    /// Places `slots` items of each array in a team's shared memory, and returns its size. They go over the
-    /// sort's `own_bytes` once it is done, or clear of those if they fit within `spare_room`.
+    /// Lays out `slots` items of each array in the shared memory of a warp or block, and returns
+    /// the total size. The arrays follow the sort's `own_bytes` if all fits in `spare_room`.
+    /// Otherwise they overwrite those bytes once the order is found.
     fn stage(&mut self, slots: usize, own_bytes: usize, spare_room: Option<usize>) -> usize {
         let staged_bytes = self.footprint.staged_bytes(slots);
         self.job.stages_early = spare_room.is_some_and(|room| own_bytes + staged_bytes <= room);
@@ -259,7 +253,7 @@ impl Sorter for OnChip {
     }
 
     fn prepare(&self, queue: &Queue, _: &SortRequest<'_>) -> Result<()> {
-        load(queue)
+        KERNELS.load(queue)
     }
 
     unsafe fn launch(&self, queue: &Queue, request: &SortRequest<'_>, _: Carver) -> Result<Flips> {
