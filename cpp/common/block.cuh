@@ -1,7 +1,7 @@
 // Collectives of a block of any number of whole warps, and its dynamic shared memory.
 #pragma once
 
-#include "common/word_pair.cuh"
+#include "common/warp.cuh"
 #include "thrustle/src/ffi/on_chip.rs.h"
 
 namespace thrustle {
@@ -34,6 +34,37 @@ struct alignas((sizeof(T) * kCount | 16) & -(sizeof(T) * kCount | 16)) Vector {
     return *reinterpret_cast<const Vector*>(first);
   }
 };
+
+// An unsigned 128-bit integer for the tile sort, since not every host compiler of nvcc has one.
+struct alignas(16) WordPair {
+  u64 low, high;
+
+  WordPair() = default;
+  THRUSTLE_INLINE WordPair(u64 low, u64 high = 0) : low(low), high(high) {}
+
+  THRUSTLE_INLINE bool operator==(WordPair other) const {
+    return (high == other.high) & (low == other.low);
+  }
+  THRUSTLE_INLINE bool operator<(WordPair other) const {
+    return high == other.high ? low < other.low : high < other.high;
+  }
+  THRUSTLE_INLINE bool operator<=(WordPair other) const { return !(other < *this); }
+
+  THRUSTLE_INLINE WordPair operator~() const { return {~low, ~high}; }
+  THRUSTLE_INLINE WordPair operator-(WordPair other) const {
+    return {low - other.low, high - other.high - (low < other.low)};
+  }
+};
+
+// Roughly in proportion to the value, and never descending.
+THRUSTLE_INLINE float to_float(WordPair value) {
+  return value.high ? to_float(value.high) * 0x1p32f : to_float(value.low) * 0x1p-32f;
+}
+
+THRUSTLE_INLINE WordPair warp_min(WordPair own) {
+  const u64 high = warp_min(own.high);
+  return {warp_min(own.high == high ? own.low : ~0ull), high};
+}
 
 // The least and the greatest of some words.
 template <class Word>
@@ -69,9 +100,6 @@ THRUSTLE_INLINE BlockHeader& block_header() {
 
 // The shared memory after the header.
 THRUSTLE_INLINE u8* block_memory() { return dynamic_shared + sizeof(BlockHeader); }
-
-// A lane's number if the block has such a warp, and otherwise 0.
-THRUSTLE_INLINE u32 warp_of_lane() { return lane() < blockDim.x / kLanes ? lane() : 0; }
 
 // Of what the warps have left in the header's `sums`, before a barrier.
 THRUSTLE_INLINE u32 sum_of_earlier_warps() {
@@ -111,7 +139,8 @@ THRUSTLE_INLINE void share_bounds(Bounds<Word> own) {
 
 template <class Word>
 THRUSTLE_INLINE Bounds<Word> shared_bounds() {
-  return reinterpret_cast<const Bounds<Word>*>(block_header().bounds)[warp_of_lane()].of_warp();
+  const u32 from_warp = lane() < blockDim.x / kLanes ? lane() : 0;
+  return reinterpret_cast<const Bounds<Word>*>(block_header().bounds)[from_warp].of_warp();
 }
 
 // The threads that work on one range together.

@@ -5,7 +5,8 @@
 // claims the stream's record, and writes the details to the host's memory.
 #pragma once
 
-#include "common/segment_search.cuh"
+#include "common/record.cuh"
+#include "common/segments.cuh"
 
 namespace thrustle {
 
@@ -36,10 +37,9 @@ struct FailureRecord {
 
 // Where `segments` is not null, a failure counts only if one of them has `position`.
 // It is inlined, since a call would take registers from the code around it.
-__device__ __forceinline__ void report_failure(FailureRecord* record, Cause cause, Position site,
-                                               Position index, Position len,
-                                               const SegmentTable* segments = nullptr,
-                                               Position position = 0) {
+THRUSTLE_INLINE void report_failure(FailureRecord* record, Cause cause, Position site,
+                                    Position index, Position len,
+                                    const SegmentTable* segments = nullptr, Position position = 0) {
   if (cause == Cause::kNone || (segments && !is_in_segment(*segments, position))) return;
   // It reads first, so that a million failing threads do not queue for the atomic.
   const bool is_taken = *static_cast<volatile unsigned*>(&record->is_claimed);
@@ -62,8 +62,8 @@ struct Failure {
   Position position = 0;
 
   // Returns `fails`.
-  __device__ __forceinline__ bool note_if(bool fails, Cause new_cause, Position new_site,
-                                          Position new_index = 0, Position new_len = 0) {
+  THRUSTLE_INLINE bool note_if(bool fails, Cause new_cause, Position new_site,
+                               Position new_index = 0, Position new_len = 0) {
     if (fails && !has_failed) cause = new_cause, site = new_site, index = new_index, len = new_len;
     has_failed |= fails;
     return fails;
@@ -74,7 +74,7 @@ struct Failure {
   // The load may hit in L1, where a volatile one would make every warp queue at one L2 address. So
   // it sees earlier kernels and this block, and other blocks only after a fence: see look_back.cuh.
   template <bool kIgnoresThisLaunch>
-  __device__ __forceinline__ bool gives_up() {
+  THRUSTLE_INLINE bool gives_up() {
     unsigned is_claimed;
     asm volatile("ld.relaxed.cta.global.u32 %0, [%1];"
                  : "=r"(is_claimed)
@@ -82,7 +82,7 @@ struct Failure {
     return has_failed |= is_claimed != 0;
   }
 
-  __device__ __forceinline__ void report() const {
+  THRUSTLE_INLINE void report() const {
     if (has_failed) report_failure(record, cause, site, index, len, segments, position);
   }
 };

@@ -8,7 +8,7 @@
 namespace thrustle {
 
 constexpr int kWarps = kThreads / kLanes;
-constexpr Position kEndless = ~Position{0};
+constexpr Position kUnbounded = ~Position{0};
 
 // Generated sources say whether an item of their job can fail, and whether a function calls
 // `Failure::gives_up`. Neither holds of a precompiled job.
@@ -38,7 +38,7 @@ template <class First, class Second>
 constexpr int kHeldBytes<Pair<First, Second>> = kHeldBytes<First> + kHeldBytes<Second>;
 
 template <class T>
-__device__ T instance();
+__device__ T declval();
 
 __host__ __device__ constexpr int clamped(int number, int least, int most) {
   return number < least ? least : number > most ? most : number;
@@ -63,15 +63,15 @@ THRUSTLE_INLINE Position zero_if_negative(Record<Unit, 1> count) {
 }
 
 // Where a count goes.
-struct Integer {
+struct IntegerOutput {
   void* address;
   u64 bytes;
 
-  THRUSTLE_INLINE void set(Position count) const {
+  THRUSTLE_INLINE void set(Position value, Position at = 0) const {
     if (bytes == 4) {
-      *static_cast<u32*>(address) = count;
+      static_cast<u32*>(address)[at] = value;
     } else {
-      *static_cast<u64*>(address) = count;
+      static_cast<u64*>(address)[at] = value;
     }
   }
 };

@@ -21,11 +21,6 @@ __device__ __forceinline__ Word float_as_integer(const Part& part, Word raw) {
   return raw & Word(part.sign) ? -raw : raw ^ Word(part.sign);
 }
 
-template <class Part, class Word>
-__device__ __forceinline__ Word order_float(const Part& part, Word raw) {
-  return order_integer(part, float_as_integer(part, place_nan(part, raw)));
-}
-
 // For a part of either kind. It skips the steps that would change nothing.
 template <class Part, class Word, unsigned kCount>
 __device__ __forceinline__ void order_part(const Part& part, Word (&raws)[kCount]) {
@@ -39,6 +34,31 @@ __device__ __forceinline__ void order_part(const Part& part, Word (&raws)[kCount
   }
 #pragma unroll
   for (Word& raw : raws) raw = order_integer(part, raw);
+}
+
+// Puts the part of each item at its place in that item's word.
+template <unsigned kCount, class Part, class Word, class Item>
+__device__ __forceinline__ void add_part(const Part& part, Item item, Word* words) {
+  Word raws[kCount] = {};
+  const auto load_aligned = [&](auto stored) {
+#pragma unroll
+    for (unsigned i = 0; i < kCount; ++i)
+      raws[i] = *reinterpret_cast<const decltype(stored)*>(item(i) + part.offset);
+  };
+  if (part.is_aligned && part.bytes == 4) {
+    load_aligned(0u);
+  } else if (sizeof(Word) == 8 && part.is_aligned && part.bytes == 8) {
+    load_aligned(Word{});
+  } else {
+#pragma unroll 1
+    for (int byte = part.bytes - 1; byte >= 0; --byte) {
+#pragma unroll
+      for (unsigned i = 0; i < kCount; ++i) raws[i] = raws[i] << 8 | item(i)[part.offset + byte];
+    }
+  }
+  order_part(part, raws);
+#pragma unroll
+  for (unsigned i = 0; i < kCount; ++i) words[i] |= raws[i] >> part.low_bit << part.position;
 }
 
 }  // namespace thrustle

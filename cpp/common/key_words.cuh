@@ -1,7 +1,7 @@
 // Reads keys from memory, as words that ascend as unsigned integers.
 #pragma once
 
-#include "common/key_part.cuh"
+#include "common/key_order.cuh"
 #include "common/numbers.cuh"
 #include "common/segments.cuh"
 #include "thrustle/src/ffi/on_chip.rs.h"

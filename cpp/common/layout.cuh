@@ -10,11 +10,22 @@
 #define THRUSTLE_JOINED(left, right) left##right
 #define THRUSTLE_NUMBERED(name, line) THRUSTLE_JOINED(name, line)
 
+// The size of `Each<A, B>::Passes<Check>` instantiates `Check<A>` and `Check<B>`.
+template <class... Structs>
+struct Each {
+  template <template <class> class Check>
+  struct Passes : Check<Structs>... {};
+};
+
 #define LAYOUT(bytes, ...)                        \
   namespace THRUSTLE_NUMBERED(layout, __LINE__) { \
-  using Struct = __VA_ARGS__;                     \
-  static_assert(sizeof(Struct) == bytes, "Rust has another size for " #__VA_ARGS__);
+  using Structs = ::Each<__VA_ARGS__>;            \
+  template <class Struct>                         \
+  struct Check {                                  \
+    static_assert(sizeof(Struct) == bytes, "Rust has another size");
 #define AT(member, offset)                                    \
   static_assert(__builtin_offsetof(Struct, member) == offset, \
                 "Rust has another offset for " #member);
-#define END }
+// clang-format off
+#define END }; static_assert(sizeof(Structs::Passes<Check>) > 0); }
+// clang-format on

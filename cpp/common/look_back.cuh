@@ -1,15 +1,15 @@
-// Gives each tile its carries in a single pass, after Merrill and Garland's decoupled look-back
-// (2016). There a tile takes whatever its predecessors have ready, so rounding varies between runs.
-// Here tiles publish a fixed tree of totals: their own, then those of 32, of 1,024 and so on. No
-// total waits for another of its level, so no chain forms.
+// PredicateIs each tile its carries in a single pass, after Merrill and Garland's decoupled
+// look-back (2016). There a tile takes whatever its predecessors have ready, so rounding varies
+// between runs. Here tiles publish a fixed tree of totals: their own, then those of 32, of 1,024
+// and so on. No total waits for another of its level, so no chain forms.
 #pragma once
 
 #include "common/tree.cuh"
 
 namespace thrustle {
 
-// Polling any faster takes bandwidth from the blocks that are waited for.
-constexpr unsigned kPollNanoseconds = 100;
+// Polling any faster takes bandwidth from the blocks that are being waited for.
+constexpr unsigned kTreePollNanoseconds = 100, kCountPollNanoseconds = 300;
 
 // A block loads nothing while it looks back, so others must: more than its registers would allow.
 __host__ __device__ constexpr int resident_with_look_back(int item_bytes) {
@@ -48,7 +48,7 @@ struct LookBack {
       const auto keep = [&](int level, const Total& carry) {
         if (lane() < kWarps) of_warps[lane()][rank(lane(), level)] = Words<Total>::of(carry);
       };
-      publish(0, blockIdx.x, climb<kWarps>(totals[lane() % kWarps].get(), kWarps, join, keep));
+      publish(0, blockIdx.x, tree_total<kWarps>(totals[lane() % kWarps].get(), kWarps, join, keep));
     } else {
       look(warp(), join, earliest, of_warp.skipped(), of_tiles);
     }
@@ -80,7 +80,7 @@ struct LookBack {
   template <class Total>
   THRUSTLE_INLINE Total await(unsigned level, unsigned number) const {
     const volatile u64* const words = entry(level, number);
-    for (Words<Total> total;; __nanosleep(kPollNanoseconds)) {
+    for (Words<Total> total;; __nanosleep(kTreePollNanoseconds)) {
       u32 is_ready = 1;
 #pragma unroll
       for (int index = 0; index < total.kCount; ++index) {
@@ -107,10 +107,65 @@ struct LookBack {
     const unsigned count = is_last ? kLanes : place, number = own - place + lane();
     const bool is_needed = lane() < count && (is_last || number >= earliest >> shift);
     const Total read = is_needed ? await<Total>(level, number) : skipped;
-    const Total total = climb<kLanes>(read, count, join, [&](int bit, const Total& carry) {
+    const Total total = tree_total<kLanes>(read, count, join, [&](int bit, const Total& carry) {
       if (lane() == place) carries[rank(blockIdx.x, shift + bit)] = Words<Total>::of(carry);
     });
     if (is_last) publish(level + 1, own / kLanes, total);
+  }
+};
+
+struct CountLookBack {
+  // One for each block: 0, until it publishes its own count, or that of all up to its end.
+  volatile Position* states;
+
+  struct Place {
+    Position before_block;
+    unsigned before_warp, in_block;
+  };
+
+  // The whole block calls this with the count of each warp. If `is_fenced`, the reads of all
+  // earlier blocks come before this one's writes.
+  THRUSTLE_INLINE Place place(unsigned of_warp, bool is_fenced) const {
+    __shared__ unsigned counts[kWarps];
+    __shared__ Position before_block;
+    if (lane() == 0) counts[warp()] = of_warp;
+    __syncthreads();
+    unsigned in_block = 0, before_warp = 0;
+#pragma unroll
+    for (unsigned other = 0; other < kWarps; ++other) {
+      if (other == warp()) before_warp = in_block;
+      in_block += counts[other];
+    }
+    if (warp() == 0) {
+      const Position before = count_before(in_block, is_fenced);
+      if (lane() == 0) before_block = before;
+    }
+    __syncthreads();
+    return {before_block, before_warp, in_block};
+  }
+
+ private:
+  static constexpr Position kOwnCount = Position{1} << 62, kTotalCount = Position{1} << 63;
+
+  THRUSTLE_INLINE Position count_before(Position own, bool is_fenced) const {
+    const long long block = blockIdx.x;
+    if (is_fenced) __threadfence();
+    if (lane() == 0) states[block] = own | kOwnCount;
+    Position before = 0;
+    unsigned totals = 0;
+    for (long long other = block - 1 - lane(); totals == 0; other -= kLanes) {
+      Position state = other < 0 ? Position{kTotalCount} : Position{states[other]};
+      while (__any_sync(kAllLanes, state == 0)) {
+        __nanosleep(kCountPollNanoseconds);
+        if (state == 0) state = states[other];
+      }
+      totals = __ballot_sync(kAllLanes, state >= kTotalCount);
+      if ((totals & lanes_below()) == 0) before += state % kOwnCount;
+    }
+    before = wide_warp_sum(before);
+    if (is_fenced) __threadfence();
+    if (lane() == 0) states[block] = (before + own) | kTotalCount;
+    return before;
   }
 };
 

@@ -3,8 +3,6 @@
 
 #include "common/record.cuh"
 
-#define THRUSTLE_INLINE __device__ __forceinline__
-
 namespace thrustle {
 
 using scalar::f32, scalar::f64, scalar::u128, scalar::u16, scalar::u32, scalar::u64, scalar::u8;

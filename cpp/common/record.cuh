@@ -1,6 +1,8 @@
 // A Rust value of any type, and the numbers in it. NVRTC compiles this too, so it includes nothing.
 #pragma once
 
+#define THRUSTLE_INLINE __device__ __forceinline__
+
 // A value, as the unsigned integers that it is moved in. C++ has no type of no size, so with no
 // units it has one that means nothing.
 template <class U, int N>
@@ -38,9 +40,9 @@ template <class T> using Bits = typename UnsignedOf<sizeof(T)>::Type;
 // Arithmetic in this type wraps: it is unsigned, and too wide to be promoted to `int`.
 template <class T> using Wrapping = typename UnsignedOf<(sizeof(T) < 4 ? 4 : sizeof(T))>::Type;
 
-template <class T> constexpr bool kIsFloat = false;
-template <> constexpr bool kIsFloat<f32> = true;
-template <> constexpr bool kIsFloat<f64> = true;
+template <class A, class B> constexpr bool kIsSame = false;
+template <class A> constexpr bool kIsSame<A, A> = true;
+template <class T> constexpr bool kIsFloat = kIsSame<T, f32> || kIsSame<T, f64>;
 template <class T> constexpr bool kIsSigned = T(-1) < T(1);
 template <class T> constexpr u32 kWidth = 8 * sizeof(T);
 template <class T> constexpr Bits<T> kSignBit = Bits<T>(1) << (kWidth<T> - 1);
@@ -50,20 +52,20 @@ template <class T> constexpr Bits<T> kSignBit = Bits<T>(1) << (kWidth<T> - 1);
 
 // The move is opaque, or the optimiser could turn work on these bits back into float instructions,
 // which do not keep a NaN's sign and payload.
-__device__ __forceinline__ u32 to_bits(f32 value) {
+THRUSTLE_INLINE u32 to_bits(f32 value) {
   u32 bits;
   asm("mov.b32 %0, %1;" : "=r"(bits) : "f"(value));
   return bits;
 }
 
-__device__ __forceinline__ u64 to_bits(f64 value) {
+THRUSTLE_INLINE u64 to_bits(f64 value) {
   u64 bits;
   asm("mov.b64 %0, %1;" : "=l"(bits) : "d"(value));
   return bits;
 }
 
 template <class T>
-__device__ __forceinline__ T from_bits(Bits<T> bits) {
+THRUSTLE_INLINE T from_bits(Bits<T> bits) {
   if constexpr (!kIsFloat<T>) {
     return T(bits);
   } else if constexpr (sizeof(T) == 4) {
@@ -78,7 +80,7 @@ __device__ __forceinline__ T from_bits(Bits<T> bits) {
 // Reads only the units that the field overlaps. With a constant offset every index and shift is
 // constant too, so a record in registers stays there.
 template <class T, class Unit, int N>
-__device__ __forceinline__ T load(const Record<Unit, N>& record, u64 offset) {
+THRUSTLE_INLINE T load(const Record<Unit, N>& record, u64 offset) {
   const u64 first = offset / sizeof(Unit);
   const u32 skipped = offset % sizeof(Unit);
   Bits<T> bits = Bits<T>(record.units[first] >> 8 * skipped);
@@ -92,7 +94,7 @@ __device__ __forceinline__ T load(const Record<Unit, N>& record, u64 offset) {
 
 // The reverse of `load`, for an unsigned integer.
 template <class T, class Unit, int N>
-__device__ __forceinline__ void store(Record<Unit, N>& record, u64 offset, T bits) {
+THRUSTLE_INLINE void store(Record<Unit, N>& record, u64 offset, T bits) {
   const u64 first = offset / sizeof(Unit);
   const u32 skipped = offset % sizeof(Unit);
   const auto replace = [&](u32 next, Unit mask, Unit own) {
@@ -109,7 +111,7 @@ __device__ __forceinline__ void store(Record<Unit, N>& record, u64 offset, T bit
 
 // A field that is a record itself.
 template <class Part, class Unit, int N>
-__device__ __forceinline__ Part part(const Record<Unit, N>& record, u64 offset) {
+THRUSTLE_INLINE Part part(const Record<Unit, N>& record, u64 offset) {
   using Piece = typename Part::Unit;
   Part part{};
 #pragma unroll
@@ -120,15 +122,15 @@ __device__ __forceinline__ Part part(const Record<Unit, N>& record, u64 offset) 
 }
 
 template <class Unit, int N, class Piece, int kPieces>
-__device__ __forceinline__ void set_part(Record<Unit, N>& record, u64 offset,
-                                         const Record<Piece, kPieces>& part) {
+THRUSTLE_INLINE void set_part(Record<Unit, N>& record, u64 offset,
+                              const Record<Piece, kPieces>& part) {
 #pragma unroll
   for (int i = 0; i < kPieces; ++i) store(record, offset + i * sizeof(Piece), part.units[i]);
 }
 
 // The record with the bytes of a number, a bool or another record.
 template <class Whole, class T>
-__device__ __forceinline__ Whole as_record(const T& value) {
+THRUSTLE_INLINE Whole as_record(const T& value) {
   Whole whole{};
   if constexpr (__is_class(T)) {
     set_part(whole, 0, value);

@@ -18,7 +18,7 @@ THRUSTLE_INLINE void for_each_level(Visit visit) {
 // The total of the first `count` lanes, in each of the first `kWidth`. A lane gets its carries,
 // the nearest first, in `on_carry(level, carry)`.
 template <int kWidth, class Total, class Join, class OnCarry>
-THRUSTLE_INLINE Total climb(Total own, unsigned count, Join join, OnCarry on_carry) {
+THRUSTLE_INLINE Total tree_total(Total own, unsigned count, const Join& join, OnCarry on_carry) {
   for_each_level<kWidth, Total>([&](int level) {
     const unsigned bit = 1 << level;
     const Total other = shuffle(own, lane() ^ bit);
@@ -31,13 +31,13 @@ THRUSTLE_INLINE Total climb(Total own, unsigned count, Join join, OnCarry on_car
 }
 
 template <int kWidth, class Total, class Join>
-THRUSTLE_INLINE Total warp_total(const Total& own, unsigned count, Join join) {
-  return climb<kWidth>(own, count, join, [](int, const Total&) {});
+THRUSTLE_INLINE Total warp_total(const Total& own, unsigned count, const Join& join) {
+  return tree_total<kWidth>(own, count, join, [](int, const Total&) {});
 }
 
 // The total of the first `count` warps, in warp 0.
 template <class Total, class Join>
-THRUSTLE_INLINE Total block_total(const Total& of_warp, unsigned count, Join join) {
+THRUSTLE_INLINE Total block_total(const Total& of_warp, unsigned count, const Join& join) {
   __shared__ Words<Total> totals[kWarps];
   if (lane() == 0) totals[warp()] = Words<Total>::of(of_warp);
   __syncthreads();

@@ -14,23 +14,22 @@ THRUSTLE_INLINE unsigned warp() { return threadIdx.x / kLanes; }
 THRUSTLE_INLINE unsigned lanes_below() { return (1u << lane()) - 1; }
 THRUSTLE_INLINE Position thread_number() { return Position{blockIdx.x} * blockDim.x + threadIdx.x; }
 
+// If the sizes differ, the bytes are truncated or padded with zeros.
+template <class To, class From>
+THRUSTLE_INLINE To bit_cast(const From& from) {
+  To to{};
+  memcpy(&to, &from, sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
+  return to;
+}
+
 // Any value, as it crosses between lanes or blocks.
 template <class T>
 struct Words {
   static constexpr int kCount = (sizeof(T) + sizeof(u32) - 1) / sizeof(u32);
   u32 words[kCount];
 
-  THRUSTLE_INLINE static Words of(const T& value) {
-    Words all{};
-    memcpy(&all, &value, sizeof(T));
-    return all;
-  }
-
-  THRUSTLE_INLINE T get() const {
-    T value;
-    memcpy(&value, this, sizeof(T));
-    return value;
-  }
+  THRUSTLE_INLINE static Words of(const T& value) { return bit_cast<Words>(value); }
+  THRUSTLE_INLINE T get() const { return bit_cast<T>(*this); }
 };
 
 template <class T>
@@ -71,6 +70,13 @@ THRUSTLE_INLINE u32 warp_min(u32 own) {
   return shuffle(scan_up_to_lane(own, [](u32 a, u32 b) { return min(a, b); }), kLanes - 1);
 }
 #endif
+
+THRUSTLE_INLINE u64 wide_warp_sum(u64 own) {
+  for (int distance = kLanes / 2; distance > 0; distance /= 2) {
+    own += __shfl_xor_sync(kAllLanes, own, distance);
+  }
+  return own;
+}
 
 THRUSTLE_INLINE u64 warp_or(u64 own) {
   return u64{warp_or(u32(own >> 32))} << 32 | warp_or(u32(own));

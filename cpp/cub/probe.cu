@@ -1,7 +1,6 @@
 // What Rust must know of the current device before it loads any kernel.
 
 #include "cub/dispatch.h"
-#include "cub/load_room.cuh"
 #include "cub/module.cuh"
 
 namespace thrustle {

@@ -1,16 +1,50 @@
 // The calls to CUB's radix sorts, for one key type.
 #pragma once
 
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+
+#include <array>
+#include <atomic>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_segmented_radix_sort.cuh>
 #include <type_traits>
 
+#include "common/segments.cuh"
 #include "cub/module.cuh"
-#include "first_call.cuh"
-#include "segment_bounds.cuh"
 #include "thrustle/src/ffi/cub.rs.h"
 
 namespace thrustle {
+
+// Goes before each call of CUB. It lets CUB ask only once the question has succeeded.
+inline cudaError_t prepare_cub() {
+  // CUB's own limit.
+  static std::array<std::atomic<bool>, 128> is_prepared;
+  int device = 0, version = 0;
+  if (const cudaError_t status = cudaGetDevice(&device)) return status;
+  if (std::size_t(device) >= is_prepared.size()) return cudaErrorInvalidDevice;
+  if (is_prepared[device]) return cudaSuccess;
+  if (const cudaError_t status = check_load_room()) return status;
+  if (const cudaError_t status = cub::PtxVersionUncached(version)) return status;
+  const cudaError_t status = cub::PtxVersion(version);
+  is_prepared[device] = status == cudaSuccess;
+  return status;
+}
+
+// One iterator type for every form of segments, since each type is compiled apart.
+struct SegmentBound {
+  SegmentTable table;
+  bool is_end;
+
+  __host__ __device__ int operator()(std::int64_t segment) const {
+    return static_cast<int>(is_end ? segment_end(table, segment) : segment_begin(table, segment));
+  }
+};
+
+inline auto segment_bounds(const SegmentTable& table, bool is_end) {
+  return thrust::make_transform_iterator(thrust::counting_iterator<std::int64_t>(0),
+                                         SegmentBound{table, is_end});
+}
 
 template <class Item>
 cub::DoubleBuffer<Item> double_buffer(const std::array<std::size_t, 2>& halves) {

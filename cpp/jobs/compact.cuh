@@ -2,9 +2,8 @@
 // The other keys go to `Rest`.
 #pragma once
 
-#include "common/tally.cuh"
+#include "common/look_back.cuh"
 #include "terms/terms.cuh"
-#include "terms/tests.cuh"
 
 namespace thrustle {
 
@@ -18,9 +17,9 @@ struct Compact {
   Test test;
   Both<KeySink, ValueSink> sink;
   Rest rest;
-  Integer count;
+  IntegerOutput count;
   u64 is_in_place;
-  Tally tally;
+  CountLookBack look_back;
 
   THRUSTLE_INLINE void operator()() const {
     static_assert(kRows > 1, "items change lanes, so they must be in shared memory");
@@ -44,7 +43,7 @@ struct Compact {
       kept += __popc(lanes);
     });
 
-    const Tally::Place place = tally.place(kept, is_in_place);
+    const CountLookBack::Place place = look_back.place(kept, is_in_place);
     const Position before = place.before_block + place.before_warp;
     const Position room = sink.len();
     const unsigned fitting = min(Position{kept}, room - min(before, room));

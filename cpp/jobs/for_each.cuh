@@ -2,7 +2,6 @@
 // array.
 #pragma once
 
-#include "terms/rows.cuh"
 #include "terms/terms.cuh"
 
 namespace thrustle {

@@ -2,15 +2,9 @@
 // of some input, and a key stays with its value.
 #pragma once
 
-#include "terms/rows.cuh"
 #include "terms/terms.cuh"
 
 namespace thrustle {
-
-template <class A, class B>
-constexpr bool kIsSame = false;
-template <class A>
-constexpr bool kIsSame<A, A> = true;
 
 template <class Value>
 constexpr bool kIsReference = false;
@@ -100,7 +94,7 @@ struct MergeTiles {
   }
 
  protected:
-  using Held = decltype(instance<Inputs>().held(false, 0));
+  using Held = decltype(declval<Inputs>().held(false, 0));
   // A thread reads, and ignores, up to this far past the inputs.
   static constexpr int kHeld = kTile + kItems + 1;
 
@@ -166,6 +160,7 @@ struct MergeTiles {
   THRUSTLE_INLINE static void copy(const A& first, const B& second, const To& to,
                                    const Window& window, const u16* sources) {
     using Value = typename A::Value;
+    constexpr bool kIsOneType = scalar::kIsSame<Value, typename B::Value>;
     constexpr int kBatch = rows_in_batch(kItems, sizeof(Value));
 #pragma unroll 1
     for (int slot = threadIdx.x; !kDiscards<To> && slot < window.count; slot += kBatch * kThreads) {
@@ -174,7 +169,7 @@ struct MergeTiles {
       for (int item = 0; item < kBatch; ++item) {
         const int own = slot + item * kThreads, input = sources[min(own, window.count - 1)];
         const Position at = window.position(input);
-        if constexpr (kIsSame<Value, typename B::Value>) {
+        if constexpr (kIsOneType) {
           values[item] = input < window.middle ? load(first, at) : load(second, at);
         } else if (own < window.count && input < window.middle) {
           to.store(window.output + own, load(first, at));
@@ -185,7 +180,7 @@ struct MergeTiles {
 #pragma unroll
       for (int item = 0; item < kBatch; ++item) {
         const int own = slot + item * kThreads;
-        if (kIsSame<Value, typename B::Value> && own < window.count) {
+        if (kIsOneType && own < window.count) {
           to.store(window.output + own, values[item]);
         }
       }

@@ -2,7 +2,7 @@
 // the other. Whatever the order says, each output is a copy of some input.
 #pragma once
 
-#include "common/tally.cuh"
+#include "common/look_back.cuh"
 #include "jobs/merge.cuh"
 
 namespace thrustle {
@@ -32,19 +32,16 @@ THRUSTLE_INLINE Pair<Count, Count> balanced_path(Count a_count, Count b_count, C
 
 // For each tile, and for the end, the position in each input.
 template <class Inputs>
-struct SplitSets {
-  Inputs inputs;
-  Position tile;
-  Items<Record<u64, 1>> splits;
-
+struct SplitSets : SplitMerge<Inputs> {
   THRUSTLE_INLINE void operator()() const {
+    const Inputs& inputs = this->inputs;
     const Position number = thread_number(), lens[] = {inputs.first.len(), inputs.second.len()};
-    if (2 * number >= splits.count) return;
+    if (2 * number >= this->splits.count) return;
     const auto [a, b] = balanced_path(
-        lens[0], lens[1], min(number * tile, lens[0] + lens[1]), inputs.order,
+        lens[0], lens[1], min(number * this->tile, lens[0] + lens[1]), inputs.order,
         [&](bool is_second, Position at) { return inputs.order.key(inputs.held(is_second, at)); });
-    store_position(splits, 2 * number, a);
-    store_position(splits, 2 * number + 1, b);
+    store_position(this->splits, 2 * number, a);
+    store_position(this->splits, 2 * number + 1, b);
   }
 };
 
@@ -55,8 +52,8 @@ struct CombineSets : MergeTiles<Inputs, Sink, kItems> {
   using Window = typename Tiles::Window;
   // Whether it keeps an item of either input that has no match, and the first of a match.
   u64 keeps_first, keeps_second, keeps_match;
-  Integer count;
-  Tally tally;
+  IntegerOutput count;
+  CountLookBack look_back;
 
   THRUSTLE_INLINE void operator()() const {
     __shared__ typename Tiles::Held held[Tiles::kHeld];
@@ -78,7 +75,7 @@ struct CombineSets : MergeTiles<Inputs, Sink, kItems> {
                           (keeps_second ? steps.in_second & ~steps.in_first : 0) |
                           (keeps_match ? steps.in_first & steps.in_second : 0);
     const unsigned up_to_own = sum_up_to_lane(__popc(kept));
-    const Tally::Place place = tally.place(shuffle(up_to_own, kLanes - 1), false);
+    const CountLookBack::Place place = look_back.place(shuffle(up_to_own, kLanes - 1), false);
     unsigned slot = place.before_warp + up_to_own - __popc(kept);
 #pragma unroll
     for (int item = 0; item < kItems; ++item) {

@@ -1,8 +1,8 @@
 // Counts the items that a test picks, or finds the first.
 #pragma once
 
+#include "common/tree.cuh"
 #include "terms/terms.cuh"
-#include "terms/tests.cuh"
 
 namespace thrustle {
 
@@ -23,14 +23,14 @@ struct Survey {
       const WarpItems<kRows> items(len, number);
       if (items.count == 0) break;
       // It is read along with the items, so that neither waits for the other.
-      const Position known = wants_first ? ~*static_cast<volatile Position*>(answer) : kEndless;
+      const Position known = wants_first ? ~*static_cast<volatile Position*>(answer) : kUnbounded;
       auto picks = test.start(source, items.begin);
       unsigned picked_rows = 0;
       for_each_row(source, items, [&](int row, const auto& item) {
         picked_rows |= unsigned(picks(item) & items.has(row)) << row;
       });
       count += __popc(picked_rows);
-      const Position first = wants_first ? first_confirmed(items, picked_rows) : kEndless;
+      const Position first = wants_first ? first_confirmed(items, picked_rows) : kUnbounded;
       if (first < known && lane() == 0) atomicMax(answer, ~first);
       if (__any_sync(kAllLanes, min(first, known) < items.begin + items.count)) break;
     }
@@ -41,28 +41,73 @@ struct Survey {
   // Of the whole warp, where each lane has a bit for each of its picks.
   THRUSTLE_INLINE Position first_confirmed(const WarpItems<kRows>& items, unsigned rows) const {
     while (rows && !test.confirm(items.position(__ffs(rows) - 1))) rows &= rows - 1;
-    if (!__any_sync(kAllLanes, rows)) return kEndless;
-    unsigned slot = rows ? items.slot(__ffs(rows) - 1) : ~0u;
-    for (int distance = 1; distance < kLanes; distance *= 2) {
-      slot = min(slot, __shfl_xor_sync(kAllLanes, slot, distance));
-    }
-    return items.begin + slot;
+    if (!__any_sync(kAllLanes, rows)) return kUnbounded;
+    return items.begin + warp_min(rows ? items.slot(__ffs(rows) - 1) : ~0u);
   }
 
   THRUSTLE_INLINE void finish(Position count) const {
-    __shared__ Position counts[kWarps];
-    for (int distance = 1; distance < kLanes; distance *= 2) {
-      count += __shfl_xor_sync(kAllLanes, count, distance);
-    }
-    if (lane() == 0) counts[warp()] = count;
-    __syncthreads();
+    count = block_total(wide_warp_sum(count), kWarps, [](u64 a, u64 b) { return a + b; });
     if (threadIdx.x > 0) return;
-    for (int other = 1; other < kWarps; ++other) count += counts[other];
     if (!wants_first) atomicAdd(answer, count);
     __threadfence();
     if (atomicAdd(answer + 1, Position{1}) < gridDim.x - 1) return;
     __threadfence();
     *result = *static_cast<volatile Position*>(answer);
+  }
+};
+
+template <class Keys, class Order, int kRows>
+struct FindExtremes {
+  Keys keys;
+  Order order;
+  // The pairs of positions to choose from, or with none, all.
+  Items<Record<u64, 2>> candidates;
+  // A pair for each block. With no keys, those are `kUnbounded`.
+  Position* winners;
+
+  THRUSTLE_INLINE void operator()() const {
+    using Key = decltype(order.key(load(keys, 0)));
+    using Candidate = Pair<Key, Position>;
+    using Ends = Pair<Candidate, Candidate>;
+    const auto candidate = [&](Position at) { return Candidate{order.key(load(keys, at)), at}; };
+    const Position len = keys.len();
+    if (len == 0) {
+      if (threadIdx.x < 2) winners[2 * blockIdx.x + threadIdx.x] = kUnbounded;
+      return;
+    }
+    const auto better = [&](Candidate a, Candidate b, bool wants_greatest) {
+      const bool is_earlier = a.second < b.second;
+      const Candidate early = is_earlier ? a : b, late = is_earlier ? b : a;
+      const bool is_beaten = wants_greatest ? order.less(early.first, late.first)
+                                            : order.less(late.first, early.first);
+      return is_beaten ? late : early;
+    };
+    const auto widen = [&](Ends a, Ends b) {
+      return Ends{better(a.first, b.first, false), better(a.second, b.second, true)};
+    };
+    Ends ends{candidate(0), candidate(0)};
+    for (Position index = threadIdx.x; index < candidates.count; index += kThreads) {
+      const auto pair = load(candidates, index);
+      ends = widen(ends, {candidate(pair.units[0]), candidate(pair.units[1])});
+    }
+    // Positions ascend in each thread, so here the first of equal keys wins without a test.
+    for (Position number = thread_number() / kLanes; candidates.count == 0;
+         number += gridDim.x * kWarps) {
+      const WarpItems<kRows> items(len, number);
+      if (items.count == 0) break;
+      int least = -1, greatest = -1;
+      for_each_row(keys, items, [&](int row, const auto& item) {
+        const Key key = order.key(item);
+        if (order.less(key, ends.first.first)) ends.first.first = key, least = row;
+        if (order.less(ends.second.first, key)) ends.second.first = key, greatest = row;
+      });
+      if (least >= 0) ends.first.second = min(items.position(least), len - 1);
+      if (greatest >= 0) ends.second.second = min(items.position(greatest), len - 1);
+    }
+    ends = block_total(warp_total<kLanes>(ends, kLanes, widen), kWarps, widen);
+    if (threadIdx.x > 0) return;
+    winners[2 * blockIdx.x] = ends.first.second;
+    winners[2 * blockIdx.x + 1] = ends.second.second;
   }
 };
 

@@ -1,22 +1,21 @@
 // The elementwise kernels that any program may need: moves, positions, key words and argument
 // checks. Each is a `Step`, which loads what it needs for a position and then stores the result.
 
-#include "common/failure.cuh"
-#include "common/job.cuh"
-#include "common/key_part.cuh"
+#include "common/job_basics.cuh"
+#include "common/key_order.cuh"
+#include "thrustle/src/ffi/kernels.rs.h"
 
 namespace thrustle {
 
-using Count = unsigned long long;
-
 // Enough independent loads in each thread to keep the memory system busy.
 constexpr int kItemsPerThread = int(UtilitySize::ItemsPerThread);
-constexpr Count kTile = kThreads * kItemsPerThread;
+constexpr Position kTile = kThreads * kItemsPerThread;
 
 // Runs `step.store(i, step.load(i))` for each i below `count`, with a thread's loads together.
 template <class Step>
-THRUSTLE_INLINE void run_steps(Step step, Count count) {
-  for (Count first = blockIdx.x * kTile + threadIdx.x; first < count; first += gridDim.x * kTile) {
+THRUSTLE_INLINE void run_steps(Step step, Position count) {
+  for (Position first = blockIdx.x * kTile + threadIdx.x; first < count;
+       first += gridDim.x * kTile) {
     decltype(step.load(0)) loaded[kItemsPerThread];
 #pragma unroll
     for (int item = 0; item < kItemsPerThread; ++item) {
@@ -30,19 +29,11 @@ THRUSTLE_INLINE void run_steps(Step step, Count count) {
 }
 
 // A negative index comes out above every length.
-__device__ Count read_index(const IndexArray& indices, Count position) {
+__device__ Position read_index(const IndexArray& indices, Position position) {
   if (indices.address == 0) return position;
-  if (indices.bytes == 8) return reinterpret_cast<const Count*>(indices.address)[position];
+  if (indices.bytes == 8) return reinterpret_cast<const Position*>(indices.address)[position];
   const auto index = reinterpret_cast<const std::uint32_t*>(indices.address)[position];
-  return indices.is_signed ? Count(std::int64_t{std::int32_t(index)}) : index;
-}
-
-__device__ void write_integer(std::size_t address, std::size_t bytes, Count position, Count value) {
-  if (bytes == 8) {
-    reinterpret_cast<Count*>(address)[position] = value;
-  } else {
-    reinterpret_cast<std::uint32_t*>(address)[position] = value;
-  }
+  return indices.is_signed ? Position(std::int64_t{std::int32_t(index)}) : index;
 }
 
 template <class Unit>
@@ -54,22 +45,22 @@ struct MoveUnit {
     Unit* destination;
   };
 
-  __device__ Loaded load(Count step) const {
-    const Count units = move.row_bytes / sizeof(Unit);
-    const Count row = step >> move.row_shift, unit = step - (row << move.row_shift);
-    const Count index = read_index(move.indices, row);
+  __device__ Loaded load(Position step) const {
+    const Position units = move.row_bytes / sizeof(Unit);
+    const Position row = step >> move.row_shift, unit = step - (row << move.row_shift);
+    const Position index = read_index(move.indices, row);
     if (unit >= units || index >= move.bound) return {};
-    const Count from = move.is_scatter ? row : index, to = move.is_scatter ? index : row;
+    const Position from = move.is_scatter ? row : index, to = move.is_scatter ? index : row;
     return {reinterpret_cast<const Unit*>(move.source)[from * units + unit],
             reinterpret_cast<Unit*>(move.destination) + to * units + unit};
   }
 
-  __device__ void store(Count step, const Loaded& loaded) const {
-    const Count row = step >> move.row_shift;
+  __device__ void store(Position step, const Loaded& loaded) const {
+    const Position row = step >> move.row_shift;
     if (loaded.destination) {
       *loaded.destination = loaded.unit;
     } else if (move.failure_record && step == row << move.row_shift) {
-      const Count index = read_index(move.indices, row);
+      const Position index = read_index(move.indices, row);
       if (index < move.bound) return;
       report_failure(reinterpret_cast<FailureRecord*>(move.failure_record),
                      move.indices.is_signed ? Cause::kSignedIndex : Cause::kIndex, 0, index,
@@ -81,18 +72,19 @@ struct MoveUnit {
 struct CopyIndex {
   const IndexCopy& copy;
 
-  __device__ Count load(Count position) const { return read_index(copy.from, position); }
-  __device__ void store(Count position, Count index) const {
-    write_integer(copy.to.address, copy.to.bytes, position, copy.row ? index % copy.row : index);
+  __device__ Position load(Position position) const { return read_index(copy.from, position); }
+  __device__ void store(Position position, Position index) const {
+    const IntegerOutput to{reinterpret_cast<void*>(copy.to.address), copy.to.bytes};
+    to.set(copy.row ? index % copy.row : index, position);
   }
 };
 
 struct EncodeWord {
   const WordEncoding& request;
 
-  __device__ Count load(Count position) const {
-    const Count index = read_index(request.order, position);
-    Count word = 0;
+  __device__ Position load(Position position) const {
+    const Position index = read_index(request.order, position);
+    Position word = 0;
     for (std::size_t part = 0; part < request.part_count; ++part) {
       const ColumnPart& column = request.parts[part];
       const auto* items = reinterpret_cast<const std::uint8_t*>(column.items);
@@ -101,22 +93,22 @@ struct EncodeWord {
     return word;
   }
 
-  __device__ void store(Count position, Count word) const {
-    write_integer(request.words, request.word_bytes, position, word);
+  __device__ void store(Position position, Position word) const {
+    IntegerOutput{reinterpret_cast<void*>(request.words), request.word_bytes}.set(word, position);
   }
 };
 
 // Reads first, so that a million threads with nothing new do not queue at one address.
-__device__ void raise_to(std::size_t report, int word, Count value) {
-  Count* const own = reinterpret_cast<Count*>(report) + word;
-  if (value > *static_cast<volatile Count*>(own)) atomicMax(own, value);
+__device__ void raise_to(std::size_t report, int word, Position value) {
+  Position* const own = reinterpret_cast<Position*>(report) + word;
+  if (value > *static_cast<volatile Position*>(own)) atomicMax(own, value);
 }
 
 struct CheckIndex {
   const IndexCheck& check;
 
-  __device__ Count load(Count position) const { return read_index(check.indices, position); }
-  __device__ void store(Count position, Count index) const {
+  __device__ Position load(Position position) const { return read_index(check.indices, position); }
+  __device__ void store(Position position, Position index) const {
     if (index >= check.bound) raise_to(check.report, 0, ~position);
   }
 };
@@ -125,15 +117,15 @@ struct CheckSegment {
   const OffsetCheck& check;
 
   struct Loaded {
-    Count previous_end, begin, end;
+    Position previous_end, begin, end;
   };
 
-  __device__ Loaded load(Count segment) const {
+  __device__ Loaded load(Position segment) const {
     return {segment ? read_index(check.ends, segment - 1) : 0, read_index(check.begins, segment),
             read_index(check.ends, segment)};
   }
 
-  __device__ void store(Count segment, const Loaded& range) const {
+  __device__ void store(Position segment, const Loaded& range) const {
     const bool is_negative = check.begins.is_signed && std::int64_t(range.begin | range.end) < 0;
     if (is_negative || range.end < range.begin || range.begin < range.previous_end) {
       raise_to(check.report, 0, ~segment);

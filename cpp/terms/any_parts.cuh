@@ -2,8 +2,9 @@
 // which NVRTC cannot include.
 #pragma once
 
-#include "common/key_part.cuh"
+#include "common/key_order.cuh"
 #include "terms/memory.cuh"
+#include "thrustle/src/ffi/kernels.rs.h"
 
 namespace thrustle {
 

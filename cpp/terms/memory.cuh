@@ -12,7 +12,7 @@
 namespace thrustle {
 
 template <class Source>
-using Fetched = decltype(instance<Source>().fetch(0, instance<Failure&>()));
+using Fetched = decltype(declval<Source>().fetch(0, declval<Failure&>()));
 
 template <class Source>
 THRUSTLE_INLINE decltype(auto) load(const Source& source, Position at) {
@@ -73,7 +73,7 @@ struct Items {
     } else if constexpr (Value::kBytes == 0) {
       return Value{};
     } else {
-      return is_wide() ? cast<Value>(reinterpret_cast<const Wide*>(items)[at]) : items[at];
+      return is_wide() ? bit_cast<Value>(reinterpret_cast<const Wide*>(items)[at]) : items[at];
     }
   }
 
@@ -82,7 +82,7 @@ struct Items {
 
   THRUSTLE_INLINE void store(Position at, const Value& value) const {
     if (is_wide()) {
-      reinterpret_cast<Wide*>(items)[at] = cast<Wide>(value);
+      reinterpret_cast<Wide*>(items)[at] = bit_cast<Wide>(value);
     } else if (Value::kBytes > 0) {
       items[at] = value;
     }
@@ -106,13 +106,6 @@ struct Items {
 
   THRUSTLE_INLINE bool is_wide() const {
     return kIsSmall && kPieceBytes > alignof(Value) && Position(items) % kPieceBytes == 0;
-  }
-
-  template <class To, class From>
-  THRUSTLE_INLINE static To cast(const From& from) {
-    To to;
-    memcpy(&to, &from, sizeof(To));
-    return to;
   }
 };
 

@@ -1,14 +1,16 @@
 // How two values combine; src/algorithms/operator.rs is the twin. An operator's `canonical` is
-// applied to each result that is stored. With `kNeverFalls`, each output of a scan is the pairwise
-// total of its prefix. One that `kCanFail` gets only the totals of neighbouring ranges in one run.
+// applied to each result that is stored. With `kScansPairwise`, each output of a scan is the
+// pairwise total of its prefix. One that `kCanFail` gets only the totals of neighbouring ranges in
+// one run.
 #pragma once
 
 #include "common/job_basics.cuh"
+#include "terms/scalar_ops.cuh"
 
 namespace thrustle {
 
-struct Exact {
-  static constexpr bool kNeverFalls = false, kCanFail = false;
+struct OperatorDefaults {
+  static constexpr bool kScansPairwise = false, kCanFail = false;
 
   template <class Value>
   THRUSTLE_INLINE Value canonical(const Value& value) const {
@@ -17,7 +19,7 @@ struct Exact {
 };
 
 template <class Word>
-struct IntegerSum : Exact, Stateless {
+struct IntegerSum : OperatorDefaults, Stateless {
   template <class Value>
   THRUSTLE_INLINE Value operator()(const Value& left, const Value& right) const {
     return scalar::as_record<Value>(
@@ -28,7 +30,7 @@ struct IntegerSum : Exact, Stateless {
 // Keeps the lesser of two ranks. A value's rank is its bits XOR `flip`, and also XOR
 // `flip_negative` if the top one is set. No two values have one rank.
 template <class Word>
-struct Extreme : Exact {
+struct Extreme : OperatorDefaults {
   Record<u64, 2> flip, flip_negative;
 
   THRUSTLE_INLINE Word rank(Word bits) const {
@@ -48,55 +50,13 @@ struct Extreme : Exact {
   }
 };
 
-// Each format converts its bits to and from the type in which it is added. An `f32` has over twice
-// the digits of a 16-bit float, so rounding its sum again gives the correctly rounded one.
-struct Single {
-  using Bits = u32;
-  static constexpr Bits kInfinity = 0x7f800000, kQuietNan = 0x7fc00000;
-  THRUSTLE_INLINE static f32 widen(Bits bits) { return __uint_as_float(bits); }
-  THRUSTLE_INLINE static Bits round(f32 number) { return __float_as_uint(number); }
-};
-
-struct Double {
-  using Bits = u64;
-  static constexpr Bits kInfinity = 0x7ff0000000000000, kQuietNan = 0x7ff8000000000000;
-  THRUSTLE_INLINE static f64 widen(Bits bits) { return __longlong_as_double(bits); }
-  THRUSTLE_INLINE static Bits round(f64 number) { return __double_as_longlong(number); }
-};
-
-struct Half {
-  using Bits = u16;
-  static constexpr Bits kInfinity = 0x7c00, kQuietNan = 0x7e00;
-
-  THRUSTLE_INLINE static f32 widen(Bits bits) {
-    f32 number;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(number) : "h"(bits));
-    return number;
-  }
-
-  THRUSTLE_INLINE static Bits round(f32 number) {
-    Bits bits;
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(number));
-    return bits;
-  }
-};
-
-struct Brain {
-  using Bits = u16;
-  static constexpr Bits kInfinity = 0x7f80, kQuietNan = 0x7fc0;
-  THRUSTLE_INLINE static f32 widen(Bits bits) { return __uint_as_float(u32{bits} << 16); }
-
-  THRUSTLE_INLINE static Bits round(f32 number) {
-    const u32 bits = __float_as_uint(number);
-    return number != number ? Bits{kQuietNan} : Bits((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
-  }
-};
+using scalar::Single, scalar::Double, scalar::Half, scalar::BFloat16;
 
 template <class Format>
 struct FloatSum : Stateless {
   using Bits = typename Format::Bits;
   using Value = Record<Bits, 1>;
-  static constexpr bool kNeverFalls = true, kCanFail = false;
+  static constexpr bool kScansPairwise = true, kCanFail = false;
 
   THRUSTLE_INLINE Value operator()(Value left, Value right) const {
     return {{Format::round(Format::widen(left.units[0]) + Format::widen(right.units[0]))}};
@@ -109,14 +69,14 @@ struct FloatSum : Stateless {
 };
 
 template <class Function>
-struct Custom : Exact, Function {
+struct Custom : OperatorDefaults, Function {
   using Function::kCanFail;
 };
 
 // A tuple of operators is a list of these, which ends in `KeepLeft`.
 template <u64 kOffset, class Field, class Operator, class Rest>
 struct Fieldwise {
-  static constexpr bool kNeverFalls = Operator::kNeverFalls || Rest::kNeverFalls;
+  static constexpr bool kScansPairwise = Operator::kScansPairwise || Rest::kScansPairwise;
   static constexpr bool kCanFail = Operator::kCanFail || Rest::kCanFail;
   Operator combine;
   Rest rest;
@@ -141,7 +101,7 @@ struct Fieldwise {
   }
 };
 
-struct KeepLeft : Exact, Stateless {
+struct KeepLeft : OperatorDefaults, Stateless {
   template <class Tuple>
   THRUSTLE_INLINE Tuple operator()(const Tuple& left, const Tuple&) const {
     return left;

@@ -34,7 +34,7 @@ struct ByPart : WordOrder {
   template <class Item>
   THRUSTLE_INLINE auto key(const Item& item) const {
     const scalar::Wrapping<Stored> raw = scalar::load<Stored>(dereference(item), kOffset);
-    return kIsFloat ? order_float(*this, raw) : order_integer(*this, raw);
+    return order_integer(*this, kIsFloat ? float_as_integer(*this, place_nan(*this, raw)) : raw);
   }
 };
 
@@ -43,27 +43,21 @@ struct Then {
   Major major;
   Minor minor;
 
-  template <class A, class B>
-  struct Key {
-    A major;
-    B minor;
-  };
-
   template <class Item>
   THRUSTLE_INLINE auto key(const Item& item) const {
-    return Key<decltype(major.key(item)), decltype(minor.key(item))>{major.key(item),
-                                                                     minor.key(item)};
+    return Pair<decltype(major.key(item)), decltype(minor.key(item))>{major.key(item),
+                                                                      minor.key(item)};
   }
 
   template <class K>
   THRUSTLE_INLINE bool less(const K& a, const K& b) const {
-    return major.differ(a.major, b.major) ? major.less(a.major, b.major)
-                                          : minor.less(a.minor, b.minor);
+    return major.differ(a.first, b.first) ? major.less(a.first, b.first)
+                                          : minor.less(a.second, b.second);
   }
 
   template <class K>
   THRUSTLE_INLINE bool differ(const K& a, const K& b) const {
-    return major.differ(a.major, b.major) | minor.differ(a.minor, b.minor);
+    return major.differ(a.first, b.first) | minor.differ(a.second, b.second);
   }
 };
 

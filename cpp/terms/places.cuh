@@ -6,17 +6,12 @@
 
 namespace scalar {
 
-// clang-format off
-template <class T> constexpr bool kIsBool = false;
-template <> constexpr bool kIsBool<bool> = true;
-// clang-format on
-
 // A number, a bool or a record, from a record or from a class derived from one.
 template <class T, class Unit, int N>
-__device__ __forceinline__ T read(const Record<Unit, N>& record, u64 offset) {
+THRUSTLE_INLINE T read(const Record<Unit, N>& record, u64 offset) {
   if constexpr (__is_class(T)) {
     return part<T>(record, offset);
-  } else if constexpr (kIsBool<T>) {
+  } else if constexpr (kIsSame<T, bool>) {
     return load<u8>(record, offset) != 0;
   } else {
     return load<T>(record, offset);
@@ -25,7 +20,7 @@ __device__ __forceinline__ T read(const Record<Unit, N>& record, u64 offset) {
 
 // A captured number or record.
 template <class T>
-__device__ __forceinline__ T from_words(const u64* words) {
+THRUSTLE_INLINE T from_words(const u64* words) {
   if constexpr (__is_class(T)) {
     using Unit = typename T::Unit;
     T record{};
@@ -43,13 +38,13 @@ __device__ __forceinline__ T from_words(const u64* words) {
 
 // The record with 0 or 1 in the byte at `offset`.
 template <class Unit, int N>
-__device__ __forceinline__ Record<Unit, N> with_bool(Record<Unit, N> record, u64 offset) {
+THRUSTLE_INLINE Record<Unit, N> with_bool(Record<Unit, N> record, u64 offset) {
   store(record, offset, u8(load<u8>(record, offset) != 0));
   return record;
 }
 
 template <class Array, class Unit, int N>
-__device__ __forceinline__ Array repeated(const Record<Unit, N>& item) {
+THRUSTLE_INLINE Array repeated(const Record<Unit, N>& item) {
   Array array{};
   if constexpr (N > 0) {
     constexpr u32 kItems = Array::kBytes / sizeof(item);
@@ -69,12 +64,12 @@ template <class Whole, u64 Positions>
 constexpr bool kIsMasked = sizeof(Whole) <= 64 || (sizeof(Whole) <= 256 && Positions <= 4);
 
 template <class T>
-__device__ __forceinline__ T mask_if(bool condition) {
+THRUSTLE_INLINE T mask_if(bool condition) {
   return T(0) - T(condition);
 }
 
 template <class T, u64 Offset, u64 Pitch, u64 Positions, class Unit, int N>
-__device__ __forceinline__ T read_indexed(const Record<Unit, N>& record, u64 position) {
+THRUSTLE_INLINE T read_indexed(const Record<Unit, N>& record, u64 position) {
   if constexpr (!kIsMasked<Record<Unit, N>, Positions>) {
     return read<T>(record, Offset + position * Pitch);
   } else if constexpr (__is_class(T)) {
@@ -93,7 +88,7 @@ __device__ __forceinline__ T read_indexed(const Record<Unit, N>& record, u64 pos
 }
 
 template <u64 Offset, u64 Pitch, u64 Positions, class Whole, class Part>
-__device__ __forceinline__ void write_indexed(Whole& record, u64 position, const Part& value) {
+THRUSTLE_INLINE void write_indexed(Whole& record, u64 position, const Part& value) {
   if constexpr (!kIsMasked<Whole, Positions>) {
     set_part(record, Offset + position * Pitch, value);
   } else {
@@ -112,7 +107,7 @@ __device__ __forceinline__ void write_indexed(Whole& record, u64 position, const
 
 // No call writes to a table that it reads, so these loads may pass the kernel's stores.
 template <class Pieces>
-__device__ __forceinline__ Pieces fetch(u64 address) {
+THRUSTLE_INLINE Pieces fetch(u64 address) {
   using Piece = typename Pieces::Unit;
   Pieces pieces{};
 #pragma unroll

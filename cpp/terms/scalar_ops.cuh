@@ -13,7 +13,7 @@ template <class T> constexpr T kGreatest = T(~kLeast<T>);
 
 // Also for unsigned types, where `value < 0` draws a warning.
 template <class T>
-__device__ __forceinline__ bool is_negative(T value) {
+THRUSTLE_INLINE bool is_negative(T value) {
   if constexpr (kIsSigned<T>) {
     return value < 0;
   } else {
@@ -21,25 +21,75 @@ __device__ __forceinline__ bool is_negative(T value) {
   }
 }
 
+// The type in which a `T` is added and multiplied: itself for a float, and otherwise `Wrapping<T>`.
+template <class T>
+using Operand = decltype(T() + Wrapping<T>());
+
 // The low bits of a result. CUDA 13.0 does not wrap `neg.s16` or `abs.s16`, and the optimiser makes
 // those of sums and products too. So it is kept from narrowing any such operation to 16 bits.
 template <class T>
-__device__ __forceinline__ T wrapped(Wrapping<T> result) {
+THRUSTLE_INLINE T wrapped(Operand<T> result) {
   if constexpr (sizeof(T) == 2) asm("" : "+r"(result));
   return T(result);
 }
 
+// Float formats
+
+// Each format converts its bits to and from the type in which it is added. An `f32` has over twice
+// the digits of a 16-bit float, so rounding its sum again gives the correctly rounded one.
+struct Single {
+  using Bits = u32;
+  static constexpr Bits kInfinity = 0x7f800000, kQuietNan = 0x7fc00000;
+  THRUSTLE_INLINE static f32 widen(Bits bits) { return __uint_as_float(bits); }
+  THRUSTLE_INLINE static Bits round(f32 number) { return __float_as_uint(number); }
+};
+
+struct Double {
+  using Bits = u64;
+  static constexpr Bits kInfinity = 0x7ff0000000000000, kQuietNan = 0x7ff8000000000000;
+  THRUSTLE_INLINE static f64 widen(Bits bits) { return __longlong_as_double(bits); }
+  THRUSTLE_INLINE static Bits round(f64 number) { return __double_as_longlong(number); }
+};
+
+struct Half {
+  using Bits = u16;
+  static constexpr Bits kInfinity = 0x7c00, kQuietNan = 0x7e00;
+
+  THRUSTLE_INLINE static f32 widen(Bits bits) {
+    f32 number;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(number) : "h"(bits));
+    return number;
+  }
+
+  THRUSTLE_INLINE static Bits round(f32 number) {
+    Bits bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(number));
+    return bits;
+  }
+};
+
+struct BFloat16 {
+  using Bits = u16;
+  static constexpr Bits kInfinity = 0x7f80, kQuietNan = 0x7fc0;
+  THRUSTLE_INLINE static f32 widen(Bits bits) { return __uint_as_float(u32{bits} << 16); }
+
+  THRUSTLE_INLINE static Bits round(f32 number) {
+    const u32 bits = __float_as_uint(number);
+    return number != number ? Bits{kQuietNan} : Bits((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+  }
+};
+
 // Operations on one value
 
 template <class T>
-__device__ __forceinline__ bool is_nan(T value) {
+THRUSTLE_INLINE bool is_nan(T value) {
   return value != value;
 }
 
 template <class T>
-__device__ __forceinline__ T canonical(T value) {
+THRUSTLE_INLINE T canonical(T value) {
   if constexpr (kIsFloat<T>) {
-    constexpr u64 kQuietNan = sizeof(T) == 4 ? 0x7fc00000 : 0x7ff8000000000000;
+    constexpr u64 kQuietNan = sizeof(T) == 4 ? Single::kQuietNan : Double::kQuietNan;
     return from_bits<T>(is_nan(value) ? Bits<T>(kQuietNan) : to_bits(value));
   } else {
     return value;
@@ -47,7 +97,7 @@ __device__ __forceinline__ T canonical(T value) {
 }
 
 template <class T>
-__device__ __forceinline__ T negate(T value) {
+THRUSTLE_INLINE T negate(T value) {
   if constexpr (kIsFloat<T>) {
     return from_bits<T>(to_bits(value) ^ kSignBit<T>);
   } else {
@@ -56,7 +106,7 @@ __device__ __forceinline__ T negate(T value) {
 }
 
 template <class T>
-__device__ __forceinline__ T magnitude(T value) {
+THRUSTLE_INLINE T magnitude(T value) {
   if constexpr (kIsFloat<T>) {
     return from_bits<T>(to_bits(value) & ~kSignBit<T>);
   } else {
@@ -65,39 +115,37 @@ __device__ __forceinline__ T magnitude(T value) {
 }
 
 template <class T>
-__device__ __forceinline__ T invert(T value) {
+THRUSTLE_INLINE T invert(T value) {
   return T(~value);
 }
 
-__device__ __forceinline__ bool invert(bool value) { return !value; }
+THRUSTLE_INLINE bool invert(bool value) { return !value; }
 
-__device__ __forceinline__ f32 square_root(f32 value) { return __fsqrt_rn(value); }
+THRUSTLE_INLINE f32 square_root(f32 value) { return __fsqrt_rn(value); }
 
-__device__ __forceinline__ f64 square_root(f64 value) { return __dsqrt_rn(value); }
+THRUSTLE_INLINE f64 square_root(f64 value) { return __dsqrt_rn(value); }
 
-// clang-format off
-__device__ __forceinline__ f32 round_down(f32 value) { return floorf(value); }
-__device__ __forceinline__ f64 round_down(f64 value) { return floor(value); }
-__device__ __forceinline__ f32 round_up(f32 value) { return ceilf(value); }
-__device__ __forceinline__ f64 round_up(f64 value) { return ceil(value); }
-__device__ __forceinline__ f32 round_half_away(f32 value) { return roundf(value); }
-__device__ __forceinline__ f64 round_half_away(f64 value) { return round(value); }
-__device__ __forceinline__ f32 round_to_zero(f32 value) { return truncf(value); }
-__device__ __forceinline__ f64 round_to_zero(f64 value) { return trunc(value); }
-// clang-format on
+THRUSTLE_INLINE f32 round_down(f32 value) { return floorf(value); }
+THRUSTLE_INLINE f64 round_down(f64 value) { return floor(value); }
+THRUSTLE_INLINE f32 round_up(f32 value) { return ceilf(value); }
+THRUSTLE_INLINE f64 round_up(f64 value) { return ceil(value); }
+THRUSTLE_INLINE f32 round_half_away(f32 value) { return roundf(value); }
+THRUSTLE_INLINE f64 round_half_away(f64 value) { return round(value); }
+THRUSTLE_INLINE f32 round_to_zero(f32 value) { return truncf(value); }
+THRUSTLE_INLINE f64 round_to_zero(f64 value) { return trunc(value); }
 
 template <class T>
-__device__ __forceinline__ bool is_finite(T value) {
+THRUSTLE_INLINE bool is_finite(T value) {
   return isfinite(value);
 }
 
 template <class T>
-__device__ __forceinline__ T copy_sign(T value, T sign) {
+THRUSTLE_INLINE T copy_sign(T value, T sign) {
   return from_bits<T>((to_bits(value) & ~kSignBit<T>) | (to_bits(sign) & kSignBit<T>));
 }
 
 template <class T>
-__device__ __forceinline__ T signum(T value) {
+THRUSTLE_INLINE T signum(T value) {
   if constexpr (kIsFloat<T>) {
     return is_nan(value) ? value : copy_sign(T(1), value);
   } else {
@@ -106,7 +154,7 @@ __device__ __forceinline__ T signum(T value) {
 }
 
 template <class T>
-__device__ __forceinline__ u32 count_ones(T value) {
+THRUSTLE_INLINE u32 count_ones(T value) {
   const Bits<T> bits = value;
   if constexpr (sizeof(T) == 16) {
     return __popcll(u64(bits)) + __popcll(u64(bits >> 64));
@@ -116,7 +164,7 @@ __device__ __forceinline__ u32 count_ones(T value) {
 }
 
 template <class T>
-__device__ __forceinline__ u32 leading_zeros(T value) {
+THRUSTLE_INLINE u32 leading_zeros(T value) {
   const Bits<T> bits = value;
   if constexpr (sizeof(T) == 16) {
     return bits >> 64 ? __clzll(i64(bits >> 64)) : 64 + __clzll(i64(bits));
@@ -126,44 +174,32 @@ __device__ __forceinline__ u32 leading_zeros(T value) {
 }
 
 template <class T>
-__device__ __forceinline__ u32 floor_log2(T value) {
+THRUSTLE_INLINE u32 floor_log2(T value) {
   return kWidth<T> - 1 - leading_zeros(value);
 }
 
 template <class T>
-__device__ __forceinline__ u32 trailing_zeros(T value) {
+THRUSTLE_INLINE u32 trailing_zeros(T value) {
   return count_ones(T(~value & (Wrapping<T>(value) - 1)));
 }
 
 // Floats of 16 bits, which are only converted. A NaN becomes the canonical one.
 
-__device__ __forceinline__ f32 from_f16(Record<u16, 1> half) {
-  f32 value;
-  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(half.units[0]));
-  return value;
-}
+THRUSTLE_INLINE f32 from_f16(Record<u16, 1> half) { return Half::widen(half.units[0]); }
+THRUSTLE_INLINE f32 from_bf16(Record<u16, 1> half) { return BFloat16::widen(half.units[0]); }
+THRUSTLE_INLINE Record<u16, 1> to_bf16(f32 value) { return {{BFloat16::round(value)}}; }
 
-__device__ __forceinline__ Record<u16, 1> to_f16(f32 value) {
-  u16 bits;
-  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
-  return {{is_nan(value) ? u16(0x7e00) : bits}};
-}
-
-__device__ __forceinline__ f32 from_bf16(Record<u16, 1> half) {
-  return from_bits<f32>(u32(half.units[0]) << 16);
-}
-
-// Rounds to even in integers, since only newer GPUs have an instruction for it.
-__device__ __forceinline__ Record<u16, 1> to_bf16(f32 value) {
-  const u32 bits = to_bits(value);
-  return {{is_nan(value) ? u16(0x7fc0) : u16((bits + 0x7fff + (bits >> 16 & 1)) >> 16)}};
+THRUSTLE_INLINE Record<u16, 1> to_f16(f32 value) {
+  const u16 bits = Half::round(value);
+  return {{is_nan(value) ? u16{Half::kQuietNan} : bits}};
 }
 
 // Rust's `as`: a float saturates at an integer's bounds, and a NaN becomes 0.
 template <class To, class From>
-__device__ __forceinline__ To cast(From value) {
+THRUSTLE_INLINE To cast(From value) {
   if constexpr (kIsFloat<From> && !kIsFloat<To>) {
-    // Exact, unlike the maximum. Doubled for u128 as f32 it is infinity, which is right too.
+    // OperatorDefaults, unlike the maximum. Doubled for u128 as f32 it is infinity, which is right
+    // too.
     const From half_range = From(kSignBit<To>);
     if (is_nan(value)) return 0;
     if (value <= From(kLeast<To>)) return kLeast<To>;
@@ -175,41 +211,29 @@ __device__ __forceinline__ To cast(From value) {
 // Operations on two values
 
 template <class T>
-__device__ __forceinline__ T add(T left, T right) {
-  if constexpr (kIsFloat<T>) {
-    return left + right;
-  } else {
-    return wrapped<T>(Wrapping<T>(left) + Wrapping<T>(right));
-  }
+THRUSTLE_INLINE T add(T left, T right) {
+  return wrapped<T>(Operand<T>(left) + Operand<T>(right));
 }
 
 template <class T>
-__device__ __forceinline__ T subtract(T left, T right) {
-  if constexpr (kIsFloat<T>) {
-    return left - right;
-  } else {
-    return wrapped<T>(Wrapping<T>(left) - Wrapping<T>(right));
-  }
+THRUSTLE_INLINE T subtract(T left, T right) {
+  return wrapped<T>(Operand<T>(left) - Operand<T>(right));
 }
 
 template <class T>
-__device__ __forceinline__ T multiply(T left, T right) {
-  if constexpr (kIsFloat<T>) {
-    return left * right;
-  } else {
-    return wrapped<T>(Wrapping<T>(left) * Wrapping<T>(right));
-  }
+THRUSTLE_INLINE T multiply(T left, T right) {
+  return wrapped<T>(Operand<T>(left) * Operand<T>(right));
 }
 
 // 1 stands in for 0, which has failed the item, and for -1, which could overflow. A branch would
 // keep the loads of a thread's items from overlapping.
 template <class T>
-__device__ __forceinline__ T safe_divisor(T divisor) {
+THRUSTLE_INLINE T safe_divisor(T divisor) {
   return divisor == 0 || (kIsSigned<T> && divisor == T(-1)) ? T(1) : divisor;
 }
 
 template <class T>
-__device__ __forceinline__ T divide(T left, T right) {
+THRUSTLE_INLINE T divide(T left, T right) {
   if constexpr (kIsFloat<T>) {
     return left / right;
   } else {
@@ -219,7 +243,7 @@ __device__ __forceinline__ T divide(T left, T right) {
 }
 
 template <class T>
-__device__ __forceinline__ T remainder(T left, T right) {
+THRUSTLE_INLINE T remainder(T left, T right) {
   if constexpr (!kIsFloat<T>) {
     return left % safe_divisor(right);
   } else if constexpr (sizeof(T) == 4) {
@@ -230,89 +254,89 @@ __device__ __forceinline__ T remainder(T left, T right) {
 }
 
 template <class T>
-__device__ __forceinline__ T euclidean_remainder(T left, T right) {
+THRUSTLE_INLINE T euclidean_remainder(T left, T right) {
   const T rest = remainder<T>(left, right);
   return is_negative(rest) ? add(rest, magnitude(right)) : rest;
 }
 
 template <class T>
-__device__ __forceinline__ T divide_up(T left, T right) {
+THRUSTLE_INLINE T divide_up(T left, T right) {
   const T rest = remainder<T>(left, right);
   const bool is_short = rest != 0 && is_negative(rest) == is_negative(right);
   return add(divide(left, right), T(is_short));
 }
 
 template <class T>
-__device__ __forceinline__ T minimum(T left, T right) {
+THRUSTLE_INLINE T minimum(T left, T right) {
   return left < right ? left : right;
 }
 
 template <class T>
-__device__ __forceinline__ T maximum(T left, T right) {
+THRUSTLE_INLINE T maximum(T left, T right) {
   return left > right ? left : right;
 }
 
 // In PTX a NaN loses to a number, and -0.0 is below +0.0. `fmin` leaves the order of zeros to the
 // optimiser.
 
-__device__ __forceinline__ f32 minimum(f32 left, f32 right) {
+THRUSTLE_INLINE f32 minimum(f32 left, f32 right) {
   asm("min.f32 %0, %0, %1;" : "+f"(left) : "f"(right));
   return left;
 }
 
-__device__ __forceinline__ f64 minimum(f64 left, f64 right) {
+THRUSTLE_INLINE f64 minimum(f64 left, f64 right) {
   asm("min.f64 %0, %0, %1;" : "+d"(left) : "d"(right));
   return left;
 }
 
-__device__ __forceinline__ f32 maximum(f32 left, f32 right) {
+THRUSTLE_INLINE f32 maximum(f32 left, f32 right) {
   asm("max.f32 %0, %0, %1;" : "+f"(left) : "f"(right));
   return left;
 }
 
-__device__ __forceinline__ f64 maximum(f64 left, f64 right) {
+THRUSTLE_INLINE f64 maximum(f64 left, f64 right) {
   asm("max.f64 %0, %0, %1;" : "+d"(left) : "d"(right));
   return left;
 }
 
 template <class T, class Amount>
-__device__ __forceinline__ T shift_left(T value, Amount amount) {
+THRUSTLE_INLINE T shift_left(T value, Amount amount) {
   return T(Wrapping<T>(value) << u32(amount) % kWidth<T>);
 }
 
 template <class T, class Amount>
-__device__ __forceinline__ T shift_right(T value, Amount amount) {
+THRUSTLE_INLINE T shift_right(T value, Amount amount) {
   return T(value >> u32(amount) % kWidth<T>);
 }
 
 template <class T, class Amount>
-__device__ __forceinline__ T rotate_left(T value, Amount amount) {
+THRUSTLE_INLINE T rotate_left(T value, Amount amount) {
   return T(shift_left(Bits<T>(value), amount) | shift_right(Bits<T>(value), 0 - u32(amount)));
 }
 
 template <class T, class Amount>
-__device__ __forceinline__ T rotate_right(T value, Amount amount) {
+THRUSTLE_INLINE T rotate_right(T value, Amount amount) {
   return rotate_left(value, 0 - u32(amount));
 }
 
 // Saturating operations
 
 template <class T>
-__device__ __forceinline__ T saturating_add(T left, T right) {
+THRUSTLE_INLINE T saturating_add(T left, T right) {
   const T sum = add(left, right);
   if (is_negative(right)) return sum > left ? kLeast<T> : sum;
   return sum < left ? kGreatest<T> : sum;
 }
 
 template <class T>
-__device__ __forceinline__ T saturating_subtract(T left, T right) {
+THRUSTLE_INLINE T saturating_subtract(T left, T right) {
   const T difference = subtract(left, right);
   if (is_negative(right)) return difference < left ? kGreatest<T> : difference;
   return difference > left ? kLeast<T> : difference;
 }
 
 template <class T>
-__device__ __forceinline__ T saturating_multiply(T left, T right) {
+THRUSTLE_INLINE T saturating_multiply(T left, T right) {
   const T bound = is_negative(left) != is_negative(right) ? kLeast<T> : kGreatest<T>;
   const Bits<T> first = magnitude(left), second = magnitude(right), most = magnitude(bound);
   bool fits;
@@ -327,33 +351,33 @@ __device__ __forceinline__ T saturating_multiply(T left, T right) {
 }
 
 template <class T>
-__device__ __forceinline__ T saturating_negate(T value) {
+THRUSTLE_INLINE T saturating_negate(T value) {
   return saturating_subtract(T(0), value);
 }
 
 template <class T>
-__device__ __forceinline__ T saturating_magnitude(T value) {
+THRUSTLE_INLINE T saturating_magnitude(T value) {
   return is_negative(value) ? saturating_negate(value) : value;
 }
 
 template <class T>
-__device__ __forceinline__ T saturating_divide(T left, T right) {
+THRUSTLE_INLINE T saturating_divide(T left, T right) {
   return kIsSigned<T> && right == T(-1) ? saturating_negate(left) : divide(left, right);
 }
 
 // Operations on three values
 
 template <class T>
-__device__ __forceinline__ T clamp(T value, T low, T high) {
+THRUSTLE_INLINE T clamp(T value, T low, T high) {
   const T raised = value < low ? low : value;
   return raised > high ? high : raised;
 }
 
-__device__ __forceinline__ f32 multiply_add(f32 value, f32 factor, f32 term) {
+THRUSTLE_INLINE f32 multiply_add(f32 value, f32 factor, f32 term) {
   return __fmaf_rn(value, factor, term);
 }
 
-__device__ __forceinline__ f64 multiply_add(f64 value, f64 factor, f64 term) {
+THRUSTLE_INLINE f64 multiply_add(f64 value, f64 factor, f64 term) {
   return __fma_rn(value, factor, term);
 }
 

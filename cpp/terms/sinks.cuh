@@ -9,7 +9,7 @@ template <class V>
 struct Discard : Stateless {
   using Value = V;
 
-  THRUSTLE_INLINE Position len() const { return kEndless; }
+  THRUSTLE_INLINE Position len() const { return kUnbounded; }
 
   template <class Any>
   THRUSTLE_INLINE void store(Position, const Any&) const {}

@@ -180,50 +180,36 @@ template <class Tuple>
 struct NoFields : Stateless {
   using Value = Tuple;
 
-  THRUSTLE_INLINE Position len() const { return kEndless; }
+  THRUSTLE_INLINE Position len() const { return kUnbounded; }
   THRUSTLE_INLINE Nothing fetch(Position, Failure&) const { return {}; }
   THRUSTLE_INLINE Value finish(Nothing, Failure&) const { return {}; }
 };
 
-// An index that is out of range yields zero bits.
-template <class Indices, class Source, bool kIsSigned>
+// Item `i` is `source[indices[i]]`. An index that is out of range yields zero bits, and with
+// `kIsChecked` it also fails its item.
+template <class Indices, class Source, bool kIsSigned, bool kIsChecked>
 struct Gather {
   using Value = typename Source::Value;
   using Found = Pair<bool, Fetched<Source>>;
   Indices indices;
   Source source;
+  FailureRecord* record;
 
   THRUSTLE_INLINE Position len() const { return indices.len(); }
 
   THRUSTLE_INLINE Found fetch(Position at, Failure& failure) const {
-    return fetch_at_index(index(at, failure), failure);
+    const Position index =
+        position_of<kIsSigned>(indices.finish(indices.fetch(at, failure), failure));
+    const Position len = source.len();
+    if constexpr (kIsChecked) {
+      failure.record = record;
+      failure.note_if(index >= len, kIndexCause<kIsSigned>, 0, index, len);
+    }
+    return {index < len, index < len ? source.fetch(index, failure) : Fetched<Source>{}};
   }
 
   THRUSTLE_INLINE Value finish(const Found& found, Failure& failure) const {
     return found.first ? source.finish(found.second, failure) : Value{};
-  }
-
- protected:
-  THRUSTLE_INLINE Position index(Position at, Failure& failure) const {
-    return position_of<kIsSigned>(indices.finish(indices.fetch(at, failure), failure));
-  }
-
-  THRUSTLE_INLINE Found fetch_at_index(Position index, Failure& failure) const {
-    const bool exists = index < source.len();
-    return {exists, exists ? source.fetch(index, failure) : Fetched<Source>{}};
-  }
-};
-
-// An index that is out of range fails its item.
-template <class Indices, class Source, bool kIsSigned>
-struct CheckedGather : Gather<Indices, Source, kIsSigned> {
-  FailureRecord* record;
-
-  THRUSTLE_INLINE auto fetch(Position at, Failure& failure) const {
-    const Position index = this->index(at, failure), len = this->source.len();
-    failure.record = record;
-    failure.note_if(index >= len, kIndexCause<kIsSigned>, 0, index, len);
-    return this->fetch_at_index(index, failure);
   }
 };
 

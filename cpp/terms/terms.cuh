@@ -2,6 +2,6 @@
 #pragma once
 
 #include "terms/operators.cuh"
-#include "terms/orders.cuh"
 #include "terms/sinks.cuh"
 #include "terms/sources.cuh"
+#include "terms/tests.cuh"

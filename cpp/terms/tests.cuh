@@ -7,12 +7,12 @@
 
 namespace thrustle {
 
-struct Certain {
+struct AlwaysConfirmed {
   THRUSTLE_INLINE bool confirm(Position) const { return true; }
 };
 
 template <class Function, bool kWanted>
-struct Gives : Certain {
+struct PredicateIs : AlwaysConfirmed {
   Function function;
 
   template <class Source>
@@ -23,7 +23,7 @@ struct Gives : Certain {
 
 // For pairs of keys.
 template <class Order, bool kWanted>
-struct Differs : Certain {
+struct Differs : AlwaysConfirmed {
   Order order;
 
   template <class Source>
@@ -34,7 +34,7 @@ struct Differs : Certain {
   }
 };
 
-// Gives `compare` the key before each item's, its own, and its position. Position 0 gets
+// PredicateIs `compare` the key before each item's, its own, and its position. Position 0 gets
 // `of_first`.
 template <class Source, class Order, class Compare>
 THRUSTLE_INLINE auto with_neighbours(const Source& source, const Order& order, Position begin,
@@ -51,7 +51,7 @@ THRUSTLE_INLINE auto with_neighbours(const Source& source, const Order& order, P
 }
 
 template <class Order>
-struct StartsRun : Certain {
+struct StartsRun : AlwaysConfirmed {
   Order order;
 
   template <class Source>
@@ -73,8 +73,8 @@ struct Descends {
   THRUSTLE_INLINE auto start(const Source& source, Position begin) const {
     return with_neighbours(source, order, begin, false,
                            [this](const auto& previous, const auto& key, Position position) {
-                             const bool is_spared = kComparisonCanFail<Order> && !confirm(position);
-                             return !is_spared && order.less(key, previous);
+                             const bool is_masked = kComparisonCanFail<Order> && !confirm(position);
+                             return !is_masked && order.less(key, previous);
                            });
   }
 

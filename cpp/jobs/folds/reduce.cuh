@@ -2,7 +2,6 @@
 #pragma once
 
 #include "common/tree.cuh"
-#include "terms/rows.cuh"
 #include "terms/terms.cuh"
 
 namespace thrustle {
@@ -49,7 +48,7 @@ struct Reduce {
 
     constexpr unsigned kOfWarp = kTile / kWarps;
     const unsigned warps = (min(len - begin, Position{kTile}) + kOfWarp - 1) / kOfWarp;
-    const Value total = block_total(total_of_warp(len), warps, combine_by_value());
+    const Value total = block_total(total_of_warp(len), warps, combine);
     if (threadIdx.x > 0) return;
     if (gridDim.x > 1) {
       totals[blockIdx.x] = total;
@@ -59,10 +58,6 @@ struct Reduce {
   }
 
  private:
-  THRUSTLE_INLINE auto combine_by_value() const {
-    return [this](const Value& left, const Value& right) -> Value { return combine(left, right); };
-  }
-
   THRUSTLE_INLINE Value total_of_warp(Position len) const {
     static_assert(kRounds <= kLanes, "each round's total needs a lane");
     Value of_round{};
@@ -72,10 +67,10 @@ struct Reduce {
       const WarpItems<kRows> items(len, thread_number() / kLanes * kRounds + round);
       if (items.count == 0) break;
       const unsigned lanes = (items.count + kRows - 1) / kRows;
-      const Value total = warp_total<kLanes>(total_of_thread(items), lanes, combine_by_value());
+      const Value total = warp_total<kLanes>(total_of_thread(items), lanes, combine);
       if (lane() == round) of_round = total;
     }
-    return warp_total<kRounds>(of_round, round, combine_by_value());
+    return warp_total<kRounds>(of_round, round, combine);
   }
 
   template <class Items>
@@ -111,6 +106,53 @@ struct Reduce {
       }
     }
     return totals[0];
+  }
+};
+
+template <class Values, class Operator, class Sink>
+struct ReduceLongSegments {
+  using Value = typename Values::Value;
+  static constexpr int kRows = 64 / sizeof(Value), kResidentBlocks = 8;
+  Values values;
+  SegmentTable segments;
+  Operator combine;
+  Constant<Value> initial;
+  Sink sink;
+
+  THRUSTLE_INLINE void operator()() const {
+    const Position begin = segment_begin(segments, blockIdx.x),
+                   end = segment_end(segments, blockIdx.x);
+    Value total{};
+    Position at = begin + threadIdx.x;
+    if (at < end) total = load(values, at);
+    // The first round is a row short, so that a segment of whole rounds has nothing left over.
+    at += kThreads;
+    add_rows<kRows - 1>(at, end, total);
+    while (add_rows<kRows>(at, end, total)) {
+    }
+#pragma unroll 4
+    for (; at < end; at += kThreads) total = combine(total, load(values, at));
+
+    const int threads = min(end - begin, Position{kThreads}),
+              lanes = max(threads - int(warp()) * kLanes, 0);
+    total =
+        block_total(warp_total<kLanes>(total, lanes, combine), divide_up(threads, kLanes), combine);
+    if (threadIdx.x == 0)
+      sink.store(blockIdx.x, threads > 0 ? combine(initial.value, total) : initial.value);
+  }
+
+ private:
+  // Adds the thread's next `kCount` items, unless it has fewer.
+  template <int kCount>
+  THRUSTLE_INLINE bool add_rows(Position& at, Position end, Value& total) const {
+    if (at + (kCount - 1) * kThreads >= end) return false;
+    Value loaded[kCount];
+#pragma unroll
+    for (int row = 0; row < kCount; ++row) loaded[row] = load(values, at + row * kThreads);
+#pragma unroll
+    for (const Value& value : loaded) total = combine(total, value);
+    at += kCount * kThreads;
+    return true;
   }
 };
 

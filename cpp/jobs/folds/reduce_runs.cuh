@@ -2,7 +2,6 @@
 #pragma once
 
 #include "jobs/folds/runs.cuh"
-#include "terms/terms.cuh"
 
 namespace thrustle {
 
@@ -17,7 +16,7 @@ struct ReduceRuns {
   Operator combine;
   KeySink key_sink;
   ValueSink value_sink;
-  Integer count;
+  IntegerOutput count;
   States look_back;
 
   THRUSTLE_INLINE void operator()() const {
@@ -38,7 +37,7 @@ struct ReduceRuns {
                                 << items.count % kLanes;
     const unsigned own =
         heads_of_thread<kRows>(shuffle(heads | after_last, lane() * kRows / kLanes)) |
-        spared_items<Operator, kRows>(len, runs);
+        masked_items<Operator, kRows>(len, runs);
     // Padding counts as a head too. Only warps that have no items come after it.
     const unsigned passed_on = in_warp + (Operator::kCanFail && items.count < items.kFull);
     const auto carries = total_runs<Position>(staging, own, passed_on, combine, look_back, 0);

@@ -3,15 +3,48 @@
 #pragma once
 
 #include "common/look_back.cuh"
-#include "common/segment_kinds.cuh"
-#include "terms/tests.cuh"
+#include "terms/terms.cuh"
 
 namespace thrustle {
 
+// All of one length, but for the last. A prefix is one such segment, whose count cuts the items.
+struct UniformSegments {
+  SegmentTable table;
+  // A bit for each multiple of the length.
+  u64 period;
+
+  THRUSTLE_INLINE Position len() const { return table.is_prefix ? prefix_end(table) : kUnbounded; }
+  THRUSTLE_INLINE Position begin(Position segment) const { return segment * table.uniform_length; }
+  THRUSTLE_INLINE Position end(Position segment) const { return begin(segment + 1); }
+  THRUSTLE_INLINE static bool has(Position) { return true; }
+
+  // A bit for each of the 32 positions from `first` at which a segment begins.
+  THRUSTLE_INLINE unsigned heads_from(Position first) const {
+    const Position last = table.uniform_length - 1, distance = last - (first + last) % (last + 1);
+    return distance < kLanes ? unsigned(period) << distance : 0;
+  }
+};
+
+struct ListedSegments {
+  SegmentTable table;
+
+  THRUSTLE_INLINE Position len() const { return kUnbounded; }
+  THRUSTLE_INLINE Position begin(Position segment) const {
+    return read_offset(table.begins, table.offset_bytes, segment);
+  }
+  THRUSTLE_INLINE Position end(Position segment) const {
+    return read_offset(table.ends, table.offset_bytes, segment);
+  }
+  THRUSTLE_INLINE bool has(Position position) const { return is_in_segment(table, position); }
+
+  // The number of a segment, or their count. The whole warp asks the same.
+  THRUSTLE_INLINE Position first_ending_after(Position position) const {
+    return warp_partition_point(0, table.count, [&](Position at) { return end(at) <= position; });
+  }
+};
+
 template <class Heads>
-constexpr bool kIsOneRun = false;
-template <>
-constexpr bool kIsOneRun<void> = true;
+constexpr bool kIsOneRun = scalar::kIsSame<Heads, void>;
 
 // It is 0 just if there are none. A `bool` needs fewer registers, but must be packed for a shuffle.
 using AnyHeads = u32;
@@ -46,7 +79,7 @@ struct OneRun : Gapless, Stateless {
   using Heads = void;
   static constexpr int kKeyBytes = 0;
 
-  THRUSTLE_INLINE Position len() const { return kEndless; }
+  THRUSTLE_INLINE Position len() const { return kUnbounded; }
 
   template <int kRows>
   THRUSTLE_INLINE unsigned heads_of_rows(const WarpItems<kRows>&) const {
@@ -102,7 +135,7 @@ struct RunsOfSegments<ListedSegments> {
   static constexpr int kKeyBytes = 0;
   ListedSegments segments;
 
-  THRUSTLE_INLINE Position len() const { return kEndless; }
+  THRUSTLE_INLINE Position len() const { return kUnbounded; }
 
   template <int kRows>
   THRUSTLE_INLINE unsigned heads_of_rows(const WarpItems<kRows>& items) const {
@@ -138,8 +171,8 @@ struct RunsOfSegments<ListedSegments> {
     for (Position first, reached = begin; reached < end; first += kLanes) {
       if (searches) first = segments.first_ending_after(reached);
       const bool exists = first + lane() < segments.table.count;
-      const Position from = exists ? segments.begin(first + lane()) : kEndless;
-      const Position to = exists ? segments.end(first + lane()) : kEndless;
+      const Position from = exists ? segments.begin(first + lane()) : kUnbounded;
+      const Position to = exists ? segments.end(first + lane()) : kUnbounded;
       if (begin <= from && from < min(to, end)) {
         atomicOr(&heads[(from - begin) / kLanes], 1u << (from - begin) % kLanes);
       }
@@ -170,16 +203,16 @@ THRUSTLE_INLINE unsigned heads_of_thread(unsigned of_row) {
 // A bit for each of this thread's items that must not reach the operator. If that can fail, those
 // are the padding past `len` and the items in gaps, and each of them is made a head.
 template <class Operator, int kRows, class Runs>
-THRUSTLE_INLINE unsigned spared_items(Position len, const Runs& runs) {
-  unsigned spared = 0;
+THRUSTLE_INLINE unsigned masked_items(Position len, const Runs& runs) {
+  unsigned masked = 0;
   if constexpr (Operator::kCanFail) {
 #pragma unroll 1
     for (int item = 0; item < kRows; ++item) {
       const Position position = thread_number() * kRows + item;
-      spared |= unsigned{position >= len || !runs.has(position)} << item;
+      masked |= unsigned{position >= len || !runs.has(position)} << item;
     }
   }
-  return spared;
+  return masked;
 }
 
 // How many of a thread's items continue a run from before it.

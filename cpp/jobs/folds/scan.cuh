@@ -2,7 +2,6 @@
 #pragma once
 
 #include "jobs/folds/runs.cuh"
-#include "terms/terms.cuh"
 
 namespace thrustle {
 
@@ -25,10 +24,10 @@ struct Scan {
     const WarpItems<kRows> items(len);
     auto staging = stage(values, items);
     const unsigned of_rows = runs.heads_of_rows(items);
-    static_assert(!kIsOneRun<Heads> || !Operator::kCanFail, "spared items must be heads");
-    const unsigned spared = spared_items<Operator, kRows>(len, runs);
+    static_assert(!kIsOneRun<Heads> || !Operator::kCanFail, "masked items must be heads");
+    const unsigned masked = masked_items<Operator, kRows>(len, runs);
     const unsigned heads =
-        spared |
+        masked |
         heads_of_thread<kRows>(kIsOneRun<Heads> ? 0 : shuffle(of_rows, lane() * kRows / kLanes));
 
     // `before` is the total of the run that enters this thread.
@@ -37,18 +36,19 @@ struct Scan {
     const auto add_before = [&](const Value& carry, bool is_nearest) {
       before = is_nearest ? carry : combine(carry, before);
     };
-    const Value last = scan_staged<Operator::kNeverFalls>(staging, heads, combine);
+    const Value last = scan_staged<Operator::kScansPairwise>(staging, heads, combine);
     const auto carries = carry_runs<Heads>(last, heads, 0, combine, look_back, 0,
                                            [&](int level, const Value& carry) {
                                              add_before(carry, levels == 0);
                                              levels |= 1 << level;
-                                             if (Operator::kNeverFalls) from_lanes[level] = carry;
+                                             if (Operator::kScansPairwise)
+                                               from_lanes[level] = carry;
                                            });
     bool has_before = levels;
     carries.for_each(
         [&](const Value& carry) { add_before(carry, !has_before), has_before = true; });
 
-    if constexpr (Operator::kNeverFalls) {
+    if constexpr (Operator::kScansPairwise) {
       add_carries(staging, heads, before, has_before, [&](auto add) {
         for_each_level<kLanes, Value>([&](int level) {
           if (levels >> level & 1) add(from_lanes[level]);
@@ -56,7 +56,7 @@ struct Scan {
         carries.for_each(add);
       });
     } else {
-      continue_from(staging, heads | !has_before, spared, before);
+      continue_from(staging, heads | !has_before, masked, before);
     }
     __syncwarp();
 
@@ -103,12 +103,12 @@ struct Scan {
 
   // Adding each carry to each item would call a user's operator a dozen times an item.
   THRUSTLE_INLINE void continue_from(Staging<Value, kRows>& staging, unsigned heads,
-                                     unsigned spared, Value total) const {
+                                     unsigned masked, Value total) const {
     const bool is_exclusive = initial.count;
     if (is_exclusive && !(heads & 1)) total = combine(initial.value, total);
 #pragma unroll 4
     for (int item = 0; item < kRows; ++item, heads >>= 1) {
-      if (spared >> item & 1) continue;
+      if (masked >> item & 1) continue;
       const Value value = staging.get(staging.consecutive(item));
       const Value before = heads & 1 ? initial.value : total;
       total = heads & 1 && !is_exclusive ? value : combine(before, value);

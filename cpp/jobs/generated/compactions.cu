@@ -11,22 +11,16 @@ THRUSTLE_JOB(Compact_3, Compact<Items<Record<u32,1>>,Items<Record<u32,1>>,Starts
 THRUSTLE_JOB(Compact_4, Compact<Items<Record<u32,1>>,Items<Record<u64,1>>,StartsRun<ByPart<u32,0,false>>,Items<Record<u32,1>>,Items<Record<u64,1>>,Discard<Record<u8,0>>,13>)
 THRUSTLE_JOB(Compact_5, Compact<Items<Record<u64,1>>,Constant<Record<u8,0>>,StartsRun<ByPart<u64,0,false>>,Items<Record<u64,1>>,Discard<Record<u8,0>>,Discard<Record<u8,0>>,20>)
 THRUSTLE_JOB(Compact_6, Compact<Items<Record<u64,1>>,Items<Record<u32,1>>,StartsRun<ByPart<u64,0,false>>,Items<Record<u64,1>>,Items<Record<u32,1>>,Discard<Record<u8,0>>,13>)
-LAYOUT(136, Compact<Items<Record<u32,1>>,Constant<Record<u8,0>>,StartsRun<ByPart<u32,0,false>>,Items<Record<u32,1>>,Discard<Record<u8,0>>,Discard<Record<u8,0>>,40>) AT(source.first, 0) AT(source.second, 16) AT(test, 32) AT(sink.first, 72) AT(sink.second, 88) AT(rest, 96) AT(count.address, 104) AT(count.bytes, 112) AT(is_in_place, 120) AT(tally.states, 128) END
-LAYOUT(136, Compact<Items<Record<u64,1>>,Constant<Record<u8,0>>,StartsRun<ByPart<u64,0,false>>,Items<Record<u64,1>>,Discard<Record<u8,0>>,Discard<Record<u8,0>>,20>) AT(source.first, 0) AT(source.second, 16) AT(test, 32) AT(sink.first, 72) AT(sink.second, 88) AT(rest, 96) AT(count.address, 104) AT(count.bytes, 112) AT(is_in_place, 120) AT(tally.states, 128) END
-LAYOUT(144, Compact<Items<Record<u32,1>>,Items<Record<u32,1>>,StartsRun<ByPart<u32,0,false>>,Items<Record<u32,1>>,Items<Record<u32,1>>,Discard<Record<u8,0>>,20>) AT(source.first, 0) AT(source.second, 16) AT(test, 32) AT(sink.first, 72) AT(sink.second, 88) AT(rest, 104) AT(count.address, 112) AT(count.bytes, 120) AT(is_in_place, 128) AT(tally.states, 136) END
-LAYOUT(144, Compact<Items<Record<u32,1>>,Items<Record<u64,1>>,StartsRun<ByPart<u32,0,false>>,Items<Record<u32,1>>,Items<Record<u64,1>>,Discard<Record<u8,0>>,13>) AT(source.first, 0) AT(source.second, 16) AT(test, 32) AT(sink.first, 72) AT(sink.second, 88) AT(rest, 104) AT(count.address, 112) AT(count.bytes, 120) AT(is_in_place, 128) AT(tally.states, 136) END
-LAYOUT(144, Compact<Items<Record<u64,1>>,Items<Record<u32,1>>,StartsRun<ByPart<u64,0,false>>,Items<Record<u64,1>>,Items<Record<u32,1>>,Discard<Record<u8,0>>,13>) AT(source.first, 0) AT(source.second, 16) AT(test, 32) AT(sink.first, 72) AT(sink.second, 88) AT(rest, 104) AT(count.address, 112) AT(count.bytes, 120) AT(is_in_place, 128) AT(tally.states, 136) END
 LAYOUT(16, Constant<Record<u8,0>>) AT(count, 0) AT(value, 8) END
-LAYOUT(16, Items<Record<u32,1>>) AT(items, 0) AT(count, 8) END
-LAYOUT(16, Items<Record<u64,1>>) AT(items, 0) AT(count, 8) END
 LAYOUT(1808, ByAnyParts) AT(held_bytes, 0) AT(count, 8) END
-LAYOUT(1808, StartsRun<ByAnyParts>) AT(order, 0) END
-LAYOUT(1936, Compact<Handles,Constant<Record<u8,0>>,StartsRun<ByAnyParts>,Handles,Discard<Record<u8,0>>,Discard<Record<u8,0>>,20>) AT(source.first, 0) AT(source.second, 32) AT(test, 48) AT(sink.first, 1856) AT(sink.second, 1888) AT(rest, 1896) AT(count.address, 1904) AT(count.bytes, 1912) AT(is_in_place, 1920) AT(tally.states, 1928) END
-LAYOUT(1976, Compact<Handles,Handles,StartsRun<ByAnyParts>,Handles,Handles,Discard<Record<u8,0>>,10>) AT(source.first, 0) AT(source.second, 32) AT(test, 64) AT(sink.first, 1872) AT(sink.second, 1904) AT(rest, 1936) AT(count.address, 1944) AT(count.bytes, 1952) AT(is_in_place, 1960) AT(tally.states, 1968) END
 LAYOUT(32, Handles) AT(items, 0) AT(count, 8) AT(bytes, 16) AT(held_bytes, 24) END
-LAYOUT(40, ByPart<u32,0,false>) AT(sign, 0) AT(greatest_number, 8) AT(placed_nan, 16) AT(flip, 24) AT(mask, 32) END
-LAYOUT(40, ByPart<u64,0,false>) AT(sign, 0) AT(greatest_number, 8) AT(placed_nan, 16) AT(flip, 24) AT(mask, 32) END
-LAYOUT(40, StartsRun<ByPart<u32,0,false>>) AT(order, 0) END
-LAYOUT(40, StartsRun<ByPart<u64,0,false>>) AT(order, 0) END
+LAYOUT(16, Items<Record<u32,1>>, Items<Record<u64,1>>) AT(items, 0) AT(count, 8) END
+LAYOUT(1808, StartsRun<ByAnyParts>) AT(order, 0) END
+LAYOUT(40, StartsRun<ByPart<u32,0,false>>, StartsRun<ByPart<u64,0,false>>) AT(order, 0) END
+LAYOUT(40, ByPart<u32,0,false>, ByPart<u64,0,false>) AT(sign, 0) AT(greatest_number, 8) AT(placed_nan, 16) AT(flip, 24) AT(mask, 32) END
+LAYOUT(144, Job_Compact_3, Job_Compact_4, Job_Compact_6) AT(source.first, 0) AT(source.second, 16) AT(test, 32) AT(sink.first, 72) AT(sink.second, 88) AT(rest, 104) AT(count.address, 112) AT(count.bytes, 120) AT(is_in_place, 128) AT(look_back.states, 136) END
+LAYOUT(136, Job_Compact_2, Job_Compact_5) AT(source.first, 0) AT(source.second, 16) AT(test, 32) AT(sink.first, 72) AT(sink.second, 88) AT(rest, 96) AT(count.address, 104) AT(count.bytes, 112) AT(is_in_place, 120) AT(look_back.states, 128) END
+LAYOUT(1936, Job_Compact_0) AT(source.first, 0) AT(source.second, 32) AT(test, 48) AT(sink.first, 1856) AT(sink.second, 1888) AT(rest, 1896) AT(count.address, 1904) AT(count.bytes, 1912) AT(is_in_place, 1920) AT(look_back.states, 1928) END
+LAYOUT(1976, Job_Compact_1) AT(source.first, 0) AT(source.second, 32) AT(test, 64) AT(sink.first, 1872) AT(sink.second, 1904) AT(rest, 1936) AT(count.address, 1944) AT(count.bytes, 1952) AT(is_in_place, 1960) AT(look_back.states, 1968) END
 LAYOUT(8, Discard<Record<u8,0>>) AT(unused, 0) END
 }

@@ -26,57 +26,29 @@ THRUSTLE_JOB(SplitMerge_18, SplitMerge<MergeInputs<Both<Items<Record<u64,1>>,Con
 THRUSTLE_JOB(SplitMerge_19, SplitMerge<MergeInputs<Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>,Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>,ByPart<u64,0,true>>>)
 THRUSTLE_JOB(SplitMerge_20, SplitMerge<MergeInputs<Both<Items<Record<u64,1>>,Handles>,Both<Items<Record<u64,1>>,Handles>,ByPart<u64,0,false>>>)
 THRUSTLE_JOB(SplitMerge_21, SplitMerge<MergeInputs<Both<Items<Record<u64,1>>,Handles>,Both<Items<Record<u64,1>>,Handles>,ByPart<u64,0,true>>>)
-LAYOUT(104, MergeInputs<Both<Items<Record<u32,1>>,Constant<Record<u8,0>>>,Both<Items<Record<u32,1>>,Constant<Record<u8,0>>>,ByPart<u32,0,false>>) AT(first, 0) AT(second, 32) AT(order, 64) END
-LAYOUT(104, MergeInputs<Both<Items<Record<u32,1>>,Constant<Record<u8,0>>>,Both<Items<Record<u32,1>>,Constant<Record<u8,0>>>,ByPart<u32,0,true>>) AT(first, 0) AT(second, 32) AT(order, 64) END
-LAYOUT(104, MergeInputs<Both<Items<Record<u32,1>>,Items<Record<u32,1>>>,Both<Items<Record<u32,1>>,Items<Record<u32,1>>>,ByPart<u32,0,false>>) AT(first, 0) AT(second, 32) AT(order, 64) END
-LAYOUT(104, MergeInputs<Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>,Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>,ByPart<u64,0,false>>) AT(first, 0) AT(second, 32) AT(order, 64) END
-LAYOUT(104, MergeInputs<Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>,Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>,ByPart<u64,0,true>>) AT(first, 0) AT(second, 32) AT(order, 64) END
-LAYOUT(128, SplitMerge<MergeInputs<Both<Items<Record<u32,1>>,Constant<Record<u8,0>>>,Both<Items<Record<u32,1>>,Constant<Record<u8,0>>>,ByPart<u32,0,false>>>) AT(inputs, 0) AT(tile, 104) AT(splits.items, 112) AT(splits.count, 120) END
-LAYOUT(128, SplitMerge<MergeInputs<Both<Items<Record<u32,1>>,Constant<Record<u8,0>>>,Both<Items<Record<u32,1>>,Constant<Record<u8,0>>>,ByPart<u32,0,true>>>) AT(inputs, 0) AT(tile, 104) AT(splits.items, 112) AT(splits.count, 120) END
-LAYOUT(128, SplitMerge<MergeInputs<Both<Items<Record<u32,1>>,Items<Record<u32,1>>>,Both<Items<Record<u32,1>>,Items<Record<u32,1>>>,ByPart<u32,0,false>>>) AT(inputs, 0) AT(tile, 104) AT(splits.items, 112) AT(splits.count, 120) END
-LAYOUT(128, SplitMerge<MergeInputs<Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>,Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>,ByPart<u64,0,false>>>) AT(inputs, 0) AT(tile, 104) AT(splits.items, 112) AT(splits.count, 120) END
-LAYOUT(128, SplitMerge<MergeInputs<Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>,Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>,ByPart<u64,0,true>>>) AT(inputs, 0) AT(tile, 104) AT(splits.items, 112) AT(splits.count, 120) END
-LAYOUT(136, MergeInputs<Both<Items<Record<u32,1>>,Handles>,Both<Items<Record<u32,1>>,Handles>,ByPart<u32,0,false>>) AT(first, 0) AT(second, 48) AT(order, 96) END
-LAYOUT(136, MergeInputs<Both<Items<Record<u32,1>>,Handles>,Both<Items<Record<u32,1>>,Handles>,ByPart<u32,0,true>>) AT(first, 0) AT(second, 48) AT(order, 96) END
-LAYOUT(136, MergeInputs<Both<Items<Record<u64,1>>,Handles>,Both<Items<Record<u64,1>>,Handles>,ByPart<u64,0,false>>) AT(first, 0) AT(second, 48) AT(order, 96) END
-LAYOUT(136, MergeInputs<Both<Items<Record<u64,1>>,Handles>,Both<Items<Record<u64,1>>,Handles>,ByPart<u64,0,true>>) AT(first, 0) AT(second, 48) AT(order, 96) END
-LAYOUT(136, MergeTiles<MergeInputs<Both<Items<Record<u32,1>>,Constant<Record<u8,0>>>,Both<Items<Record<u32,1>>,Constant<Record<u8,0>>>,ByPart<u32,0,false>>,Both<Items<Record<u32,1>>,Discard<Record<u8,0>>>,15>) AT(inputs, 0) AT(splits, 104) AT(sink, 112) END
-LAYOUT(136, MergeTiles<MergeInputs<Both<Items<Record<u32,1>>,Constant<Record<u8,0>>>,Both<Items<Record<u32,1>>,Constant<Record<u8,0>>>,ByPart<u32,0,true>>,Both<Items<Record<u32,1>>,Discard<Record<u8,0>>>,15>) AT(inputs, 0) AT(splits, 104) AT(sink, 112) END
-LAYOUT(136, MergeTiles<MergeInputs<Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>,Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>,ByPart<u64,0,false>>,Both<Items<Record<u64,1>>,Discard<Record<u8,0>>>,15>) AT(inputs, 0) AT(splits, 104) AT(sink, 112) END
-LAYOUT(136, MergeTiles<MergeInputs<Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>,Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>,ByPart<u64,0,true>>,Both<Items<Record<u64,1>>,Discard<Record<u8,0>>>,15>) AT(inputs, 0) AT(splits, 104) AT(sink, 112) END
-LAYOUT(144, MergeTiles<MergeInputs<Both<Items<Record<u32,1>>,Items<Record<u32,1>>>,Both<Items<Record<u32,1>>,Items<Record<u32,1>>>,ByPart<u32,0,false>>,Both<Items<Record<u32,1>>,Items<Record<u32,1>>>,15>) AT(inputs, 0) AT(splits, 104) AT(sink, 112) END
 LAYOUT(16, Constant<Record<u8,0>>) AT(count, 0) AT(value, 8) END
-LAYOUT(16, Items<Record<u32,1>>) AT(items, 0) AT(count, 8) END
-LAYOUT(16, Items<Record<u64,1>>) AT(items, 0) AT(count, 8) END
-LAYOUT(160, SplitMerge<MergeInputs<Both<Items<Record<u32,1>>,Handles>,Both<Items<Record<u32,1>>,Handles>,ByPart<u32,0,false>>>) AT(inputs, 0) AT(tile, 136) AT(splits.items, 144) AT(splits.count, 152) END
-LAYOUT(160, SplitMerge<MergeInputs<Both<Items<Record<u32,1>>,Handles>,Both<Items<Record<u32,1>>,Handles>,ByPart<u32,0,true>>>) AT(inputs, 0) AT(tile, 136) AT(splits.items, 144) AT(splits.count, 152) END
-LAYOUT(160, SplitMerge<MergeInputs<Both<Items<Record<u64,1>>,Handles>,Both<Items<Record<u64,1>>,Handles>,ByPart<u64,0,false>>>) AT(inputs, 0) AT(tile, 136) AT(splits.items, 144) AT(splits.count, 152) END
-LAYOUT(160, SplitMerge<MergeInputs<Both<Items<Record<u64,1>>,Handles>,Both<Items<Record<u64,1>>,Handles>,ByPart<u64,0,true>>>) AT(inputs, 0) AT(tile, 136) AT(splits.items, 144) AT(splits.count, 152) END
-LAYOUT(1808, ByAnyParts) AT(held_bytes, 0) AT(count, 8) END
-LAYOUT(1904, MergeInputs<Both<Handles,Constant<Record<u8,0>>>,Both<Handles,Constant<Record<u8,0>>>,ByAnyParts>) AT(first, 0) AT(second, 48) AT(order, 96) END
-LAYOUT(192, MergeTiles<MergeInputs<Both<Items<Record<u32,1>>,Handles>,Both<Items<Record<u32,1>>,Handles>,ByPart<u32,0,false>>,Both<Items<Record<u32,1>>,Handles>,15>) AT(inputs, 0) AT(splits, 136) AT(sink, 144) END
-LAYOUT(192, MergeTiles<MergeInputs<Both<Items<Record<u32,1>>,Handles>,Both<Items<Record<u32,1>>,Handles>,ByPart<u32,0,true>>,Both<Items<Record<u32,1>>,Handles>,15>) AT(inputs, 0) AT(splits, 136) AT(sink, 144) END
-LAYOUT(192, MergeTiles<MergeInputs<Both<Items<Record<u64,1>>,Handles>,Both<Items<Record<u64,1>>,Handles>,ByPart<u64,0,false>>,Both<Items<Record<u64,1>>,Handles>,15>) AT(inputs, 0) AT(splits, 136) AT(sink, 144) END
-LAYOUT(192, MergeTiles<MergeInputs<Both<Items<Record<u64,1>>,Handles>,Both<Items<Record<u64,1>>,Handles>,ByPart<u64,0,true>>,Both<Items<Record<u64,1>>,Handles>,15>) AT(inputs, 0) AT(splits, 136) AT(sink, 144) END
-LAYOUT(1928, SplitMerge<MergeInputs<Both<Handles,Constant<Record<u8,0>>>,Both<Handles,Constant<Record<u8,0>>>,ByAnyParts>>) AT(inputs, 0) AT(tile, 1904) AT(splits.items, 1912) AT(splits.count, 1920) END
-LAYOUT(1936, MergeInputs<Both<Handles,Handles>,Both<Handles,Handles>,ByAnyParts>) AT(first, 0) AT(second, 64) AT(order, 128) END
-LAYOUT(1952, MergeTiles<MergeInputs<Both<Handles,Constant<Record<u8,0>>>,Both<Handles,Constant<Record<u8,0>>>,ByAnyParts>,Both<Handles,Discard<Record<u8,0>>>,15>) AT(inputs, 0) AT(splits, 1904) AT(sink, 1912) END
-LAYOUT(1960, SplitMerge<MergeInputs<Both<Handles,Handles>,Both<Handles,Handles>,ByAnyParts>>) AT(inputs, 0) AT(tile, 1936) AT(splits.items, 1944) AT(splits.count, 1952) END
-LAYOUT(2008, MergeTiles<MergeInputs<Both<Handles,Handles>,Both<Handles,Handles>,ByAnyParts>,Both<Handles,Handles>,15>) AT(inputs, 0) AT(splits, 1936) AT(sink, 1944) END
-LAYOUT(24, Both<Items<Record<u32,1>>,Discard<Record<u8,0>>>) AT(first, 0) AT(second, 16) END
-LAYOUT(24, Both<Items<Record<u64,1>>,Discard<Record<u8,0>>>) AT(first, 0) AT(second, 16) END
-LAYOUT(32, Both<Items<Record<u32,1>>,Constant<Record<u8,0>>>) AT(first, 0) AT(second, 16) END
-LAYOUT(32, Both<Items<Record<u32,1>>,Items<Record<u32,1>>>) AT(first, 0) AT(second, 16) END
-LAYOUT(32, Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>) AT(first, 0) AT(second, 16) END
-LAYOUT(32, Handles) AT(items, 0) AT(count, 8) AT(bytes, 16) AT(held_bytes, 24) END
+LAYOUT(24, Both<Items<Record<u32,1>>,Discard<Record<u8,0>>>, Both<Items<Record<u64,1>>,Discard<Record<u8,0>>>) AT(first, 0) AT(second, 16) END
+LAYOUT(32, Both<Items<Record<u32,1>>,Constant<Record<u8,0>>>, Both<Items<Record<u32,1>>,Items<Record<u32,1>>>, Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>) AT(first, 0) AT(second, 16) END
+LAYOUT(48, Both<Items<Record<u32,1>>,Handles>, Both<Items<Record<u64,1>>,Handles>) AT(first, 0) AT(second, 16) END
+LAYOUT(104, MergeInputs<Both<Items<Record<u32,1>>,Constant<Record<u8,0>>>,Both<Items<Record<u32,1>>,Constant<Record<u8,0>>>,ByPart<u32,0,false>>, MergeInputs<Both<Items<Record<u32,1>>,Constant<Record<u8,0>>>,Both<Items<Record<u32,1>>,Constant<Record<u8,0>>>,ByPart<u32,0,true>>, MergeInputs<Both<Items<Record<u32,1>>,Items<Record<u32,1>>>,Both<Items<Record<u32,1>>,Items<Record<u32,1>>>,ByPart<u32,0,false>>, MergeInputs<Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>,Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>,ByPart<u64,0,false>>, MergeInputs<Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>,Both<Items<Record<u64,1>>,Constant<Record<u8,0>>>,ByPart<u64,0,true>>) AT(first, 0) AT(second, 32) AT(order, 64) END
 LAYOUT(40, Both<Handles,Discard<Record<u8,0>>>) AT(first, 0) AT(second, 32) END
-LAYOUT(40, ByPart<u32,0,false>) AT(sign, 0) AT(greatest_number, 8) AT(placed_nan, 16) AT(flip, 24) AT(mask, 32) END
-LAYOUT(40, ByPart<u32,0,true>) AT(sign, 0) AT(greatest_number, 8) AT(placed_nan, 16) AT(flip, 24) AT(mask, 32) END
-LAYOUT(40, ByPart<u64,0,false>) AT(sign, 0) AT(greatest_number, 8) AT(placed_nan, 16) AT(flip, 24) AT(mask, 32) END
-LAYOUT(40, ByPart<u64,0,true>) AT(sign, 0) AT(greatest_number, 8) AT(placed_nan, 16) AT(flip, 24) AT(mask, 32) END
 LAYOUT(48, Both<Handles,Constant<Record<u8,0>>>) AT(first, 0) AT(second, 32) END
-LAYOUT(48, Both<Items<Record<u32,1>>,Handles>) AT(first, 0) AT(second, 16) END
-LAYOUT(48, Both<Items<Record<u64,1>>,Handles>) AT(first, 0) AT(second, 16) END
 LAYOUT(64, Both<Handles,Handles>) AT(first, 0) AT(second, 32) END
+LAYOUT(136, MergeInputs<Both<Items<Record<u32,1>>,Handles>,Both<Items<Record<u32,1>>,Handles>,ByPart<u32,0,false>>, MergeInputs<Both<Items<Record<u32,1>>,Handles>,Both<Items<Record<u32,1>>,Handles>,ByPart<u32,0,true>>, MergeInputs<Both<Items<Record<u64,1>>,Handles>,Both<Items<Record<u64,1>>,Handles>,ByPart<u64,0,false>>, MergeInputs<Both<Items<Record<u64,1>>,Handles>,Both<Items<Record<u64,1>>,Handles>,ByPart<u64,0,true>>) AT(first, 0) AT(second, 48) AT(order, 96) END
+LAYOUT(1904, MergeInputs<Both<Handles,Constant<Record<u8,0>>>,Both<Handles,Constant<Record<u8,0>>>,ByAnyParts>) AT(first, 0) AT(second, 48) AT(order, 96) END
+LAYOUT(1936, MergeInputs<Both<Handles,Handles>,Both<Handles,Handles>,ByAnyParts>) AT(first, 0) AT(second, 64) AT(order, 128) END
+LAYOUT(1808, ByAnyParts) AT(held_bytes, 0) AT(count, 8) END
+LAYOUT(136, Job_MergeTiles_2, Job_MergeTiles_3, Job_MergeTiles_7, Job_MergeTiles_8) AT(inputs, 0) AT(splits, 104) AT(sink, 112) END
+LAYOUT(144, Job_MergeTiles_6) AT(inputs, 0) AT(splits, 104) AT(sink, 112) END
+LAYOUT(192, Job_MergeTiles_10, Job_MergeTiles_4, Job_MergeTiles_5, Job_MergeTiles_9) AT(inputs, 0) AT(splits, 136) AT(sink, 144) END
+LAYOUT(1952, Job_MergeTiles_0) AT(inputs, 0) AT(splits, 1904) AT(sink, 1912) END
+LAYOUT(2008, Job_MergeTiles_1) AT(inputs, 0) AT(splits, 1936) AT(sink, 1944) END
+LAYOUT(128, Job_SplitMerge_13, Job_SplitMerge_14, Job_SplitMerge_17, Job_SplitMerge_18, Job_SplitMerge_19) AT(inputs, 0) AT(tile, 104) AT(splits.items, 112) AT(splits.count, 120) END
+LAYOUT(160, Job_SplitMerge_15, Job_SplitMerge_16, Job_SplitMerge_20, Job_SplitMerge_21) AT(inputs, 0) AT(tile, 136) AT(splits.items, 144) AT(splits.count, 152) END
+LAYOUT(1928, Job_SplitMerge_11) AT(inputs, 0) AT(tile, 1904) AT(splits.items, 1912) AT(splits.count, 1920) END
+LAYOUT(1960, Job_SplitMerge_12) AT(inputs, 0) AT(tile, 1936) AT(splits.items, 1944) AT(splits.count, 1952) END
+LAYOUT(32, Handles) AT(items, 0) AT(count, 8) AT(bytes, 16) AT(held_bytes, 24) END
+LAYOUT(16, Items<Record<u32,1>>, Items<Record<u64,1>>) AT(items, 0) AT(count, 8) END
+LAYOUT(40, ByPart<u32,0,false>, ByPart<u32,0,true>, ByPart<u64,0,false>, ByPart<u64,0,true>) AT(sign, 0) AT(greatest_number, 8) AT(placed_nan, 16) AT(flip, 24) AT(mask, 32) END
 LAYOUT(8, Discard<Record<u8,0>>) AT(unused, 0) END
 }

@@ -14,44 +14,12 @@ THRUSTLE_JOB(ForEach_6, ForEach<Pattern<Record<u32,1>,1024>,Pitched<Record<u32,1
 THRUSTLE_JOB(ForEach_7, ForEach<Pattern<Record<u64,1>,1024>,Pitched<Record<u64,1>>,4>)
 THRUSTLE_JOB(ForEach_8, ForEach<Pattern<Record<u64,2>,1024>,Pitched<Record<u64,2>>,4>)
 THRUSTLE_JOB(ForEach_9, ForEach<Pattern<Record<u8,1>,1024>,Pitched<Record<u8,1>>,4>)
-LAYOUT(1040, Pattern<Record<u16,1>,1024>) AT(count, 0) AT(period, 8) AT(units, 16) END
-LAYOUT(1040, Pattern<Record<u32,1>,1024>) AT(count, 0) AT(period, 8) AT(units, 16) END
-LAYOUT(1040, Pattern<Record<u64,1>,1024>) AT(count, 0) AT(period, 8) AT(units, 16) END
-LAYOUT(1040, Pattern<Record<u64,2>,1024>) AT(count, 0) AT(period, 8) AT(units, 16) END
-LAYOUT(1040, Pattern<Record<u8,1>,1024>) AT(count, 0) AT(period, 8) AT(units, 16) END
-LAYOUT(1072, ForEach<Pattern<Record<u16,1>,1024>,Pitched<Record<u16,1>>,4>) AT(source, 0) AT(sink, 1040) END
-LAYOUT(1072, ForEach<Pattern<Record<u32,1>,1024>,Pitched<Record<u32,1>>,4>) AT(source, 0) AT(sink, 1040) END
-LAYOUT(1072, ForEach<Pattern<Record<u64,1>,1024>,Pitched<Record<u64,1>>,4>) AT(source, 0) AT(sink, 1040) END
-LAYOUT(1072, ForEach<Pattern<Record<u64,2>,1024>,Pitched<Record<u64,2>>,4>) AT(source, 0) AT(sink, 1040) END
-LAYOUT(1072, ForEach<Pattern<Record<u8,1>,1024>,Pitched<Record<u8,1>>,4>) AT(source, 0) AT(sink, 1040) END
-LAYOUT(16, Items<Record<u16,1>>) AT(items, 0) AT(count, 8) END
-LAYOUT(16, Items<Record<u32,1>>) AT(items, 0) AT(count, 8) END
-LAYOUT(16, Items<Record<u64,1>>) AT(items, 0) AT(count, 8) END
-LAYOUT(16, Items<Record<u64,2>>) AT(items, 0) AT(count, 8) END
-LAYOUT(16, Items<Record<u8,1>>) AT(items, 0) AT(count, 8) END
-LAYOUT(32, MirroredRows<Record<u16,1>>) AT(items, 0) AT(count, 8) AT(units, 16) AT(rows, 24) END
-LAYOUT(32, MirroredRows<Record<u32,1>>) AT(items, 0) AT(count, 8) AT(units, 16) AT(rows, 24) END
-LAYOUT(32, MirroredRows<Record<u64,1>>) AT(items, 0) AT(count, 8) AT(units, 16) AT(rows, 24) END
-LAYOUT(32, MirroredRows<Record<u64,2>>) AT(items, 0) AT(count, 8) AT(units, 16) AT(rows, 24) END
-LAYOUT(32, MirroredRows<Record<u8,1>>) AT(items, 0) AT(count, 8) AT(units, 16) AT(rows, 24) END
-LAYOUT(32, Pitched<Record<u16,1>>) AT(items, 0) AT(count, 8) AT(width, 16) AT(pitch, 24) END
-LAYOUT(32, Pitched<Record<u32,1>>) AT(items, 0) AT(count, 8) AT(width, 16) AT(pitch, 24) END
-LAYOUT(32, Pitched<Record<u64,1>>) AT(items, 0) AT(count, 8) AT(width, 16) AT(pitch, 24) END
-LAYOUT(32, Pitched<Record<u64,2>>) AT(items, 0) AT(count, 8) AT(width, 16) AT(pitch, 24) END
-LAYOUT(32, Pitched<Record<u8,1>>) AT(items, 0) AT(count, 8) AT(width, 16) AT(pitch, 24) END
-LAYOUT(48, Both<Items<Record<u16,1>>,MirroredRows<Record<u16,1>>>) AT(first, 0) AT(second, 16) END
-LAYOUT(48, Both<Items<Record<u32,1>>,MirroredRows<Record<u32,1>>>) AT(first, 0) AT(second, 16) END
-LAYOUT(48, Both<Items<Record<u64,1>>,MirroredRows<Record<u64,1>>>) AT(first, 0) AT(second, 16) END
-LAYOUT(48, Both<Items<Record<u64,2>>,MirroredRows<Record<u64,2>>>) AT(first, 0) AT(second, 16) END
-LAYOUT(48, Both<Items<Record<u8,1>>,MirroredRows<Record<u8,1>>>) AT(first, 0) AT(second, 16) END
-LAYOUT(48, Both<MirroredRows<Record<u16,1>>,Items<Record<u16,1>>>) AT(first, 0) AT(second, 32) END
-LAYOUT(48, Both<MirroredRows<Record<u32,1>>,Items<Record<u32,1>>>) AT(first, 0) AT(second, 32) END
-LAYOUT(48, Both<MirroredRows<Record<u64,1>>,Items<Record<u64,1>>>) AT(first, 0) AT(second, 32) END
-LAYOUT(48, Both<MirroredRows<Record<u64,2>>,Items<Record<u64,2>>>) AT(first, 0) AT(second, 32) END
-LAYOUT(48, Both<MirroredRows<Record<u8,1>>,Items<Record<u8,1>>>) AT(first, 0) AT(second, 32) END
-LAYOUT(96, ForEach<Both<Items<Record<u16,1>>,MirroredRows<Record<u16,1>>>,Both<MirroredRows<Record<u16,1>>,Items<Record<u16,1>>>,4>) AT(source, 0) AT(sink, 48) END
-LAYOUT(96, ForEach<Both<Items<Record<u32,1>>,MirroredRows<Record<u32,1>>>,Both<MirroredRows<Record<u32,1>>,Items<Record<u32,1>>>,4>) AT(source, 0) AT(sink, 48) END
-LAYOUT(96, ForEach<Both<Items<Record<u64,1>>,MirroredRows<Record<u64,1>>>,Both<MirroredRows<Record<u64,1>>,Items<Record<u64,1>>>,4>) AT(source, 0) AT(sink, 48) END
-LAYOUT(96, ForEach<Both<Items<Record<u64,2>>,MirroredRows<Record<u64,2>>>,Both<MirroredRows<Record<u64,2>>,Items<Record<u64,2>>>,4>) AT(source, 0) AT(sink, 48) END
-LAYOUT(96, ForEach<Both<Items<Record<u8,1>>,MirroredRows<Record<u8,1>>>,Both<MirroredRows<Record<u8,1>>,Items<Record<u8,1>>>,4>) AT(source, 0) AT(sink, 48) END
+LAYOUT(1040, Pattern<Record<u16,1>,1024>, Pattern<Record<u32,1>,1024>, Pattern<Record<u64,1>,1024>, Pattern<Record<u64,2>,1024>, Pattern<Record<u8,1>,1024>) AT(count, 0) AT(period, 8) AT(units, 16) END
+LAYOUT(48, Both<Items<Record<u16,1>>,MirroredRows<Record<u16,1>>>, Both<Items<Record<u32,1>>,MirroredRows<Record<u32,1>>>, Both<Items<Record<u64,1>>,MirroredRows<Record<u64,1>>>, Both<Items<Record<u64,2>>,MirroredRows<Record<u64,2>>>, Both<Items<Record<u8,1>>,MirroredRows<Record<u8,1>>>) AT(first, 0) AT(second, 16) END
+LAYOUT(48, Both<MirroredRows<Record<u16,1>>,Items<Record<u16,1>>>, Both<MirroredRows<Record<u32,1>>,Items<Record<u32,1>>>, Both<MirroredRows<Record<u64,1>>,Items<Record<u64,1>>>, Both<MirroredRows<Record<u64,2>>,Items<Record<u64,2>>>, Both<MirroredRows<Record<u8,1>>,Items<Record<u8,1>>>) AT(first, 0) AT(second, 32) END
+LAYOUT(32, MirroredRows<Record<u16,1>>, MirroredRows<Record<u32,1>>, MirroredRows<Record<u64,1>>, MirroredRows<Record<u64,2>>, MirroredRows<Record<u8,1>>) AT(items, 0) AT(count, 8) AT(units, 16) AT(rows, 24) END
+LAYOUT(32, Pitched<Record<u16,1>>, Pitched<Record<u32,1>>, Pitched<Record<u64,1>>, Pitched<Record<u64,2>>, Pitched<Record<u8,1>>) AT(items, 0) AT(count, 8) AT(width, 16) AT(pitch, 24) END
+LAYOUT(16, Items<Record<u16,1>>, Items<Record<u32,1>>, Items<Record<u64,1>>, Items<Record<u64,2>>, Items<Record<u8,1>>) AT(items, 0) AT(count, 8) END
+LAYOUT(1072, Job_ForEach_5, Job_ForEach_6, Job_ForEach_7, Job_ForEach_8, Job_ForEach_9) AT(source, 0) AT(sink, 1040) END
+LAYOUT(96, Job_ForEach_0, Job_ForEach_1, Job_ForEach_2, Job_ForEach_3, Job_ForEach_4) AT(source, 0) AT(sink, 48) END
 }

@@ -40,63 +40,25 @@ THRUSTLE_JOB(Scan_32, Scan<RunsOfSegments<UniformSegments>,Items<Record<u32,1>>,
 THRUSTLE_JOB(Scan_33, Scan<RunsOfSegments<UniformSegments>,Items<Record<u64,1>>,Extreme<u64>,Items<Record<u64,1>>,LookBack<4>,16>)
 THRUSTLE_JOB(Scan_34, Scan<RunsOfSegments<UniformSegments>,Items<Record<u64,1>>,FloatSum<Double>,Items<Record<u64,1>>,LookBack<4>,16>)
 THRUSTLE_JOB(Scan_35, Scan<RunsOfSegments<UniformSegments>,Items<Record<u64,1>>,IntegerSum<u64>,Items<Record<u64,1>>,LookBack<4>,16>)
-LAYOUT(104, Scan<OneRun,Items<Record<u32,1>>,Extreme<u32>,Items<Record<u32,1>>,LookBack<1>,32>) AT(runs, 0) AT(values, 8) AT(combine, 24) AT(initial.count, 56) AT(initial.value, 64) AT(sink, 72) AT(look_back, 88) END
-LAYOUT(104, Scan<OneRun,Items<Record<u64,1>>,Extreme<u64>,Items<Record<u64,1>>,LookBack<2>,16>) AT(runs, 0) AT(values, 8) AT(combine, 24) AT(initial.count, 56) AT(initial.value, 64) AT(sink, 72) AT(look_back, 88) END
-LAYOUT(120, Scan<RunsOfSegments<ListedSegments>,Items<Record<u32,1>>,FloatSum<Single>,Items<Record<u32,1>>,LookBack<2>,32>) AT(runs, 0) AT(values, 48) AT(combine, 64) AT(initial.count, 72) AT(initial.value, 80) AT(sink, 88) AT(look_back, 104) END
-LAYOUT(120, Scan<RunsOfSegments<ListedSegments>,Items<Record<u32,1>>,IntegerSum<u32>,Items<Record<u32,1>>,LookBack<2>,32>) AT(runs, 0) AT(values, 48) AT(combine, 64) AT(initial.count, 72) AT(initial.value, 80) AT(sink, 88) AT(look_back, 104) END
-LAYOUT(120, Scan<RunsOfSegments<ListedSegments>,Items<Record<u64,1>>,FloatSum<Double>,Items<Record<u64,1>>,LookBack<4>,16>) AT(runs, 0) AT(values, 48) AT(combine, 64) AT(initial.count, 72) AT(initial.value, 80) AT(sink, 88) AT(look_back, 104) END
-LAYOUT(120, Scan<RunsOfSegments<ListedSegments>,Items<Record<u64,1>>,IntegerSum<u64>,Items<Record<u64,1>>,LookBack<4>,16>) AT(runs, 0) AT(values, 48) AT(combine, 64) AT(initial.count, 72) AT(initial.value, 80) AT(sink, 88) AT(look_back, 104) END
-LAYOUT(128, Scan<RunsOfKeys<Items<Record<u32,1>>,ByPart<u32,0,false>>,Items<Record<u32,1>>,FloatSum<Single>,Items<Record<u32,1>>,LookBack<2>,32>) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 80) AT(initial.value, 88) AT(sink, 96) AT(look_back, 112) END
-LAYOUT(128, Scan<RunsOfKeys<Items<Record<u32,1>>,ByPart<u32,0,false>>,Items<Record<u32,1>>,IntegerSum<u32>,Items<Record<u32,1>>,LookBack<2>,32>) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 80) AT(initial.value, 88) AT(sink, 96) AT(look_back, 112) END
-LAYOUT(128, Scan<RunsOfKeys<Items<Record<u32,1>>,ByPart<u32,0,false>>,Items<Record<u64,1>>,FloatSum<Double>,Items<Record<u64,1>>,LookBack<4>,16>) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 80) AT(initial.value, 88) AT(sink, 96) AT(look_back, 112) END
-LAYOUT(128, Scan<RunsOfKeys<Items<Record<u32,1>>,ByPart<u32,0,false>>,Items<Record<u64,1>>,IntegerSum<u64>,Items<Record<u64,1>>,LookBack<4>,16>) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 80) AT(initial.value, 88) AT(sink, 96) AT(look_back, 112) END
-LAYOUT(128, Scan<RunsOfKeys<Items<Record<u64,1>>,ByPart<u64,0,false>>,Items<Record<u32,1>>,FloatSum<Single>,Items<Record<u32,1>>,LookBack<2>,32>) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 80) AT(initial.value, 88) AT(sink, 96) AT(look_back, 112) END
-LAYOUT(128, Scan<RunsOfKeys<Items<Record<u64,1>>,ByPart<u64,0,false>>,Items<Record<u32,1>>,IntegerSum<u32>,Items<Record<u32,1>>,LookBack<2>,32>) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 80) AT(initial.value, 88) AT(sink, 96) AT(look_back, 112) END
-LAYOUT(128, Scan<RunsOfKeys<Items<Record<u64,1>>,ByPart<u64,0,false>>,Items<Record<u64,1>>,FloatSum<Double>,Items<Record<u64,1>>,LookBack<4>,16>) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 80) AT(initial.value, 88) AT(sink, 96) AT(look_back, 112) END
-LAYOUT(128, Scan<RunsOfKeys<Items<Record<u64,1>>,ByPart<u64,0,false>>,Items<Record<u64,1>>,IntegerSum<u64>,Items<Record<u64,1>>,LookBack<4>,16>) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 80) AT(initial.value, 88) AT(sink, 96) AT(look_back, 112) END
-LAYOUT(128, Scan<RunsOfSegments<UniformSegments>,Items<Record<u32,1>>,FloatSum<Single>,Items<Record<u32,1>>,LookBack<2>,32>) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 80) AT(initial.value, 88) AT(sink, 96) AT(look_back, 112) END
-LAYOUT(128, Scan<RunsOfSegments<UniformSegments>,Items<Record<u32,1>>,IntegerSum<u32>,Items<Record<u32,1>>,LookBack<2>,32>) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 80) AT(initial.value, 88) AT(sink, 96) AT(look_back, 112) END
-LAYOUT(128, Scan<RunsOfSegments<UniformSegments>,Items<Record<u64,1>>,FloatSum<Double>,Items<Record<u64,1>>,LookBack<4>,16>) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 80) AT(initial.value, 88) AT(sink, 96) AT(look_back, 112) END
-LAYOUT(128, Scan<RunsOfSegments<UniformSegments>,Items<Record<u64,1>>,IntegerSum<u64>,Items<Record<u64,1>>,LookBack<4>,16>) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 80) AT(initial.value, 88) AT(sink, 96) AT(look_back, 112) END
-LAYOUT(144, Scan<RunsOfSegments<ListedSegments>,Items<Record<u32,1>>,Extreme<u32>,Items<Record<u32,1>>,LookBack<2>,32>) AT(runs, 0) AT(values, 48) AT(combine, 64) AT(initial.count, 96) AT(initial.value, 104) AT(sink, 112) AT(look_back, 128) END
-LAYOUT(144, Scan<RunsOfSegments<ListedSegments>,Items<Record<u64,1>>,Extreme<u64>,Items<Record<u64,1>>,LookBack<4>,16>) AT(runs, 0) AT(values, 48) AT(combine, 64) AT(initial.count, 96) AT(initial.value, 104) AT(sink, 112) AT(look_back, 128) END
-LAYOUT(152, Scan<RunsOfKeys<Items<Record<u32,1>>,ByPart<u32,0,false>>,Items<Record<u32,1>>,Extreme<u32>,Items<Record<u32,1>>,LookBack<2>,32>) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 104) AT(initial.value, 112) AT(sink, 120) AT(look_back, 136) END
-LAYOUT(152, Scan<RunsOfKeys<Items<Record<u32,1>>,ByPart<u32,0,false>>,Items<Record<u64,1>>,Extreme<u64>,Items<Record<u64,1>>,LookBack<4>,16>) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 104) AT(initial.value, 112) AT(sink, 120) AT(look_back, 136) END
-LAYOUT(152, Scan<RunsOfKeys<Items<Record<u64,1>>,ByPart<u64,0,false>>,Items<Record<u32,1>>,Extreme<u32>,Items<Record<u32,1>>,LookBack<2>,32>) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 104) AT(initial.value, 112) AT(sink, 120) AT(look_back, 136) END
-LAYOUT(152, Scan<RunsOfKeys<Items<Record<u64,1>>,ByPart<u64,0,false>>,Items<Record<u64,1>>,Extreme<u64>,Items<Record<u64,1>>,LookBack<4>,16>) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 104) AT(initial.value, 112) AT(sink, 120) AT(look_back, 136) END
-LAYOUT(152, Scan<RunsOfSegments<UniformSegments>,Items<Record<u32,1>>,Extreme<u32>,Items<Record<u32,1>>,LookBack<2>,32>) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 104) AT(initial.value, 112) AT(sink, 120) AT(look_back, 136) END
-LAYOUT(152, Scan<RunsOfSegments<UniformSegments>,Items<Record<u64,1>>,Extreme<u64>,Items<Record<u64,1>>,LookBack<4>,16>) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 104) AT(initial.value, 112) AT(sink, 120) AT(look_back, 136) END
-LAYOUT(16, Items<Record<u32,1>>) AT(items, 0) AT(count, 8) END
-LAYOUT(16, Items<Record<u64,1>>) AT(items, 0) AT(count, 8) END
-LAYOUT(16, LookBack<1>) AT(entries, 0) AT(tiles, 8) END
-LAYOUT(16, LookBack<2>) AT(entries, 0) AT(tiles, 8) END
-LAYOUT(16, LookBack<4>) AT(entries, 0) AT(tiles, 8) END
+LAYOUT(16, LookBack<1>, LookBack<2>, LookBack<4>) AT(entries, 0) AT(tiles, 8) END
+LAYOUT(32, Extreme<u32>, Extreme<u64>) AT(flip, 0) AT(flip_negative, 16) END
 LAYOUT(1808, ByAnyParts) AT(held_bytes, 0) AT(count, 8) END
-LAYOUT(1840, RunsOfKeys<Handles,ByAnyParts>) AT(keys, 0) AT(starts.order, 32) END
-LAYOUT(1912, Scan<RunsOfKeys<Handles,ByAnyParts>,Items<Record<u32,1>>,FloatSum<Single>,Items<Record<u32,1>>,LookBack<2>,32>) AT(runs, 0) AT(values, 1840) AT(combine, 1856) AT(initial.count, 1864) AT(initial.value, 1872) AT(sink, 1880) AT(look_back, 1896) END
-LAYOUT(1912, Scan<RunsOfKeys<Handles,ByAnyParts>,Items<Record<u32,1>>,IntegerSum<u32>,Items<Record<u32,1>>,LookBack<2>,32>) AT(runs, 0) AT(values, 1840) AT(combine, 1856) AT(initial.count, 1864) AT(initial.value, 1872) AT(sink, 1880) AT(look_back, 1896) END
-LAYOUT(1912, Scan<RunsOfKeys<Handles,ByAnyParts>,Items<Record<u64,1>>,FloatSum<Double>,Items<Record<u64,1>>,LookBack<4>,16>) AT(runs, 0) AT(values, 1840) AT(combine, 1856) AT(initial.count, 1864) AT(initial.value, 1872) AT(sink, 1880) AT(look_back, 1896) END
-LAYOUT(1912, Scan<RunsOfKeys<Handles,ByAnyParts>,Items<Record<u64,1>>,IntegerSum<u64>,Items<Record<u64,1>>,LookBack<4>,16>) AT(runs, 0) AT(values, 1840) AT(combine, 1856) AT(initial.count, 1864) AT(initial.value, 1872) AT(sink, 1880) AT(look_back, 1896) END
-LAYOUT(1936, Scan<RunsOfKeys<Handles,ByAnyParts>,Items<Record<u32,1>>,Extreme<u32>,Items<Record<u32,1>>,LookBack<2>,32>) AT(runs, 0) AT(values, 1840) AT(combine, 1856) AT(initial.count, 1888) AT(initial.value, 1896) AT(sink, 1904) AT(look_back, 1920) END
-LAYOUT(1936, Scan<RunsOfKeys<Handles,ByAnyParts>,Items<Record<u64,1>>,Extreme<u64>,Items<Record<u64,1>>,LookBack<4>,16>) AT(runs, 0) AT(values, 1840) AT(combine, 1856) AT(initial.count, 1888) AT(initial.value, 1896) AT(sink, 1904) AT(look_back, 1920) END
-LAYOUT(32, Extreme<u32>) AT(flip, 0) AT(flip_negative, 16) END
-LAYOUT(32, Extreme<u64>) AT(flip, 0) AT(flip_negative, 16) END
 LAYOUT(32, Handles) AT(items, 0) AT(count, 8) AT(bytes, 16) AT(held_bytes, 24) END
-LAYOUT(40, ByPart<u32,0,false>) AT(sign, 0) AT(greatest_number, 8) AT(placed_nan, 16) AT(flip, 24) AT(mask, 32) END
-LAYOUT(40, ByPart<u64,0,false>) AT(sign, 0) AT(greatest_number, 8) AT(placed_nan, 16) AT(flip, 24) AT(mask, 32) END
-LAYOUT(48, ListedSegments) AT(table, 0) END
-LAYOUT(48, RunsOfSegments<ListedSegments>) END
-LAYOUT(56, RunsOfKeys<Items<Record<u32,1>>,ByPart<u32,0,false>>) AT(keys, 0) AT(starts.order, 16) END
-LAYOUT(56, RunsOfKeys<Items<Record<u64,1>>,ByPart<u64,0,false>>) AT(keys, 0) AT(starts.order, 16) END
-LAYOUT(56, RunsOfSegments<UniformSegments>) END
+LAYOUT(16, Items<Record<u32,1>>, Items<Record<u64,1>>) AT(items, 0) AT(count, 8) END
+LAYOUT(56, RunsOfKeys<Items<Record<u32,1>>,ByPart<u32,0,false>>, RunsOfKeys<Items<Record<u64,1>>,ByPart<u64,0,false>>) AT(keys, 0) AT(starts.order, 16) END
+LAYOUT(1840, RunsOfKeys<Handles,ByAnyParts>) AT(keys, 0) AT(starts.order, 32) END
+LAYOUT(1912, Job_Scan_10, Job_Scan_11, Job_Scan_7, Job_Scan_8) AT(runs, 0) AT(values, 1840) AT(combine, 1856) AT(initial.count, 1864) AT(initial.value, 1872) AT(sink, 1880) AT(look_back, 1896) END
+LAYOUT(1936, Job_Scan_6, Job_Scan_9) AT(runs, 0) AT(values, 1840) AT(combine, 1856) AT(initial.count, 1888) AT(initial.value, 1896) AT(sink, 1904) AT(look_back, 1920) END
+LAYOUT(120, Job_Scan_25, Job_Scan_26, Job_Scan_28, Job_Scan_29) AT(runs, 0) AT(values, 48) AT(combine, 64) AT(initial.count, 72) AT(initial.value, 80) AT(sink, 88) AT(look_back, 104) END
+LAYOUT(144, Job_Scan_24, Job_Scan_27) AT(runs, 0) AT(values, 48) AT(combine, 64) AT(initial.count, 96) AT(initial.value, 104) AT(sink, 112) AT(look_back, 128) END
+LAYOUT(152, Job_Scan_12, Job_Scan_15, Job_Scan_18, Job_Scan_21, Job_Scan_30, Job_Scan_33) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 104) AT(initial.value, 112) AT(sink, 120) AT(look_back, 136) END
+LAYOUT(128, Job_Scan_13, Job_Scan_14, Job_Scan_16, Job_Scan_17, Job_Scan_19, Job_Scan_20, Job_Scan_22, Job_Scan_23, Job_Scan_31, Job_Scan_32, Job_Scan_34, Job_Scan_35) AT(runs, 0) AT(values, 56) AT(combine, 72) AT(initial.count, 80) AT(initial.value, 88) AT(sink, 96) AT(look_back, 112) END
+LAYOUT(80, Job_Scan_1, Job_Scan_2, Job_Scan_4, Job_Scan_5) AT(runs, 0) AT(values, 8) AT(combine, 24) AT(initial.count, 32) AT(initial.value, 40) AT(sink, 48) AT(look_back, 64) END
+LAYOUT(104, Job_Scan_0, Job_Scan_3) AT(runs, 0) AT(values, 8) AT(combine, 24) AT(initial.count, 56) AT(initial.value, 64) AT(sink, 72) AT(look_back, 88) END
+LAYOUT(40, ByPart<u32,0,false>, ByPart<u64,0,false>) AT(sign, 0) AT(greatest_number, 8) AT(placed_nan, 16) AT(flip, 24) AT(mask, 32) END
 LAYOUT(56, UniformSegments) AT(table, 0) AT(period, 48) END
-LAYOUT(8, FloatSum<Double>) AT(unused, 0) END
-LAYOUT(8, FloatSum<Single>) AT(unused, 0) END
-LAYOUT(8, IntegerSum<u32>) AT(unused, 0) END
-LAYOUT(8, IntegerSum<u64>) AT(unused, 0) END
-LAYOUT(8, OneRun) AT(unused, 0) END
-LAYOUT(80, Scan<OneRun,Items<Record<u32,1>>,FloatSum<Single>,Items<Record<u32,1>>,LookBack<1>,32>) AT(runs, 0) AT(values, 8) AT(combine, 24) AT(initial.count, 32) AT(initial.value, 40) AT(sink, 48) AT(look_back, 64) END
-LAYOUT(80, Scan<OneRun,Items<Record<u32,1>>,IntegerSum<u32>,Items<Record<u32,1>>,LookBack<1>,32>) AT(runs, 0) AT(values, 8) AT(combine, 24) AT(initial.count, 32) AT(initial.value, 40) AT(sink, 48) AT(look_back, 64) END
-LAYOUT(80, Scan<OneRun,Items<Record<u64,1>>,FloatSum<Double>,Items<Record<u64,1>>,LookBack<2>,16>) AT(runs, 0) AT(values, 8) AT(combine, 24) AT(initial.count, 32) AT(initial.value, 40) AT(sink, 48) AT(look_back, 64) END
-LAYOUT(80, Scan<OneRun,Items<Record<u64,1>>,IntegerSum<u64>,Items<Record<u64,1>>,LookBack<2>,16>) AT(runs, 0) AT(values, 8) AT(combine, 24) AT(initial.count, 32) AT(initial.value, 40) AT(sink, 48) AT(look_back, 64) END
+LAYOUT(48, ListedSegments) AT(table, 0) END
+LAYOUT(8, FloatSum<Double>, FloatSum<Single>, IntegerSum<u32>, IntegerSum<u64>, OneRun) AT(unused, 0) END
+LAYOUT(48, RunsOfSegments<ListedSegments>) END
+LAYOUT(56, RunsOfSegments<UniformSegments>) END
 }

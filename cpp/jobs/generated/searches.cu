@@ -18,32 +18,15 @@ THRUSTLE_JOB(SearchSegments_10, SearchSegments<Haystack<Items<Record<u32,1>>,ByP
 THRUSTLE_JOB(SearchSegments_11, SearchSegments<Haystack<Items<Record<u32,1>>,ByPart<u32,0,true>>,Items<Record<u32,1>>,Handles>)
 THRUSTLE_JOB(SearchSegments_12, SearchSegments<Haystack<Items<Record<u64,1>>,ByPart<u64,0,false>>,Items<Record<u64,1>>,Handles>)
 THRUSTLE_JOB(SearchSegments_13, SearchSegments<Haystack<Items<Record<u64,1>>,ByPart<u64,0,true>>,Items<Record<u64,1>>,Handles>)
-LAYOUT(112, Search<Haystack<Items<Record<u32,1>>,ByPart<u32,0,false>>,Items<Record<u32,1>>,Handles,8>) AT(haystack, 0) AT(needles, 64) AT(sink, 80) END
-LAYOUT(112, Search<Haystack<Items<Record<u32,1>>,ByPart<u32,0,true>>,Items<Record<u32,1>>,Handles,8>) AT(haystack, 0) AT(needles, 64) AT(sink, 80) END
-LAYOUT(112, Search<Haystack<Items<Record<u64,1>>,ByPart<u64,0,false>>,Items<Record<u64,1>>,Handles,8>) AT(haystack, 0) AT(needles, 64) AT(sink, 80) END
-LAYOUT(112, Search<Haystack<Items<Record<u64,1>>,ByPart<u64,0,true>>,Items<Record<u64,1>>,Handles,8>) AT(haystack, 0) AT(needles, 64) AT(sink, 80) END
-LAYOUT(16, Items<Record<u32,1>>) AT(items, 0) AT(count, 8) END
-LAYOUT(16, Items<Record<u64,1>>) AT(items, 0) AT(count, 8) END
-LAYOUT(16, Items<Record<u8,1>>) AT(items, 0) AT(count, 8) END
+LAYOUT(2016, Job_SearchSegments_9) AT(haystack, 0) AT(needles, 1848) AT(of_keys, 1880) AT(of_needles, 1928) AT(is_in_row, 1976) AT(sink, 1984) END
+LAYOUT(1912, Job_Search_0) AT(haystack, 0) AT(needles, 1848) AT(sink, 1880) END
+LAYOUT(216, Job_SearchSegments_10, Job_SearchSegments_11, Job_SearchSegments_12, Job_SearchSegments_13) AT(haystack, 0) AT(needles, 64) AT(of_keys, 80) AT(of_needles, 128) AT(is_in_row, 176) AT(sink, 184) END
+LAYOUT(112, Job_Search_1, Job_Search_3, Job_Search_5, Job_Search_7) AT(haystack, 0) AT(needles, 64) AT(sink, 80) END
+LAYOUT(96, Job_Search_2, Job_Search_4, Job_Search_6, Job_Search_8) AT(haystack, 0) AT(needles, 64) AT(sink, 80) END
 LAYOUT(1808, ByAnyParts) AT(held_bytes, 0) AT(count, 8) END
-LAYOUT(1848, Haystack<Handles,ByAnyParts>) AT(sorted, 0) AT(order, 32) AT(wanted, 1840) END
-LAYOUT(1912, Search<Haystack<Handles,ByAnyParts>,Handles,Handles,8>) AT(haystack, 0) AT(needles, 1848) AT(sink, 1880) END
-LAYOUT(2016, SearchSegments<Haystack<Handles,ByAnyParts>,Handles,Handles>) AT(haystack, 0) AT(needles, 1848) AT(of_keys, 1880) AT(of_needles, 1928) AT(is_in_row, 1976) AT(sink, 1984) END
-LAYOUT(216, SearchSegments<Haystack<Items<Record<u32,1>>,ByPart<u32,0,false>>,Items<Record<u32,1>>,Handles>) AT(haystack, 0) AT(needles, 64) AT(of_keys, 80) AT(of_needles, 128) AT(is_in_row, 176) AT(sink, 184) END
-LAYOUT(216, SearchSegments<Haystack<Items<Record<u32,1>>,ByPart<u32,0,true>>,Items<Record<u32,1>>,Handles>) AT(haystack, 0) AT(needles, 64) AT(of_keys, 80) AT(of_needles, 128) AT(is_in_row, 176) AT(sink, 184) END
-LAYOUT(216, SearchSegments<Haystack<Items<Record<u64,1>>,ByPart<u64,0,false>>,Items<Record<u64,1>>,Handles>) AT(haystack, 0) AT(needles, 64) AT(of_keys, 80) AT(of_needles, 128) AT(is_in_row, 176) AT(sink, 184) END
-LAYOUT(216, SearchSegments<Haystack<Items<Record<u64,1>>,ByPart<u64,0,true>>,Items<Record<u64,1>>,Handles>) AT(haystack, 0) AT(needles, 64) AT(of_keys, 80) AT(of_needles, 128) AT(is_in_row, 176) AT(sink, 184) END
 LAYOUT(32, Handles) AT(items, 0) AT(count, 8) AT(bytes, 16) AT(held_bytes, 24) END
-LAYOUT(40, ByPart<u32,0,false>) AT(sign, 0) AT(greatest_number, 8) AT(placed_nan, 16) AT(flip, 24) AT(mask, 32) END
-LAYOUT(40, ByPart<u32,0,true>) AT(sign, 0) AT(greatest_number, 8) AT(placed_nan, 16) AT(flip, 24) AT(mask, 32) END
-LAYOUT(40, ByPart<u64,0,false>) AT(sign, 0) AT(greatest_number, 8) AT(placed_nan, 16) AT(flip, 24) AT(mask, 32) END
-LAYOUT(40, ByPart<u64,0,true>) AT(sign, 0) AT(greatest_number, 8) AT(placed_nan, 16) AT(flip, 24) AT(mask, 32) END
-LAYOUT(64, Haystack<Items<Record<u32,1>>,ByPart<u32,0,false>>) AT(sorted, 0) AT(order, 16) AT(wanted, 56) END
-LAYOUT(64, Haystack<Items<Record<u32,1>>,ByPart<u32,0,true>>) AT(sorted, 0) AT(order, 16) AT(wanted, 56) END
-LAYOUT(64, Haystack<Items<Record<u64,1>>,ByPart<u64,0,false>>) AT(sorted, 0) AT(order, 16) AT(wanted, 56) END
-LAYOUT(64, Haystack<Items<Record<u64,1>>,ByPart<u64,0,true>>) AT(sorted, 0) AT(order, 16) AT(wanted, 56) END
-LAYOUT(96, Search<Haystack<Items<Record<u32,1>>,ByPart<u32,0,false>>,Items<Record<u32,1>>,Items<Record<u8,1>>,8>) AT(haystack, 0) AT(needles, 64) AT(sink, 80) END
-LAYOUT(96, Search<Haystack<Items<Record<u32,1>>,ByPart<u32,0,true>>,Items<Record<u32,1>>,Items<Record<u8,1>>,8>) AT(haystack, 0) AT(needles, 64) AT(sink, 80) END
-LAYOUT(96, Search<Haystack<Items<Record<u64,1>>,ByPart<u64,0,false>>,Items<Record<u64,1>>,Items<Record<u8,1>>,8>) AT(haystack, 0) AT(needles, 64) AT(sink, 80) END
-LAYOUT(96, Search<Haystack<Items<Record<u64,1>>,ByPart<u64,0,true>>,Items<Record<u64,1>>,Items<Record<u8,1>>,8>) AT(haystack, 0) AT(needles, 64) AT(sink, 80) END
+LAYOUT(16, Items<Record<u32,1>>, Items<Record<u64,1>>, Items<Record<u8,1>>) AT(items, 0) AT(count, 8) END
+LAYOUT(40, ByPart<u32,0,false>, ByPart<u32,0,true>, ByPart<u64,0,false>, ByPart<u64,0,true>) AT(sign, 0) AT(greatest_number, 8) AT(placed_nan, 16) AT(flip, 24) AT(mask, 32) END
+LAYOUT(64, Haystack<Items<Record<u32,1>>,ByPart<u32,0,false>>, Haystack<Items<Record<u32,1>>,ByPart<u32,0,true>>, Haystack<Items<Record<u64,1>>,ByPart<u64,0,false>>, Haystack<Items<Record<u64,1>>,ByPart<u64,0,true>>) AT(sorted, 0) AT(order, 16) AT(wanted, 56) END
+LAYOUT(1848, Haystack<Handles,ByAnyParts>) AT(sorted, 0) AT(order, 32) AT(wanted, 1840) END
 }

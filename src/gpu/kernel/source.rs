@@ -12,12 +12,11 @@ macro_rules! headers {
 /// The name and the text of each that NVRTC may include.
 pub(super) const HEADERS: &[(&str, &str)] = headers! {
     "common/": "failure.cuh", "job.cuh", "kernel.cuh", "layout.cuh", "job_basics.cuh", "key_order.cuh", "look_back.cuh",
-        "numbers.cuh", "record.cuh", "searching.cuh", "segment_kinds.cuh", "segment_search.cuh",
-        "segment_table.h", "segments.cuh", "tally.cuh", "tree.cuh", "units.cuh", "warp.cuh";
-    "jobs/": "compact.cuh", "expand.cuh", "extreme.cuh", "for_each.cuh", "merge.cuh",
-        "scatter_reduce.cuh", "scatter_sum.cuh", "search.cuh", "sets.cuh", "survey.cuh";
-    "jobs/folds/": "reduce.cuh", "reduce_long_segments.cuh", "reduce_runs.cuh", "reduce_segments.cuh", "runs.cuh", "scan.cuh",
-        "tile_segments.cuh";
+        "numbers.cuh", "record.cuh", "searching.cuh", "segment_table.h", "segments.cuh", "tree.cuh",
+        "units.cuh", "warp.cuh";
+    "jobs/": "compact.cuh", "for_each.cuh", "merge.cuh", "scatter_reduce.cuh", "search.cuh",
+        "sets.cuh", "survey.cuh";
+    "jobs/folds/": "reduce.cuh", "reduce_runs.cuh", "reduce_segments.cuh", "runs.cuh", "scan.cuh";
     "sort/merge/": "merge_sort.cuh", "tile_merge.cuh";
     "terms/": "memory.cuh", "operators.cuh", "orders.cuh", "places.cuh", "rows.cuh",
         "scalar_ops.cuh", "sinks.cuh", "sources.cuh", "terms.cuh", "tests.cuh";

@@ -63,15 +63,7 @@ pub(super) fn for_each<'a>(
 }
 
 pub(super) fn scatter<'a>(plan: &mut JobPlan<'a>, request: &'a Scatter<'_>) -> Result<()> {
-    let Scatter { input, indices, flags, destination, .. } = request;
-    let scattered = |code: &mut Code<'a>, name| {
-        code.of(name, "Scatter", |code| {
-            code.source("indices", &indices.input)
-                .sink("sink", destination)
-                .failure_record("record")
-                .argument(is_signed(indices))
-        });
-    };
+    let Scatter { input, indices, flags, .. } = request;
     // Each store waits for its index, so more threads do better than more rows.
     launch(plan, (input.len, rows(input, indices.input.is_heavy()).min(2)), |code| {
         match flags {
@@ -80,14 +72,10 @@ pub(super) fn scatter<'a>(plan: &mut JobPlan<'a>, request: &'a Scatter<'_>) -> R
         };
         match flags {
             Some(flags) => {
-                _ = code.of("sink", "Only", |code| {
-                    scattered(code, BASE);
-                    code.source("flags", flags)
-                })
+                code.of("sink", "Only", |code| code.scatter(BASE, request).source("flags", flags))
             }
-            None => scattered(code, "sink"),
+            None => code.scatter("sink", request),
         }
-        code
     });
     Ok(())
 }
@@ -120,12 +108,8 @@ fn fill_rows(plan: &mut JobPlan<'_>, row: &[MaybeUninit<u8>], address: usize, ro
         let [width, pitch] = [part.len(), row.len()].map(|bytes| bytes / unit.size());
         launch(plan, (rows * width, UNIT_ROWS), |code| {
             code.of("source", "Pattern", |code| {
-                code.argument(record(unit)).argument(PATTERN_BYTES);
-                code.word("count", rows * width).word("period", width).padded(
-                    "units",
-                    part,
-                    PATTERN_BYTES,
-                )
+                code.argument(record(unit)).argument(PATTERN_BYTES).word("count", rows * width);
+                code.word("period", width).padded("units", part, PATTERN_BYTES)
             })
             .of("sink", "Pitched", |code| {
                 code.argument(record(unit)).word("items", address + number * PATTERN_BYTES);
@@ -141,23 +125,26 @@ pub(super) fn reverse<'a>(plan: &mut JobPlan<'a>, request: &'a Reverse<'_>) -> R
     let unit = unit_of(items.item.size(), items.address());
     let units = items.item.size() / unit.size();
     let half = Span { len: items.len / 2 * units, item: unit, ..items };
-    let back = |code: &mut Code<'a>, name| {
-        code.of(name, "MirroredRows", |code| {
-            code.argument(record(unit))
-                .span(["items", "count"], half)
-                .word("units", units)
-                .word("rows", items.len)
-        });
-    };
     launch(plan, (half.len, UNIT_ROWS), |code| {
-        code.of("source", "Both", |code| {
-            back(code.items("first", half), "second");
-            code
-        })
-        .of("sink", "Both", |code| {
-            back(code, "first");
-            code.items("second", half)
-        })
+        code.of("source", "Both", |code| code.items("first", half).mirrored("second", half, items));
+        code.of("sink", "Both", |code| code.mirrored("first", half, items).items("second", half))
     });
     Ok(())
+}
+
+impl<'a> Code<'a> {
+    fn scatter(&mut self, name: &'static str, request: &Scatter<'a>) -> &mut Self {
+        self.of(name, "Scatter", |code| {
+            code.source("indices", &request.indices.input).sink("sink", &request.destination);
+            code.failure_record("record").argument(is_signed(&request.indices))
+        })
+    }
+
+    /// As many units as `half` has, taken from the items of `all` in reverse order.
+    fn mirrored(&mut self, name: &'static str, half: Span, all: Span) -> &mut Self {
+        self.of(name, "MirroredRows", |code| {
+            code.argument(record(half.item)).span(["items", "count"], half);
+            code.word("units", all.item.size() / half.item.size()).word("rows", all.len)
+        })
+    }
 }

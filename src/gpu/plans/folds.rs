@@ -1,6 +1,6 @@
 //! Plans of reductions and scans.
 
-use super::plan::{JobPlan, LookBack};
+use super::plan::JobPlan;
 use super::terms::Holding;
 use crate::base::{Home, Result, Span};
 use crate::ffi::SegmentTable;
@@ -18,7 +18,7 @@ static REDUCE: Template = Template::new("Reduce", "jobs/folds/reduce.cuh", Some(
 static REDUCE_SEGMENTS: Template =
     Template::new("ReduceSegments", "jobs/folds/reduce_segments.cuh", Some(&REDUCTIONS));
 static REDUCE_LONG_SEGMENTS: Template =
-    Template::new("ReduceLongSegments", "jobs/folds/reduce_long_segments.cuh", Some(&REDUCTIONS));
+    Template::new("ReduceLongSegments", "jobs/folds/reduce.cuh", Some(&REDUCTIONS));
 static REDUCE_RUNS: Template =
     Template::new("ReduceRuns", "jobs/folds/reduce_runs.cuh", Some(&REDUCTIONS));
 static SCAN: Template = Template::new("Scan", "jobs/folds/scan.cuh", Some(&SCANS));
@@ -34,17 +34,22 @@ const LEAST_BLOCKS_PER_MULTIPROCESSOR: usize = 4;
 /// Shared memory comes out of the L1 cache, which a gather or a table needs.
 const GATHERED_ROWS: usize = 16;
 
-/// The states for tiles of `rows` that pass on a total, followed by `heads`, as in `RunTotal`.
-fn look_back<Heads>(
-    plan: &mut JobPlan<'_>,
-    len: usize,
-    rows: usize,
-    item: Layout,
-) -> (LookBack, usize) {
+/// The scratch of the C++ `LookBack`.
+struct LookBack {
+    entries: usize,
+    tiles: usize,
+    entry_words: usize,
+}
+
+/// Reserves it for tiles of `rows` that pass on a `RunTotal`: an item, followed by `Heads`.
+fn look_back<Heads>(plan: &mut JobPlan<'_>, len: usize, rows: usize, item: Layout) -> LookBack {
     let tiles = len.div_ceil(THREADS * rows);
     let align = item.align().min(size_of::<u64>()).max(align_of::<Heads>());
     let bytes = (item.size().max(1) + size_of::<Heads>()).next_multiple_of(align);
-    (plan.look_back(tiles, bytes), tiles)
+    let entry_words = bytes.div_ceil(size_of::<u32>());
+    // Each of at most six levels above the first has a 32nd as many entries, and one more.
+    let entries = plan.states(tiles, (tiles + tiles / 4 + 8).saturating_mul(entry_words));
+    LookBack { entries, tiles, entry_words }
 }
 
 pub(super) fn reduce<'a>(plan: &mut JobPlan<'a>, request: &'a Reduce<'_>) -> Result<()> {
@@ -119,11 +124,11 @@ fn reduce_segments<'a>(
 ) -> Result<()> {
     let most_rows = if values.reads_at_random() { GATHERED_ROWS } else { usize::MAX };
     let rows = if values.is_heavy() { 1 } else { scan_group(fold.item).min(most_rows) };
-    let (states, tiles) = look_back::<u32>(plan, values.len, rows, fold.item);
+    let states = look_back::<u32>(plan, values.len, rows, fold.item);
     let may_be_empty = values.is_counted() || !matches!(segments, RawSegments::Uniform(_));
     let fillers =
         if may_be_empty { segments.count(values.len).div_ceil(THREADS * rows) } else { 0 };
-    let mut blocks = tiles + fillers;
+    let mut blocks = states.tiles + fillers;
     // Both jobs are loaded, as the next call may have other segments.
     if is_free_of_order(values, fold, output) {
         let count = segments.count(values.len);
@@ -155,12 +160,12 @@ pub(super) fn scan<'a>(plan: &mut JobPlan<'a>, request: &'a Scan<'_>) -> Result<
     let runs = if matches!(runs, Runs::One) && fold.operation.can_fail() { whole } else { runs };
     let rows = scan_group(fold.item);
     let look_back = if matches!(runs, Runs::One) { look_back::<()> } else { look_back::<u32> };
-    let (states, tiles) = look_back(plan, values.len, rows, fold.item);
+    let states = look_back(plan, values.len, rows, fold.item);
     let holding = match runs {
         Runs::OfKeys(keys, order) => plan.holding_keys(keys, Some(order)),
         _ => Holding::Deferred,
     };
-    plan.launch(&SCAN, tiles, |code| {
+    plan.launch(&SCAN, states.tiles, |code| {
         match runs {
             Runs::One => code.of("runs", "OneRun", |code| code),
             Runs::OfKeys(keys, order) => code.runs(keys, order, holding),
@@ -177,9 +182,9 @@ pub(super) fn scan<'a>(plan: &mut JobPlan<'a>, request: &'a Scan<'_>) -> Result<
 pub(super) fn reduce_runs<'a>(plan: &mut JobPlan<'a>, request: &'a ReduceRuns<'_>) -> Result<()> {
     let ReduceRuns { inputs, order, fold, outputs, count } = request;
     let (rows, keys) = (scan_group(fold.item), plan.holding_keys(&inputs.keys, Some(order)));
-    let (states, tiles) = look_back::<u64>(plan, inputs.keys.len, rows, fold.item);
+    let states = look_back::<u64>(plan, inputs.keys.len, rows, fold.item);
     let mailbox = plan.places.mailbox;
-    plan.launch(&REDUCE_RUNS, tiles.max(1), |code| {
+    plan.launch(&REDUCE_RUNS, states.tiles.max(1), |code| {
         code.runs(&inputs.keys, order, keys)
             .source("values", &inputs.values)
             .operator("combine", &fold.operation);
@@ -192,6 +197,12 @@ pub(super) fn reduce_runs<'a>(plan: &mut JobPlan<'a>, request: &'a ReduceRuns<'_
 }
 
 impl<'a> Code<'a> {
+    fn look_back(&mut self, LookBack { entries, tiles, entry_words }: LookBack) -> &mut Self {
+        self.of("look_back", "LookBack", |code| {
+            code.argument(entry_words).word("entries", entries).word("tiles", tiles)
+        })
+    }
+
     fn segments(&mut self, name: &'static str, segments: RawSegments, len: usize) -> &mut Self {
         let table = SegmentTable::new(Some(segments), len);
         if let RawSegments::Listed { .. } = segments {

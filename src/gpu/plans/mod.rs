@@ -154,7 +154,7 @@ impl Gpu {
                 none => none.insert(Mailbox::new(queue)?),
             };
             let places =
-                plan::Places { mailbox: mailbox.pointer().addr(), tally: report.address() };
+                plan::Places { mailbox: mailbox.pointer().addr(), counters: report.address() };
             // SAFETY: the request is checked, and nothing else uses the two places during a call.
             unsafe { JobPlan::run(queue, scratch, places, &|plan| planner(plan, request)) }?;
             Ok(mailbox)

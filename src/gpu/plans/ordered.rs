@@ -17,7 +17,7 @@ static COMBINE_SETS: Template = Template::new("CombineSets", "jobs/sets.cuh", No
 static SEARCH: Template = Template::new("Search", "jobs/search.cuh", Some(&SEARCHES));
 static SEARCH_SEGMENTS: Template =
     Template::new("SearchSegments", "jobs/search.cuh", Some(&SEARCHES));
-static EXPAND: Template = Template::new("Expand", "jobs/expand.cuh", None);
+static EXPAND: Template = Template::new("Expand", "jobs/search.cuh", None);
 
 /// The bytes of keys in shared memory for each thread of a merge.
 const MERGED_BYTES: usize = 120;
@@ -95,7 +95,7 @@ pub(super) fn set_operation<'a>(
         tiles.members(code, splits);
         code.word("keeps_first", keeps.first.into()).word("keeps_second", keeps.second.into());
         code.word("keeps_match", keeps.matched.into());
-        code.count(&Count::Returned, mailbox).word("tally.states", states)
+        code.count(&Count::Returned, mailbox).word("look_back.states", states)
     });
     Ok(())
 }

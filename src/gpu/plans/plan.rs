@@ -3,7 +3,7 @@
 use crate::base::{Carver, Home, Result, Span};
 use crate::executor::Scratch;
 use crate::gpu::Gpu;
-use crate::gpu::kernel::{Code, Job, Kernel, Members, Template};
+use crate::gpu::kernel::{Job, Kernel, Members, Template};
 use crate::gpu::runtime::{Limits, Queue};
 use smallvec::SmallVec;
 
@@ -20,7 +20,7 @@ pub(super) enum Typing {
 pub(super) struct Places {
     pub(super) mailbox: usize,
     /// Two words on the device, for atomics.
-    pub(super) tally: usize,
+    pub(super) counters: usize,
 }
 
 pub(super) enum Action<'a> {
@@ -135,31 +135,5 @@ impl<'a> JobPlan<'a> {
             self.actions.push(Action::Zero(states));
         }
         states.address()
-    }
-
-    /// For totals of `bytes`.
-    pub(super) fn look_back(&mut self, tiles: usize, bytes: usize) -> LookBack {
-        let entry_words = bytes.div_ceil(size_of::<u32>()).max(1);
-        // Each of at most six levels above the first has a 32nd as many entries, and one more.
-        let entries = self.states(tiles, (tiles + tiles / 4 + 8).saturating_mul(entry_words));
-        LookBack { entries, tiles, entry_words }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct LookBack {
-    entries: usize,
-    tiles: usize,
-    entry_words: usize,
-}
-
-impl Code<'_> {
-    pub(super) fn look_back(
-        &mut self,
-        LookBack { entries, tiles, entry_words }: LookBack,
-    ) -> &mut Self {
-        self.of("look_back", "LookBack", |code| {
-            code.argument(entry_words).word("entries", entries).word("tiles", tiles)
-        })
     }
 }

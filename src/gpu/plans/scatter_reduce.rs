@@ -8,8 +8,7 @@ use crate::request::{Indices, Input, MOST_LIMBS, Operation, Reads, ScatterReduce
 use std::alloc::Layout;
 
 static SCATTER_REDUCE: Template = Template::new("ScatterReduce", "jobs/scatter_reduce.cuh", None);
-static SUM_PASS: Template = Template::new("ScatterReduce", "jobs/scatter_sum.cuh", None);
-static FINISH_SUMS: Template = Template::new("FinishSums", "jobs/scatter_sum.cuh", None);
+static FINISH_SUMS: Template = Template::new("FinishSums", "jobs/scatter_reduce.cuh", None);
 
 /// The members of a `SlotTable`.
 const TABLE: [&str; 2] = ["table.keys", "table.len"];
@@ -23,23 +22,28 @@ const HEAVY_SHAPE: (usize, usize) = (4, 6);
 
 /// What the launches of one request share.
 struct ScatterPass<'r, 'a> {
-    template: &'static Template,
     values: &'r Input<'a>,
     indices: &'r Indices<'a>,
     /// The length of the destination.
     index_limit: usize,
-    /// Whether an index out of range fails its item.
+    /// Whether an index that is out of range fails its item.
     checks_indices: bool,
-    is_later: bool,
     /// Whether each value probes a hash table. A thread does so for one value after another, so a
     /// short input is then spread over more threads.
     is_hashed: bool,
 }
 
 impl<'a> ScatterPass<'_, 'a> {
-    fn launch(&self, plan: &mut JobPlan<'a>, items: Span, route_and_operator: impl Members<'a>) {
-        let Self { template, values, indices, index_limit, checks_indices, is_later, is_hashed } =
-            *self;
+    /// `is_later` says that an earlier pass has read the same values, and reported their failures.
+    fn launch(
+        &self,
+        plan: &mut JobPlan<'a>,
+        items: Span,
+        is_later: bool,
+        route_and_operator: impl Members<'a>,
+    ) {
+        let Self { values, indices, index_limit, is_hashed, .. } = *self;
+        let checks_indices = self.checks_indices && !is_later;
         let is_heavy = values.is_heavy() || indices.input.is_heavy();
         let (rows, resident) = if is_heavy { HEAVY_SHAPE } else { LIGHT_SHAPE };
         let (len, most_blocks) = (indices.input.len, plan.multiprocessors * resident);
@@ -47,15 +51,13 @@ impl<'a> ScatterPass<'_, 'a> {
         let used_rows =
             if is_hashed { len.div_ceil(THREADS * most_blocks).clamp(1, rows) } else { rows };
         let blocks = len.div_ceil(THREADS * block_rows).min(most_blocks);
-        let mut job = Job::new(template, blocks, |code| {
+        let mut job = Job::new(&SCATTER_REDUCE, blocks, |code| {
             code.source("source.first", &indices.input)
                 .argument(is_signed(indices))
                 .source("source.second", values);
             route_and_operator(code).span(["items", "count"], items);
             code.word("index_limit", index_limit).word("warp_values", used_rows * LANES);
-            let code =
-                if checks_indices { code.failure_record("record") } else { code.word("record", 0) };
-            code.argument(checks_indices).argument(COMBINED_BYTES).argument(rows)
+            code.record_if(checks_indices).argument(COMBINED_BYTES).argument(rows)
         });
         // The values whose index is in range must be combined, and be the same in each pass.
         (job.ignores_own_failures, job.is_later_pass) = (true, is_later);
@@ -69,18 +71,9 @@ pub(super) fn scatter_reduce<'a>(
 ) -> Result<()> {
     let (ScatterReduce { values, indices, operation, .. }, items) = (request, request.items());
     let mut launch = |indices: &Indices<'a>| {
-        let (template, index_limit) = (&SCATTER_REDUCE, items.len);
-        let checks_indices = !request.skips_on_purpose;
-        let pass = ScatterPass {
-            template,
-            values,
-            indices,
-            index_limit,
-            checks_indices,
-            is_later: false,
-            is_hashed: false,
-        };
-        pass.launch(plan, items, |code| {
+        let (index_limit, checks_indices) = (items.len, !request.skips_on_purpose);
+        let pass = ScatterPass { values, indices, index_limit, checks_indices, is_hashed: false };
+        pass.launch(plan, items, false, |code| {
             code.of("route", "Direct", |code| code).operator("atomic", operation)
         });
     };
@@ -104,26 +97,17 @@ pub(super) fn scatter_sum<'a>(plan: &mut JobPlan<'a>, request: &'a ScatterSum<'_
     let slots = request.take_slots(&mut plan.scratch, Home::AnyDevice);
     let (keys, peaks) = (slots.keys, slots.peaks);
     let (index_limit, is_hashed) = (items.len, keys.len > 0);
-    let pass = ScatterPass {
-        template: &SUM_PASS,
-        values,
-        indices,
-        index_limit,
-        checks_indices: true,
-        is_later: false,
-        is_hashed,
-    };
+    let pass = ScatterPass { values, indices, index_limit, checks_indices: true, is_hashed };
     plan.actions.push(Action::Zero(slots.bytes));
 
-    pass.launch(plan, peaks, |code| {
+    pass.launch(plan, peaks, false, |code| {
         code.of("route", "ToPeaks", |code| {
             code.span(TABLE, keys).function("magnitude_of", arithmetic.magnitude.program)
         })
         .of("atomic", "Peak", |code| code)
     });
-    let pass = ScatterPass { checks_indices: false, is_later: true, ..pass };
     for number in 0..arithmetic.limbs {
-        pass.launch(plan, slots.limb(number), |code| {
+        pass.launch(plan, slots.limb(number), true, |code| {
             code.of("route", "ToLimbs", |code| {
                 code.span(TABLE, keys).word("peaks", peaks.address()).word("number", number);
                 code.function("limb_of", arithmetic.limb.program)

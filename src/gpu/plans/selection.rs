@@ -11,7 +11,7 @@ pub(super) static SURVEYS: Family = family!("surveys");
 pub(super) static COMPACTIONS: Family = family!("compactions");
 
 static SURVEY: Template = Template::new("Survey", "jobs/survey.cuh", Some(&SURVEYS));
-static FIND_EXTREMES: Template = Template::new("FindExtremes", "jobs/extreme.cuh", Some(&SURVEYS));
+static FIND_EXTREMES: Template = Template::new("FindExtremes", "jobs/survey.cuh", Some(&SURVEYS));
 static COMPACT: Template = Template::new("Compact", "jobs/compact.cuh", Some(&COMPACTIONS));
 
 const SURVEYED_ROWS: usize = 16;
@@ -40,9 +40,9 @@ pub(super) fn survey<'a>(plan: &mut JobPlan<'a>, request: &'a Survey<'_>) -> Res
     let wants_first = !matches!(question, Question::HowMany(_));
     let most_blocks =
         plan.multiprocessors * if is_heavy { FILLING_BLOCKS } else { SURVEYING_BLOCKS };
-    let tally = Span::new(plan.places.tally as *const usize, 2, Home::AnyDevice);
+    let counters = Span::new(plan.places.counters as *const usize, 2, Home::AnyDevice);
     let mailbox = plan.places.mailbox;
-    plan.actions.push(Action::Zero(tally));
+    plan.actions.push(Action::Zero(counters));
     plan.launch(&SURVEY, input.len.div_ceil(THREADS * rows).min(most_blocks), |code| {
         match question {
             Question::HowMany(test) | Question::First(test) => {
@@ -55,7 +55,7 @@ pub(super) fn survey<'a>(plan: &mut JobPlan<'a>, request: &'a Survey<'_>) -> Res
                 .of("test", "Differs", |code| code.order("order", order, holding).argument(differs))
             }
         };
-        code.word("wants_first", wants_first.into()).word("answer", tally.address());
+        code.word("wants_first", wants_first.into()).word("answer", counters.address());
         code.word("result", mailbox).argument(rows)
     });
     Ok(())
@@ -104,17 +104,14 @@ pub(super) fn compact<'a>(plan: &mut JobPlan<'a>, request: &'a Compact<'_>) -> R
     plan.launch(&COMPACT, tiles.max(1), |code| {
         code.held("source.first", &inputs.keys, keys).held("source.second", &inputs.values, values);
         code.test(*test, keys, len);
-        code.sink_of_held("sink.first", &outputs.keys, keys).sink_of_held(
-            "sink.second",
-            &outputs.values,
-            values,
-        );
+        code.sink_of_held("sink.first", &outputs.keys, keys);
+        code.sink_of_held("sink.second", &outputs.values, values);
         match rest {
             Some(rest) => code.sink("rest", rest),
             None => code.unzip("rest", &[], std::alloc::Layout::new::<()>()),
         };
         code.count(count, mailbox).word("is_in_place", (*is_in_place).into());
-        code.word("tally.states", states).argument(rows)
+        code.word("look_back.states", states).argument(rows)
     });
     Ok(())
 }

@@ -21,14 +21,12 @@ const LARGEST_HELD: usize = 32;
 /// How a kernel holds the items of an input that it only compares or moves.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Holding {
-    Itself {
-        bytes: usize,
-    },
+    /// The item, by value.
+    Itself { bytes: usize },
+    /// A `Reference`, which is the item's position in its source.
     Deferred,
-    /// `held_bytes` is 0 for addresses.
-    Handles {
-        held_bytes: usize,
-    },
+    /// The item if `held_bytes` is 4 or 8, and its address if that is 0.
+    Handles { held_bytes: usize },
 }
 
 impl Holding {
@@ -199,11 +197,8 @@ impl<'a> Code<'a> {
                 code.argument(value).word("count", input.len).bits("first", first)
             }),
             Reads::Constant(constant) => self.of(name, "Constant", |code| {
-                code.argument(value).word("count", input.len).padded(
-                    "value",
-                    constant.bytes(),
-                    input.item.size(),
-                )
+                code.argument(value).word("count", input.len);
+                code.padded("value", constant.bytes(), input.item.size())
             }),
             Reads::Map(inputs, function) => match &inputs[..] {
                 [first, second] => self.of(name, "MapBoth", |code| {
@@ -221,12 +216,9 @@ impl<'a> Code<'a> {
             Reads::Zip(fields, _) => self.zip(name, fields, input.item),
             Reads::Gather(parts) => {
                 let (indices, source, out_of_range) = &**parts;
-                let is_checked = *out_of_range == OutOfRange::Fails;
-                self.of(name, if is_checked { "CheckedGather" } else { "Gather" }, |code| {
-                    code.source("indices", &indices.input)
-                        .source("source", source)
-                        .argument(is_signed(indices));
-                    if is_checked { code.failure_record("record") } else { code }
+                self.of(name, "Gather", |code| {
+                    code.source("indices", &indices.input).source("source", source);
+                    code.argument(is_signed(indices)).record_if(*out_of_range == OutOfRange::Fails)
                 })
             }
             Reads::InSegments(source, segments) => self.of(name, "InSegments", |code| {
@@ -314,7 +306,13 @@ impl<'a> Code<'a> {
         }
     }
 
-    /// A member of the type `Integer`.
+    /// Writes the member `record`, null unless indices are checked, and the argument that says so.
+    pub(super) fn record_if(&mut self, is_checked: bool) -> &mut Self {
+        self.argument(is_checked);
+        if is_checked { self.failure_record("record") } else { self.word("record", 0) }
+    }
+
+    /// Writes the member `count`, an `IntegerOutput`.
     pub(super) fn count(&mut self, count: &Count<'_>, mailbox: usize) -> &mut Self {
         let integer = match count {
             Count::Returned => Span::new(mailbox as *const usize, 1, crate::base::Home::AnyDevice),
@@ -326,7 +324,7 @@ impl<'a> Code<'a> {
     pub(super) fn operator(&mut self, name: Name, operation: &Operation<'a>) -> &mut Self {
         match *operation {
             Operation::Sum(Scalar { kind: ScalarKind::BrainFloat, .. }) => {
-                self.of(name, "FloatSum", |code| code.argument("Brain"))
+                self.of(name, "FloatSum", |code| code.argument("BFloat16"))
             }
             Operation::Sum(Scalar { kind: ScalarKind::Float, bytes }) => {
                 let format = ["Half", "Single", "Double"][bytes / 4];
@@ -338,11 +336,8 @@ impl<'a> Code<'a> {
             Operation::Extreme { scalar, is_max } => self.of(name, "Extreme", |code| {
                 let [flip, flip_negative] =
                     flips(scalar, is_max).map(|bits| bits.to_le_bytes().map(MaybeUninit::new));
-                code.argument(unsigned(scalar.bytes)).padded("flip", &flip, flip.len()).padded(
-                    "flip_negative",
-                    &flip_negative,
-                    flip.len(),
-                )
+                code.argument(unsigned(scalar.bytes)).padded("flip", &flip, flip.len());
+                code.padded("flip_negative", &flip_negative, flip.len())
             }),
             Operation::Custom(function) => {
                 self.of(name, "Custom", |code| code.function(BASE, function.program))
@@ -411,10 +406,12 @@ impl<'a> Code<'a> {
     /// For `len` items, at least one.
     pub(super) fn test(&mut self, test: Test<'a>, items: Holding, len: usize) -> &mut Self {
         match test {
-            Test::Passes(predicate) | Test::Fails(predicate) => self.of("test", "Gives", |code| {
-                code.function("function", predicate.program)
-                    .argument(matches!(test, Test::Passes(_)))
-            }),
+            Test::Passes(predicate) | Test::Fails(predicate) => {
+                self.of("test", "PredicateIs", |code| {
+                    code.function("function", predicate.program)
+                        .argument(matches!(test, Test::Passes(_)))
+                })
+            }
             Test::StartsRun(order) => {
                 self.of("test", "StartsRun", |code| code.order("order", order, items))
             }

@@ -1,7 +1,7 @@
 //! Plans are pure, so these need a toolkit but no GPU.
 
 use super::plan::{JobPlan, Typing};
-use super::{Planner, elementwise, folds, ordered, selection};
+use super::{Planner, elementwise, folds, ordered, scatter_reduce, selection};
 use crate::base::{HasScalar, Span};
 use crate::gpu::runtime::Limits;
 use crate::host::TypedFold;
@@ -41,10 +41,8 @@ impl Check<'_> {
 }
 
 pub(super) fn fill<T: Copy>(check: Check<'_>, value: T) {
-    check.plan(
-        elementwise::for_each,
-        ForEach { input: Input::constant("", &value, LEN), output: array::<T>() },
-    );
+    let request = ForEach { input: Input::constant("", &value, LEN), output: array::<T>() };
+    check.plan(elementwise::for_each, request);
 }
 
 fn search(
@@ -56,10 +54,8 @@ fn search(
 ) {
     let (sorted, needles, segments) = (keys.clone(), keys.clone(), segments.map(|it| [it; 2]));
     let wanted = Wanted::LowerBound;
-    check.plan(
-        ordered::search,
-        Search { sorted, needles, segments, is_in_row: false, order, wanted, answers },
-    );
+    let request = Search { sorted, needles, segments, is_in_row: false, order, wanted, answers };
+    check.plan(ordered::search, request);
 }
 
 pub(super) fn surveys_and_searches<K: Copy>(check: Check<'_>, sort: &Sort<'_, K>, keys: Input<'_>) {
@@ -79,10 +75,8 @@ pub(super) fn surveys_and_searches<K: Copy>(check: Check<'_>, sort: &Sort<'_, K>
 pub(super) fn comparisons<K: Copy>(check: Check<'_>, sort: &Sort<'_, K>, wanted: K) {
     let (order, input) = (&sort.ordering().unwrap(), &items::<K>());
     for (other, differs) in [(&Input::constant("", &wanted, LEN), false), (input, true)] {
-        check.plan(
-            selection::survey,
-            Survey { input, question: Question::FirstPair { other, order, differs } },
-        );
+        let question = Question::FirstPair { other, order, differs };
+        check.plan(selection::survey, Survey { input, question });
     }
     search(check, order, input, array::<u8>(), None);
 }
@@ -104,10 +98,8 @@ pub(super) fn merge<K: Copy, V>(check: Check<'_>, sort: &Sort<'_, K>, keys: Inpu
 pub(super) fn unique<K: Copy, V>(check: Check<'_>, sort: &Sort<'_, K>, keys: Input<'_>) {
     let (order, (inputs, outputs)) = (&sort.ordering().unwrap(), pairs::<K, V>(keys));
     let (test, count) = (Test::StartsRun(order), Count::Returned);
-    check.plan(
-        selection::compact,
-        Compact { inputs, test, outputs, rest: None, count, is_in_place: false },
-    );
+    let request = Compact { inputs, test, outputs, rest: None, count, is_in_place: false };
+    check.plan(selection::compact, request);
 }
 
 pub(super) fn with_order<K: Copy, V>(check: Check<'_>, sort: &Sort<'_, K>, keys: Input<'_>) {
@@ -129,29 +121,23 @@ pub(super) fn with_operator<K: Copy, T: Copy>(
     let fold = || operator.erase(Some(&initial)).unwrap();
     let inputs = Pairs { keys: items::<K>(), values: values.clone() };
     let outputs = Pairs { keys: array::<K>(), values: array::<T>() };
-    check.plan(
-        folds::reduce_runs,
-        ReduceRuns { inputs, order, fold: fold(), outputs, count: Count::Returned },
-    );
+    let request = ReduceRuns { inputs, order, fold: fold(), outputs, count: Count::Returned };
+    check.plan(folds::reduce_runs, request);
     if matches!(values.reads, Reads::Constant(_)) {
         return;
     }
-    let scan = |runs| Scan { runs, values: values.clone(), fold: fold(), output: array::<T>() };
-    let reduce = |segments| Reduce {
-        values: values.clone(),
-        fold: fold(),
-        to: Totals::Into(array::<T>(), segments),
-    };
-    check.plan(folds::scan, scan(Runs::OfKeys(items::<K>(), order)));
-    check.plan(folds::scan, scan(Runs::OfSegments(RawSegments::Uniform(9))));
-    check.plan(folds::reduce, reduce(Some(RawSegments::Uniform(usize::MAX))));
     let offsets = array::<u32>().plain().unwrap();
     let offsets = Offsets { begins: offsets, ends: offsets, scalar: u32::SCALAR };
     let listed = RawSegments::Listed { offsets, summary: None };
-    check.plan(folds::scan, scan(Runs::OfSegments(listed)));
-    check.plan(folds::reduce, reduce(Some(listed)));
-    check.plan(folds::scan, scan(Runs::One));
-    check.plan(folds::reduce, reduce(None));
+    let (by_keys, uniform) = (Runs::OfKeys(items::<K>(), order), RawSegments::Uniform(9));
+    for runs in [Runs::One, by_keys, Runs::OfSegments(uniform), Runs::OfSegments(listed)] {
+        let request = Scan { runs, values: values.clone(), fold: fold(), output: array::<T>() };
+        check.plan(folds::scan, request);
+    }
+    for segments in [None, Some(RawSegments::Uniform(usize::MAX)), Some(listed)] {
+        let to = Totals::Into(array::<T>(), segments);
+        check.plan(folds::reduce, Reduce { values: values.clone(), fold: fold(), to });
+    }
 }
 
 const IS_PRECOMPILED: Check<'_> = Check {
@@ -207,13 +193,8 @@ fn nvrtc_compiles_each_job_for_the_oldest_gpu() {
     let by_last = Sort::by(device_fn!(|a: &[u64; 5], b: &[u64; 5]| a[4] % modulus < b[4]));
     with_order::<_, u16>(compiles, &by_last, wide.clone().reversed());
     let by_pair = Sort::by_key(device_fn!(|key: &u32| (key % 10, *key as f64)));
-    with_operator(
-        compiles,
-        &by_pair,
-        wide.clone(),
-        [0; 5],
-        &device_fn!(|a: &[u64; 5], _: &[u64; 5]| *a),
-    );
+    let keep_left = device_fn!(|a: &[u64; 5], _: &[u64; 5]| *a);
+    with_operator(compiles, &by_pair, wide.clone(), [0; 5], &keep_left);
     let offsets = items::<i32>().into_indices::<i32>();
     let divisor = device_fn!(|a: &u32, b: &u32| {
         let (mut a, mut b) = (*a, *b);
@@ -224,33 +205,23 @@ fn nvrtc_compiles_each_job_for_the_oldest_gpu() {
         a
     });
     let gathered = items::<u32>().indexed_by(offsets.clone());
-    let in_gaps = RawSegments::Prefix(crate::request::DeviceCount {
-        span: items::<u32>().plain().unwrap(),
-        scalar: u32::SCALAR,
-    });
+    let span = items::<u32>().plain().unwrap();
+    let in_gaps = RawSegments::Prefix(DeviceCount { span, scalar: u32::SCALAR });
     with_operator(compiles, &by_pair, gathered.clone().failing_only_in(Some(in_gaps)), 0, &divisor);
     let input = items::<u32>().map_with(gathered, divisor.binary().unwrap()).unwrap();
     assert!(input.is_in_place());
     compiles.plan(elementwise::for_each, ForEach { input, output: array::<u32>() });
     let (input, indices) = (wide.clone().indexed_by(offsets.clone()), offsets.clone());
-    compiles.plan(
-        elementwise::scatter,
-        Scatter {
-            input,
-            indices,
-            flags: Some(items::<bool>()),
-            are_distinct: false,
-            destination: array::<[u64; 5]>(),
-        },
-    );
+    let (flags, destination) = (Some(items::<bool>()), array::<[u64; 5]>());
+    let request = Scatter { input, indices, flags, are_distinct: false, destination };
+    compiles.plan(elementwise::scatter, request);
     for operation in
         [Operation::Sum(u64::SCALAR), Operation::Extreme { scalar: f64::SCALAR, is_max: true }]
     {
         let (values, indices, destination) = (items::<u64>(), offsets.clone(), array::<u64>());
-        compiles.plan(
-            super::scatter_reduce::scatter_reduce,
-            ScatterReduce { values, indices, operation, destination, skips_on_purpose: false },
-        );
+        let request =
+            ScatterReduce { values, indices, operation, destination, skips_on_purpose: false };
+        compiles.plan(scatter_reduce::scatter_reduce, request);
     }
     let (magnitude, limb, finish) = (
         device_fn!(|_: &f32| 1u32),
@@ -261,20 +232,16 @@ fn nvrtc_compiles_each_job_for_the_oldest_gpu() {
         (magnitude.unary().unwrap(), limb.binary().unwrap(), finish.binary().unwrap());
     let (values, indices, destination) = (items::<f32>(), offsets.clone(), array::<f32>());
     let arithmetic = FixedPoint { magnitude, limbs: 1, limb, finish };
-    compiles.plan(
-        super::scatter_reduce::scatter_sum,
-        ScatterSum { values, indices, destination, arithmetic },
-    );
+    let request = ScatterSum { values, indices, destination, arithmetic };
+    compiles.plan(scatter_reduce::scatter_sum, request);
     let (order, other) = (&by_last.ordering().unwrap(), &items::<[u64; 5]>());
     let question = Question::FirstPair { other, order, differs: true };
     compiles.plan(selection::survey, Survey { input: &wide, question });
     let inputs = [wide.clone(), other.clone()].map(Pairs::of_keys);
     let outputs = Pairs { keys: array::<[u64; 5]>(), values: Output::nothing() };
     let keeps = Keeps { first: true, second: true, matched: true };
-    compiles.plan(
-        ordered::set_operation,
-        SetOperation { merge: Merge { inputs, order, outputs }, keeps },
-    );
+    let request = SetOperation { merge: Merge { inputs, order, outputs }, keeps };
+    compiles.plan(ordered::set_operation, request);
     compiles
         .plan(ordered::expand, Expand { offsets, output: array::<(i32, i32)>(), fields: [0, 4] });
 }
