@@ -1,4 +1,4 @@
-// Collectives of a block of any number of whole warps, and its dynamic shared memory.
+// Block-wide collectives for any number of whole warps, and the layout of dynamic shared memory.
 #pragma once
 
 #include "common/warp.cuh"
@@ -8,9 +8,8 @@ namespace thrustle {
 
 extern __shared__ __align__(16) u8 dynamic_shared[];
 
-// The thread's number, of which the compiler cannot tell that it stays the same. Otherwise it would
-// compute the index of each of a thread's items once, before an outer loop, and then spill them
-// all.
+// `threadIdx.x`, read so that the compiler cannot treat it as loop-invariant. Otherwise it hoists
+// the index of each of a thread's items out of an outer loop, and then spills them all.
 THRUSTLE_INLINE u32 unhoisted_thread() {
   u32 index;
   asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
@@ -18,13 +17,13 @@ THRUSTLE_INLINE u32 unhoisted_thread() {
   return index;
 }
 
-// The same for any value.
+// Hides from the compiler that `value` is loop-invariant.
 THRUSTLE_INLINE u32 unhoisted(u32 value) {
   asm volatile("" : "+r"(value));
   return value;
 }
 
-// `kCount` consecutive items that start at a multiple of their total size, and so move as vectors.
+// Consecutive items that are aligned to their total size, and so use vector loads and stores.
 template <class T, int kCount>
 struct alignas((sizeof(T) * kCount | 16) & -(sizeof(T) * kCount | 16)) Vector {
   T items[kCount];
@@ -56,7 +55,7 @@ struct alignas(16) WordPair {
   }
 };
 
-// Roughly in proportion to the value, and never descending.
+// The result is roughly proportional to the value, and is monotonic in it.
 THRUSTLE_INLINE float to_float(WordPair value) {
   return value.high ? to_float(value.high) * 0x1p32f : to_float(value.low) * 0x1p-32f;
 }
@@ -83,13 +82,13 @@ struct alignas(16) BlockHeader {
   u8 bounds[kLanes][sizeof(Bounds<WordPair>)];
   u64 varying_bits[kLanes];
   u32 sums[kLanes];
-  // What the tile sort has found of its words.
+  // The tile sort's plan for the current tile.
   u64 tile_plan[6];
   u32 common_bits;
   // For the kernel's own use.
   u32 counters[3];
   u64 copy_barrier;
-  // The number of the block's segment waits here during a sort, to spare registers.
+  // The block's segment number is kept here during a sort, to save registers.
   u64 segment;
 };
 static_assert(sizeof(BlockHeader) == u32(OnChipSize::BlockHeaderBytes));
@@ -101,26 +100,26 @@ THRUSTLE_INLINE BlockHeader& block_header() {
 // The shared memory after the header.
 THRUSTLE_INLINE u8* block_memory() { return dynamic_shared + sizeof(BlockHeader); }
 
-// Of what the warps have left in the header's `sums`, before a barrier.
+// The total of the sums that earlier warps passed to `share_sum`. A barrier must come between.
 THRUSTLE_INLINE u32 sum_of_earlier_warps() {
   return warp_sum(lane() < warp() ? block_header().sums[lane()] : 0);
 }
 
-// Leaves the warp's sum there, and returns the sum over the lanes before this one.
+// Stores the warp's sum in the header, and returns the exclusive prefix sum within the warp.
 THRUSTLE_INLINE u32 share_sum(u32 own) {
   const u32 inclusive = sum_up_to_lane(own);
   if (lane() == kLanes - 1) block_header().sums[warp()] = inclusive;
   return inclusive - own;
 }
 
-// The sum over the threads before this one. It has one barrier.
+// The exclusive prefix sum over the block. It contains one barrier.
 THRUSTLE_INLINE u32 sum_before_thread(u32 own) {
   const u32 in_warp = share_sum(own);
   __syncthreads();
   return sum_of_earlier_warps() + in_warp;
 }
 
-// It has one barrier, and uses the header's `bounds`.
+// The OR over the block. It contains one barrier, and overwrites the header's `bounds`.
 THRUSTLE_INLINE u32 block_or(u32 own) {
   u32* const of_warps = reinterpret_cast<u32*>(block_header().bounds);
   const u32 thread = unhoisted_thread(), column = thread % kLanes;
@@ -130,7 +129,7 @@ THRUSTLE_INLINE u32 block_or(u32 own) {
   return warp_or(column < blockDim.x / kLanes ? of_warps[column] : 0);
 }
 
-// The bounds of a block take two steps, with a barrier of the caller's between them.
+// To find a block's bounds, call this, then `__syncthreads`, and then `shared_bounds`.
 template <class Word>
 THRUSTLE_INLINE void share_bounds(Bounds<Word> own) {
   own = own.of_warp();
@@ -143,7 +142,7 @@ THRUSTLE_INLINE Bounds<Word> shared_bounds() {
   return reinterpret_cast<const Bounds<Word>*>(block_header().bounds)[from_warp].of_warp();
 }
 
-// The threads that work on one range together.
+// A team is the set of threads that work on one range together: a warp or a block.
 struct WholeWarp {
   THRUSTLE_INLINE static u32 rank() { return unhoisted_thread() % kLanes; }
   THRUSTLE_INLINE static u32 size() { return kLanes; }

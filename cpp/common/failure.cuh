@@ -1,8 +1,8 @@
 // How a kernel reports an item that fails. src/gpu/runtime/failure_record.rs reads the report.
 //
-// No thread exits, since others may wait for it. A thread notes a failure in a `Failure` of its
-// own, which takes no branch, and goes on with zero bits. The first thread that then calls `report`
-// claims the stream's record, and writes the details to the host's memory.
+// A failing thread never exits, since others may be waiting for it. It notes the failure in its own
+// `Failure`, without branching, and continues with a value of zero bits. The first thread to call
+// `report` claims the stream's record, and writes the details to pinned host memory.
 #pragma once
 
 #include "common/record.cuh"
@@ -12,7 +12,7 @@ namespace thrustle {
 
 // `Report::failure` in Rust reads these numbers.
 enum class Cause : unsigned {
-  // The item only gave up, as another had failed.
+  // The item was abandoned because another item had failed.
   kNone,
   kIndex,
   kSignedIndex,
@@ -22,33 +22,33 @@ enum class Cause : unsigned {
   kAssertion,
 };
 
-// In pinned host memory. `site` is the host's address for the function, or 0 if there is none.
+// It lives in pinned host memory. `site` is a host address that identifies the `device_fn!`, or 0.
 struct FailureReport {
   Position cause, site, index, len;
 };
 
-// In device memory.
+// Each stream has one, in device memory.
 struct FailureRecord {
   unsigned is_claimed;
-  // A copy from before the launch, for a kernel that must ignore its own failures.
+  // `is_claimed` as it was before the launch, for a kernel that must ignore its own failures.
   unsigned was_claimed;
   volatile FailureReport* report;
 };
 
-// Where `segments` is not null, a failure counts only if one of them has `position`.
-// It is inlined, since a call would take registers from the code around it.
+// If `segments` is not null, a failure counts only if `position` is inside a segment. This is
+// inlined because a call would take registers from the code around it.
 THRUSTLE_INLINE void report_failure(FailureRecord* record, Cause cause, Position site,
                                     Position index, Position len,
                                     const SegmentTable* segments = nullptr, Position position = 0) {
   if (cause == Cause::kNone || (segments && !is_in_segment(*segments, position))) return;
-  // It reads first, so that a million failing threads do not queue for the atomic.
+  // A plain read comes first, so that a million failing threads do not serialize on the atomic.
   const bool is_taken = *static_cast<volatile unsigned*>(&record->is_claimed);
   if (!is_taken && atomicExch(&record->is_claimed, 1) == 0) {
     record->report->site = site, record->report->index = index, record->report->len = len;
     __threadfence_system();
     record->report->cause = Position(cause);
   }
-  // Whoever gets this item's zero bits must see the claim.
+  // Any thread that reads this item's zero bits must also see the claim.
   __threadfence();
 }
 

@@ -1,6 +1,6 @@
 // A job is a struct of 64-bit words that is a kernel's only parameter, and whose `operator()` is
-// the kernel. src/gpu/kernel spells out its type and fills in its words, member by member. NVRTC
-// compiles jobs too, so their headers include no system header.
+// the kernel's body. src/gpu/kernel writes its C++ type and fills in its members. NVRTC compiles
+// jobs too, so the headers that they include must include no system header.
 #pragma once
 
 #include "common/kernel.cuh"
@@ -10,7 +10,7 @@ namespace thrustle {
 
 constexpr int kThreads = 256;
 
-// A job may ask that its registers leave room for `kResidentBlocks` on a multiprocessor.
+// A job may define `kResidentBlocks`, the minimum blocks per multiprocessor in its launch bounds.
 template <class Job, class = void>
 constexpr int kResidentBlocksOf = 0;
 

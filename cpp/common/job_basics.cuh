@@ -1,4 +1,4 @@
-// What the primitives share.
+// Small types and functions that all jobs use.
 #pragma once
 
 #include "common/failure.cuh"
@@ -10,13 +10,13 @@ namespace thrustle {
 constexpr int kWarps = kThreads / kLanes;
 constexpr Position kUnbounded = ~Position{0};
 
-// Generated sources say whether an item of their job can fail, and whether a function calls
-// `Failure::gives_up`. Neither holds of a precompiled job.
+// A source for NVRTC defines whether an item of its job can fail, and whether a function calls
+// `Failure::gives_up`. Both are false in a precompiled job.
 #ifndef THRUSTLE_GENERATED
 constexpr bool kJobCanFail = false, kJobGivesUp = false;
 #endif
 
-// The base of a member that needs no word. C++ would give it a byte, so Rust gives it a word.
+// The base of an empty struct. C++ would give it one byte, but Rust lays out members in words.
 struct Stateless {
   u64 unused;
 };
@@ -48,7 +48,7 @@ __host__ __device__ constexpr int power_of_two_within(int number) {
   return number < 2 ? 1 : 2 * power_of_two_within(number / 2);
 }
 
-// A negative index becomes one past every array.
+// Sign-extends an index, so that a negative one is out of range for every array.
 template <bool kIsSigned, class Unit>
 THRUSTLE_INLINE Position position_of(Record<Unit, 1> index) {
   return kIsSigned && sizeof(Unit) == 4 ? Position(int(index.units[0])) : index.units[0];
@@ -62,7 +62,7 @@ THRUSTLE_INLINE Position zero_if_negative(Record<Unit, 1> count) {
   return kIsSigned && count.units[0] >> (8 * sizeof(Unit) - 1) ? 0 : count.units[0];
 }
 
-// Where a count goes.
+// An array of 4- or 8-byte integers, or a single one such as a count.
 struct IntegerOutput {
   void* address;
   u64 bytes;

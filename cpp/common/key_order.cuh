@@ -1,5 +1,5 @@
-// Turns a scalar into bits that ascend as an unsigned integer. A `Part` has the `sign`,
-// `greatest_number`, `placed_nan`, `flip` and `mask` of a `KeyPart`. NVRTC compiles this too.
+// Encodes the scalars of a key as unsigned integers that compare in the requested order. A `Part`
+// is a `KeyPart` (src/ffi/kernels.rs), or under NVRTC a struct with the members that are used.
 #pragma once
 
 namespace thrustle {
@@ -21,7 +21,7 @@ __device__ __forceinline__ Word float_as_integer(const Part& part, Word raw) {
   return raw & Word(part.sign) ? -raw : raw ^ Word(part.sign);
 }
 
-// For a part of either kind. It skips the steps that would change nothing.
+// Encodes integers or floats, as `part` says at run time, and skips the steps that change nothing.
 template <class Part, class Word, unsigned kCount>
 __device__ __forceinline__ void order_part(const Part& part, Word (&raws)[kCount]) {
   if (Word(part.sign)) {
@@ -36,7 +36,7 @@ __device__ __forceinline__ void order_part(const Part& part, Word (&raws)[kCount
   for (Word& raw : raws) raw = order_integer(part, raw);
 }
 
-// Puts the part of each item at its place in that item's word.
+// Loads and encodes one part of each key, and ORs it into `words[i]`. `item(i)` is the address.
 template <unsigned kCount, class Part, class Word, class Item>
 __device__ __forceinline__ void add_part(const Part& part, Item item, Word* words) {
   Word raws[kCount] = {};

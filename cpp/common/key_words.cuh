@@ -1,4 +1,4 @@
-// Reads keys from memory, as words that ascend as unsigned integers.
+// Loads keys, encoded as words that compare as unsigned integers.
 #pragma once
 
 #include "common/key_order.cuh"
@@ -24,8 +24,8 @@ THRUSTLE_INLINE void with_scalar(u32 bytes, Action action) {
   bytes == 2 ? action(u16{}) : action(u8{});
 }
 
-// Each gives the address at an offset from where the keys start: in the columns that the key names,
-// or in another copy of its one array.
+// A `Place` says where the keys are read from: `InColumns` from the arrays that the key describes,
+// and `InArray` from a copy of its only array. Each turns a byte offset into an address.
 struct InColumns {
   THRUSTLE_INLINE const u8* operator()(const ColumnPart& column, u64 offset) const {
     return global_at<const u8>(column.items + offset);
@@ -40,7 +40,7 @@ struct InArray {
   }
 };
 
-// Word number `word` of any keys, part by part. It takes many registers for each key.
+// Loads word number `word` of keys of any layout, part by part. It needs many registers per key.
 template <class Word, class Index, u32 kCount, class Place = InColumns>
 THRUSTLE_INLINE void load_parts(const KeyWords& key, u32 word, const Index (&positions)[kCount],
                                 Word (&words)[kCount], Place place = {}) {
@@ -55,7 +55,7 @@ THRUSTLE_INLINE void load_parts(const KeyWords& key, u32 word, const Index (&pos
   }
 }
 
-// The words of scalar keys at `first + offsets[i]`, with all the loads in flight together.
+// Loads the scalar keys at `first + offsets[i]`, with all the loads in flight together.
 template <class Word, u32 kCount, class Place = InColumns>
 THRUSTLE_INLINE void load_scalars(const KeyWords& key, u32 first, const u32 (&offsets)[kCount],
                                   Word (&words)[kCount], Place place = {}) {
@@ -83,7 +83,7 @@ THRUSTLE_INLINE bool is_plain(const KeyWords& key) {
   return key.is_plain & (key.parts[0].stride == sizeof(Word));
 }
 
-// The words of plain keys that are a row of 32 apart. Their addresses need no arithmetic.
+// Loads the plain keys at `first + 32 * i`. The offsets are immediates, and cost no arithmetic.
 template <class Word, u32 kCount, class Place>
 THRUSTLE_INLINE void load_plain_rows(const KeyWords& key, u32 first, Word (&words)[kCount],
                                      Place place) {
@@ -102,7 +102,7 @@ THRUSTLE_INLINE Word load_word(const KeyWords& key, u32 word, Position position,
   return loaded[0];
 }
 
-// The words of a key have 64 bits if there are several.
+// Only keys with 64-bit words can have more than one word.
 template <class Word>
 THRUSTLE_INLINE u32 word_count(const KeyWords& key) {
   return sizeof(Word) == 8 ? key.word_count : 1;

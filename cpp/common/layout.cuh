@@ -1,16 +1,16 @@
-// Generated sources end with a line for each struct of their jobs, which asserts that C++ has put
-// its members where Rust writes them:
+// Generated sources end with lines that assert that C++ puts each member where Rust writes it. A
+// line gives a size in bytes, one or more structs of that size, and the offsets of their members:
 //
 //     LAYOUT(16, Items<Record<u32,1>>) AT(items, 0) AT(count, 8) END
 #pragma once
 
-// That `offsetof` is taken of a struct with a base class.
+// Allows `offsetof` on a struct with a base class.
 #pragma nv_diag_suppress 1427
 
 #define THRUSTLE_JOINED(left, right) left##right
 #define THRUSTLE_NUMBERED(name, line) THRUSTLE_JOINED(name, line)
 
-// The size of `Each<A, B>::Passes<Check>` instantiates `Check<A>` and `Check<B>`.
+// Taking the size of `Each<A, B>::Passes<Check>` instantiates `Check<A>` and `Check<B>`.
 template <class... Structs>
 struct Each {
   template <template <class> class Check>

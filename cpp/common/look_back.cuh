@@ -1,7 +1,11 @@
-// PredicateIs each tile its carries in a single pass, after Merrill and Garland's decoupled
-// look-back (2016). There a tile takes whatever its predecessors have ready, so rounding varies
-// between runs. Here tiles publish a fixed tree of totals: their own, then those of 32, of 1,024
-// and so on. No total waits for another of its level, so no chain forms.
+// Passes prefixes between tiles in a single pass, after Merrill and Garland's decoupled look-back
+// (2016). There a tile takes whatever its predecessors have ready, so rounding varies between runs.
+// That suits counts, which use `CountLookBack`. In `LookBack`, tiles publish a fixed tree of
+// totals: their own, then those of 32, of 1,024 and so on. No total waits for another of its level,
+// so no chain forms.
+//
+// Tile `i` belongs to block `i`, and spins on earlier tiles. So both assume that blocks start in
+// the order of `blockIdx.x`, as CUB's scans do, and that a block that has started keeps running.
 #pragma once
 
 #include "common/tree.cuh"
@@ -11,12 +15,13 @@ namespace thrustle {
 // Polling any faster takes bandwidth from the blocks that are being waited for.
 constexpr unsigned kTreePollNanoseconds = 100, kCountPollNanoseconds = 300;
 
-// A block loads nothing while it looks back, so others must: more than its registers would allow.
+// The `kResidentBlocks` of a job that looks back. A waiting block loads nothing, so it pays to cap
+// the registers and have more blocks resident.
 __host__ __device__ constexpr int resident_with_look_back(int item_bytes) {
   return item_bytes <= 8 ? 6 : item_bytes <= 32 ? 4 : 0;
 }
 
-// The carries of a warp, the nearest first.
+// The carries of a warp (see tree.cuh), nearest first: from its own block, then from earlier tiles.
 template <class Total>
 struct Carries {
   const Words<Total>*of_warps, *of_tiles;
@@ -32,7 +37,8 @@ struct Carries {
 template <int kEntryWords>
 struct LookBack {
   static constexpr int kWarpBits = 3, kTileBits = 31;
-  // They start as 0. Each holds 32 bits of a total, and above those a 1, so it needs no fence.
+  // The entries start as 0. Each word holds 32 bits of a total, and a ready flag in bit 32. One
+  // store publishes both, so no fence is needed.
   volatile u64* entries;
   Position tiles;
 
@@ -43,7 +49,7 @@ struct LookBack {
     __shared__ Words<Total> totals[kWarps], of_warps[kWarps][kWarpBits], of_tiles[kTileBits];
     if (lane() == 0) totals[warp()] = Words<Total>::of(of_warp);
     __syncthreads();
-    // The last warp is free, as there are fewer levels than warps.
+    // Warp `i` reads level `i` of the tree. The last warp has no level, and totals this block.
     if (warp() == kWarps - 1) {
       const auto keep = [&](int level, const Total& carry) {
         if (lane() < kWarps) of_warps[lane()][rank(lane(), level)] = Words<Total>::of(carry);
@@ -89,15 +95,15 @@ struct LookBack {
         is_ready &= word >> 32;
       }
       if (is_ready) {
-        // The total may come of an item that has failed, which `Failure::gives_up` must then see.
+        // The total may include a failed item, whose claim `Failure::gives_up` must then see.
         if constexpr (kJobGivesUp) __threadfence();
         return total.get();
       }
     }
   }
 
-  // Reads the totals of a level that precede this tile's among their 32. The tile that ends those
-  // publishes their total.
+  // Reads the totals that precede this tile's in its group of 32 at `level`, and stores the carries
+  // among them. The last tile of the group also publishes the group's total, one level up.
   template <class Total, class Join>
   THRUSTLE_INLINE void look(unsigned level, Join join, unsigned earliest, const Total& skipped,
                             Words<Total>* carries) const {
@@ -114,8 +120,10 @@ struct LookBack {
   }
 };
 
+// Tells each warp how many items all earlier warps of the grid have counted.
 struct CountLookBack {
-  // One for each block: 0, until it publishes its own count, or that of all up to its end.
+  // A word for each block, which starts as 0. The block publishes its own count with `kOwnCount`,
+  // and later its inclusive prefix with `kTotalCount`.
   volatile Position* states;
 
   struct Place {

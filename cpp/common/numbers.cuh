@@ -17,7 +17,7 @@ THRUSTLE_INLINE u32 highest_bit(u32 value) {
   return value;
 }
 
-// These never descend as their argument ascends.
+// These conversions round, but are monotonic.
 THRUSTLE_INLINE float to_float(u32 value) { return value; }
 THRUSTLE_INLINE float to_float(u64 value) { return value; }
 
@@ -59,7 +59,7 @@ struct SmallDivisor {
   THRUSTLE_INLINE u32 remainder(u32 number) const { return number - quotient(number) * divisor; }
 };
 
-// Mixes the bits of a counter, for drawing samples.
+// Hashes a counter, to choose pseudo-random samples.
 THRUSTLE_INLINE u32 scramble(u32 bits) {
   bits *= 0x9e3779b1;
   bits = (bits ^ bits >> 15) * 0x85ebca6b;

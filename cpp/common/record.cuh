@@ -3,8 +3,8 @@
 
 #define THRUSTLE_INLINE __device__ __forceinline__
 
-// A value, as the unsigned integers that it is moved in. C++ has no type of no size, so with no
-// units it has one that means nothing.
+// A value, as an array of units: unsigned integers as wide as its alignment allows. C++ has no
+// zero-sized type, so a record with `N == 0` has one unused unit.
 template <class U, int N>
 struct Record {
   using Unit = U;
@@ -77,8 +77,8 @@ THRUSTLE_INLINE T from_bits(Bits<T> bits) {
 
 // Fields
 
-// Reads only the units that the field overlaps. With a constant offset every index and shift is
-// constant too, so a record in registers stays there.
+// Reads the number at byte `offset`, touching only the units that it overlaps. With a constant
+// offset every index and shift is constant too, so a record in registers stays there.
 template <class T, class Unit, int N>
 THRUSTLE_INLINE T load(const Record<Unit, N>& record, u64 offset) {
   const u64 first = offset / sizeof(Unit);

@@ -1,14 +1,14 @@
-// Binary searches, and the merge that starts from one. Whatever their tests say, those are asked
-// only about the range given, and the result lies within it. NVRTC compiles this too.
+// Binary searches, and the serial merge that starts from one. Even with an inconsistent predicate,
+// a search probes only the given range, and its result lies within it. NVRTC compiles this too.
 #pragma once
 
 namespace thrustle {
 
-// The first of `low..high` for which `holds` fails, if it holds for a prefix, or else `high`.
+// The first index in `low..high` at which `holds` is false, or `high`. It must hold for a prefix.
 template <class Count, class Holds>
 __device__ __forceinline__ Count partition_point(Count low, Count high, Holds holds) {
   while (low < high) {
-    // Counts of 32 bits stay below 2^31, which spares an instruction.
+    // 32-bit counts are below 2^31, so their sum cannot overflow. That saves an instruction.
     const Count middle = sizeof(Count) == 4 ? (low + high) >> 1 : low + (high - low) / 2;
     if (holds(middle)) {
       low = middle + 1;
@@ -19,7 +19,7 @@ __device__ __forceinline__ Count partition_point(Count low, Count high, Holds ho
   return low;
 }
 
-// `partition_point` from 0, in a time that grows with the result and not with `limit`.
+// Exponential search: `partition_point` from 0, in a time that is logarithmic in the result.
 template <class Count, class Holds>
 __device__ __forceinline__ Count gallop(Count limit, Holds holds) {
   Count low = 0;
@@ -38,9 +38,9 @@ __device__ __forceinline__ Count merge_path(Count a_count, Count b_count, Count 
                          [&](Count a) { return !overtakes(diagonal - 1 - a, a); });
 }
 
-// One thread merges `kItems` from the runs `a..a_end` and `b..b_end`, of which `key(at)` reads the
-// keys, up to `kItems` past their ends. It calls `take(item, at, key)` for each, and returns where
-// it stopped in the first run.
+// One thread merges `kItems` keys from the runs `a..a_end` and `b..b_end`. `key(at)` reads a key,
+// and may be called up to `kItems` past a run's end. Calls `take(item, at, key)` for each output,
+// and returns where it stopped in the first run.
 template <int kItems, class Key, class Overtakes, class Take>
 __device__ __forceinline__ int merge_serially(int a, int a_end, int b, int b_end, Key key,
                                               Overtakes overtakes, Take take) {

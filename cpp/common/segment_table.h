@@ -10,8 +10,8 @@ struct SegmentTable {
   const void* begins;
   const void* ends;
   unsigned offset_bytes;
-  // A prefix is a list of one segment from 0. Both pointers are to its count, which is unchecked
-  // and may be signed.
+  // A prefix is one segment that begins at 0. Both pointers then point to its length, which is
+  // unchecked and may be signed.
   bool is_prefix, is_signed;
   unsigned long long uniform_length;
   unsigned long long count;

@@ -15,7 +15,7 @@ __host__ __device__ inline Position read_offset(const void* offsets, Position by
                     : static_cast<const Position*>(offsets)[index];
 }
 
-// A negative count is 0, and one past the array is cut to it.
+// The length of a prefix, clamped to `0..=table.len`.
 __host__ __device__ inline Position prefix_end(const SegmentTable& table) {
   const Position count = read_offset(table.ends, table.offset_bytes, 0);
   if (table.is_signed && count >> (8 * table.offset_bytes - 1)) return 0;
@@ -35,7 +35,7 @@ __host__ __device__ inline Position segment_end(const SegmentTable& table, Posit
   return end < table.len ? end : table.len;
 }
 
-// The number of a segment, or their count.
+// The first segment that ends after `position`, or the number of segments if none does.
 __device__ __forceinline__ Position first_ending_after(const SegmentTable& segments,
                                                        Position position) {
   if (!segments.begins) return position / segments.uniform_length;

@@ -1,7 +1,11 @@
-// The order in which values combine: neighbours in pairs, by their positions, then those pairs in
-// pairs, and so on. It depends on no tile size, so src/host/primitives can keep to it too.
+// Reductions and scans combine values pairwise, in a fixed binary tree over their positions:
 //
-// What precedes a position is one whole subtree for each bit that is set in it: its carries.
+//     ((x0 + x1) + (x2 + x3)) + ((x4 + x5) + x6)
+//
+// The tree does not depend on the tile size, so float sums are reproducible, and
+// src/host/primitives gives the same bits. The prefix before a position consists of one complete
+// subtree for each bit that is set in the position. The totals of those subtrees are its carries:
+// position 6 has the carries x4 + x5 and x0 + ... + x3.
 #pragma once
 
 #include "common/job_basics.cuh"
@@ -15,8 +19,8 @@ THRUSTLE_INLINE void for_each_level(Visit visit) {
   for (int level = 0; 1 << level < kWidth; ++level) visit(level);
 }
 
-// The total of the first `count` lanes, in each of the first `kWidth`. A lane gets its carries,
-// the nearest first, in `on_carry(level, carry)`.
+// A butterfly reduction. Each of the first `kWidth` lanes gets the total of the first `count`
+// lanes. On the way, `on_carry(level, carry)` gives each lane its carries, nearest first.
 template <int kWidth, class Total, class Join, class OnCarry>
 THRUSTLE_INLINE Total tree_total(Total own, unsigned count, const Join& join, OnCarry on_carry) {
   for_each_level<kWidth, Total>([&](int level) {
@@ -44,9 +48,10 @@ THRUSTLE_INLINE Total block_total(const Total& of_warp, unsigned count, const Jo
   return warp() == 0 ? warp_total<kWarps>(totals[lane() % kWarps].get(), count, join) : of_warp;
 }
 
-// Calls `put(item, total)` with the total of each item's run up to it, and returns the last
-// (Sklansky, "Conditional-Sum Addition Logic", 1960). `heads` has a bit for each item that starts a
-// run. If `put` does nothing, the compiler drops all but one operation an item.
+// A segmented inclusive scan of one thread's items, in tree order (Sklansky, "Conditional-Sum
+// Addition Logic", 1960). `heads` has a bit for each item that starts a run. Calls `put(item,
+// total)` for each item, and returns the last total. If `put` does nothing, the compiler keeps only
+// one operation per item.
 template <int kCount, class Operator, class Get, class Put>
 THRUSTLE_INLINE auto scan_in_thread(unsigned heads, const Operator& combine, Get get, Put put) {
   decltype(get(0)) carries[kLaneBits], total;

@@ -1,4 +1,4 @@
-// Items of any size move as whole numbers of units. NVRTC compiles this too.
+// Items of any size are copied in units of 1 to 16 bytes. NVRTC compiles this too.
 #pragma once
 
 namespace thrustle {

@@ -22,7 +22,7 @@ THRUSTLE_INLINE To bit_cast(const From& from) {
   return to;
 }
 
-// Any value, as it crosses between lanes or blocks.
+// Any value as 32-bit words, for shuffles and for shared or global memory.
 template <class T>
 struct Words {
   static constexpr int kCount = (sizeof(T) + sizeof(u32) - 1) / sizeof(u32);
@@ -40,10 +40,10 @@ THRUSTLE_INLINE T shuffle(const T& value, unsigned from_lane) {
   return all.get();
 }
 
-// `warp()`, in a form that shows the compiler that all lanes agree on whatever follows from it.
+// `warp()`, in a form that the compiler knows to be warp-uniform.
 THRUSTLE_INLINE u32 uniform_warp() { return shuffle(warp(), 0); }
 
-// Combines the values of lanes 0 to this one.
+// An inclusive scan over the lanes.
 template <class Combine>
 THRUSTLE_INLINE u32 scan_up_to_lane(u32 own, Combine combine) {
   for (int distance = 1; distance < kLanes; distance *= 2) {
@@ -87,7 +87,7 @@ THRUSTLE_INLINE u64 warp_min(u64 own) {
   return u64{high} << 32 | warp_min(own >> 32 == high ? u32(own) : ~0u);
 }
 
-// `partition_point`, for which the whole warp probes together.
+// `partition_point` as a 32-way search, in which each lane makes one probe per step.
 template <class Holds>
 THRUSTLE_INLINE Position warp_partition_point(Position low, Position high, Holds holds) {
   while (low < high) {

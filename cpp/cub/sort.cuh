@@ -16,9 +16,12 @@
 
 namespace thrustle {
 
-// Goes before each call of CUB. It lets CUB ask only once the question has succeeded.
+// Call this before each call of CUB. CUB asks once per device which architecture its kernels were
+// compiled for, and caches the answer even if it is an error. Asking loads a module, so on a full
+// GPU one failure would fail every later call. This lets CUB ask only after the same query
+// succeeds.
 inline cudaError_t prepare_cub() {
-  // CUB's own limit.
+  // CUB supports this many devices.
   static std::array<std::atomic<bool>, 128> is_prepared;
   int device = 0, version = 0;
   if (const cudaError_t status = cudaGetDevice(&device)) return status;
@@ -31,7 +34,8 @@ inline cudaError_t prepare_cub() {
   return status;
 }
 
-// One iterator type for every form of segments, since each type is compiled apart.
+// Reads a `SegmentTable` for CUB. All kinds of segments share one iterator type, since CUB's
+// kernels are compiled again for each type.
 struct SegmentBound {
   SegmentTable table;
   bool is_end;
@@ -51,7 +55,7 @@ cub::DoubleBuffer<Item> double_buffer(const std::array<std::size_t, 2>& halves) 
   return {reinterpret_cast<Item*>(halves[0]), reinterpret_cast<Item*>(halves[1])};
 }
 
-// Which calls are compiled, as each takes seconds. `takes` in src/gpu/sort/cub.rs agrees.
+// Which directions are compiled, as each takes seconds. `takes` in src/gpu/sort/cub.rs must agree.
 enum class Directions { kNone, kAscending, kBoth };
 
 // `extent` is what CUB takes between the buffers and the bit range.
@@ -89,8 +93,8 @@ cudaError_t call_cub(CubCall& call, cudaStream_t stream, Extent... extent) {
   return cudaErrorInvalidValue;
 }
 
-// A 32-bit count can hang near 2^32, and a second width of count takes as long again to compile. So
-// it is used only where CUB's tuning for it is faster, by up to 8%.
+// With a 32-bit count, CUB can hang near 2^32 items, and compiling both widths doubles the build
+// time. So the count has 64 bits, except where CUB's tuning for 32 bits is faster, by up to 8%.
 template <class Key, class Value>
 cudaError_t sort_flat(CubCall& call, cudaStream_t stream) {
   if constexpr (sizeof(Key) == 4 && std::is_same_v<Value, std::uint32_t>) {

@@ -1,5 +1,10 @@
-// Keeps the keys that a test picks, and their values, in one pass and as far as the sinks reach.
-// The other keys go to `Rest`.
+// Stable stream compaction in one pass. The keys that a test selects go to a sink with their
+// values, and the other keys go to `Rest`. Items that do not fit a sink are counted but not
+// written.
+//
+// Each warp ranks its items with ballots, and packs them in shared memory: selected ones from the
+// front, the others from the back. A look-back over the counts, which needs blocks to start in
+// order, gives the warp its output offset. It then writes its items with coalesced stores.
 #pragma once
 
 #include "common/look_back.cuh"
@@ -7,8 +12,7 @@
 
 namespace thrustle {
 
-// A block has nothing to load while it looks back, so the blocks of a multiprocessor hold as much
-// as its shared memory does.
+// A block loads nothing while it looks back, so tiles are as large as shared memory allows.
 template <class Keys, class Values, class Test, class KeySink, class ValueSink, class Rest,
           int kRows>
 struct Compact {
@@ -30,7 +34,7 @@ struct Compact {
     Staging<decltype(pack({})), kRows> staging;
     const unsigned front = warp() * items.kFull, back = front + items.kFull - 1;
 
-    // In place, an earlier block may write the key before this one's, but only with itself.
+    // In place, an earlier block may overwrite the key before this tile, but only with itself.
     auto picks = test.start(source.first, items.begin);
     unsigned kept = 0;
     for_each_row(source, items, [&](int row, const auto& item) {
@@ -67,7 +71,7 @@ struct Compact {
   using Item = typename Both<Keys, Values>::Value;
   static constexpr bool kHasValues = !kDiscards<ValueSink>;
 
-  // Without padding, and without values that go nowhere.
+  // The form of an item in shared memory: without padding, and without a value that is discarded.
   THRUSTLE_INLINE static auto pack(const Item& item) {
     const auto key = Words<typename Keys::Value>::of(item.first);
     if constexpr (kHasValues) {

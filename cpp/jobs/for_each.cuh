@@ -1,5 +1,6 @@
-// `sink[i] = source[i]`. A thread reads a position before it writes it, so the two may be one
-// array.
+// `sink[i] = source[i]`: every transform, fill, gather and scatter is this job with other terms.
+// Each warp takes `kRows` rows, and blocks are independent. A thread reads a position before it
+// writes it, so the source and the sink may be the same array.
 #pragma once
 
 #include "terms/terms.cuh"

@@ -1,5 +1,10 @@
-// A stable merge of two sources of keys and values. Whatever the order says, each output is a copy
-// of some input, and a key stays with its value.
+// A stable merge of two sources of keys and values, in two kernels whose blocks are independent.
+//
+// `SplitMerge` finds where the merge path crosses each tile boundary. In `MergeTiles`, a block
+// loads its keys into shared memory, and each thread searches for its own split and merges `kItems`
+// keys serially. That yields the input index of each output, by which the block then copies the
+// items. Even if the inputs are unsorted, each output is a copy of some input, and a key keeps its
+// value.
 #pragma once
 
 #include "terms/terms.cuh"
@@ -11,7 +16,8 @@ constexpr bool kIsReference = false;
 template <class Source>
 constexpr bool kIsReference<Reference<Source>> = true;
 
-// It is also a source of the keys of both inputs, for references to them.
+// Both inputs and their order. It is also the source that a `Reference` to a large key points to:
+// the bit `kInSecond` of the position says which input has the key.
 template <class First, class Second, class Order>
 struct MergeInputs {
   static constexpr Position kInSecond = Position{1} << 63;
@@ -27,7 +33,7 @@ struct MergeInputs {
                           : load(first.first.source, at);
   }
 
-  // What a tile holds for a key.
+  // What a tile keeps in shared memory for a key: the key itself, or a reference to it.
   THRUSTLE_INLINE auto held(bool is_second, Position at) const {
     if constexpr (kHoldsKeys) {
       return is_second ? load(second.first, at) : load(first.first, at);
@@ -37,7 +43,7 @@ struct MergeInputs {
   }
 };
 
-// For each tile, and for the end, how many earlier outputs are from the first input.
+// Finds, for each tile boundary, how many of the outputs before it come from the first input.
 template <class Inputs>
 struct SplitMerge {
   Inputs inputs;
@@ -56,10 +62,9 @@ struct SplitMerge {
   }
 };
 
-// Finds where each output is from, and then copies the items, which so can be of any size.
 template <class Inputs, class Sink, int kItems>
 struct MergeTiles {
-  static_assert(kItems % 2 == 1, "that keeps the threads apart in the banks");
+  static_assert(kItems % 2 == 1, "an odd stride avoids bank conflicts");
   static constexpr int kTile = kThreads * kItems;
   static constexpr int kResidentBlocks = sizeof(typename Sink::Value) <= 8 ? 6 : 4;
   Inputs inputs;
@@ -87,8 +92,8 @@ struct MergeTiles {
     window.begins[0] = split, window.begins[1] = window.output - split;
     // Splits of unsorted keys need not ascend. Clamped so, both ranges stay within their inputs.
     window.middle = min(max(splits[blockIdx.x + 1], split) - split, Position(window.count));
-    hold(window, held);
-    decide(held, window, sources);
+    load_keys(window, held);
+    merge_keys(held, window, sources);
     __syncthreads();
     write(held, window, sources);
   }
@@ -98,8 +103,8 @@ struct MergeTiles {
   // A thread reads, and ignores, up to this far past the inputs.
   static constexpr int kHeld = kTile + kItems + 1;
 
-  // The window must not be empty.
-  THRUSTLE_INLINE void hold(const Window& window, Held* held) const {
+  // Loads the window's keys into shared memory. The window must not be empty.
+  THRUSTLE_INLINE void load_keys(const Window& window, Held* held) const {
     Held loaded[kItems];
 #pragma unroll
     for (int item = 0; item < kItems; ++item) {
@@ -127,7 +132,8 @@ struct MergeTiles {
   }
 
  private:
-  THRUSTLE_INLINE void decide(const Held* held, const Window& window, u16* sources) const {
+  // Merges the keys, and writes the input index of each output to `sources`.
+  THRUSTLE_INLINE void merge_keys(const Held* held, const Window& window, u16* sources) const {
     const auto& order = inputs.order;
     const auto key = [&](int input) { return order.key(held[input]); };
     const int middle = window.middle, end = window.count;
@@ -140,7 +146,7 @@ struct MergeTiles {
         [&](int item, int taken, const auto&) { sources[threadIdx.x * kItems + item] = taken; });
   }
 
-  // Words move much faster in a loop that knows their size.
+  // The size of the items is tested once, outside the loop, which is much faster for words.
   THRUSTLE_INLINE static void copy(const Handles& first, const Handles& second, const Handles& to,
                                    const Window& window, const u16* sources) {
     if (to.held_bytes == 4) {

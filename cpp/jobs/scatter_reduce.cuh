@@ -1,5 +1,10 @@
 // Combines each value into the item that its index names, with atomics. The operators are exactly
-// associative and commutative. A block first combines what it can in shared memory.
+// associative and commutative, so the order of the atomics does not affect the result.
+//
+// Global atomics on one address serialize, so a block first combines values in shared memory: in a
+// private copy of the destination if that fits, and otherwise in a cache of frequent items. Blocks
+// stride over the tiles, and none waits for another. A float sum takes several passes of the same
+// job, in fixed point: see `ScatterSum` in src/request/primitives.
 #pragma once
 
 #include "terms/terms.cuh"
@@ -18,7 +23,9 @@ THRUSTLE_INLINE void reduce_max(u32* item, u32 value) {
   asm volatile("red.global.max.u32 [%0], %1;" ::"l"(item), "r"(value));
 }
 
-// A block's totals start as 0, which changes nothing. `total_of` gives that of one value.
+// Adapts an operator to atomics. It works on totals, an encoding of values in which 0 is the
+// identity: `total_of` encodes a value, and `join` combines two totals. `add_in_block` is an atomic
+// on shared memory, and `add_to_item` one on the destination.
 template <class Operator>
 struct Atomic;
 
@@ -29,7 +36,7 @@ struct Atomic<IntegerSum<Word>> : IntegerSum<Word> {
   THRUSTLE_INLINE static Word join(Word a, Word b) { return a + b; }
   THRUSTLE_INLINE void add_to_item(Word* item, Word total) const { reduce_add(item, total); }
 
-  // Shared memory has no fast atomics of 64 bits.
+  // Shared memory has no fast 64-bit atomics, so the halves are added separately, with a carry.
   THRUSTLE_INLINE static void add_in_block(Word* total, Word added) {
     u32* const halves = reinterpret_cast<u32*>(total);
     const u32 low = added, before = atomicAdd(halves, low);
@@ -39,7 +46,7 @@ struct Atomic<IntegerSum<Word>> : IntegerSum<Word> {
   }
 };
 
-// A total is the complement of a rank.
+// A total is the complement of a rank, so that the best value has the greatest total.
 template <class Word>
 struct Atomic<Extreme<Word>> : Extreme<Word> {
   using Total = Word;
@@ -62,10 +69,10 @@ struct Atomic<Extreme<Word>> : Extreme<Word> {
 template <class Word, unsigned kSlots>
 struct TotalCache {
   Word totals[kSlots];
-  // 0 in a free slot.
+  // A free slot has the tag 0.
   u32 tags[kSlots];
 
-  // Together they identify an item.
+  // The slot and the tag together identify an item.
   struct Place {
     unsigned slot;
     u32 tag;
@@ -77,7 +84,7 @@ struct TotalCache {
     return {min(slot, slot - kSlots), tag};
   }
 
-  // Whether the item has its slot.
+  // Takes the slot if it is free, and returns whether the item now owns it.
   THRUSTLE_INLINE bool claim(Place place) {
     const u32 earlier = atomicCAS(tags + place.slot, 0, place.tag);
     return earlier == 0 || earlier == place.tag;
@@ -106,10 +113,10 @@ struct TotalCache {
   }
 };
 
-// A route turns an index and a value into an item and what is combined into it. This one changes
-// neither; scatter_sum.cuh has others.
+// A route maps an index and a value to a destination item and the value to combine into it. This
+// one is the identity. `ToPeaks` and `ToLimbs` are the routes of a float sum.
 struct Direct : Stateless {
-  // Whether it may be given a row or an index that does not exist, which spares a branch.
+  // Whether it accepts padding and indices that are out of range, which saves a branch.
   static constexpr bool kTakesAnything = true;
 
   template <class Word>
@@ -159,7 +166,7 @@ struct ScatterReduce {
     u32 last_missed[kSpareSlots];
   };
 
-  // Each item has a total in the block, or several if they fit, so that lanes seldom meet.
+  // Keeps a total for every item in shared memory, with up to 32 copies to reduce conflicts.
   THRUSTLE_INLINE void combine_all(Word* totals) const {
     const unsigned len = count, copy_bits = min(kLaneBits, 31 - __clz(kWords / len));
     const unsigned copies = 1 << copy_bits, copy_mask = copies - 1;
@@ -186,10 +193,10 @@ struct ScatterReduce {
     }
   }
 
-  // Global atomics on one address take turns, so every frequent item must be caught in the block.
-  // The main cache takes the items that come first. One that turns frequent later is noticed by
-  // missing twice in a row, and goes to the spare cache, which is emptied after each tile. If many
-  // values do that, the main cache is out of date, and is emptied too.
+  // Keeps totals only for frequent items. The main cache takes the items that come first. An item
+  // that becomes frequent later is detected when it misses twice in a row, and goes to the spare
+  // cache, which is flushed after each tile. If many values do that, the main cache is stale, and
+  // is flushed too.
   THRUSTLE_INLINE void combine_frequent(Caches& caches) const {
     auto& main = caches.main;
     auto& spare = caches.spare;
@@ -245,7 +252,7 @@ struct ScatterReduce {
   THRUSTLE_INLINE void for_each_value(const WarpItems<kRows>& values, Visit visit) const {
     using Unit = typename Indices::Value::Unit;
     const auto index_of = [](Unit unit) { return position_of<kIsSigned>(Record<Unit, 1>{{unit}}); };
-    // Units are unsigned, so if any index is out of range, then this one is.
+    // Indices are compared as unsigned, so if any is out of range, then the greatest is.
     Unit greatest = 0;
     for_each_row<kUsualBatchBytes, Reports::kAtTheEnd>(
         source, values, [&](int row, const auto& pair) {
@@ -265,9 +272,9 @@ struct ScatterReduce {
   }
 };
 
-// PredicateIs each index a slot, by open addressing. With no keys, an index is its own slot.
+// Gives each index a slot, by hashing with linear probing. If `len` is 0, the slot is the index.
 struct SlotTable {
-  // One more than the index of each slot, or 0. At least half of them stay 0.
+  // Each slot holds its index plus 1, or 0 if it is free. At least half of them stay free.
   u64* keys;
   Position len;
 
@@ -286,7 +293,8 @@ struct SlotTable {
   THRUSTLE_INLINE Position index_of(Position slot) const { return len ? keys[slot] - 1 : slot; }
 };
 
-// The operator of the first pass. Unlike `Extreme`, it never waits for a global atomic.
+// The operator of a float sum's first pass, which finds each slot's peak: its greatest exponent.
+// Unlike `Extreme`, it needs no compare-and-swap loop.
 struct Peak;
 
 template <>
@@ -310,6 +318,7 @@ struct ToPeaks {
   }
 };
 
+// Routes each value to its slot, as limb `number` of its fixed-point form, aligned to the peak.
 template <class Limb>
 struct ToLimbs {
   static constexpr bool kTakesAnything = false;

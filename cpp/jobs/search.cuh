@@ -1,4 +1,9 @@
-// A search for each needle. Whatever the keys hold, it probes only those that exist.
+// Vectorized binary searches: of needles in sorted keys, and of positions in offsets (`Expand`).
+//
+// Each thread searches for several needles in lockstep, so that their loads overlap. If the keys
+// are encoded as words, a block first narrows the range to what its needles span, and a range that
+// is still long is searched by interpolation where the keys look uniform. Blocks are independent.
+// Even if the keys are unsorted, every probe is in bounds.
 #pragma once
 
 #include "common/tree.cuh"
@@ -12,7 +17,7 @@ enum class Wanted : u64 { kLowerBound, kUpperBound, kPresence };
 template <class Sorted, class Order>
 struct Haystack {
   static constexpr bool kHasWordKeys = __is_base_of(WordOrder, Order);
-  // In a longer range of words, interpolation can save more loads than it adds work.
+  // A longer range goes through `narrow`, where interpolation may save enough loads to pay off.
   static constexpr Position kMostBisected = kHasWordKeys ? 1 << 13 : 1 << 30;
   Sorted sorted;
   Order order;
@@ -31,29 +36,30 @@ struct Haystack {
     }
   }
 
-  // Within `low..=high`.
+  // The needle's lower or upper bound, which must lie in `low..=high`.
   template <class Key>
   THRUSTLE_INLINE Position bound(const Key& needle, Position low, Position high) const {
     if (high - low > kMostBisected) narrow(needle, low, high);
-    // Among keys that stay in cache, a search is as slow as its arithmetic.
+    // When the keys are cached, arithmetic limits the search, so it uses 32-bit offsets.
     return low + partition_point(0u, unsigned(high - low),
                                  [&](unsigned at) { return passes(needle, key(low + at)); });
   }
 
-  // `bound` is among the keys before `end`.
+  // Turns a bound into the result that is wanted. `end` is the number of keys.
   template <class Key>
   THRUSTLE_INLINE Position answer(const Key& needle, Position bound, Position end) const {
     return wanted != Wanted::kPresence ? bound : bound < end && !order.less(needle, key(bound));
   }
 
  private:
-  // Bisections meet at the same keys, which so stay in the caches, down to ranges of this length.
+  // All bisections probe the same keys first, which therefore stay cached. So interpolation begins
+  // only in ranges of about this length.
   static constexpr Position kMostInterpolated = 1 << 16;
-  // In a shorter range, uneven keys cannot be told from even ones.
+  // A shorter range is too small a sample to show whether its keys are uniform.
   static constexpr Position kLeastInterpolated = 1 << 10;
 
-  // Bisects until twice in a row the middle key is about where evenly spread keys would have it,
-  // and then interpolates. If that never happens, it leaves a short range.
+  // Shrinks `low..high`. It bisects until, twice in a row, the middle key is about where uniform
+  // keys would put it, and then interpolates. If that never happens, it leaves a short range.
   template <class Needle>
   THRUSTLE_INLINE void narrow(const Needle& needle, Position& low, Position& high) const {
     using Key = decltype(key(0));
@@ -76,11 +82,11 @@ struct Haystack {
         if (len < kLeastInterpolated) return;
         const Key start = below, width = above - below;
         const float error = __fdividef(probe(low + len / 2) - start, width) - 0.5f;
-        // That is eight deviations of the median of `len` uniform draws, so keys may repeat a
-        // little.
+        // The limit is eight standard deviations of the median of `len` uniform samples, which
+        // allows for some duplicate keys.
         even = error * error * len < 16 ? even + 1 : 0;
       }
-      // A probe keeps a growing margin from both ends, so at worst it soon bisects again.
+      // Probes keep a growing margin from both ends, so bad guesses soon turn into bisection.
       for (unsigned step = 0; low < high; ++step) {
         const unsigned last = high - low - 1, margin = min((1u << min(step, 24u)) / 8, last / 2);
         const unsigned guess = __fdividef(needle - below, above - below) * (last + 1);
@@ -111,7 +117,7 @@ struct Search {
     Position low = 0, high = len;
     // A comparator need not order the needles among themselves.
     if constexpr (Keys::kHasWordKeys) {
-      // Blocks that start from the same range share their first probes.
+      // A wide span is ignored: blocks that search the whole range share their first probes in L2.
       const auto [least, greatest] = span(keys, len);
       if (greatest - least <= len / 4) low = least, high = greatest;
     }
@@ -125,7 +131,6 @@ struct Search {
       }
       return;
     }
-    // The rows search in step, so that their loads overlap.
     unsigned offsets[kRows] = {};
 #pragma unroll 1
     for (unsigned choices = high - low + 1; choices > 1; choices -= choices / 2) {
@@ -195,8 +200,11 @@ struct SearchSegments {
 
 template <class Offsets, bool kIsSigned, class Sink, u64 kSegmentOffset, u64 kPlaceOffset,
           int kRows>
+// Writes, for each position, the segment that holds it and its index in that segment: moderngpu's
+// load-balancing search. The offsets are unchecked, so they steer searches but never address
+// memory.
 struct Expand {
-  // At least two.
+  // There are at least two offsets.
   Offsets offsets;
   Sink sink;
 
@@ -213,7 +221,7 @@ struct Expand {
     }
     __syncthreads();
 
-    // A few rows search in step, so that their loads overlap.
+    // A few rows search in lockstep, so that their loads overlap.
     using Index = typename Offsets::Value::Unit;
     constexpr int kBatch = clamped(kRows, 1, 4);
     const WarpItems<kRows> items(len);

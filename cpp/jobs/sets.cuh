@@ -1,5 +1,10 @@
-// Set operations: a merge in which the n-th copy of a key in one input is matched with the n-th in
-// the other. Whatever the order says, each output is a copy of some input.
+// Set operations on sorted multisets: a merge in which the n-th copy of a key in one input is
+// matched with the n-th copy in the other.
+//
+// `SplitSets` cuts the inputs into tiles without separating a match. In `CombineSets`, each thread
+// walks its part of a tile and marks the items to keep. A look-back over their counts, which needs
+// blocks to start in order, gives the output offset. Even if the inputs are unsorted, each output
+// is a copy of some input.
 #pragma once
 
 #include "common/look_back.cuh"
@@ -7,8 +12,8 @@
 
 namespace thrustle {
 
-// How many items of each input are before a cut that parts no match: `diagonal` in all, or one more
-// (moderngpu's balanced path). `key(is_second, position)` gives each key.
+// moderngpu's balanced path: how many items of each input lie before a cut that separates no match.
+// They add up to `diagonal`, or to one more. `key(is_second, position)` reads a key.
 template <class Count, class Order, class Key>
 THRUSTLE_INLINE Pair<Count, Count> balanced_path(Count a_count, Count b_count, Count diagonal,
                                                  const Order& order, Key key) {
@@ -30,7 +35,7 @@ THRUSTLE_INLINE Pair<Count, Count> balanced_path(Count a_count, Count b_count, C
   return {a - min(added, unmatched / 2), b + added};
 }
 
-// For each tile, and for the end, the position in each input.
+// Finds the position in each input of each tile boundary.
 template <class Inputs>
 struct SplitSets : SplitMerge<Inputs> {
   THRUSTLE_INLINE void operator()() const {
@@ -45,12 +50,12 @@ struct SplitSets : SplitMerge<Inputs> {
   }
 };
 
-// Its diagonals are one item less than a tile apart, which leaves room for the rest of a match.
+// The cuts are one item less than a tile apart, which leaves room to complete a match.
 template <class Inputs, class Sink, int kItems>
 struct CombineSets : MergeTiles<Inputs, Sink, kItems> {
   using Tiles = MergeTiles<Inputs, Sink, kItems>;
   using Window = typename Tiles::Window;
-  // Whether it keeps an item of either input that has no match, and the first of a match.
+  // Whether to keep the unmatched items of each input, and the first input's item of each match.
   u64 keeps_first, keeps_second, keeps_match;
   IntegerOutput count;
   CountLookBack look_back;
@@ -68,7 +73,7 @@ struct CombineSets : MergeTiles<Inputs, Sink, kItems> {
 
     Steps steps{};
     if (window.count > 0) {
-      this->hold(window, held);
+      this->load_keys(window, held);
       steps = walk(held, window);
     }
     const unsigned kept = (keeps_first ? steps.in_first & ~steps.in_second : 0) |
@@ -93,9 +98,9 @@ struct CombineSets : MergeTiles<Inputs, Sink, kItems> {
   }
 
  private:
-  // Each of a thread's steps takes an item or a match.
+  // A thread's walk through the tile. Each step consumes an unmatched item or a matched pair.
   struct Steps {
-    // Its first inputs.
+    // Where the walk starts in each input.
     int a, b;
     // A bit for each step that takes an item of that input.
     unsigned in_first, in_second;

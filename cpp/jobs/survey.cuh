@@ -1,4 +1,10 @@
-// Counts the items that a test picks, or finds the first.
+// Reductions to a count or a position. In both jobs, warps stride over the input by the size of the
+// grid, and no block waits for another.
+//
+// `Survey` counts the items that a test selects, or finds the first. Warps combine their results
+// with atomics, and stop once a match is known before their position. `FindExtremes` finds the
+// first minimum and the first maximum. It runs twice: over the keys, and then with one block over
+// the winners of the first launch.
 #pragma once
 
 #include "common/tree.cuh"
@@ -11,9 +17,8 @@ struct Survey {
   Source source;
   Test test;
   u64 wants_first;
-  // Two words that start as 0. The first becomes the count, or the complement of the first
-  // position, and the second counts the blocks that are done. The last of those copies the first to
-  // `result`.
+  // `answer` is two words that start as 0. Word 0 becomes the count, or the complement of the first
+  // position. Word 1 counts the finished blocks, the last of which copies word 0 to `result`.
   Position *answer, *result;
 
   THRUSTLE_INLINE void operator()() const {
@@ -22,7 +27,7 @@ struct Survey {
     for (Position number = thread_number() / kLanes;; number += gridDim.x * kWarps) {
       const WarpItems<kRows> items(len, number);
       if (items.count == 0) break;
-      // It is read along with the items, so that neither waits for the other.
+      // The best position so far is loaded together with the items, so that the latencies overlap.
       const Position known = wants_first ? ~*static_cast<volatile Position*>(answer) : kUnbounded;
       auto picks = test.start(source, items.begin);
       unsigned picked_rows = 0;
@@ -38,7 +43,7 @@ struct Survey {
   }
 
  private:
-  // Of the whole warp, where each lane has a bit for each of its picks.
+  // The warp's first confirmed position. `rows` has a bit for each item that this lane selected.
   THRUSTLE_INLINE Position first_confirmed(const WarpItems<kRows>& items, unsigned rows) const {
     while (rows && !test.confirm(items.position(__ffs(rows) - 1))) rows &= rows - 1;
     if (!__any_sync(kAllLanes, rows)) return kUnbounded;
@@ -46,8 +51,12 @@ struct Survey {
   }
 
   THRUSTLE_INLINE void finish(Position count) const {
-    count = block_total(wide_warp_sum(count), kWarps, [](u64 a, u64 b) { return a + b; });
+    __shared__ Position counts[kWarps];
+    count = wide_warp_sum(count);
+    if (lane() == 0) counts[warp()] = count;
+    __syncthreads();
     if (threadIdx.x > 0) return;
+    for (int other = 1; other < kWarps; ++other) count += counts[other];
     if (!wants_first) atomicAdd(answer, count);
     __threadfence();
     if (atomicAdd(answer + 1, Position{1}) < gridDim.x - 1) return;
@@ -60,9 +69,9 @@ template <class Keys, class Order, int kRows>
 struct FindExtremes {
   Keys keys;
   Order order;
-  // The pairs of positions to choose from, or with none, all.
+  // The winners of the first launch. In that launch this is empty, and all keys are searched.
   Items<Record<u64, 2>> candidates;
-  // A pair for each block. With no keys, those are `kUnbounded`.
+  // Gets each block's positions of the minimum and maximum, or `kUnbounded` if there are no keys.
   Position* winners;
 
   THRUSTLE_INLINE void operator()() const {

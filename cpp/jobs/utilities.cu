@@ -1,5 +1,6 @@
-// The elementwise kernels that any program may need: moves, positions, key words and argument
-// checks. Each is a `Step`, which loads what it needs for a position and then stores the result.
+// Elementwise kernels that every `Gpu` loads: they gather and scatter rows, copy indices, encode
+// keys and check arguments. Each is a grid-stride loop over a `Step`, whose `load` reads what one
+// position needs and whose `store` writes the result. Blocks are independent.
 
 #include "common/job_basics.cuh"
 #include "common/key_order.cuh"
@@ -11,7 +12,7 @@ namespace thrustle {
 constexpr int kItemsPerThread = int(UtilitySize::ItemsPerThread);
 constexpr Position kTile = kThreads * kItemsPerThread;
 
-// Runs `step.store(i, step.load(i))` for each i below `count`, with a thread's loads together.
+// Runs `step.store(i, step.load(i))` for each `i` below `count`. A thread's loads come first.
 template <class Step>
 THRUSTLE_INLINE void run_steps(Step step, Position count) {
   for (Position first = blockIdx.x * kTile + threadIdx.x; first < count;
@@ -28,7 +29,7 @@ THRUSTLE_INLINE void run_steps(Step step, Position count) {
   }
 }
 
-// A negative index comes out above every length.
+// A null array is the identity. A negative index is sign-extended, and so exceeds every length.
 __device__ Position read_index(const IndexArray& indices, Position position) {
   if (indices.address == 0) return position;
   if (indices.bytes == 8) return reinterpret_cast<const Position*>(indices.address)[position];
@@ -98,7 +99,7 @@ struct EncodeWord {
   }
 };
 
-// Reads first, so that a million threads with nothing new do not queue at one address.
+// An atomic maximum. It reads first, so that threads with nothing to add do not serialize.
 __device__ void raise_to(std::size_t report, int word, Position value) {
   Position* const own = reinterpret_cast<Position*>(report) + word;
   if (value > *static_cast<volatile Position*>(own)) atomicMax(own, value);

@@ -8,9 +8,9 @@
 
 namespace thrustle {
 
-// Any order by a whole key or by fields, for `Handles`.
+// Orders `Handles` by a whole key or by fields, as described at run time.
 struct ByAnyParts {
-  // Unless it is 0, a handle is the key, and that is one part.
+  // If this is 0, a handle is an address. Otherwise it is the key itself, which has one part.
   u64 held_bytes;
   u64 count;
   // The most significant first.
@@ -24,7 +24,7 @@ struct ByAnyParts {
   THRUSTLE_INLINE bool less(u64 a, u64 b) const { return held_bytes ? a < b : compare(a, b) < 0; }
   THRUSTLE_INLINE bool differ(u64 a, u64 b) const { return held_bytes ? a != b : compare(a, b); }
 
-  // Inlined in each unrolled loop, it would take longer to compile than all the rest.
+  // If this were inlined in each unrolled loop, it would dominate the compile time.
   __device__ __noinline__ int compare(u64 a, u64 b) const {
     for (u64 part = 0; part < count; ++part) {
       std::uint64_t words[2] = {};

@@ -1,9 +1,4 @@
-// Arrays, which are both sources and sinks.
-//
-// A source has a `Value` and a `len()`. It makes an item in two steps, so that a thread can have
-// many loads under way: `fetch(position, failure)` reads memory, and `finish(fetched, failure)`
-// computes. Either may note that the item fails, which is for the caller to report.
-// A sink has a `Value`, a `len()` and `store(position, value)`.
+// Arrays, which are both sources and sinks. terms.cuh describes the protocol.
 #pragma once
 
 #include "common/job_basics.cuh"
@@ -39,7 +34,8 @@ THRUSTLE_INLINE decltype(auto) dereference(const Reference<Source>& reference) {
   return load(*reference.source, reference.at);
 }
 
-// The lanes that call this together share out their rows, so that the accesses coalesce.
+// Copies one item for each active lane. The lanes cooperate on all of these items, so that
+// consecutive lanes access consecutive units.
 template <class Unit>
 __device__ __noinline__ void copy_row(const Unit* from, Unit* to, Position units) {
   const unsigned lanes = __activemask(), count = __popc(lanes);
@@ -62,7 +58,7 @@ struct Items {
   Value* items;
   Position count;
 
-  // A larger item is read where it lies.
+  // For a larger item, `fetch` returns only the address.
   static constexpr bool kIsSmall = Value::kBytes <= 64;
 
   THRUSTLE_INLINE Position len() const { return count; }
@@ -98,7 +94,8 @@ struct Items {
   }
 
  private:
-  // An array of `[f32; 4]` promises little alignment, but nearly always has it.
+  // An array of `[f32; 4]` is only guaranteed 4-byte alignment, but nearly always has 16. So the
+  // address is tested at run time, and items move in wider pieces where it allows.
   static constexpr int kPieceBytes = clamped(sizeof(Value) & -sizeof(Value), 1, 16);
   struct Wide {
     typename scalar::UnsignedOf<kPieceBytes>::Type pieces[sizeof(Value) / kPieceBytes];
@@ -140,7 +137,7 @@ struct Handles {
 
  private:
   static __device__ __noinline__ void copy(u64 from, u64 to, u64 bytes) {
-    // The lanes must agree on the unit, so it suits every item of theirs.
+    // `copy_row` needs one unit for all lanes, so take the widest that suits all of their items.
     const unsigned lanes = __activemask();
     u64 unit_bytes = 16;
     while (__any_sync(lanes, (from | to | bytes) & (unit_bytes - 1))) unit_bytes /= 2;
@@ -152,7 +149,7 @@ struct Handles {
   }
 };
 
-// An array of wide items as the units of its rows, from the last row to the first.
+// Addresses an array by units, with its items (`rows` of `units` each) in reverse order.
 template <class Unit>
 struct MirroredRows : Items<Unit> {
   Position units, rows;

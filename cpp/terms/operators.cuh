@@ -1,7 +1,9 @@
-// How two values combine; src/algorithms/operator.rs is the twin. An operator's `canonical` is
-// applied to each result that is stored. With `kScansPairwise`, each output of a scan is the
-// pairwise total of its prefix. One that `kCanFail` gets only the totals of neighbouring ranges in
-// one run.
+// The operators of reductions and scans. src/algorithms/operator.rs must give the same results.
+//
+// An operator combines two values with `operator()`, and `canonical` is applied to each result that
+// is stored. With `kScansPairwise`, each output of a scan is its prefix summed in the order of
+// tree.cuh, so rounding never makes a running sum of non-negative floats decrease. An operator that
+// `kCanFail` is only ever given the totals of adjacent ranges of one run, and never padding.
 #pragma once
 
 #include "common/job_basics.cuh"
@@ -27,8 +29,8 @@ struct IntegerSum : OperatorDefaults, Stateless {
   }
 };
 
-// Keeps the lesser of two ranks. A value's rank is its bits XOR `flip`, and also XOR
-// `flip_negative` if the top one is set. No two values have one rank.
+// Minimum or maximum: keeps the value of lesser rank. A value's rank is its bits XOR `flip`, and
+// also XOR `flip_negative` if its sign bit is set. Different values have different ranks.
 template <class Word>
 struct Extreme : OperatorDefaults {
   Record<u64, 2> flip, flip_negative;
@@ -38,7 +40,7 @@ struct Extreme : OperatorDefaults {
     return bits ^ scalar::load<Word>(flip, 0) ^ of_sign;
   }
 
-  // `flip_negative` leaves the top bit, so the same steps in reverse undo a rank.
+  // The inverse of `rank`. It works because `flip_negative` never changes the sign bit.
   THRUSTLE_INLINE Word with_rank(Word wanted) const {
     const Word always = scalar::load<Word>(flip, 0);
     return rank(wanted ^ always) ^ always;
@@ -73,7 +75,7 @@ struct Custom : OperatorDefaults, Function {
   using Function::kCanFail;
 };
 
-// A tuple of operators is a list of these, which ends in `KeepLeft`.
+// Combines the field at `kOffset` of two tuples. A chain of these ends in `KeepLeft`.
 template <u64 kOffset, class Field, class Operator, class Rest>
 struct Fieldwise {
   static constexpr bool kScansPairwise = Operator::kScansPairwise || Rest::kScansPairwise;

@@ -1,5 +1,4 @@
-// An order turns an item into a `key`, and says whether one key is `less` than another, and whether
-// the two `differ`.
+// An order has `key(item)`, and compares two keys with `less(a, b)` and `differ(a, b)`.
 #pragma once
 
 #include "common/key_order.cuh"
@@ -7,6 +6,7 @@
 
 namespace thrustle {
 
+// The base of orders whose keys are unsigned integers.
 struct WordOrder {
   template <class Word>
   THRUSTLE_INLINE bool less(Word a, Word b) const {
@@ -26,7 +26,7 @@ struct AllEqual : WordOrder, Stateless {
   }
 };
 
-// By up to 64 bits of a scalar. The members are those of a `KeyPart`.
+// Orders by a scalar of up to 64 bits at `kOffset`. The members are those of a `KeyPart`.
 template <class Stored, u64 kOffset, bool kIsFloat>
 struct ByPart : WordOrder {
   u64 sign, greatest_number, placed_nan, flip, mask;
@@ -38,6 +38,7 @@ struct ByPart : WordOrder {
   }
 };
 
+// Orders by `Major`, and breaks ties by `Minor`.
 template <class Major, class Minor>
 struct Then {
   Major major;

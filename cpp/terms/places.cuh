@@ -6,7 +6,7 @@
 
 namespace scalar {
 
-// A number, a bool or a record, from a record or from a class derived from one.
+// Reads a number, a bool or a record at byte `offset`.
 template <class T, class Unit, int N>
 THRUSTLE_INLINE T read(const Record<Unit, N>& record, u64 offset) {
   if constexpr (__is_class(T)) {
@@ -18,7 +18,7 @@ THRUSTLE_INLINE T read(const Record<Unit, N>& record, u64 offset) {
   }
 }
 
-// A captured number or record.
+// Reads a captured number or record from the words of a job.
 template <class T>
 THRUSTLE_INLINE T from_words(const u64* words) {
   if constexpr (__is_class(T)) {
@@ -36,7 +36,7 @@ THRUSTLE_INLINE T from_words(const u64* words) {
   }
 }
 
-// The record with 0 or 1 in the byte at `offset`.
+// Normalizes the byte at `offset` to 0 or 1.
 template <class Unit, int N>
 THRUSTLE_INLINE Record<Unit, N> with_bool(Record<Unit, N> record, u64 offset) {
   store(record, offset, u8(load<u8>(record, offset) != 0));
@@ -56,9 +56,10 @@ THRUSTLE_INLINE Array repeated(const Record<Unit, N>& item) {
 
 // Indexed parts
 //
-// Registers cannot be indexed. So where a record may be held in them, or has few candidates, every
-// candidate is masked in or out; a chain of selects would be optimised back into an address. Each
-// function takes the part at `Offset + position * Pitch`, for a `position` below `Positions`.
+// These access the part at `Offset + position * Pitch`, for a `position` below `Positions`. A
+// dynamic index would move a record from registers to local memory. So in a small record, every
+// candidate part is accessed under a mask. Selects would not do: the optimiser turns them back into
+// an index.
 
 template <class Whole, u64 Positions>
 constexpr bool kIsMasked = sizeof(Whole) <= 64 || (sizeof(Whole) <= 256 && Positions <= 4);
@@ -105,7 +106,7 @@ THRUSTLE_INLINE void write_indexed(Whole& record, u64 position, const Part& valu
 
 // Tables
 
-// No call writes to a table that it reads, so these loads may pass the kernel's stores.
+// No call writes to a table that it reads, so these loads can use the read-only cache.
 template <class Pieces>
 THRUSTLE_INLINE Pieces fetch(u64 address) {
   using Piece = typename Pieces::Unit;

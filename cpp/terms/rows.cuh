@@ -1,15 +1,16 @@
-// A warp works on consecutive items, in rows of one for each lane.
+// How a warp loads and stages its items. They are consecutive, and form rows of 32: lane `l` has
+// item `32 * row + l`, so that accesses coalesce.
 #pragma once
 
 #include "terms/memory.cuh"
 
 namespace thrustle {
 
-// The items of this warp, where each has `kRows` rows of `len` items, at least one.
+// The items of warp `number`, where each warp takes `kRows` rows. `len` must not be 0.
 template <int kRows>
 struct WarpItems {
   static constexpr unsigned kFull = kRows * kLanes;
-  // A warp past the end has no items, and begins at the last one, so that it too can read.
+  // A warp past the end has no items. It begins at the last item, so that its loads are in bounds.
   Position begin;
   unsigned count;
 
@@ -19,15 +20,16 @@ struct WarpItems {
 
   THRUSTLE_INLINE static unsigned slot(int row) { return row * kLanes + lane(); }
   THRUSTLE_INLINE bool has(int row) const { return slot(row) < count; }
-  // A warp past the end reports for the last item too, since it may run ahead of that item's warp.
+  // Whether this lane reports a failure in `row`. A warp past the end reports for the last item,
+  // since it may use that item before the warp that owns it has reported.
   THRUSTLE_INLINE bool reports(int row) const { return slot(row) < max(count, 1u); }
   THRUSTLE_INLINE Position position(int row) const { return begin + lane() + row * kLanes; }
 };
 
-// The registers that a thread can spare for loads, unless its kernel says otherwise.
+// The default budget of registers, in bytes, for the loads that a thread has in flight.
 constexpr int kUsualBatchBytes = 80;
 
-// The most rows that divide `rows` and fit a batch.
+// The largest divisor of `rows` whose items fit that budget.
 __host__ __device__ constexpr int rows_in_batch(int rows, int item_bytes,
                                                 int batch_bytes = kUsualBatchBytes) {
   int batch = clamped(batch_bytes / clamped(item_bytes, 4, batch_bytes), 1, rows);
@@ -35,8 +37,8 @@ __host__ __device__ constexpr int rows_in_batch(int rows, int item_bytes,
   return batch;
 }
 
-// When the failures of rows are reported. The end is faster, and suits a visitor that calls no
-// function of the user's and writes nothing that the source reads.
+// When `for_each_row` reports failures. `kAtTheEnd` is faster, but needs a visitor that calls no
+// user function and writes nothing that the source reads.
 enum class Reports { kBeforeVisits, kAtTheEnd };
 
 // Loads some rows again to report their failures, so the first load need keep only a flag.
@@ -56,7 +58,7 @@ THRUSTLE_INLINE void for_each_row(const Source& source, const WarpItems<kRows>& 
   using Value = typename Source::Value;
   constexpr int kBatch = rows_in_batch(
       kRows, clamped(kHeldBytes<Value>, kHeldBytes<Fetched<Source>>, 1 << 30), kBatchBytes);
-  // One branch serves many rows, so that their loads overlap.
+  // The bounds are checked once for a whole batch of rows, so that their loads overlap.
   bool has_unreported = false;
 #pragma unroll 1
   for (int done = 0; done < kRows; done += kBatch) {
@@ -74,10 +76,10 @@ THRUSTLE_INLINE void for_each_row(const Source& source, const WarpItems<kRows>& 
       for (int row = 0; row < kBatch; ++row) {
         fetched[row] = source.fetch(items.begin + min(items.slot(done + row), last), failures[row]);
       }
-      // Or else the compiler shares the loads of both branches, at two registers for each address.
+      // Keeps the compiler from merging the loads of both branches, at two registers per address.
       asm volatile("");
     }
-    // A function may read tables, which it could not do ahead of a store in `visit`.
+    // All items are finished before any is visited, as a table load cannot move above a store.
     Value values[kBatch];
 #pragma unroll
     for (int row = 0; row < kBatch; ++row) values[row] = source.finish(fetched[row], failures[row]);
@@ -99,13 +101,13 @@ THRUSTLE_INLINE void for_each_row(const Source& source, const WarpItems<kRows>& 
   if (has_unreported) report_rows(source, items, 0, kRows);
 }
 
-// A block's items in shared memory, a word at a time. Threads meet in no bank, whether they take
-// a row or `kRows` consecutive slots each.
+// A block's items in shared memory, for transposing between rows and `kRows` consecutive items per
+// thread. Each word of a value has its own padded plane, so neither access has bank conflicts.
 template <class Value, int kRows>
 struct Staging {
   static constexpr int kWords = Words<Value>::kCount, kSlots = kThreads * kRows;
 
-  // These are the slots of this thread: the one in a row, and its consecutive ones.
+  // The slots of this thread's item in a row, of its consecutive items, and of any item.
   THRUSTLE_INLINE static unsigned in_row(int row) {
     return warp() * kRows * (kLanes + 1) + lane() + row * (kLanes + 1);
   }
@@ -119,7 +121,7 @@ struct Staging {
     return all.get();
   }
 
-  // The whole warp calls this together, each lane for any of its items.
+  // Reads any of the warp's items. All lanes must call this together.
   THRUSTLE_INLINE Value of_warp(unsigned item) const {
     return get(at(warp() * kRows * kLanes + item));
   }
@@ -137,7 +139,7 @@ struct Staging {
   }
 };
 
-// With one row a thread touches only its own item, so that may be too large for shared memory.
+// With one row there is nothing to transpose, so the item stays in its thread and can be large.
 template <class Value>
 struct Staging<Value, 1> {
   Value own;

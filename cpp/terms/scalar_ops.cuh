@@ -1,5 +1,5 @@
-// What each operation of a `device_fn!` means on the device; src/device_fn/primitive.rs is its
-// twin. Where an operation fails, its result is unused. It needs --fmad=false and --device-int128.
+// The operations of a `device_fn!` on the device, which must match src/device_fn/primitive.rs. The
+// result of an operation that fails is unused. They need --fmad=false and --device-int128.
 #pragma once
 
 #include "terms/places.cuh"
@@ -25,8 +25,8 @@ THRUSTLE_INLINE bool is_negative(T value) {
 template <class T>
 using Operand = decltype(T() + Wrapping<T>());
 
-// The low bits of a result. CUDA 13.0 does not wrap `neg.s16` or `abs.s16`, and the optimiser makes
-// those of sums and products too. So it is kept from narrowing any such operation to 16 bits.
+// Truncates a result to `T`. CUDA 13.0 does not wrap `neg.s16` or `abs.s16`, which the optimiser
+// also derives from sums and products. The empty `asm` keeps it from narrowing to 16 bits.
 template <class T>
 THRUSTLE_INLINE T wrapped(Operand<T> result) {
   if constexpr (sizeof(T) == 2) asm("" : "+r"(result));
@@ -198,8 +198,7 @@ THRUSTLE_INLINE Record<u16, 1> to_f16(f32 value) {
 template <class To, class From>
 THRUSTLE_INLINE To cast(From value) {
   if constexpr (kIsFloat<From> && !kIsFloat<To>) {
-    // OperatorDefaults, unlike the maximum. Doubled for u128 as f32 it is infinity, which is right
-    // too.
+    // This is exact, unlike the maximum. For u128 and f32 its double is infinity, which also works.
     const From half_range = From(kSignBit<To>);
     if (is_nan(value)) return 0;
     if (value <= From(kLeast<To>)) return kLeast<To>;
@@ -225,7 +224,7 @@ THRUSTLE_INLINE T multiply(T left, T right) {
   return wrapped<T>(Operand<T>(left) * Operand<T>(right));
 }
 
-// 1 stands in for 0, which has failed the item, and for -1, which could overflow. A branch would
+// Replaces 0, for which the item has failed, and -1, which could overflow, with 1. A branch would
 // keep the loads of a thread's items from overlapping.
 template <class T>
 THRUSTLE_INLINE T safe_divisor(T divisor) {

@@ -1,4 +1,4 @@
-// Sinks that pass their items on. memory.cuh says what a sink is.
+// Sinks that wrap other sinks. terms.cuh describes the protocol.
 #pragma once
 
 #include "terms/memory.cuh"
@@ -34,7 +34,7 @@ struct MapInto {
   }
 };
 
-// A tuple is a list of these, which ends in `Discard`.
+// Stores the field at `kOffset` of each tuple. A chain of these ends in `Discard`.
 template <u64 kOffset, class Field, class Rest>
 struct Unzip {
   using Value = typename Rest::Value;
@@ -51,7 +51,7 @@ struct Unzip {
   }
 };
 
-// Leaves the items whose flag is false as they are.
+// Stores an item only if the flag at its position is true.
 template <class Sink, class Flags>
 struct Only : Sink {
   Flags flags;
@@ -62,7 +62,7 @@ struct Only : Sink {
   }
 };
 
-// An index that is out of range fails its item.
+// Stores item `i` at `sink[indices[i]]`. An index that is out of range fails its item.
 template <class Indices, class Sink, bool kIsSigned>
 struct Scatter {
   using Value = typename Sink::Value;
@@ -83,7 +83,7 @@ struct Scatter {
   }
 };
 
-// The first `width` units of rows that are `pitch` units apart.
+// Writes the first `width` units of rows that are `pitch` units apart.
 template <class Unit>
 struct Pitched : Items<Unit> {
   Position width, pitch;

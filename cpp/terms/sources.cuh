@@ -1,4 +1,4 @@
-// Sources that compute their items. memory.cuh says what a source is.
+// Sources that compute their items, or wrap other sources. terms.cuh describes the protocol.
 #pragma once
 
 #include "terms/memory.cuh"
@@ -35,7 +35,7 @@ struct Constant {
   THRUSTLE_INLINE const Value& finish(Nothing, Failure&) const { return value; }
 };
 
-// The first `period` units, over and over.
+// Repeats the first `period` of its units.
 template <class Unit, int kBytes>
 struct Pattern : Computed<Unit> {
   Position period;
@@ -57,6 +57,7 @@ struct Length {
   THRUSTLE_INLINE Value finish(Value length, Failure&) const { return length; }
 };
 
+// Cuts a source to a count that is read from device memory.
 template <class Source, class Count, bool kIsSigned>
 struct Take : Source {
   Count count;
@@ -66,7 +67,7 @@ struct Take : Source {
   }
 };
 
-// It is a sink if `Inner` is one.
+// Reverses a source or a sink.
 template <class Inner>
 struct Reversed : Inner {
   THRUSTLE_INLINE auto fetch(Position at, Failure& failure) const {
@@ -79,6 +80,7 @@ struct Reversed : Inner {
   }
 };
 
+// Yields a `Reference` to each item, so that the item is loaded only where it is used.
 template <class Source>
 struct Deferred {
   using Value = Reference<Source>;
@@ -104,7 +106,7 @@ struct Map {
   }
 };
 
-// The first item, and then the function of each and the one before it.
+// Item `i` is `function(source[i], source[i - 1])`. Item 0 is `source[0]`.
 template <class Source, class Function>
 struct Adjacent : Map<Source, Function> {
   struct Neighbours {
@@ -163,7 +165,7 @@ struct MapBoth : Both<First, Second> {
   }
 };
 
-// A tuple is a list of these, which ends in `NoFields`.
+// Fills in the field at `kOffset` of each tuple. A chain of these ends in `NoFields`.
 template <u64 kOffset, class Field, class Rest>
 struct Zip : Both<Field, Rest> {
   using Value = typename Rest::Value;
@@ -213,7 +215,7 @@ struct Gather {
   }
 };
 
-// An item in a gap does not fail. Only an item that would fail pays for the search that finds out.
+// Ignores the failures of items between segments. Only an item that fails searches the segments.
 template <class Source>
 struct InSegments : Source {
   SegmentTable segments;

@@ -1,5 +1,6 @@
-// A test picks out items. `start(source, position)` gives a function that the whole warp calls on
-// each row from there. An item that it picks counts only if `confirm(position)` agrees.
+// A test selects items for a survey or a compaction. `start(source, position)` returns a predicate,
+// which the whole warp calls on each row in turn from that position. A search for the first match
+// then calls `confirm(position)` on candidates, for checks that are too slow for every item.
 #pragma once
 
 #include "terms/orders.cuh"
@@ -21,7 +22,7 @@ struct PredicateIs : AlwaysConfirmed {
   }
 };
 
-// For pairs of keys.
+// Selects the pairs of keys that differ, or those that are equal.
 template <class Order, bool kWanted>
 struct Differs : AlwaysConfirmed {
   Order order;
@@ -34,8 +35,8 @@ struct Differs : AlwaysConfirmed {
   }
 };
 
-// PredicateIs `compare` the key before each item's, its own, and its position. Position 0 gets
-// `of_first`.
+// Makes a predicate from `compare(previous key, key, position)`, and `of_first` for position 0. The
+// previous key comes from the lane before, or for lane 0 from the last lane of the previous row.
 template <class Source, class Order, class Compare>
 THRUSTLE_INLINE auto with_neighbours(const Source& source, const Order& order, Position begin,
                                      bool of_first, Compare compare) {
@@ -63,7 +64,7 @@ struct StartsRun : AlwaysConfirmed {
   }
 };
 
-// An item that goes before the previous one of its segment.
+// Selects an item that sorts before its predecessor in the same segment.
 template <class Order>
 struct Descends {
   Order order;

@@ -1,4 +1,8 @@
-// Combines each tile of a source. The same job then combines those totals, until one is left.
+// Reductions whose blocks are independent.
+//
+// `Reduce` totals each tile of a source, in the order of tree.cuh. A warp transposes its rows
+// through shared memory, so that each thread combines consecutive items, and then lanes and warps
+// combine their totals. The job is launched again on the tiles' totals, until one is left.
 #pragma once
 
 #include "common/tree.cuh"
@@ -23,7 +27,8 @@ struct Reduce {
   using Value = typename Source::Value;
   Source source;
   Operator combine;
-  // If the grid has one block, these get the result, and otherwise the last two.
+  // A grid of one block combines `initial` with its total, and stores that in `sink`. A larger grid
+  // writes `totals` and `total_count` for the next launch.
   Constant<Value> initial;
   Sink sink;
   Value* totals;
@@ -91,7 +96,7 @@ struct Reduce {
     }
   }
 
-  // Leaves out the items from `count` on.
+  // The pairwise total of the first `count` items of this thread.
   template <class Get>
   THRUSTLE_INLINE Value total_of(int count, Get get) const {
     Value totals[kRows];
@@ -109,6 +114,8 @@ struct Reduce {
   }
 };
 
+// Reduces each segment with one block. Threads stride over the items, so the operator must be
+// exactly associative and commutative. In return, no item passes through shared memory.
 template <class Values, class Operator, class Sink>
 struct ReduceLongSegments {
   using Value = typename Values::Value;

@@ -1,4 +1,6 @@
-// Writes the first key and the total of each run, as far as the sinks reach, and counts the runs.
+// Reduce-by-key: writes the first key and the total of each run, as far as the sinks have room, and
+// counts the runs. It is a segmented scan (see runs.cuh) whose look-back also counts the heads,
+// which gives each run its output position.
 #pragma once
 
 #include "jobs/folds/runs.cuh"
@@ -32,7 +34,8 @@ struct ReduceRuns {
     const unsigned up_to_row = sum_up_to_lane(__popc(heads));
     const unsigned in_warp = shuffle(up_to_row, kLanes - 1);
 
-    // The place after the last item acts as a head, so that the last run's total is left before it.
+    // If the warp's last item ends a run, the slot after it acts as a head, so that the run gets
+    // its total.
     const unsigned after_last = unsigned{ends_a_run && items.count / kLanes == lane()}
                                 << items.count % kLanes;
     const unsigned own =
@@ -70,8 +73,8 @@ struct ReduceRuns {
   }
 
  private:
-  // The slot of the warp's head `number`. Lane `r` has the heads of row `r`, and how many there are
-  // up to its end.
+  // The slot of the warp's head `number`. Lane `r` has the head bits of row `r` in `heads`, and the
+  // number of heads in rows 0 to `r` in `up_to_row`.
   THRUSTLE_INLINE static unsigned find_head(unsigned heads, unsigned up_to_row, unsigned number) {
     unsigned row = 0, column = 0;
 #pragma unroll

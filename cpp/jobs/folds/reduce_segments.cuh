@@ -1,16 +1,21 @@
-// Writes the total of each segment. Blocks share out the items and not the segments, so any mix of
-// lengths keeps them all busy. Further blocks see to the empty segments.
+// Reduces each segment, by a segmented scan (see runs.cuh) that stores only each segment's last
+// total. Blocks divide the items, not the segments, so any mix of lengths keeps them all busy.
+// Extra blocks after the last tile write the results of empty segments.
 #pragma once
 
 #include "jobs/folds/runs.cuh"
 
 namespace thrustle {
 
-// Its positions are `begin..end`, of `len` in all.
+// A tile covers the positions `begin..end`, of `len` in all.
 struct TileRange {
   Position begin, end, len;
 };
 
+// The segments that have items in a block's tile. The whole block constructs it before loading the
+// items, so that its search overlaps those loads. `heads()` has a bit for each of this thread's
+// items that starts a segment or follows the end of one. `earliest()` is the first tile that
+// contributes to a segment that ends in this one.
 template <class Segments, int kRows>
 struct TileSegments;
 
@@ -30,8 +35,8 @@ struct TileSegments<UniformSegments, kRows> : TileRange {
     return (ends_here ? segments.begin(first) : begin) / (kThreads * kRows);
   }
 
-  // Calls `visit(segment, slot)` with the last item of each that ends here. With one row, that is
-  // the thread's own.
+  // Calls `visit(segment, slot)` with the last slot of each segment that ends in this tile. With
+  // one row, items are not in shared memory, so the thread that owns the slot makes the call.
   template <class Visit>
   THRUSTLE_INLINE void for_each_end(Visit visit) const {
     const Position length = segments.table.uniform_length;
@@ -103,8 +108,9 @@ struct TileSegments<ListedSegments, kRows> : TileRange {
     return of_block;
   }
 
-  // Visits each segment that has items here, once. Among very many empty ones, it is the thread
-  // with a segment's last item here that looks for it.
+  // Visits each segment that has items in this tile, once. Usually threads stride over the
+  // segments. If very many are empty, each thread instead searches for the segments of its own
+  // positions.
   template <class Visit>
   THRUSTLE_INLINE void for_each(Visit visit) const {
     const bool searches = kRows == 1 || last - first > 4 * kTile;
@@ -125,7 +131,7 @@ template <class Values, class Segments, class Operator, class Sink, class States
 struct ReduceSegments {
   static constexpr unsigned kTile = kThreads * kRows;
   static constexpr int kValueBytes = sizeof(typename Values::Value);
-  // Half a tile of words leaves room for as many blocks as a multiprocessor runs.
+  // A tile this small leaves enough shared memory for full occupancy.
   static constexpr int kBlocksThatFit =
       kValueBytes <= 4 && kRows <= 16 ? 8 : resident_with_look_back(kValueBytes);
   static constexpr int kResidentBlocks = kRows > 1 ? kBlocksThatFit : 0;
@@ -143,8 +149,8 @@ struct ReduceSegments {
     TileSegments<Segments, kRows> here{{begin, min(begin + kTile, len), len}, segments};
     auto staging = stage(values, WarpItems<kRows>(len));
     const unsigned heads = here.heads() | masked_items<Operator, kRows>(len, segments);
-    // The look-back has stand-ins for the tiles that it skips, which must not reach an operator
-    // that can fail.
+    // The look-back substitutes dummy totals for skipped tiles. An operator that can fail must not
+    // see those, so then no tile is skipped.
     const unsigned earliest = Operator::kCanFail ? 0 : here.earliest();
     total_runs<AnyHeads>(staging, heads, 0, combine, look_back, earliest);
     __syncthreads();

@@ -1,5 +1,10 @@
-// What the scans share: a tile that is cut into runs, in which a thread has `kRows` consecutive
-// items. A head is an item that starts a run.
+// The segmented scan behind `Scan`, `ReduceRuns` and `ReduceSegments`. The items are divided into
+// runs, by equal keys or by segments, and a head is an item that starts a run.
+//
+// A tile is staged in shared memory, and each thread scans `kRows` consecutive items. The run that
+// enters a thread then needs its carries (see tree.cuh), back to the nearest head. They come from
+// other lanes by shuffles, and from other warps and tiles by `LookBack`, which needs blocks to
+// start in order.
 #pragma once
 
 #include "common/look_back.cuh"
@@ -7,10 +12,11 @@
 
 namespace thrustle {
 
-// All of one length, but for the last. A prefix is one such segment, whose count cuts the items.
+// Segments of one length, of which the last may be short. A prefix is one such segment. These and
+// `ListedSegments` have separate kernels, which compile in half the time of one for both.
 struct UniformSegments {
   SegmentTable table;
-  // A bit for each multiple of the length.
+  // Bit `i` is set if `i` is a multiple of the length.
   u64 period;
 
   THRUSTLE_INLINE Position len() const { return table.is_prefix ? prefix_end(table) : kUnbounded; }
@@ -25,6 +31,7 @@ struct UniformSegments {
   }
 };
 
+// Segments that are given by arrays of offsets.
 struct ListedSegments {
   SegmentTable table;
 
@@ -37,7 +44,8 @@ struct ListedSegments {
   }
   THRUSTLE_INLINE bool has(Position position) const { return is_in_segment(table, position); }
 
-  // The number of a segment, or their count. The whole warp asks the same.
+  // The first segment that ends after `position`, or the number of segments. The whole warp calls
+  // this with the same position.
   THRUSTLE_INLINE Position first_ending_after(Position position) const {
     return warp_partition_point(0, table.count, [&](Position at) { return end(at) <= position; });
   }
@@ -46,10 +54,11 @@ struct ListedSegments {
 template <class Heads>
 constexpr bool kIsOneRun = scalar::kIsSame<Heads, void>;
 
-// It is 0 just if there are none. A `bool` needs fewer registers, but must be packed for a shuffle.
+// Nonzero if there is a head. A `bool` needs fewer registers, but must be packed for a shuffle.
 using AnyHeads = u32;
 
-// The total of the last run of some items, and their heads: a `Position` counts them.
+// Summarizes a range by the total of its last run, and by its heads. `Heads` is `Position` to count
+// them, a flag to say whether there are any, or `void` if all items are one run.
 template <class Value, class Heads>
 struct RunTotal {
   Value value;
@@ -59,7 +68,6 @@ struct RunTotal {
   THRUSTLE_INLINE RunTotal skipped() const { return {value, 1}; }
 };
 
-// Of items that are all one run.
 template <class Value>
 struct RunTotal<Value, void> {
   Value value;
@@ -69,7 +77,7 @@ struct RunTotal<Value, void> {
   THRUSTLE_INLINE RunTotal skipped() const { return *this; }
 };
 
-// The base of runs that leave no item out.
+// The base of the `Runs` types in which every item belongs to a run.
 struct Gapless {
   THRUSTLE_INLINE static bool covers(int) { return true; }
   THRUSTLE_INLINE static bool has(Position) { return true; }
@@ -144,7 +152,7 @@ struct RunsOfSegments<ListedSegments> {
 
   THRUSTLE_INLINE bool has(Position position) const { return segments.has(position); }
 
-  // Whether this lane's item of a row is in a segment. It follows `heads_of_rows`.
+  // Whether this lane's item of a row is in a segment. Call `heads_of_rows` first.
   THRUSTLE_INLINE bool covers(int row) const { return marks().covered[row] >> lane() & 1; }
 
  private:
@@ -158,11 +166,12 @@ struct RunsOfSegments<ListedSegments> {
     return of_warps[warp()];
   }
 
+  // Fills in the warp's `Marks`, 32 segments at a time, and returns the heads of row `lane()`.
   THRUSTLE_INLINE unsigned mark(Position begin, Position end) const {
     unsigned *const heads = marks().heads, *const covered = marks().covered;
     heads[lane()] = covered[lane()] = 0;
     __syncwarp();
-    // At first, `covered` has a bit wherever that changes.
+    // `covered` first gets a bit at each edge of a segment. A prefix XOR then fills in the rest.
     const auto toggle = [&](Position position) {
       const unsigned slot = max(position, begin) - begin;
       if (position < end) atomicXor(&covered[slot / kLanes], 1u << slot % kLanes);
@@ -181,7 +190,7 @@ struct RunsOfSegments<ListedSegments> {
       if (!(meetings >> lane() & 1)) toggle(from);
       if (!(meetings >> lane() & 2)) toggle(to);
       reached = shuffle(to, kLanes - 1);
-      // Very many more may be empty.
+      // If all 32 segments were empty, many more may be, so a new search skips them.
       searches = __all_sync(kAllLanes, from == to);
     }
     __syncwarp();
@@ -215,13 +224,14 @@ THRUSTLE_INLINE unsigned masked_items(Position len, const Runs& runs) {
   return masked;
 }
 
-// How many of a thread's items continue a run from before it.
+// How many of a thread's items continue the run that enters it.
 template <int kRows>
 THRUSTLE_INLINE int items_before_head(unsigned heads) {
   return heads ? __ffs(heads) - 1 : kRows;
 }
 
-// The total of this thread's last run. With `kStages`, each slot gets the total up to its item.
+// Scans this thread's items, and returns the total of its last run. With `kStages`, each item is
+// also replaced by its inclusive total.
 template <bool kStages, class Value, int kRows, class Operator>
 THRUSTLE_INLINE Value scan_staged(Staging<Value, kRows>& staging, unsigned heads,
                                   const Operator& combine) {
@@ -232,7 +242,7 @@ THRUSTLE_INLINE Value scan_staged(Staging<Value, kRows>& staging, unsigned heads
       });
 }
 
-// The carries from other warps, of the run that enters a thread.
+// The carries that other warps and tiles contribute to the run that enters a thread.
 template <class Total>
 struct RunCarries {
   Carries<Total> of_warp;
@@ -250,9 +260,9 @@ struct RunCarries {
   }
 };
 
-// The whole block calls this with the total of each thread's last run, and whether that starts in
-// the thread. The carries of the run that enters a thread go to `from_lanes(level, carry)`, the
-// nearest first, and the further ones are returned.
+// The whole block calls this with the total of each thread's last run, and whether the thread has a
+// head. For the run that enters a thread, the carries from other lanes go to `from_lanes(level,
+// carry)`, nearest first, and those from other warps and tiles are returned.
 template <class Heads, class Value, class Operator, class States, class FromLanes>
 THRUSTLE_INLINE auto carry_runs(Value total, bool has_head, unsigned heads_in_warp,
                                 const Operator& combine, const States& look_back, unsigned earliest,

@@ -1,4 +1,5 @@
-// Running totals within each run. A tile reads its items before it writes, so it works in place.
+// Inclusive and exclusive scans within each run, in one pass: see runs.cuh. A tile reads all its
+// items before it writes any, so the scan works in place.
 #pragma once
 
 #include "jobs/folds/runs.cuh"
@@ -13,7 +14,7 @@ struct Scan {
   Runs runs;
   Values values;
   Operator combine;
-  // One item makes the scan exclusive.
+  // The scan is exclusive if this has an item, and inclusive if it is empty.
   Constant<Value> initial;
   Sink sink;
   States look_back;
@@ -69,8 +70,8 @@ struct Scan {
   }
 
  private:
-  // Adds each carry by itself to each total that continues a run, a few registers of them at a
-  // time.
+  // Finishes a pairwise scan. Each carry is added separately to each total of the entering run,
+  // which keeps the order of tree.cuh. Half of the totals are in registers at a time.
   template <class ForEachCarry>
   THRUSTLE_INLINE void add_carries(Staging<Value, kRows>& staging, unsigned heads, Value previous,
                                    bool has_previous, ForEachCarry for_each_carry) const {
@@ -101,7 +102,8 @@ struct Scan {
     }
   }
 
-  // Adding each carry to each item would call a user's operator a dozen times an item.
+  // Finishes any other scan serially, from the total before this thread. That calls the operator
+  // once per item, where `add_carries` calls it a dozen times.
   THRUSTLE_INLINE void continue_from(Staging<Value, kRows>& staging, unsigned heads,
                                      unsigned masked, Value total) const {
     const bool is_exclusive = initial.count;

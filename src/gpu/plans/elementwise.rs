@@ -1,4 +1,4 @@
-//! Plans that move each item by itself.
+//! Plans of elementwise calls: transforms, copies, fills, scatters and reversals.
 
 use super::plan::{Action, JobPlan};
 use super::terms::{Holding, is_signed};
@@ -12,13 +12,14 @@ pub(super) static MOVES: Family = family!("moves");
 
 static FOR_EACH: Template = Template::new("ForEach", "jobs/for_each.cuh", Some(&MOVES));
 
-/// The loads that a thread has under way, which keep the memory system busy.
+/// The bytes that a thread loads at a time, which are enough to keep the memory system busy.
 const THREAD_BYTES: usize = 64;
 const MOST_ROWS: usize = 16;
-/// For arrays that move as units, of up to a vector each.
+/// The rows of `fill` and `reverse`, which move units of up to `VECTOR_BYTES`.
 const UNIT_ROWS: usize = 4;
 const VECTOR_BYTES: usize = 16;
-/// Of a value to fill with. It travels as a kernel parameter, so that a graph keeps its own copy.
+/// The most bytes of a fill value per launch. It is a kernel parameter, so a graph keeps its own
+/// copy.
 const PATTERN_BYTES: usize = 1024;
 
 fn launch<'a>(plan: &mut JobPlan<'a>, (len, rows): (usize, usize), ends: impl Members<'a>) {

@@ -23,7 +23,7 @@ static REDUCE_RUNS: Template =
     Template::new("ReduceRuns", "jobs/folds/reduce_runs.cuh", Some(&REDUCTIONS));
 static SCAN: Template = Template::new("Scan", "jobs/folds/scan.cuh", Some(&SCANS));
 
-/// The most that `Reduce` takes, so that there are few totals to combine afterwards.
+/// The largest tile that `Reduce` supports, which leaves the fewest totals to combine afterwards.
 const REDUCED_TILE: usize = 32 * THREADS;
 
 /// A block for each segment is fastest if they have this many items on average, and each multiprocessor
@@ -31,7 +31,8 @@ const REDUCED_TILE: usize = 32 * THREADS;
 const LEAST_ITEMS_FOR_A_BLOCK: usize = 2048;
 const LEAST_BLOCKS_PER_MULTIPROCESSOR: usize = 4;
 
-/// Shared memory comes out of the L1 cache, which a gather or a table needs.
+/// The most rows for a gather or a table lookup. Those need the L1 cache, which shared memory
+/// reduces.
 const GATHERED_ROWS: usize = 16;
 
 /// The scratch of the C++ `LookBack`.
@@ -41,7 +42,7 @@ struct LookBack {
     entry_words: usize,
 }
 
-/// Reserves it for tiles of `rows` that pass on a `RunTotal`: an item, followed by `Heads`.
+/// Reserves a look-back for tiles of `rows`, whose `RunTotal` is an item followed by `Heads`.
 fn look_back<Heads>(plan: &mut JobPlan<'_>, len: usize, rows: usize, item: Layout) -> LookBack {
     let tiles = len.div_ceil(THREADS * rows);
     let align = item.align().min(size_of::<u64>()).max(align_of::<Heads>());
@@ -84,7 +85,8 @@ pub(super) fn reduce<'a>(plan: &mut JobPlan<'a>, request: &'a Reduce<'_>) -> Res
     }
 }
 
-/// Returns the totals of the tiles, and their number on the device. A single one goes to `output`.
+/// Adds one launch of `Reduce`, and returns the arrays for its tiles' totals and their count. A
+/// single tile writes to `output` instead.
 fn reduce_tiles<'a>(
     plan: &mut JobPlan<'a>,
     (len, tile): (usize, usize),
@@ -102,8 +104,8 @@ fn reduce_tiles<'a>(
     (totals, count)
 }
 
-/// Whether it combines an array of 4- or 8-byte numbers into another, in an order that cannot show.
-fn is_free_of_order(values: &Input<'_>, fold: &Fold<'_>, output: &Output<'_>) -> bool {
+/// Whether both sides are arrays of 4- or 8-byte numbers, and the order of combining cannot matter.
+fn can_reduce_in_any_order(values: &Input<'_>, fold: &Fold<'_>, output: &Output<'_>) -> bool {
     let is_exact = match fold.operation {
         Operation::Sum(scalar) => scalar.infinity().is_none(),
         Operation::Extreme { .. } => true,
@@ -130,7 +132,7 @@ fn reduce_segments<'a>(
         if may_be_empty { segments.count(values.len).div_ceil(THREADS * rows) } else { 0 };
     let mut blocks = states.tiles + fillers;
     // Both jobs are loaded, as the next call may have other segments.
-    if is_free_of_order(values, fold, output) {
+    if can_reduce_in_any_order(values, fold, output) {
         let count = segments.count(values.len);
         let are_long = values.len / count.max(1) >= LEAST_ITEMS_FOR_A_BLOCK
             && segments.longest(values.len)
@@ -155,7 +157,8 @@ fn reduce_segments<'a>(
 
 pub(super) fn scan<'a>(plan: &mut JobPlan<'a>, request: &'a Scan<'_>) -> Result<()> {
     let Scan { runs, values, fold, output } = request;
-    // One run has no heads, and only heads keep the padding from an operator that can fail.
+    // An operator that can fail must not see padding, which is masked by marking it as heads.
+    // `OneRun` has no heads, so one segment takes its place.
     let whole = &Runs::OfSegments(RawSegments::Uniform(values.len));
     let runs = if matches!(runs, Runs::One) && fold.operation.can_fail() { whole } else { runs };
     let rows = scan_group(fold.item);
@@ -219,7 +222,7 @@ impl<'a> Code<'a> {
         })
     }
 
-    /// The operator, and a `Constant` with one item or none.
+    /// Writes the members `combine` and `initial`, which is a `Constant` with one item or none.
     fn fold(&mut self, fold: &Fold<'a>) -> &mut Self {
         let initial = fold.initial.as_ref().map_or(&[][..], Literal::bytes);
         self.operator("combine", &fold.operation)

@@ -1,4 +1,5 @@
-//! The primitives, on a GPU. Each is a pure function that writes a [`JobPlan`].
+//! The primitives on a GPU. Each has a planner: a pure function that turns a request into a
+//! [`JobPlan`].
 
 mod elementwise;
 mod folds;
@@ -120,7 +121,7 @@ impl Primitives for Gpu {
 type Planner<R> = for<'a> fn(&mut JobPlan<'a>, &'a R) -> Result<()>;
 
 impl Gpu {
-    /// For a request whose results stay on the device.
+    /// Runs a request whose results stay on the device.
     fn queued<R>(
         &mut self,
         name: &str,
@@ -139,7 +140,7 @@ impl Gpu {
         }
     }
 
-    /// Returns the first two words of the mailbox.
+    /// Runs a request, waits for it, and returns the first two words of the mailbox.
     fn waited<R>(
         &mut self,
         name: &str,

@@ -32,7 +32,7 @@ struct Tiles<'a> {
     request: &'a Merge<'a>,
     keys: Holding,
     values: Holding,
-    /// For each thread.
+    /// The items that each thread merges.
     items: usize,
 }
 
@@ -56,7 +56,7 @@ impl<'a> Tiles<'a> {
         })
     }
 
-    /// Those of `MergeTiles`.
+    /// Writes the members of `MergeTiles`.
     fn members<'c>(&self, code: &'c mut Code<'a>, splits: Span) -> &'c mut Code<'a> {
         let Pairs { keys, values } = &self.request.outputs;
         self.inputs(code).word("splits", splits.address());

@@ -1,4 +1,4 @@
-//! The actions of one call, and the one way in which they are prepared and queued.
+//! The actions of one call, and how they are measured, loaded and queued.
 
 use crate::base::{Carver, Home, Result, Span};
 use crate::executor::Scratch;
@@ -15,7 +15,7 @@ pub(super) enum Typing {
     AllAsHandles,
 }
 
-/// The addresses through which a call that waits gives its result.
+/// The memory through which a blocking call returns its result.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Places {
     pub(super) mailbox: usize,
@@ -40,7 +40,7 @@ pub(super) struct JobPlan<'a> {
 type Write<'w, 'a> = &'w dyn Fn(&mut JobPlan<'a>) -> Result<()>;
 
 impl<'a> JobPlan<'a> {
-    /// Measures the plan. It takes handles only where that spares a compilation.
+    /// Measures the plan with exact types, or with handles if that avoids a run-time compilation.
     pub(super) fn choose(limits: &Limits, write: Write<'_, 'a>) -> Result<Self> {
         let measure = |typing| Self::measure(limits, typing, write);
         let exact = measure(Typing::Exact)?;
@@ -82,7 +82,7 @@ impl<'a> JobPlan<'a> {
             .filter_map(|action| if let Action::Launch(job) = action { Some(job) } else { None })
     }
 
-    /// The kernel of each job.
+    /// Loads the kernel of each job.
     pub(super) fn load(&self, queue: &Queue) -> Result<Vec<Kernel>> {
         Job::load_all(queue, &self.jobs().collect::<SmallVec<[_; 4]>>())
     }
@@ -123,12 +123,13 @@ impl<'a> JobPlan<'a> {
         self.actions.push(Action::Launch(Job::new(template, blocks, members)));
     }
 
-    /// A piece of scratch.
+    /// Reserves `len` 64-bit words of scratch.
     pub(super) fn words(&mut self, len: usize) -> Span {
         Span::new(self.scratch.take::<u64>(len), len, Home::AnyDevice)
     }
 
-    /// The address of `words` through which the next job's `tiles` pass their totals.
+    /// Reserves the states of a look-back, and returns their address. One tile reads none, so they
+    /// are zeroed only if there are more.
     pub(super) fn states(&mut self, tiles: usize, words: usize) -> usize {
         let states = self.words(words);
         if tiles > 1 {

@@ -9,7 +9,7 @@ use crate::request::{Input, Reverse};
 use crate::{Max, RadixKey, Sort, Sum};
 use std::cell::RefCell;
 
-/// Keys of 4 and 8 bytes have kernels of their own. So does each pair with values that is listed.
+/// Keys of 4 and 8 bytes have kernels of their own, as do the key-value pairs that are listed here.
 fn plan_typed_keys(list: &dyn Fn(&JobPlan<'_>)) {
     fn of_key<K: RadixKey>(list: &dyn Fn(&JobPlan<'_>)) {
         let (sort, check) =
@@ -53,7 +53,7 @@ fn plan_folds<K: Copy>(check: Check<'_>, sort: &Sort<'_, K>) {
     of_word::<K, u64, f64>(check, sort);
 }
 
-/// `fill` and `reverse` move units of each width. An odd number of them is no wider unit.
+/// `fill` and `reverse` have a kernel for each width of unit. Three units never form a wider one.
 fn plan_moves(list: &dyn Fn(&JobPlan<'_>)) {
     fn of_unit<Unit: RadixKey>(check: Check<'_>) {
         tests::fill(check, [Unit::zeroed(); 3]);

@@ -17,7 +17,8 @@ const COMBINED_BYTES: usize = 32 << 10;
 /// The rows of values that a thread takes at a time, and how many such blocks surely fit the
 /// registers of a multiprocessor.
 const LIGHT_SHAPE: (usize, usize) = (16, 4);
-/// The same for long functions. So few blocks still need several loads in each thread.
+/// The same for long functions. With so few blocks, each thread still needs several loads in
+/// flight.
 const HEAVY_SHAPE: (usize, usize) = (4, 6);
 
 /// What the launches of one request share.

@@ -17,7 +17,8 @@ static COMPACT: Template = Template::new("Compact", "jobs/compact.cuh", Some(&CO
 const SURVEYED_ROWS: usize = 16;
 /// The blocks that fill a multiprocessor.
 const FILLING_BLOCKS: usize = 8;
-/// So few that they run at once, and go through the items together until one is found.
+/// The blocks per multiprocessor of a survey. All are resident, so they advance through the input
+/// together and can stop at the first match.
 const SURVEYING_BLOCKS: usize = 4;
 /// The words of shared memory for each thread of a compaction.
 const COMPACTED_WORDS: usize = 40;
@@ -61,7 +62,7 @@ pub(super) fn survey<'a>(plan: &mut JobPlan<'a>, request: &'a Survey<'_>) -> Res
     Ok(())
 }
 
-/// It finds both, since the keys take longer to read than to compare.
+/// Always finds both extremes, since reading the keys costs more than comparing them.
 pub(super) fn extremes<'a>(plan: &mut JobPlan<'a>, request: &'a Extremes<'_>) -> Result<()> {
     let Extremes { keys, order, .. } = request;
     let rows = if keys.is_heavy() { 1 } else { SURVEYED_ROWS };

@@ -1,4 +1,4 @@
-//! The C++ types of cpp/jobs that stand for inputs, outputs, operators, orders and tests.
+//! Writes inputs, outputs, operators, orders and tests as the C++ terms of cpp/terms/terms.cuh.
 
 use super::plan::{JobPlan, Typing};
 use crate::base::{Scalar, ScalarKind, Span};
@@ -65,7 +65,7 @@ impl JobPlan<'_> {
 
     pub(super) fn holding_values(&self, values: &Input<'_>) -> Holding {
         if values.can_fail() {
-            // Only those that are written may fail, so the others are not computed.
+            // Only a value that is written may fail, so the others must not be computed.
             Holding::Deferred
         } else if self.typing == Typing::Exact || values.plain().is_none() {
             Holding::exact(values.item)
@@ -74,7 +74,7 @@ impl JobPlan<'_> {
         }
     }
 
-    /// For positions or flags that are written.
+    /// How a search writes its positions or flags.
     pub(super) fn holding_answers(&self, answers: &Output<'_>) -> Holding {
         if self.typing == Typing::Exact || answers.item.size() == 1 {
             Holding::exact(answers.item)
@@ -84,7 +84,7 @@ impl JobPlan<'_> {
     }
 }
 
-/// Of an order by columns, the most significant first.
+/// The key parts of an order by columns, the most significant first.
 fn parts(order: &Ordering<'_>) -> SmallVec<[KeyPart; 4]> {
     let Order::Columns(columns) = order.order() else { return SmallVec::new() };
     key_words(columns).iter().flat_map(|word| &word.parts).map(|column| column.part).collect()
@@ -118,7 +118,7 @@ impl Input<'_> {
         })
     }
 
-    /// Among those that are read for each item.
+    /// Whether this input, or any nested one that is read for each item, satisfies `is_wanted`.
     fn has_part(&self, is_wanted: &dyn Fn(&Reads<'_>) -> bool) -> bool {
         let has = |input: &Self| input.has_part(is_wanted);
         is_wanted(&self.reads)
@@ -179,7 +179,7 @@ pub(super) fn is_signed(indices: &Indices<'_>) -> bool {
     indices.scalar.kind == ScalarKind::Signed
 }
 
-/// Of the member that is written.
+/// The C++ name of the member that a method writes.
 type Name = &'static str;
 
 impl<'a> Code<'a> {
@@ -283,7 +283,7 @@ impl<'a> Code<'a> {
         })
     }
 
-    /// With handles, only an array gives a job that can be precompiled.
+    /// Writes a source that yields what `holding` says. Only a plain array can become `Handles`.
     pub(super) fn held(&mut self, name: Name, input: &Input<'a>, holding: Holding) -> &mut Self {
         match (holding, input.plain()) {
             (Holding::Deferred, _) => {
@@ -403,7 +403,7 @@ impl<'a> Code<'a> {
         }
     }
 
-    /// For `len` items, at least one.
+    /// Writes the member `test`, for `len` items. `len` must not be 0.
     pub(super) fn test(&mut self, test: Test<'a>, items: Holding, len: usize) -> &mut Self {
         match test {
             Test::Passes(predicate) | Test::Fails(predicate) => {

@@ -24,7 +24,7 @@ pub(super) fn items<T>() -> Input<'static> {
 /// How each request is planned, and what is done with the plan.
 #[derive(Clone, Copy)]
 pub(super) struct Check<'a> {
-    /// `None` chooses as a call does.
+    /// With `None`, the typing is chosen as in a real call.
     pub(super) typing: Option<Typing>,
     pub(super) visit: &'a dyn Fn(&JobPlan<'_>),
 }
