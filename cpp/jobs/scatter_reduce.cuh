@@ -295,10 +295,10 @@ struct SlotTable {
 
 // The operator of a float sum's first pass, which finds each slot's peak: its greatest exponent.
 // Unlike `Extreme`, it needs no compare-and-swap loop.
-struct Peak;
+struct Peak : Stateless {};
 
 template <>
-struct Atomic<Peak> : Stateless {
+struct Atomic<Peak> : Peak {
   using Total = u32;
   THRUSTLE_INLINE u32 total_of(u32 magnitude) const { return magnitude; }
   THRUSTLE_INLINE static u32 join(u32 a, u32 b) { return max(a, b); }
