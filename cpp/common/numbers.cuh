@@ -3,8 +3,6 @@
 
 #include "common/record.cuh"
 
-#define THRUSTLE_INLINE __device__ __forceinline__
-
 namespace thrustle {
 
 using scalar::f32, scalar::f64, scalar::u128, scalar::u16, scalar::u32, scalar::u64, scalar::u8;
@@ -19,7 +17,7 @@ THRUSTLE_INLINE u32 highest_bit(u32 value) {
   return value;
 }
 
-// These never descend as their argument ascends.
+// These conversions round, but are monotonic.
 THRUSTLE_INLINE float to_float(u32 value) { return value; }
 THRUSTLE_INLINE float to_float(u64 value) { return value; }
 
@@ -61,7 +59,7 @@ struct SmallDivisor {
   THRUSTLE_INLINE u32 remainder(u32 number) const { return number - quotient(number) * divisor; }
 };
 
-// Mixes the bits of a counter, for drawing samples.
+// Hashes a counter, to choose pseudo-random samples.
 THRUSTLE_INLINE u32 scramble(u32 bits) {
   bits *= 0x9e3779b1;
   bits = (bits ^ bits >> 15) * 0x85ebca6b;

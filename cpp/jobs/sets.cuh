@@ -1,14 +1,19 @@
-// Set operations: a merge in which the n-th copy of a key in one input is matched with the n-th in
-// the other. Whatever the order says, each output is a copy of some input.
+// Set operations on sorted multisets: a merge in which the n-th copy of a key in one input is
+// matched with the n-th copy in the other.
+//
+// `SplitSets` cuts the inputs into tiles without separating a match. In `CombineSets`, each thread
+// walks its part of a tile and marks the items to keep. A look-back over their counts, which needs
+// blocks to start in order, gives the output offset. Even if the inputs are unsorted, each output
+// is a copy of some input.
 #pragma once
 
-#include "common/tally.cuh"
+#include "common/look_back.cuh"
 #include "jobs/merge.cuh"
 
 namespace thrustle {
 
-// How many items of each input are before a cut that parts no match: `diagonal` in all, or one more
-// (moderngpu's balanced path). `key(is_second, position)` gives each key.
+// moderngpu's balanced path: how many items of each input lie before a cut that separates no match.
+// They add up to `diagonal`, or to one more. `key(is_second, position)` reads a key.
 template <class Count, class Order, class Key>
 THRUSTLE_INLINE Pair<Count, Count> balanced_path(Count a_count, Count b_count, Count diagonal,
                                                  const Order& order, Key key) {
@@ -30,33 +35,30 @@ THRUSTLE_INLINE Pair<Count, Count> balanced_path(Count a_count, Count b_count, C
   return {a - min(added, unmatched / 2), b + added};
 }
 
-// For each tile, and for the end, the position in each input.
+// Finds the position in each input of each tile boundary.
 template <class Inputs>
-struct SplitSets {
-  Inputs inputs;
-  Position tile;
-  Items<Record<u64, 1>> splits;
-
+struct SplitSets : SplitMerge<Inputs> {
   THRUSTLE_INLINE void operator()() const {
+    const Inputs& inputs = this->inputs;
     const Position number = thread_number(), lens[] = {inputs.first.len(), inputs.second.len()};
-    if (2 * number >= splits.count) return;
+    if (2 * number >= this->splits.count) return;
     const auto [a, b] = balanced_path(
-        lens[0], lens[1], min(number * tile, lens[0] + lens[1]), inputs.order,
+        lens[0], lens[1], min(number * this->tile, lens[0] + lens[1]), inputs.order,
         [&](bool is_second, Position at) { return inputs.order.key(inputs.held(is_second, at)); });
-    store_position(splits, 2 * number, a);
-    store_position(splits, 2 * number + 1, b);
+    store_position(this->splits, 2 * number, a);
+    store_position(this->splits, 2 * number + 1, b);
   }
 };
 
-// Its diagonals are one item less than a tile apart, which leaves room for the rest of a match.
+// The cuts are one item less than a tile apart, which leaves room to complete a match.
 template <class Inputs, class Sink, int kItems>
 struct CombineSets : MergeTiles<Inputs, Sink, kItems> {
   using Tiles = MergeTiles<Inputs, Sink, kItems>;
   using Window = typename Tiles::Window;
-  // Whether it keeps an item of either input that has no match, and the first of a match.
+  // Whether to keep the unmatched items of each input, and the first input's item of each match.
   u64 keeps_first, keeps_second, keeps_match;
-  Integer count;
-  Tally tally;
+  IntegerOutput count;
+  CountLookBack look_back;
 
   THRUSTLE_INLINE void operator()() const {
     __shared__ typename Tiles::Held held[Tiles::kHeld];
@@ -71,14 +73,14 @@ struct CombineSets : MergeTiles<Inputs, Sink, kItems> {
 
     Steps steps{};
     if (window.count > 0) {
-      this->hold(window, held);
+      this->load_keys(window, held);
       steps = walk(held, window);
     }
     const unsigned kept = (keeps_first ? steps.in_first & ~steps.in_second : 0) |
                           (keeps_second ? steps.in_second & ~steps.in_first : 0) |
                           (keeps_match ? steps.in_first & steps.in_second : 0);
     const unsigned up_to_own = sum_up_to_lane(__popc(kept));
-    const Tally::Place place = tally.place(shuffle(up_to_own, kLanes - 1), false);
+    const CountLookBack::Place place = look_back.place(shuffle(up_to_own, kLanes - 1), false);
     unsigned slot = place.before_warp + up_to_own - __popc(kept);
 #pragma unroll
     for (int item = 0; item < kItems; ++item) {
@@ -96,9 +98,9 @@ struct CombineSets : MergeTiles<Inputs, Sink, kItems> {
   }
 
  private:
-  // Each of a thread's steps takes an item or a match.
+  // A thread's walk through the tile. Each step consumes an unmatched item or a matched pair.
   struct Steps {
-    // Its first inputs.
+    // Where the walk starts in each input.
     int a, b;
     // A bit for each step that takes an item of that input.
     unsigned in_first, in_second;

@@ -1,4 +1,4 @@
-// Sources that compute their items. memory.cuh says what a source is.
+// Sources that compute their items, or wrap other sources. terms.cuh describes the protocol.
 #pragma once
 
 #include "terms/memory.cuh"
@@ -35,7 +35,7 @@ struct Constant {
   THRUSTLE_INLINE const Value& finish(Nothing, Failure&) const { return value; }
 };
 
-// The first `period` units, over and over.
+// Repeats the first `period` of its units.
 template <class Unit, int kBytes>
 struct Pattern : Computed<Unit> {
   Position period;
@@ -57,6 +57,7 @@ struct Length {
   THRUSTLE_INLINE Value finish(Value length, Failure&) const { return length; }
 };
 
+// Cuts a source to a count that is read from device memory.
 template <class Source, class Count, bool kIsSigned>
 struct Take : Source {
   Count count;
@@ -66,7 +67,7 @@ struct Take : Source {
   }
 };
 
-// It is a sink if `Inner` is one.
+// Reverses a source or a sink.
 template <class Inner>
 struct Reversed : Inner {
   THRUSTLE_INLINE auto fetch(Position at, Failure& failure) const {
@@ -79,6 +80,7 @@ struct Reversed : Inner {
   }
 };
 
+// Yields a `Reference` to each item, so that the item is loaded only where it is used.
 template <class Source>
 struct Deferred {
   using Value = Reference<Source>;
@@ -104,7 +106,7 @@ struct Map {
   }
 };
 
-// The first item, and then the function of each and the one before it.
+// Item `i` is `function(source[i], source[i - 1])`. Item 0 is `source[0]`.
 template <class Source, class Function>
 struct Adjacent : Map<Source, Function> {
   struct Neighbours {
@@ -163,7 +165,7 @@ struct MapBoth : Both<First, Second> {
   }
 };
 
-// A tuple is a list of these, which ends in `NoFields`.
+// Fills in the field at `kOffset` of each tuple. A chain of these ends in `NoFields`.
 template <u64 kOffset, class Field, class Rest>
 struct Zip : Both<Field, Rest> {
   using Value = typename Rest::Value;
@@ -180,54 +182,40 @@ template <class Tuple>
 struct NoFields : Stateless {
   using Value = Tuple;
 
-  THRUSTLE_INLINE Position len() const { return kEndless; }
+  THRUSTLE_INLINE Position len() const { return kUnbounded; }
   THRUSTLE_INLINE Nothing fetch(Position, Failure&) const { return {}; }
   THRUSTLE_INLINE Value finish(Nothing, Failure&) const { return {}; }
 };
 
-// An index that is out of range yields zero bits.
-template <class Indices, class Source, bool kIsSigned>
+// Item `i` is `source[indices[i]]`. An index that is out of range yields zero bits, and with
+// `kIsChecked` it also fails its item.
+template <class Indices, class Source, bool kIsSigned, bool kIsChecked>
 struct Gather {
   using Value = typename Source::Value;
   using Found = Pair<bool, Fetched<Source>>;
   Indices indices;
   Source source;
+  FailureRecord* record;
 
   THRUSTLE_INLINE Position len() const { return indices.len(); }
 
   THRUSTLE_INLINE Found fetch(Position at, Failure& failure) const {
-    return fetch_at_index(index(at, failure), failure);
+    const Position index =
+        position_of<kIsSigned>(indices.finish(indices.fetch(at, failure), failure));
+    const Position len = source.len();
+    if constexpr (kIsChecked) {
+      failure.record = record;
+      failure.note_if(index >= len, kIndexCause<kIsSigned>, 0, index, len);
+    }
+    return {index < len, index < len ? source.fetch(index, failure) : Fetched<Source>{}};
   }
 
   THRUSTLE_INLINE Value finish(const Found& found, Failure& failure) const {
     return found.first ? source.finish(found.second, failure) : Value{};
   }
-
- protected:
-  THRUSTLE_INLINE Position index(Position at, Failure& failure) const {
-    return position_of<kIsSigned>(indices.finish(indices.fetch(at, failure), failure));
-  }
-
-  THRUSTLE_INLINE Found fetch_at_index(Position index, Failure& failure) const {
-    const bool exists = index < source.len();
-    return {exists, exists ? source.fetch(index, failure) : Fetched<Source>{}};
-  }
 };
 
-// An index that is out of range fails its item.
-template <class Indices, class Source, bool kIsSigned>
-struct CheckedGather : Gather<Indices, Source, kIsSigned> {
-  FailureRecord* record;
-
-  THRUSTLE_INLINE auto fetch(Position at, Failure& failure) const {
-    const Position index = this->index(at, failure), len = this->source.len();
-    failure.record = record;
-    failure.note_if(index >= len, kIndexCause<kIsSigned>, 0, index, len);
-    return this->fetch_at_index(index, failure);
-  }
-};
-
-// An item in a gap does not fail. Only an item that would fail pays for the search that finds out.
+// Ignores the failures of items between segments. Only an item that fails searches the segments.
 template <class Source>
 struct InSegments : Source {
   SegmentTable segments;

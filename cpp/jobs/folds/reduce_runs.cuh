@@ -1,8 +1,9 @@
-// Writes the first key and the total of each run, as far as the sinks reach, and counts the runs.
+// Reduce-by-key: writes the first key and the total of each run, as far as the sinks have room, and
+// counts the runs. It is a segmented scan (see runs.cuh) whose look-back also counts the heads,
+// which gives each run its output position.
 #pragma once
 
 #include "jobs/folds/runs.cuh"
-#include "terms/terms.cuh"
 
 namespace thrustle {
 
@@ -17,7 +18,7 @@ struct ReduceRuns {
   Operator combine;
   KeySink key_sink;
   ValueSink value_sink;
-  Integer count;
+  IntegerOutput count;
   States look_back;
 
   THRUSTLE_INLINE void operator()() const {
@@ -33,12 +34,13 @@ struct ReduceRuns {
     const unsigned up_to_row = sum_up_to_lane(__popc(heads));
     const unsigned in_warp = shuffle(up_to_row, kLanes - 1);
 
-    // The place after the last item acts as a head, so that the last run's total is left before it.
+    // If the warp's last item ends a run, the slot after it acts as a head, so that the run gets
+    // its total.
     const unsigned after_last = unsigned{ends_a_run && items.count / kLanes == lane()}
                                 << items.count % kLanes;
     const unsigned own =
         heads_of_thread<kRows>(shuffle(heads | after_last, lane() * kRows / kLanes)) |
-        spared_items<Operator, kRows>(len, runs);
+        masked_items<Operator, kRows>(len, runs);
     // Padding counts as a head too. Only warps that have no items come after it.
     const unsigned passed_on = in_warp + (Operator::kCanFail && items.count < items.kFull);
     const auto carries = total_runs<Position>(staging, own, passed_on, combine, look_back, 0);
@@ -71,8 +73,8 @@ struct ReduceRuns {
   }
 
  private:
-  // The slot of the warp's head `number`. Lane `r` has the heads of row `r`, and how many there are
-  // up to its end.
+  // The slot of the warp's head `number`. Lane `r` has the head bits of row `r` in `heads`, and the
+  // number of heads in rows 0 to `r` in `up_to_row`.
   THRUSTLE_INLINE static unsigned find_head(unsigned heads, unsigned up_to_row, unsigned number) {
     unsigned row = 0, column = 0;
 #pragma unroll

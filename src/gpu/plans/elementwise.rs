@@ -1,4 +1,4 @@
-//! Plans that move each item by itself.
+//! Plans of elementwise calls: transforms, copies, fills, scatters and reversals.
 
 use super::plan::{Action, JobPlan};
 use super::terms::{Holding, is_signed};
@@ -12,13 +12,14 @@ pub(super) static MOVES: Family = family!("moves");
 
 static FOR_EACH: Template = Template::new("ForEach", "jobs/for_each.cuh", Some(&MOVES));
 
-/// The loads that a thread has under way, which keep the memory system busy.
+/// The bytes that a thread loads at a time, which are enough to keep the memory system busy.
 const THREAD_BYTES: usize = 64;
 const MOST_ROWS: usize = 16;
-/// For arrays that move as units, of up to a vector each.
+/// The rows of `fill` and `reverse`, which move units of up to `VECTOR_BYTES`.
 const UNIT_ROWS: usize = 4;
 const VECTOR_BYTES: usize = 16;
-/// Of a value to fill with. It travels as a kernel parameter, so that a graph keeps its own copy.
+/// The most bytes of a fill value per launch. It is a kernel parameter, so a graph keeps its own
+/// copy.
 const PATTERN_BYTES: usize = 1024;
 
 fn launch<'a>(plan: &mut JobPlan<'a>, (len, rows): (usize, usize), ends: impl Members<'a>) {
@@ -63,15 +64,7 @@ pub(super) fn for_each<'a>(
 }
 
 pub(super) fn scatter<'a>(plan: &mut JobPlan<'a>, request: &'a Scatter<'_>) -> Result<()> {
-    let Scatter { input, indices, flags, destination, .. } = request;
-    let scattered = |code: &mut Code<'a>, name| {
-        code.of(name, "Scatter", |code| {
-            code.source("indices", &indices.input)
-                .sink("sink", destination)
-                .failure_record("record")
-                .argument(is_signed(indices))
-        });
-    };
+    let Scatter { input, indices, flags, .. } = request;
     // Each store waits for its index, so more threads do better than more rows.
     launch(plan, (input.len, rows(input, indices.input.is_heavy()).min(2)), |code| {
         match flags {
@@ -80,14 +73,10 @@ pub(super) fn scatter<'a>(plan: &mut JobPlan<'a>, request: &'a Scatter<'_>) -> R
         };
         match flags {
             Some(flags) => {
-                _ = code.of("sink", "Only", |code| {
-                    scattered(code, BASE);
-                    code.source("flags", flags)
-                })
+                code.of("sink", "Only", |code| code.scatter(BASE, request).source("flags", flags))
             }
-            None => scattered(code, "sink"),
+            None => code.scatter("sink", request),
         }
-        code
     });
     Ok(())
 }
@@ -120,12 +109,8 @@ fn fill_rows(plan: &mut JobPlan<'_>, row: &[MaybeUninit<u8>], address: usize, ro
         let [width, pitch] = [part.len(), row.len()].map(|bytes| bytes / unit.size());
         launch(plan, (rows * width, UNIT_ROWS), |code| {
             code.of("source", "Pattern", |code| {
-                code.argument(record(unit)).argument(PATTERN_BYTES);
-                code.word("count", rows * width).word("period", width).padded(
-                    "units",
-                    part,
-                    PATTERN_BYTES,
-                )
+                code.argument(record(unit)).argument(PATTERN_BYTES).word("count", rows * width);
+                code.word("period", width).padded("units", part, PATTERN_BYTES)
             })
             .of("sink", "Pitched", |code| {
                 code.argument(record(unit)).word("items", address + number * PATTERN_BYTES);
@@ -141,23 +126,26 @@ pub(super) fn reverse<'a>(plan: &mut JobPlan<'a>, request: &'a Reverse<'_>) -> R
     let unit = unit_of(items.item.size(), items.address());
     let units = items.item.size() / unit.size();
     let half = Span { len: items.len / 2 * units, item: unit, ..items };
-    let back = |code: &mut Code<'a>, name| {
-        code.of(name, "MirroredRows", |code| {
-            code.argument(record(unit))
-                .span(["items", "count"], half)
-                .word("units", units)
-                .word("rows", items.len)
-        });
-    };
     launch(plan, (half.len, UNIT_ROWS), |code| {
-        code.of("source", "Both", |code| {
-            back(code.items("first", half), "second");
-            code
-        })
-        .of("sink", "Both", |code| {
-            back(code, "first");
-            code.items("second", half)
-        })
+        code.of("source", "Both", |code| code.items("first", half).mirrored("second", half, items));
+        code.of("sink", "Both", |code| code.mirrored("first", half, items).items("second", half))
     });
     Ok(())
+}
+
+impl<'a> Code<'a> {
+    fn scatter(&mut self, name: &'static str, request: &Scatter<'a>) -> &mut Self {
+        self.of(name, "Scatter", |code| {
+            code.source("indices", &request.indices.input).sink("sink", &request.destination);
+            code.failure_record("record").argument(is_signed(&request.indices))
+        })
+    }
+
+    /// As many units as `half` has, taken from the items of `all` in reverse order.
+    fn mirrored(&mut self, name: &'static str, half: Span, all: Span) -> &mut Self {
+        self.of(name, "MirroredRows", |code| {
+            code.argument(record(half.item)).span(["items", "count"], half);
+            code.word("units", all.item.size() / half.item.size()).word("rows", all.len)
+        })
+    }
 }

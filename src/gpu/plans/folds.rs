@@ -1,6 +1,6 @@
 //! Plans of reductions and scans.
 
-use super::plan::{JobPlan, LookBack};
+use super::plan::JobPlan;
 use super::terms::Holding;
 use crate::base::{Home, Result, Span};
 use crate::ffi::SegmentTable;
@@ -18,12 +18,12 @@ static REDUCE: Template = Template::new("Reduce", "jobs/folds/reduce.cuh", Some(
 static REDUCE_SEGMENTS: Template =
     Template::new("ReduceSegments", "jobs/folds/reduce_segments.cuh", Some(&REDUCTIONS));
 static REDUCE_LONG_SEGMENTS: Template =
-    Template::new("ReduceLongSegments", "jobs/folds/reduce_long_segments.cuh", Some(&REDUCTIONS));
+    Template::new("ReduceLongSegments", "jobs/folds/reduce.cuh", Some(&REDUCTIONS));
 static REDUCE_RUNS: Template =
     Template::new("ReduceRuns", "jobs/folds/reduce_runs.cuh", Some(&REDUCTIONS));
 static SCAN: Template = Template::new("Scan", "jobs/folds/scan.cuh", Some(&SCANS));
 
-/// The most that `Reduce` takes, so that there are few totals to combine afterwards.
+/// The largest tile that `Reduce` supports, which leaves the fewest totals to combine afterwards.
 const REDUCED_TILE: usize = 32 * THREADS;
 
 /// A block for each segment is fastest if they have this many items on average, and each multiprocessor
@@ -31,20 +31,26 @@ const REDUCED_TILE: usize = 32 * THREADS;
 const LEAST_ITEMS_FOR_A_BLOCK: usize = 2048;
 const LEAST_BLOCKS_PER_MULTIPROCESSOR: usize = 4;
 
-/// Shared memory comes out of the L1 cache, which a gather or a table needs.
+/// The most rows for a gather or a table lookup. Those need the L1 cache, which shared memory
+/// reduces.
 const GATHERED_ROWS: usize = 16;
 
-/// The states for tiles of `rows` that pass on a total, followed by `heads`, as in `RunTotal`.
-fn look_back<Heads>(
-    plan: &mut JobPlan<'_>,
-    len: usize,
-    rows: usize,
-    item: Layout,
-) -> (LookBack, usize) {
+/// The scratch of the C++ `LookBack`.
+struct LookBack {
+    entries: usize,
+    tiles: usize,
+    entry_words: usize,
+}
+
+/// Reserves a look-back for tiles of `rows`, whose `RunTotal` is an item followed by `Heads`.
+fn look_back<Heads>(plan: &mut JobPlan<'_>, len: usize, rows: usize, item: Layout) -> LookBack {
     let tiles = len.div_ceil(THREADS * rows);
     let align = item.align().min(size_of::<u64>()).max(align_of::<Heads>());
     let bytes = (item.size().max(1) + size_of::<Heads>()).next_multiple_of(align);
-    (plan.look_back(tiles, bytes), tiles)
+    let entry_words = bytes.div_ceil(size_of::<u32>());
+    // Each of at most six levels above the first has a 32nd as many entries, and one more.
+    let entries = plan.states(tiles, (tiles + tiles / 4 + 8).saturating_mul(entry_words));
+    LookBack { entries, tiles, entry_words }
 }
 
 pub(super) fn reduce<'a>(plan: &mut JobPlan<'a>, request: &'a Reduce<'_>) -> Result<()> {
@@ -79,7 +85,8 @@ pub(super) fn reduce<'a>(plan: &mut JobPlan<'a>, request: &'a Reduce<'_>) -> Res
     }
 }
 
-/// Returns the totals of the tiles, and their number on the device. A single one goes to `output`.
+/// Adds one launch of `Reduce`, and returns the arrays for its tiles' totals and their count. A
+/// single tile writes to `output` instead.
 fn reduce_tiles<'a>(
     plan: &mut JobPlan<'a>,
     (len, tile): (usize, usize),
@@ -97,8 +104,8 @@ fn reduce_tiles<'a>(
     (totals, count)
 }
 
-/// Whether it combines an array of 4- or 8-byte numbers into another, in an order that cannot show.
-fn is_free_of_order(values: &Input<'_>, fold: &Fold<'_>, output: &Output<'_>) -> bool {
+/// Whether both sides are arrays of 4- or 8-byte numbers, and the order of combining cannot matter.
+fn can_reduce_in_any_order(values: &Input<'_>, fold: &Fold<'_>, output: &Output<'_>) -> bool {
     let is_exact = match fold.operation {
         Operation::Sum(scalar) => scalar.infinity().is_none(),
         Operation::Extreme { .. } => true,
@@ -119,13 +126,13 @@ fn reduce_segments<'a>(
 ) -> Result<()> {
     let most_rows = if values.reads_at_random() { GATHERED_ROWS } else { usize::MAX };
     let rows = if values.is_heavy() { 1 } else { scan_group(fold.item).min(most_rows) };
-    let (states, tiles) = look_back::<u32>(plan, values.len, rows, fold.item);
+    let states = look_back::<u32>(plan, values.len, rows, fold.item);
     let may_be_empty = values.is_counted() || !matches!(segments, RawSegments::Uniform(_));
     let fillers =
         if may_be_empty { segments.count(values.len).div_ceil(THREADS * rows) } else { 0 };
-    let mut blocks = tiles + fillers;
+    let mut blocks = states.tiles + fillers;
     // Both jobs are loaded, as the next call may have other segments.
-    if is_free_of_order(values, fold, output) {
+    if can_reduce_in_any_order(values, fold, output) {
         let count = segments.count(values.len);
         let are_long = values.len / count.max(1) >= LEAST_ITEMS_FOR_A_BLOCK
             && segments.longest(values.len)
@@ -150,17 +157,18 @@ fn reduce_segments<'a>(
 
 pub(super) fn scan<'a>(plan: &mut JobPlan<'a>, request: &'a Scan<'_>) -> Result<()> {
     let Scan { runs, values, fold, output } = request;
-    // One run has no heads, and only heads keep the padding from an operator that can fail.
+    // An operator that can fail must not see padding, which is masked by marking it as heads.
+    // `OneRun` has no heads, so one segment takes its place.
     let whole = &Runs::OfSegments(RawSegments::Uniform(values.len));
     let runs = if matches!(runs, Runs::One) && fold.operation.can_fail() { whole } else { runs };
     let rows = scan_group(fold.item);
     let look_back = if matches!(runs, Runs::One) { look_back::<()> } else { look_back::<u32> };
-    let (states, tiles) = look_back(plan, values.len, rows, fold.item);
+    let states = look_back(plan, values.len, rows, fold.item);
     let holding = match runs {
         Runs::OfKeys(keys, order) => plan.holding_keys(keys, Some(order)),
         _ => Holding::Deferred,
     };
-    plan.launch(&SCAN, tiles, |code| {
+    plan.launch(&SCAN, states.tiles, |code| {
         match runs {
             Runs::One => code.of("runs", "OneRun", |code| code),
             Runs::OfKeys(keys, order) => code.runs(keys, order, holding),
@@ -177,9 +185,9 @@ pub(super) fn scan<'a>(plan: &mut JobPlan<'a>, request: &'a Scan<'_>) -> Result<
 pub(super) fn reduce_runs<'a>(plan: &mut JobPlan<'a>, request: &'a ReduceRuns<'_>) -> Result<()> {
     let ReduceRuns { inputs, order, fold, outputs, count } = request;
     let (rows, keys) = (scan_group(fold.item), plan.holding_keys(&inputs.keys, Some(order)));
-    let (states, tiles) = look_back::<u64>(plan, inputs.keys.len, rows, fold.item);
+    let states = look_back::<u64>(plan, inputs.keys.len, rows, fold.item);
     let mailbox = plan.places.mailbox;
-    plan.launch(&REDUCE_RUNS, tiles.max(1), |code| {
+    plan.launch(&REDUCE_RUNS, states.tiles.max(1), |code| {
         code.runs(&inputs.keys, order, keys)
             .source("values", &inputs.values)
             .operator("combine", &fold.operation);
@@ -192,6 +200,12 @@ pub(super) fn reduce_runs<'a>(plan: &mut JobPlan<'a>, request: &'a ReduceRuns<'_
 }
 
 impl<'a> Code<'a> {
+    fn look_back(&mut self, LookBack { entries, tiles, entry_words }: LookBack) -> &mut Self {
+        self.of("look_back", "LookBack", |code| {
+            code.argument(entry_words).word("entries", entries).word("tiles", tiles)
+        })
+    }
+
     fn segments(&mut self, name: &'static str, segments: RawSegments, len: usize) -> &mut Self {
         let table = SegmentTable::new(Some(segments), len);
         if let RawSegments::Listed { .. } = segments {
@@ -208,7 +222,7 @@ impl<'a> Code<'a> {
         })
     }
 
-    /// The operator, and a `Constant` with one item or none.
+    /// Writes the members `combine` and `initial`, which is a `Constant` with one item or none.
     fn fold(&mut self, fold: &Fold<'a>) -> &mut Self {
         let initial = fold.initial.as_ref().map_or(&[][..], Literal::bytes);
         self.operator("combine", &fold.operation)

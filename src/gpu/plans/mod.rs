@@ -1,4 +1,5 @@
-//! The primitives, on a GPU. Each is a pure function that writes a [`JobPlan`].
+//! The primitives on a GPU. Each has a planner: a pure function that turns a request into a
+//! [`JobPlan`].
 
 mod elementwise;
 mod folds;
@@ -120,7 +121,7 @@ impl Primitives for Gpu {
 type Planner<R> = for<'a> fn(&mut JobPlan<'a>, &'a R) -> Result<()>;
 
 impl Gpu {
-    /// For a request whose results stay on the device.
+    /// Runs a request whose results stay on the device.
     fn queued<R>(
         &mut self,
         name: &str,
@@ -139,7 +140,7 @@ impl Gpu {
         }
     }
 
-    /// Returns the first two words of the mailbox.
+    /// Runs a request, waits for it, and returns the first two words of the mailbox.
     fn waited<R>(
         &mut self,
         name: &str,
@@ -154,7 +155,7 @@ impl Gpu {
                 none => none.insert(Mailbox::new(queue)?),
             };
             let places =
-                plan::Places { mailbox: mailbox.pointer().addr(), tally: report.address() };
+                plan::Places { mailbox: mailbox.pointer().addr(), counters: report.address() };
             // SAFETY: the request is checked, and nothing else uses the two places during a call.
             unsafe { JobPlan::run(queue, scratch, places, &|plan| planner(plan, request)) }?;
             Ok(mailbox)

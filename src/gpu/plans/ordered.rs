@@ -17,7 +17,7 @@ static COMBINE_SETS: Template = Template::new("CombineSets", "jobs/sets.cuh", No
 static SEARCH: Template = Template::new("Search", "jobs/search.cuh", Some(&SEARCHES));
 static SEARCH_SEGMENTS: Template =
     Template::new("SearchSegments", "jobs/search.cuh", Some(&SEARCHES));
-static EXPAND: Template = Template::new("Expand", "jobs/expand.cuh", None);
+static EXPAND: Template = Template::new("Expand", "jobs/search.cuh", None);
 
 /// The bytes of keys in shared memory for each thread of a merge.
 const MERGED_BYTES: usize = 120;
@@ -32,7 +32,7 @@ struct Tiles<'a> {
     request: &'a Merge<'a>,
     keys: Holding,
     values: Holding,
-    /// For each thread.
+    /// The items that each thread merges.
     items: usize,
 }
 
@@ -56,7 +56,7 @@ impl<'a> Tiles<'a> {
         })
     }
 
-    /// Those of `MergeTiles`.
+    /// Writes the members of `MergeTiles`.
     fn members<'c>(&self, code: &'c mut Code<'a>, splits: Span) -> &'c mut Code<'a> {
         let Pairs { keys, values } = &self.request.outputs;
         self.inputs(code).word("splits", splits.address());
@@ -95,7 +95,7 @@ pub(super) fn set_operation<'a>(
         tiles.members(code, splits);
         code.word("keeps_first", keeps.first.into()).word("keeps_second", keeps.second.into());
         code.word("keeps_match", keeps.matched.into());
-        code.count(&Count::Returned, mailbox).word("tally.states", states)
+        code.count(&Count::Returned, mailbox).word("look_back.states", states)
     });
     Ok(())
 }

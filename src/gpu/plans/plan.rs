@@ -1,9 +1,9 @@
-//! The actions of one call, and the one way in which they are prepared and queued.
+//! The actions of one call, and how they are measured, loaded and queued.
 
 use crate::base::{Carver, Home, Result, Span};
 use crate::executor::Scratch;
 use crate::gpu::Gpu;
-use crate::gpu::kernel::{Code, Job, Kernel, Members, Template};
+use crate::gpu::kernel::{Job, Kernel, Members, Template};
 use crate::gpu::runtime::{Limits, Queue};
 use smallvec::SmallVec;
 
@@ -15,12 +15,12 @@ pub(super) enum Typing {
     AllAsHandles,
 }
 
-/// The addresses through which a call that waits gives its result.
+/// The memory through which a blocking call returns its result.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Places {
     pub(super) mailbox: usize,
     /// Two words on the device, for atomics.
-    pub(super) tally: usize,
+    pub(super) counters: usize,
 }
 
 pub(super) enum Action<'a> {
@@ -40,7 +40,7 @@ pub(super) struct JobPlan<'a> {
 type Write<'w, 'a> = &'w dyn Fn(&mut JobPlan<'a>) -> Result<()>;
 
 impl<'a> JobPlan<'a> {
-    /// Measures the plan. It takes handles only where that spares a compilation.
+    /// Measures the plan with exact types, or with handles if that avoids a run-time compilation.
     pub(super) fn choose(limits: &Limits, write: Write<'_, 'a>) -> Result<Self> {
         let measure = |typing| Self::measure(limits, typing, write);
         let exact = measure(Typing::Exact)?;
@@ -82,7 +82,7 @@ impl<'a> JobPlan<'a> {
             .filter_map(|action| if let Action::Launch(job) = action { Some(job) } else { None })
     }
 
-    /// The kernel of each job.
+    /// Loads the kernel of each job.
     pub(super) fn load(&self, queue: &Queue) -> Result<Vec<Kernel>> {
         Job::load_all(queue, &self.jobs().collect::<SmallVec<[_; 4]>>())
     }
@@ -123,43 +123,18 @@ impl<'a> JobPlan<'a> {
         self.actions.push(Action::Launch(Job::new(template, blocks, members)));
     }
 
-    /// A piece of scratch.
+    /// Reserves `len` 64-bit words of scratch.
     pub(super) fn words(&mut self, len: usize) -> Span {
         Span::new(self.scratch.take::<u64>(len), len, Home::AnyDevice)
     }
 
-    /// The address of `words` through which the next job's `tiles` pass their totals.
+    /// Reserves the states of a look-back, and returns their address. One tile reads none, so they
+    /// are zeroed only if there are more.
     pub(super) fn states(&mut self, tiles: usize, words: usize) -> usize {
         let states = self.words(words);
         if tiles > 1 {
             self.actions.push(Action::Zero(states));
         }
         states.address()
-    }
-
-    /// For totals of `bytes`.
-    pub(super) fn look_back(&mut self, tiles: usize, bytes: usize) -> LookBack {
-        let entry_words = bytes.div_ceil(size_of::<u32>()).max(1);
-        // Each of at most six levels above the first has a 32nd as many entries, and one more.
-        let entries = self.states(tiles, (tiles + tiles / 4 + 8).saturating_mul(entry_words));
-        LookBack { entries, tiles, entry_words }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct LookBack {
-    entries: usize,
-    tiles: usize,
-    entry_words: usize,
-}
-
-impl Code<'_> {
-    pub(super) fn look_back(
-        &mut self,
-        LookBack { entries, tiles, entry_words }: LookBack,
-    ) -> &mut Self {
-        self.of("look_back", "LookBack", |code| {
-            code.argument(entry_words).word("entries", entries).word("tiles", tiles)
-        })
     }
 }
