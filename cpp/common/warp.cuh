@@ -14,23 +14,22 @@ THRUSTLE_INLINE unsigned warp() { return threadIdx.x / kLanes; }
 THRUSTLE_INLINE unsigned lanes_below() { return (1u << lane()) - 1; }
 THRUSTLE_INLINE Position thread_number() { return Position{blockIdx.x} * blockDim.x + threadIdx.x; }
 
-// Any value, as it crosses between lanes or blocks.
+// If the sizes differ, the bytes are truncated or padded with zeros.
+template <class To, class From>
+THRUSTLE_INLINE To bit_cast(const From& from) {
+  To to{};
+  memcpy(&to, &from, sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
+  return to;
+}
+
+// Any value as 32-bit words, for shuffles and for shared or global memory.
 template <class T>
 struct Words {
   static constexpr int kCount = (sizeof(T) + sizeof(u32) - 1) / sizeof(u32);
   u32 words[kCount];
 
-  THRUSTLE_INLINE static Words of(const T& value) {
-    Words all{};
-    memcpy(&all, &value, sizeof(T));
-    return all;
-  }
-
-  THRUSTLE_INLINE T get() const {
-    T value;
-    memcpy(&value, this, sizeof(T));
-    return value;
-  }
+  THRUSTLE_INLINE static Words of(const T& value) { return bit_cast<Words>(value); }
+  THRUSTLE_INLINE T get() const { return bit_cast<T>(*this); }
 };
 
 template <class T>
@@ -41,10 +40,10 @@ THRUSTLE_INLINE T shuffle(const T& value, unsigned from_lane) {
   return all.get();
 }
 
-// `warp()`, in a form that shows the compiler that all lanes agree on whatever follows from it.
+// `warp()`, in a form that the compiler knows to be warp-uniform.
 THRUSTLE_INLINE u32 uniform_warp() { return shuffle(warp(), 0); }
 
-// Combines the values of lanes 0 to this one.
+// An inclusive scan over the lanes.
 template <class Combine>
 THRUSTLE_INLINE u32 scan_up_to_lane(u32 own, Combine combine) {
   for (int distance = 1; distance < kLanes; distance *= 2) {
@@ -72,6 +71,13 @@ THRUSTLE_INLINE u32 warp_min(u32 own) {
 }
 #endif
 
+THRUSTLE_INLINE u64 wide_warp_sum(u64 own) {
+  for (int distance = kLanes / 2; distance > 0; distance /= 2) {
+    own += __shfl_xor_sync(kAllLanes, own, distance);
+  }
+  return own;
+}
+
 THRUSTLE_INLINE u64 warp_or(u64 own) {
   return u64{warp_or(u32(own >> 32))} << 32 | warp_or(u32(own));
 }
@@ -81,7 +87,7 @@ THRUSTLE_INLINE u64 warp_min(u64 own) {
   return u64{high} << 32 | warp_min(own >> 32 == high ? u32(own) : ~0u);
 }
 
-// `partition_point`, for which the whole warp probes together.
+// `partition_point` as a 32-way search, in which each lane makes one probe per step.
 template <class Holds>
 THRUSTLE_INLINE Position warp_partition_point(Position low, Position high, Holds holds) {
   while (low < high) {

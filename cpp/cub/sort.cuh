@@ -1,23 +1,61 @@
 // The calls to CUB's radix sorts, for one key type.
 #pragma once
 
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+
+#include <array>
+#include <atomic>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_segmented_radix_sort.cuh>
 #include <type_traits>
 
+#include "common/segments.cuh"
 #include "cub/module.cuh"
-#include "first_call.cuh"
-#include "segment_bounds.cuh"
 #include "thrustle/src/ffi/cub.rs.h"
 
 namespace thrustle {
+
+// Call this before each call of CUB. CUB asks once per device which architecture its kernels were
+// compiled for, and caches the answer even if it is an error. Asking loads a module, so on a full
+// GPU one failure would fail every later call. This lets CUB ask only after the same query
+// succeeds.
+inline cudaError_t prepare_cub() {
+  // CUB supports this many devices.
+  static std::array<std::atomic<bool>, 128> is_prepared;
+  int device = 0, version = 0;
+  if (const cudaError_t status = cudaGetDevice(&device)) return status;
+  if (std::size_t(device) >= is_prepared.size()) return cudaErrorInvalidDevice;
+  if (is_prepared[device]) return cudaSuccess;
+  if (const cudaError_t status = check_load_room()) return status;
+  if (const cudaError_t status = cub::PtxVersionUncached(version)) return status;
+  const cudaError_t status = cub::PtxVersion(version);
+  is_prepared[device] = status == cudaSuccess;
+  return status;
+}
+
+// Reads a `SegmentTable` for CUB. All kinds of segments share one iterator type, since CUB's
+// kernels are compiled again for each type.
+struct SegmentBound {
+  SegmentTable table;
+  bool is_end;
+
+  __host__ __device__ int operator()(std::int64_t segment) const {
+    return static_cast<int>(is_end ? segment_end(table, segment) : segment_begin(table, segment));
+  }
+};
+
+inline auto segment_bounds(const SegmentTable& table, bool is_end) {
+  return thrust::make_transform_iterator(thrust::counting_iterator<std::int64_t>(0),
+                                         SegmentBound{table, is_end});
+}
 
 template <class Item>
 cub::DoubleBuffer<Item> double_buffer(const std::array<std::size_t, 2>& halves) {
   return {reinterpret_cast<Item*>(halves[0]), reinterpret_cast<Item*>(halves[1])};
 }
 
-// Which calls are compiled, as each takes seconds. `takes` in src/gpu/sort/cub.rs agrees.
+// Which directions are compiled, as each takes seconds. `takes` in src/gpu/sort/cub.rs must agree.
 enum class Directions { kNone, kAscending, kBoth };
 
 // `extent` is what CUB takes between the buffers and the bit range.
@@ -55,8 +93,8 @@ cudaError_t call_cub(CubCall& call, cudaStream_t stream, Extent... extent) {
   return cudaErrorInvalidValue;
 }
 
-// A 32-bit count can hang near 2^32, and a second width of count takes as long again to compile. So
-// it is used only where CUB's tuning for it is faster, by up to 8%.
+// With a 32-bit count, CUB can hang near 2^32 items, and compiling both widths doubles the build
+// time. So the count has 64 bits, except where CUB's tuning for 32 bits is faster, by up to 8%.
 template <class Key, class Value>
 cudaError_t sort_flat(CubCall& call, cudaStream_t stream) {
   if constexpr (sizeof(Key) == 4 && std::is_same_v<Value, std::uint32_t>) {

@@ -1,5 +1,4 @@
-// An order turns an item into a `key`, and says whether one key is `less` than another, and whether
-// the two `differ`.
+// An order has `key(item)`, and compares two keys with `less(a, b)` and `differ(a, b)`.
 #pragma once
 
 #include "common/key_order.cuh"
@@ -7,6 +6,7 @@
 
 namespace thrustle {
 
+// The base of orders whose keys are unsigned integers.
 struct WordOrder {
   template <class Word>
   THRUSTLE_INLINE bool less(Word a, Word b) const {
@@ -26,7 +26,7 @@ struct AllEqual : WordOrder, Stateless {
   }
 };
 
-// By up to 64 bits of a scalar. The members are those of a `KeyPart`.
+// Orders by a scalar of up to 64 bits at `kOffset`. The members are those of a `KeyPart`.
 template <class Stored, u64 kOffset, bool kIsFloat>
 struct ByPart : WordOrder {
   u64 sign, greatest_number, placed_nan, flip, mask;
@@ -34,36 +34,31 @@ struct ByPart : WordOrder {
   template <class Item>
   THRUSTLE_INLINE auto key(const Item& item) const {
     const scalar::Wrapping<Stored> raw = scalar::load<Stored>(dereference(item), kOffset);
-    return kIsFloat ? order_float(*this, raw) : order_integer(*this, raw);
+    return order_integer(*this, kIsFloat ? float_as_integer(*this, place_nan(*this, raw)) : raw);
   }
 };
 
+// Orders by `Major`, and breaks ties by `Minor`.
 template <class Major, class Minor>
 struct Then {
   Major major;
   Minor minor;
 
-  template <class A, class B>
-  struct Key {
-    A major;
-    B minor;
-  };
-
   template <class Item>
   THRUSTLE_INLINE auto key(const Item& item) const {
-    return Key<decltype(major.key(item)), decltype(minor.key(item))>{major.key(item),
-                                                                     minor.key(item)};
+    return Pair<decltype(major.key(item)), decltype(minor.key(item))>{major.key(item),
+                                                                      minor.key(item)};
   }
 
   template <class K>
   THRUSTLE_INLINE bool less(const K& a, const K& b) const {
-    return major.differ(a.major, b.major) ? major.less(a.major, b.major)
-                                          : minor.less(a.minor, b.minor);
+    return major.differ(a.first, b.first) ? major.less(a.first, b.first)
+                                          : minor.less(a.second, b.second);
   }
 
   template <class K>
   THRUSTLE_INLINE bool differ(const K& a, const K& b) const {
-    return major.differ(a.major, b.major) | minor.differ(a.minor, b.minor);
+    return major.differ(a.first, b.first) | minor.differ(a.second, b.second);
   }
 };
 

@@ -1,5 +1,6 @@
-// A test picks out items. `start(source, position)` gives a function that the whole warp calls on
-// each row from there. An item that it picks counts only if `confirm(position)` agrees.
+// A test selects items for a survey or a compaction. `start(source, position)` returns a predicate,
+// which the whole warp calls on each row in turn from that position. A search for the first match
+// then calls `confirm(position)` on candidates, for checks that are too slow for every item.
 #pragma once
 
 #include "terms/orders.cuh"
@@ -7,12 +8,12 @@
 
 namespace thrustle {
 
-struct Certain {
+struct AlwaysConfirmed {
   THRUSTLE_INLINE bool confirm(Position) const { return true; }
 };
 
 template <class Function, bool kWanted>
-struct Gives : Certain {
+struct PredicateIs : AlwaysConfirmed {
   Function function;
 
   template <class Source>
@@ -21,9 +22,9 @@ struct Gives : Certain {
   }
 };
 
-// For pairs of keys.
+// Selects the pairs of keys that differ, or those that are equal.
 template <class Order, bool kWanted>
-struct Differs : Certain {
+struct Differs : AlwaysConfirmed {
   Order order;
 
   template <class Source>
@@ -34,8 +35,8 @@ struct Differs : Certain {
   }
 };
 
-// Gives `compare` the key before each item's, its own, and its position. Position 0 gets
-// `of_first`.
+// Makes a predicate from `compare(previous key, key, position)`, and `of_first` for position 0. The
+// previous key comes from the lane before, or for lane 0 from the last lane of the previous row.
 template <class Source, class Order, class Compare>
 THRUSTLE_INLINE auto with_neighbours(const Source& source, const Order& order, Position begin,
                                      bool of_first, Compare compare) {
@@ -51,7 +52,7 @@ THRUSTLE_INLINE auto with_neighbours(const Source& source, const Order& order, P
 }
 
 template <class Order>
-struct StartsRun : Certain {
+struct StartsRun : AlwaysConfirmed {
   Order order;
 
   template <class Source>
@@ -63,7 +64,7 @@ struct StartsRun : Certain {
   }
 };
 
-// An item that goes before the previous one of its segment.
+// Selects an item that sorts before its predecessor in the same segment.
 template <class Order>
 struct Descends {
   Order order;
@@ -73,8 +74,8 @@ struct Descends {
   THRUSTLE_INLINE auto start(const Source& source, Position begin) const {
     return with_neighbours(source, order, begin, false,
                            [this](const auto& previous, const auto& key, Position position) {
-                             const bool is_spared = kComparisonCanFail<Order> && !confirm(position);
-                             return !is_spared && order.less(key, previous);
+                             const bool is_masked = kComparisonCanFail<Order> && !confirm(position);
+                             return !is_masked && order.less(key, previous);
                            });
   }
 

@@ -1,8 +1,11 @@
-// Combines each tile of a source. The same job then combines those totals, until one is left.
+// Reductions whose blocks are independent.
+//
+// `Reduce` totals each tile of a source, in the order of tree.cuh. A warp transposes its rows
+// through shared memory, so that each thread combines consecutive items, and then lanes and warps
+// combine their totals. The job is launched again on the tiles' totals, until one is left.
 #pragma once
 
 #include "common/tree.cuh"
-#include "terms/rows.cuh"
 #include "terms/terms.cuh"
 
 namespace thrustle {
@@ -24,7 +27,8 @@ struct Reduce {
   using Value = typename Source::Value;
   Source source;
   Operator combine;
-  // If the grid has one block, these get the result, and otherwise the last two.
+  // A grid of one block combines `initial` with its total, and stores that in `sink`. A larger grid
+  // writes `totals` and `total_count` for the next launch.
   Constant<Value> initial;
   Sink sink;
   Value* totals;
@@ -49,7 +53,7 @@ struct Reduce {
 
     constexpr unsigned kOfWarp = kTile / kWarps;
     const unsigned warps = (min(len - begin, Position{kTile}) + kOfWarp - 1) / kOfWarp;
-    const Value total = block_total(total_of_warp(len), warps, combine_by_value());
+    const Value total = block_total(total_of_warp(len), warps, combine);
     if (threadIdx.x > 0) return;
     if (gridDim.x > 1) {
       totals[blockIdx.x] = total;
@@ -59,10 +63,6 @@ struct Reduce {
   }
 
  private:
-  THRUSTLE_INLINE auto combine_by_value() const {
-    return [this](const Value& left, const Value& right) -> Value { return combine(left, right); };
-  }
-
   THRUSTLE_INLINE Value total_of_warp(Position len) const {
     static_assert(kRounds <= kLanes, "each round's total needs a lane");
     Value of_round{};
@@ -72,10 +72,10 @@ struct Reduce {
       const WarpItems<kRows> items(len, thread_number() / kLanes * kRounds + round);
       if (items.count == 0) break;
       const unsigned lanes = (items.count + kRows - 1) / kRows;
-      const Value total = warp_total<kLanes>(total_of_thread(items), lanes, combine_by_value());
+      const Value total = warp_total<kLanes>(total_of_thread(items), lanes, combine);
       if (lane() == round) of_round = total;
     }
-    return warp_total<kRounds>(of_round, round, combine_by_value());
+    return warp_total<kRounds>(of_round, round, combine);
   }
 
   template <class Items>
@@ -96,7 +96,7 @@ struct Reduce {
     }
   }
 
-  // Leaves out the items from `count` on.
+  // The pairwise total of the first `count` items of this thread.
   template <class Get>
   THRUSTLE_INLINE Value total_of(int count, Get get) const {
     Value totals[kRows];
@@ -111,6 +111,55 @@ struct Reduce {
       }
     }
     return totals[0];
+  }
+};
+
+// Reduces each segment with one block. Threads stride over the items, so the operator must be
+// exactly associative and commutative. In return, no item passes through shared memory.
+template <class Values, class Operator, class Sink>
+struct ReduceLongSegments {
+  using Value = typename Values::Value;
+  static constexpr int kRows = 64 / sizeof(Value), kResidentBlocks = 8;
+  Values values;
+  SegmentTable segments;
+  Operator combine;
+  Constant<Value> initial;
+  Sink sink;
+
+  THRUSTLE_INLINE void operator()() const {
+    const Position begin = segment_begin(segments, blockIdx.x),
+                   end = segment_end(segments, blockIdx.x);
+    Value total{};
+    Position at = begin + threadIdx.x;
+    if (at < end) total = load(values, at);
+    // The first round is a row short, so that a segment of whole rounds has nothing left over.
+    at += kThreads;
+    add_rows<kRows - 1>(at, end, total);
+    while (add_rows<kRows>(at, end, total)) {
+    }
+#pragma unroll 4
+    for (; at < end; at += kThreads) total = combine(total, load(values, at));
+
+    const int threads = min(end - begin, Position{kThreads}),
+              lanes = max(threads - int(warp()) * kLanes, 0);
+    total =
+        block_total(warp_total<kLanes>(total, lanes, combine), divide_up(threads, kLanes), combine);
+    if (threadIdx.x == 0)
+      sink.store(blockIdx.x, threads > 0 ? combine(initial.value, total) : initial.value);
+  }
+
+ private:
+  // Adds the thread's next `kCount` items, unless it has fewer.
+  template <int kCount>
+  THRUSTLE_INLINE bool add_rows(Position& at, Position end, Value& total) const {
+    if (at + (kCount - 1) * kThreads >= end) return false;
+    Value loaded[kCount];
+#pragma unroll
+    for (int row = 0; row < kCount; ++row) loaded[row] = load(values, at + row * kThreads);
+#pragma unroll
+    for (const Value& value : loaded) total = combine(total, value);
+    at += kCount * kThreads;
+    return true;
   }
 };
 

@@ -1,22 +1,64 @@
-// What the scans share: a tile that is cut into runs, in which a thread has `kRows` consecutive
-// items. A head is an item that starts a run.
+// The segmented scan behind `Scan`, `ReduceRuns` and `ReduceSegments`. The items are divided into
+// runs, by equal keys or by segments, and a head is an item that starts a run.
+//
+// A tile is staged in shared memory, and each thread scans `kRows` consecutive items. The run that
+// enters a thread then needs its carries (see tree.cuh), back to the nearest head. They come from
+// other lanes by shuffles, and from other warps and tiles by `LookBack`, which needs blocks to
+// start in order.
 #pragma once
 
 #include "common/look_back.cuh"
-#include "common/segment_kinds.cuh"
-#include "terms/tests.cuh"
+#include "terms/terms.cuh"
 
 namespace thrustle {
 
-template <class Heads>
-constexpr bool kIsOneRun = false;
-template <>
-constexpr bool kIsOneRun<void> = true;
+// Segments of one length, of which the last may be short. A prefix is one such segment. These and
+// `ListedSegments` have separate kernels, which compile in half the time of one for both.
+struct UniformSegments {
+  SegmentTable table;
+  // Bit `i` is set if `i` is a multiple of the length.
+  u64 period;
 
-// It is 0 just if there are none. A `bool` needs fewer registers, but must be packed for a shuffle.
+  THRUSTLE_INLINE Position len() const { return table.is_prefix ? prefix_end(table) : kUnbounded; }
+  THRUSTLE_INLINE Position begin(Position segment) const { return segment * table.uniform_length; }
+  THRUSTLE_INLINE Position end(Position segment) const { return begin(segment + 1); }
+  THRUSTLE_INLINE static bool has(Position) { return true; }
+
+  // A bit for each of the 32 positions from `first` at which a segment begins.
+  THRUSTLE_INLINE unsigned heads_from(Position first) const {
+    const Position last = table.uniform_length - 1, distance = last - (first + last) % (last + 1);
+    return distance < kLanes ? unsigned(period) << distance : 0;
+  }
+};
+
+// Segments that are given by arrays of offsets.
+struct ListedSegments {
+  SegmentTable table;
+
+  THRUSTLE_INLINE Position len() const { return kUnbounded; }
+  THRUSTLE_INLINE Position begin(Position segment) const {
+    return read_offset(table.begins, table.offset_bytes, segment);
+  }
+  THRUSTLE_INLINE Position end(Position segment) const {
+    return read_offset(table.ends, table.offset_bytes, segment);
+  }
+  THRUSTLE_INLINE bool has(Position position) const { return is_in_segment(table, position); }
+
+  // The first segment that ends after `position`, or the number of segments. The whole warp calls
+  // this with the same position.
+  THRUSTLE_INLINE Position first_ending_after(Position position) const {
+    return warp_partition_point(0, table.count, [&](Position at) { return end(at) <= position; });
+  }
+};
+
+template <class Heads>
+constexpr bool kIsOneRun = scalar::kIsSame<Heads, void>;
+
+// Nonzero if there is a head. A `bool` needs fewer registers, but must be packed for a shuffle.
 using AnyHeads = u32;
 
-// The total of the last run of some items, and their heads: a `Position` counts them.
+// Summarizes a range by the total of its last run, and by its heads. `Heads` is `Position` to count
+// them, a flag to say whether there are any, or `void` if all items are one run.
 template <class Value, class Heads>
 struct RunTotal {
   Value value;
@@ -26,7 +68,6 @@ struct RunTotal {
   THRUSTLE_INLINE RunTotal skipped() const { return {value, 1}; }
 };
 
-// Of items that are all one run.
 template <class Value>
 struct RunTotal<Value, void> {
   Value value;
@@ -36,7 +77,7 @@ struct RunTotal<Value, void> {
   THRUSTLE_INLINE RunTotal skipped() const { return *this; }
 };
 
-// The base of runs that leave no item out.
+// The base of the `Runs` types in which every item belongs to a run.
 struct Gapless {
   THRUSTLE_INLINE static bool covers(int) { return true; }
   THRUSTLE_INLINE static bool has(Position) { return true; }
@@ -46,7 +87,7 @@ struct OneRun : Gapless, Stateless {
   using Heads = void;
   static constexpr int kKeyBytes = 0;
 
-  THRUSTLE_INLINE Position len() const { return kEndless; }
+  THRUSTLE_INLINE Position len() const { return kUnbounded; }
 
   template <int kRows>
   THRUSTLE_INLINE unsigned heads_of_rows(const WarpItems<kRows>&) const {
@@ -102,7 +143,7 @@ struct RunsOfSegments<ListedSegments> {
   static constexpr int kKeyBytes = 0;
   ListedSegments segments;
 
-  THRUSTLE_INLINE Position len() const { return kEndless; }
+  THRUSTLE_INLINE Position len() const { return kUnbounded; }
 
   template <int kRows>
   THRUSTLE_INLINE unsigned heads_of_rows(const WarpItems<kRows>& items) const {
@@ -111,7 +152,7 @@ struct RunsOfSegments<ListedSegments> {
 
   THRUSTLE_INLINE bool has(Position position) const { return segments.has(position); }
 
-  // Whether this lane's item of a row is in a segment. It follows `heads_of_rows`.
+  // Whether this lane's item of a row is in a segment. Call `heads_of_rows` first.
   THRUSTLE_INLINE bool covers(int row) const { return marks().covered[row] >> lane() & 1; }
 
  private:
@@ -125,11 +166,12 @@ struct RunsOfSegments<ListedSegments> {
     return of_warps[warp()];
   }
 
+  // Fills in the warp's `Marks`, 32 segments at a time, and returns the heads of row `lane()`.
   THRUSTLE_INLINE unsigned mark(Position begin, Position end) const {
     unsigned *const heads = marks().heads, *const covered = marks().covered;
     heads[lane()] = covered[lane()] = 0;
     __syncwarp();
-    // At first, `covered` has a bit wherever that changes.
+    // `covered` first gets a bit at each edge of a segment. A prefix XOR then fills in the rest.
     const auto toggle = [&](Position position) {
       const unsigned slot = max(position, begin) - begin;
       if (position < end) atomicXor(&covered[slot / kLanes], 1u << slot % kLanes);
@@ -138,8 +180,8 @@ struct RunsOfSegments<ListedSegments> {
     for (Position first, reached = begin; reached < end; first += kLanes) {
       if (searches) first = segments.first_ending_after(reached);
       const bool exists = first + lane() < segments.table.count;
-      const Position from = exists ? segments.begin(first + lane()) : kEndless;
-      const Position to = exists ? segments.end(first + lane()) : kEndless;
+      const Position from = exists ? segments.begin(first + lane()) : kUnbounded;
+      const Position to = exists ? segments.end(first + lane()) : kUnbounded;
       if (begin <= from && from < min(to, end)) {
         atomicOr(&heads[(from - begin) / kLanes], 1u << (from - begin) % kLanes);
       }
@@ -148,7 +190,7 @@ struct RunsOfSegments<ListedSegments> {
       if (!(meetings >> lane() & 1)) toggle(from);
       if (!(meetings >> lane() & 2)) toggle(to);
       reached = shuffle(to, kLanes - 1);
-      // Very many more may be empty.
+      // If all 32 segments were empty, many more may be, so a new search skips them.
       searches = __all_sync(kAllLanes, from == to);
     }
     __syncwarp();
@@ -170,25 +212,26 @@ THRUSTLE_INLINE unsigned heads_of_thread(unsigned of_row) {
 // A bit for each of this thread's items that must not reach the operator. If that can fail, those
 // are the padding past `len` and the items in gaps, and each of them is made a head.
 template <class Operator, int kRows, class Runs>
-THRUSTLE_INLINE unsigned spared_items(Position len, const Runs& runs) {
-  unsigned spared = 0;
+THRUSTLE_INLINE unsigned masked_items(Position len, const Runs& runs) {
+  unsigned masked = 0;
   if constexpr (Operator::kCanFail) {
 #pragma unroll 1
     for (int item = 0; item < kRows; ++item) {
       const Position position = thread_number() * kRows + item;
-      spared |= unsigned{position >= len || !runs.has(position)} << item;
+      masked |= unsigned{position >= len || !runs.has(position)} << item;
     }
   }
-  return spared;
+  return masked;
 }
 
-// How many of a thread's items continue a run from before it.
+// How many of a thread's items continue the run that enters it.
 template <int kRows>
 THRUSTLE_INLINE int items_before_head(unsigned heads) {
   return heads ? __ffs(heads) - 1 : kRows;
 }
 
-// The total of this thread's last run. With `kStages`, each slot gets the total up to its item.
+// Scans this thread's items, and returns the total of its last run. With `kStages`, each item is
+// also replaced by its inclusive total.
 template <bool kStages, class Value, int kRows, class Operator>
 THRUSTLE_INLINE Value scan_staged(Staging<Value, kRows>& staging, unsigned heads,
                                   const Operator& combine) {
@@ -199,7 +242,7 @@ THRUSTLE_INLINE Value scan_staged(Staging<Value, kRows>& staging, unsigned heads
       });
 }
 
-// The carries from other warps, of the run that enters a thread.
+// The carries that other warps and tiles contribute to the run that enters a thread.
 template <class Total>
 struct RunCarries {
   Carries<Total> of_warp;
@@ -217,9 +260,9 @@ struct RunCarries {
   }
 };
 
-// The whole block calls this with the total of each thread's last run, and whether that starts in
-// the thread. The carries of the run that enters a thread go to `from_lanes(level, carry)`, the
-// nearest first, and the further ones are returned.
+// The whole block calls this with the total of each thread's last run, and whether the thread has a
+// head. For the run that enters a thread, the carries from other lanes go to `from_lanes(level,
+// carry)`, nearest first, and those from other warps and tiles are returned.
 template <class Heads, class Value, class Operator, class States, class FromLanes>
 THRUSTLE_INLINE auto carry_runs(Value total, bool has_head, unsigned heads_in_warp,
                                 const Operator& combine, const States& look_back, unsigned earliest,

@@ -1,4 +1,4 @@
-//! The C++ types of cpp/jobs that stand for inputs, outputs, operators, orders and tests.
+//! Writes inputs, outputs, operators, orders and tests as the C++ terms of cpp/terms/terms.cuh.
 
 use super::plan::{JobPlan, Typing};
 use crate::base::{Scalar, ScalarKind, Span};
@@ -21,14 +21,12 @@ const LARGEST_HELD: usize = 32;
 /// How a kernel holds the items of an input that it only compares or moves.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Holding {
-    Itself {
-        bytes: usize,
-    },
+    /// The item, by value.
+    Itself { bytes: usize },
+    /// A `Reference`, which is the item's position in its source.
     Deferred,
-    /// `held_bytes` is 0 for addresses.
-    Handles {
-        held_bytes: usize,
-    },
+    /// The item if `held_bytes` is 4 or 8, and its address if that is 0.
+    Handles { held_bytes: usize },
 }
 
 impl Holding {
@@ -67,7 +65,7 @@ impl JobPlan<'_> {
 
     pub(super) fn holding_values(&self, values: &Input<'_>) -> Holding {
         if values.can_fail() {
-            // Only those that are written may fail, so the others are not computed.
+            // Only a value that is written may fail, so the others must not be computed.
             Holding::Deferred
         } else if self.typing == Typing::Exact || values.plain().is_none() {
             Holding::exact(values.item)
@@ -76,7 +74,7 @@ impl JobPlan<'_> {
         }
     }
 
-    /// For positions or flags that are written.
+    /// How a search writes its positions or flags.
     pub(super) fn holding_answers(&self, answers: &Output<'_>) -> Holding {
         if self.typing == Typing::Exact || answers.item.size() == 1 {
             Holding::exact(answers.item)
@@ -86,7 +84,7 @@ impl JobPlan<'_> {
     }
 }
 
-/// Of an order by columns, the most significant first.
+/// The key parts of an order by columns, the most significant first.
 fn parts(order: &Ordering<'_>) -> SmallVec<[KeyPart; 4]> {
     let Order::Columns(columns) = order.order() else { return SmallVec::new() };
     key_words(columns).iter().flat_map(|word| &word.parts).map(|column| column.part).collect()
@@ -120,7 +118,7 @@ impl Input<'_> {
         })
     }
 
-    /// Among those that are read for each item.
+    /// Whether this input, or any nested one that is read for each item, satisfies `is_wanted`.
     fn has_part(&self, is_wanted: &dyn Fn(&Reads<'_>) -> bool) -> bool {
         let has = |input: &Self| input.has_part(is_wanted);
         is_wanted(&self.reads)
@@ -181,7 +179,7 @@ pub(super) fn is_signed(indices: &Indices<'_>) -> bool {
     indices.scalar.kind == ScalarKind::Signed
 }
 
-/// Of the member that is written.
+/// The C++ name of the member that a method writes.
 type Name = &'static str;
 
 impl<'a> Code<'a> {
@@ -199,11 +197,8 @@ impl<'a> Code<'a> {
                 code.argument(value).word("count", input.len).bits("first", first)
             }),
             Reads::Constant(constant) => self.of(name, "Constant", |code| {
-                code.argument(value).word("count", input.len).padded(
-                    "value",
-                    constant.bytes(),
-                    input.item.size(),
-                )
+                code.argument(value).word("count", input.len);
+                code.padded("value", constant.bytes(), input.item.size())
             }),
             Reads::Map(inputs, function) => match &inputs[..] {
                 [first, second] => self.of(name, "MapBoth", |code| {
@@ -221,12 +216,9 @@ impl<'a> Code<'a> {
             Reads::Zip(fields, _) => self.zip(name, fields, input.item),
             Reads::Gather(parts) => {
                 let (indices, source, out_of_range) = &**parts;
-                let is_checked = *out_of_range == OutOfRange::Fails;
-                self.of(name, if is_checked { "CheckedGather" } else { "Gather" }, |code| {
-                    code.source("indices", &indices.input)
-                        .source("source", source)
-                        .argument(is_signed(indices));
-                    if is_checked { code.failure_record("record") } else { code }
+                self.of(name, "Gather", |code| {
+                    code.source("indices", &indices.input).source("source", source);
+                    code.argument(is_signed(indices)).record_if(*out_of_range == OutOfRange::Fails)
                 })
             }
             Reads::InSegments(source, segments) => self.of(name, "InSegments", |code| {
@@ -291,7 +283,7 @@ impl<'a> Code<'a> {
         })
     }
 
-    /// With handles, only an array gives a job that can be precompiled.
+    /// Writes a source that yields what `holding` says. Only a plain array can become `Handles`.
     pub(super) fn held(&mut self, name: Name, input: &Input<'a>, holding: Holding) -> &mut Self {
         match (holding, input.plain()) {
             (Holding::Deferred, _) => {
@@ -314,7 +306,13 @@ impl<'a> Code<'a> {
         }
     }
 
-    /// A member of the type `Integer`.
+    /// Writes the member `record`, null unless indices are checked, and the argument that says so.
+    pub(super) fn record_if(&mut self, is_checked: bool) -> &mut Self {
+        self.argument(is_checked);
+        if is_checked { self.failure_record("record") } else { self.word("record", 0) }
+    }
+
+    /// Writes the member `count`, an `IntegerOutput`.
     pub(super) fn count(&mut self, count: &Count<'_>, mailbox: usize) -> &mut Self {
         let integer = match count {
             Count::Returned => Span::new(mailbox as *const usize, 1, crate::base::Home::AnyDevice),
@@ -326,7 +324,7 @@ impl<'a> Code<'a> {
     pub(super) fn operator(&mut self, name: Name, operation: &Operation<'a>) -> &mut Self {
         match *operation {
             Operation::Sum(Scalar { kind: ScalarKind::BrainFloat, .. }) => {
-                self.of(name, "FloatSum", |code| code.argument("Brain"))
+                self.of(name, "FloatSum", |code| code.argument("BFloat16"))
             }
             Operation::Sum(Scalar { kind: ScalarKind::Float, bytes }) => {
                 let format = ["Half", "Single", "Double"][bytes / 4];
@@ -338,11 +336,8 @@ impl<'a> Code<'a> {
             Operation::Extreme { scalar, is_max } => self.of(name, "Extreme", |code| {
                 let [flip, flip_negative] =
                     flips(scalar, is_max).map(|bits| bits.to_le_bytes().map(MaybeUninit::new));
-                code.argument(unsigned(scalar.bytes)).padded("flip", &flip, flip.len()).padded(
-                    "flip_negative",
-                    &flip_negative,
-                    flip.len(),
-                )
+                code.argument(unsigned(scalar.bytes)).padded("flip", &flip, flip.len());
+                code.padded("flip_negative", &flip_negative, flip.len())
             }),
             Operation::Custom(function) => {
                 self.of(name, "Custom", |code| code.function(BASE, function.program))
@@ -408,13 +403,15 @@ impl<'a> Code<'a> {
         }
     }
 
-    /// For `len` items, at least one.
+    /// Writes the member `test`, for `len` items. `len` must not be 0.
     pub(super) fn test(&mut self, test: Test<'a>, items: Holding, len: usize) -> &mut Self {
         match test {
-            Test::Passes(predicate) | Test::Fails(predicate) => self.of("test", "Gives", |code| {
-                code.function("function", predicate.program)
-                    .argument(matches!(test, Test::Passes(_)))
-            }),
+            Test::Passes(predicate) | Test::Fails(predicate) => {
+                self.of("test", "PredicateIs", |code| {
+                    code.function("function", predicate.program)
+                        .argument(matches!(test, Test::Passes(_)))
+                })
+            }
             Test::StartsRun(order) => {
                 self.of("test", "StartsRun", |code| code.order("order", order, items))
             }
