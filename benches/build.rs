@@ -7,7 +7,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 /// Slowest first, so that the cores finish together.
-const SOURCES: [&str; 15] = [
+const SOURCES: [&str; 16] = [
     "algorithms.cu",
     "queries.cu",
     "rearrangements.cu",
@@ -22,6 +22,7 @@ const SOURCES: [&str; 15] = [
     "merge.cu",
     "thrust.cu",
     "strings.cu",
+    "functions.cu",
     "device.cu",
 ];
 
@@ -32,7 +33,10 @@ fn main() {
     let flags: Vec<_> = flags.split_whitespace().map(str::to_owned).collect();
     let sources = SOURCES.map(|source| PathBuf::from("cpp").join(source));
     // CUDA 12.8 has nothing in the place of the Thrust iterators that 13.4 deprecates.
-    let own_flags = |_: &Path| vec!["-DCCCL_IGNORE_DEPRECATED_API".to_owned()];
+    let own_flags = |source: &Path| {
+        let unfused = source.ends_with("functions.cu").then_some("--fmad=false");
+        unfused.into_iter().chain(["-DCCCL_IGNORE_DEPRECATED_API"]).map(str::to_owned).collect()
+    };
     kernels::compile(Path::new(&nvcc), &flags, own_flags, &sources, &[], "baselines");
     println!("cargo::rustc-cfg=cuda");
 }

@@ -92,8 +92,19 @@ struct ByComparator {
   }
 };
 
+// No order, but only a rule for `StartsRun`: the function says whether a key continues a run.
+template <class Function>
+struct ByNeighbours : ByComparator<Function> {
+  template <class A, class B>
+  THRUSTLE_INLINE bool differ(const A& previous, const B& key) const {
+    return !this->less(previous, key);
+  }
+};
+
 template <class Order>
 constexpr bool kComparisonCanFail = false;
+template <class Function>
+constexpr bool kComparisonCanFail<ByNeighbours<Function>> = Function::kCanFail;
 template <class Function>
 constexpr bool kComparisonCanFail<ByComparator<Function>> = Function::kCanFail;
 

@@ -57,9 +57,16 @@ struct StartsRun : AlwaysConfirmed {
 
   template <class Source>
   THRUSTLE_INLINE auto start(const Source& source, Position begin) const {
+    return start(source, begin, source.len());
+  }
+
+  // Lanes from `end` on hold copies of the last key, which must not make a comparison fail.
+  template <class Source>
+  THRUSTLE_INLINE auto start(const Source& source, Position begin, Position end) const {
     return with_neighbours(source, order, begin, true,
-                           [this](const auto& previous, const auto& key, Position) {
-                             return order.differ(previous, key);
+                           [this, end](const auto& previous, const auto& key, Position position) {
+                             const bool is_masked = kComparisonCanFail<Order> && position >= end;
+                             return !is_masked && order.differ(previous, key);
                            });
   }
 };

@@ -27,7 +27,9 @@ pub(crate) fn expand(root: &TokenTree, tokens: TokenStream) -> Result<TokenStrea
     }
     let parameters = closure.inputs.iter().map(parameter).collect::<Result<Vec<_>>>()?;
     let written = tables.iter().find(|table| table.is_mut);
-    if let Some(table) = written.filter(|_| parameters.len() != 1 || matches!(output, ReturnType::Type(..))) {
+    if let Some(table) =
+        written.filter(|_| parameters.len() != 1 || matches!(output, ReturnType::Type(..)))
+    {
         let message = "a function with a `mut` table goes only to `for_each`, so it takes one item \
                        and returns nothing. For a sort or any other call, drop this `mut`";
         return Err(Error::new(table.name.span(), message));
@@ -68,7 +70,8 @@ fn parse(input: ParseStream) -> Result<(Vec<Table>, Expr)> {
         let list;
         syn::bracketed!(list in input);
         for table in list.parse_terminated(table, Token![,])? {
-            if tables.iter().any(|other| other.name == table.name && (other.is_mut || table.is_mut)) {
+            if tables.iter().any(|other| other.name == table.name && (other.is_mut || table.is_mut))
+            {
                 let message = "list this table once, as `mut`: such a table can be read too";
                 return Err(Error::new(table.name.span(), message));
             }

@@ -201,7 +201,8 @@ fn parameter((number, input): (usize, &FnArg)) -> Result<Parameter> {
             match (unwrapped_type(value), mutability) {
                 (Type::Slice(slice), _) => {
                     let unnamed = || Error::new_spanned(&typed.pat, "a table needs a plain name");
-                    let (name, item) = (own_name.ok_or_else(unnamed)?.clone(), (*slice.elem).clone());
+                    let (name, item) =
+                        (own_name.ok_or_else(unnamed)?.clone(), (*slice.elem).clone());
                     Passing::Table(Table { name, is_mut: mutability.is_some(), item: Some(item) })
                 }
                 (_, Some(_)) => Passing::Variable(taken_as(parse_quote!(&mut #value))),
@@ -210,7 +211,8 @@ fn parameter((number, input): (usize, &FnArg)) -> Result<Parameter> {
         }
         value => Passing::Value(taken_as(parse_quote!(&#value))),
     };
-    let mut name = own_name.cloned().unwrap_or_else(|| variable("argument", number, typed.pat.span()));
+    let mut name =
+        own_name.cloned().unwrap_or_else(|| variable("argument", number, typed.pat.span()));
     name.set_span(generated(name.span()));
     Ok(Parameter { name, written: (*typed.ty).clone(), passing })
 }

@@ -49,7 +49,8 @@ pub(crate) fn operand(value: &TokenStream, span: Span) -> TokenStream {
 /// advice too: a stand-in function hides it, since rustc would refuse to import it.
 pub(crate) fn callee(path: &Path) -> TokenStream {
     let span = path.segments.last().span();
-    let stand_in = path.get_ident().map(|name| quote!(#[allow(unused, non_snake_case)] fn #name() {}));
+    let stand_in =
+        path.get_ident().map(|name| quote!(#[allow(unused, non_snake_case)] fn #name() {}));
     quote_spanned!(generated(span)=> ({
         use __thrustle::PlainFunction as __Callee;
         #stand_in

@@ -24,7 +24,10 @@ pub(crate) struct Place {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Root {
     Parameter(usize),
-    Table { number: usize, is_mut: bool },
+    Table {
+        number: usize,
+        is_mut: bool,
+    },
     Local(usize),
     /// A local that was declared `mut`.
     Mutable(usize),
@@ -56,7 +59,12 @@ pub(crate) enum Definition {
     /// Of the helper with this number.
     Call(usize, Vec<Argument>),
     /// A method of std's atomics, on a part of a `mut` table.
-    Atomic { method: Ident, part: Place, operands: Vec<Local>, ordering: Ident },
+    Atomic {
+        method: Ident,
+        part: Place,
+        operands: Vec<Local>,
+        ordering: Ident,
+    },
     /// What the `&mut` parameter with this number refers to.
     Borrowed(usize),
     /// The only kind of value that is stored to: a `let mut`, or the result of a branch.
@@ -193,7 +201,9 @@ impl Place {
         let mut in_sample = Self { root: Root::Table { number, is_mut: false }, ..self.clone() };
         in_sample.path[0] = Projection::array_item(0, self.span);
         let items = variable("items", number, self.span);
-        Some(quote_spanned!(generated(self.span)=> #items.part(#index, |#items| &raw const #in_sample)))
+        Some(
+            quote_spanned!(generated(self.span)=> #items.part(#index, |#items| &raw const #in_sample)),
+        )
     }
 
     /// The number of the local that this is the whole of.

@@ -15,7 +15,9 @@ mod merge;
 mod operator;
 mod order;
 mod partition;
+mod ranges;
 mod reduce;
+mod run_rule;
 mod runs;
 mod scan;
 mod scatter_if;
@@ -41,6 +43,7 @@ pub mod reductions {
     pub use super::histogram::*;
     pub use super::operator::*;
     pub use super::reduce::*;
+    pub use super::run_rule::{RunRule, Runs};
     pub use super::runs::*;
     pub use super::scatter_reduce::*;
 }

@@ -70,7 +70,7 @@ pub fn inner_product<E: Executor, T: Number + RadixKey>(
     total(executor, first.map_with(second, times.binary()?)?, initial, Sum)
 }
 
-fn total<T: Copy>(
+pub(super) fn total<T: Copy>(
     executor: &mut impl Primitives,
     values: Input<'_>,
     initial: T,
@@ -107,7 +107,8 @@ pub fn reduce_into<E: Executor, T: Copy>(
 }
 
 /// Writes one result for each segment: `initial` combined with its items, and so `initial` for an
-/// empty one. Segments of any mix of lengths keep a whole GPU busy.
+/// empty one. Segments of any mix of lengths keep a whole GPU busy. They may
+/// [overlap](Segments::from_any_ranges).
 ///
 /// ```
 /// use thrustle::{Host, Segments, Sum, reduce_segments};
@@ -129,8 +130,11 @@ pub fn reduce_segments<E: Executor, T: Copy>(
     initial: T,
     operator: impl Operator<T>,
 ) -> Result<()> {
-    let (values, operator) = (generic::input("input", input)?, TypedFold::new(operator));
-    let segments = segments.checked(executor, values.len)?;
-    let to = Totals::Into(generic::output("output", output)?, Some(segments));
+    let (values, output) = (generic::input("input", input)?, generic::output("output", output)?);
+    if let Some(ranges) = segments.checked_unordered(executor, values.len)? {
+        return super::ranges::reduce(executor, values, ranges, output, initial, operator);
+    }
+    let (segments, operator) = (segments.checked(executor, values.len)?, TypedFold::new(operator));
+    let to = Totals::Into(output, Some(segments));
     Reduce { values, fold: operator.erase(Some(&initial))?, to }.run(executor)
 }

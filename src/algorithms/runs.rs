@@ -2,14 +2,14 @@
 
 use super::count_into;
 use super::operator::{Operator, Sum};
-use crate::Sort;
+use super::run_rule::RunRule;
 use crate::base::{Error, Index, Result, index_from};
 use crate::executor::{Executor, SliceMut};
 use crate::generic::{self, Sink, Source};
 use crate::host::TypedFold;
 use crate::request::{Count, Input, Pairs, ReduceRuns, Survey, Test};
 
-/// For each run of consecutive keys that are equal in `order`, writes its first key and its
+/// For each run of consecutive keys that are equal in `order`, or that it [joins](crate::Runs), writes its first key and its
 /// combined values. Returns the number of runs.
 ///
 /// ```
@@ -31,12 +31,12 @@ pub fn reduce_by_key<E: Executor, K: Copy, T: Copy>(
     values: &(impl Source<E, Value = T> + ?Sized),
     output_keys: &mut (impl Sink<E, Value = K> + ?Sized),
     output_values: &mut (impl Sink<E, Value = T> + ?Sized),
-    order: &Sort<'_, K>,
+    order: &impl RunRule<K>,
     operator: impl Operator<T>,
 ) -> Result<usize> {
     let (inputs, outputs) =
         (generic::inputs(keys, values)?, generic::outputs(output_keys, output_values)?);
-    let (order, operator) = (&order.unsegmented()?, TypedFold::new(operator));
+    let (order, operator) = (&order.erase()?, TypedFold::new(operator));
     ReduceRuns { inputs, order, fold: operator.erase(None)?, outputs, count: Count::Returned }
         .run(executor)
 }
@@ -64,19 +64,19 @@ pub fn reduce_by_key_into<E: Executor, K: Copy, T: Copy>(
     output_keys: &mut (impl Sink<E, Value = K> + ?Sized),
     output_values: &mut (impl Sink<E, Value = T> + ?Sized),
     count: &mut (impl SliceMut<Executor = E, Item: Index> + ?Sized),
-    order: &Sort<'_, K>,
+    order: &impl RunRule<K>,
     operator: impl Operator<T>,
 ) -> Result<()> {
     let (inputs, outputs) =
         (generic::inputs(keys, values)?, generic::outputs(output_keys, output_values)?);
-    let (order, operator) = (&order.unsegmented()?, TypedFold::new(operator));
+    let (order, operator) = (&order.erase()?, TypedFold::new(operator));
     let count = count_into(count, inputs.keys.len)?;
     ReduceRuns { inputs, order, fold: operator.erase(None)?, outputs, count }
         .run(executor)
         .map(drop)
 }
 
-/// For each run of consecutive keys that are equal in `order`, writes its first key and its
+/// For each run of consecutive keys that are equal in `order`, or that it [joins](crate::Runs), writes its first key and its
 /// length. Returns the number of runs.
 ///
 /// ```
@@ -96,7 +96,7 @@ pub fn run_length_encode<E: Executor, K: Copy>(
     keys: &(impl Source<E, Value = K> + ?Sized),
     output_keys: &mut (impl Sink<E, Value = K> + ?Sized),
     lengths: &mut (impl Sink<E, Value: Index> + ?Sized),
-    order: &Sort<'_, K>,
+    order: &impl RunRule<K>,
 ) -> Result<usize> {
     encode(executor, generic::input("keys", keys)?, output_keys, lengths, order)
 }
@@ -106,10 +106,9 @@ fn encode<E: Executor, K: Copy, I: Index>(
     keys: Input<'_>,
     output_keys: &mut (impl Sink<E, Value = K> + ?Sized),
     lengths: &mut (impl Sink<E, Value = I> + ?Sized),
-    order: &Sort<'_, K>,
+    order: &impl RunRule<K>,
 ) -> Result<usize> {
-    let (order, one, sum) =
-        (&order.unsegmented()?, index_from::<I>(1), TypedFold::<I, _>::new(Sum));
+    let (order, one, sum) = (&order.erase()?, index_from::<I>(1), TypedFold::<I, _>::new(Sum));
     if keys.len > I::SCALAR.largest() && !executor.is_measuring() {
         let other_runs = Survey::count(executor, &keys, Test::StartsRun(order))?.saturating_sub(1);
         let (longest, remedy) =

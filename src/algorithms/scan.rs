@@ -1,12 +1,13 @@
 //! Running totals, of a whole input or within each segment or run of equal keys.
 
 use super::operator::Operator;
+use super::run_rule::RunRule;
+use crate::Segments;
 use crate::base::Result;
 use crate::executor::Executor;
 use crate::generic::{self, Sink, Source};
 use crate::host::TypedFold;
-use crate::request::{Input, Output, Pairs, Primitives, Runs, Scan};
-use crate::{Segments, Sort};
+use crate::request::{Input, Output, Pairs, Primitives, Restarts, Scan};
 
 /// `output[i]` combines `input[..=i]`. [`Sum`](crate::Sum) says how sums overflow and round.
 ///
@@ -28,7 +29,7 @@ pub fn inclusive_scan<E: Executor, T: Copy>(
     operator: impl Operator<T>,
 ) -> Result<()> {
     let (values, output) = (generic::input("input", input)?, generic::output("output", output)?);
-    scan(executor, Runs::One, values, output, None, operator)
+    scan(executor, Restarts::Never, values, output, None, operator)
 }
 
 /// `output[i]` combines `initial` and `input[..i]`.
@@ -52,7 +53,7 @@ pub fn exclusive_scan<E: Executor, T: Copy>(
     operator: impl Operator<T>,
 ) -> Result<()> {
     let (values, output) = (generic::input("input", input)?, generic::output("output", output)?);
-    scan(executor, Runs::One, values, output, Some(&initial), operator)
+    scan(executor, Restarts::Never, values, output, Some(&initial), operator)
 }
 
 /// [`inclusive_scan`] of a mutable slice, or of a tuple of those, into itself.
@@ -71,7 +72,7 @@ pub fn inclusive_scan_in_place<E: Executor, T: Copy>(
     operator: impl Operator<T>,
 ) -> Result<()> {
     let output = generic::output("items", items)?;
-    scan(executor, Runs::One, output.contents()?, output, None, operator)
+    scan(executor, Restarts::Never, output.contents()?, output, None, operator)
 }
 
 /// [`exclusive_scan`] of a mutable slice, or of a tuple of those, into itself.
@@ -91,10 +92,10 @@ pub fn exclusive_scan_in_place<E: Executor, T: Copy>(
     operator: impl Operator<T>,
 ) -> Result<()> {
     let output = generic::output("items", items)?;
-    scan(executor, Runs::One, output.contents()?, output, Some(&initial), operator)
+    scan(executor, Restarts::Never, output.contents()?, output, Some(&initial), operator)
 }
 
-/// [`inclusive_scan`] within each run of consecutive keys that are equal in `order`.
+/// [`inclusive_scan`] within each run of consecutive keys that are equal in `order`, or that it [joins](crate::Runs).
 ///
 /// ```
 /// use thrustle::{Host, Sort, Sum, inclusive_scan_by_key};
@@ -112,15 +113,15 @@ pub fn inclusive_scan_by_key<E: Executor, K: Copy, T: Copy>(
     keys: &(impl Source<E, Value = K> + ?Sized),
     values: &(impl Source<E, Value = T> + ?Sized),
     output: &mut (impl Sink<E, Value = T> + ?Sized),
-    order: &Sort<'_, K>,
+    order: &impl RunRule<K>,
     operator: impl Operator<T>,
 ) -> Result<()> {
-    let (Pairs { keys, values }, order) = (generic::inputs(keys, values)?, &order.unsegmented()?);
+    let (Pairs { keys, values }, order) = (generic::inputs(keys, values)?, &order.erase()?);
     let output = generic::output("output", output)?;
-    scan(executor, Runs::OfKeys(keys, order), values, output, None, operator)
+    scan(executor, Restarts::AtRuns(keys, order), values, output, None, operator)
 }
 
-/// [`exclusive_scan`] within each run of consecutive keys that are equal in `order`.
+/// [`exclusive_scan`] within each run of consecutive keys that are equal in `order`, or that it [joins](crate::Runs).
 ///
 /// ```
 /// use thrustle::{Host, Sort, Sum, exclusive_scan_by_key};
@@ -138,13 +139,13 @@ pub fn exclusive_scan_by_key<E: Executor, K: Copy, T: Copy>(
     keys: &(impl Source<E, Value = K> + ?Sized),
     values: &(impl Source<E, Value = T> + ?Sized),
     output: &mut (impl Sink<E, Value = T> + ?Sized),
-    order: &Sort<'_, K>,
+    order: &impl RunRule<K>,
     initial: T,
     operator: impl Operator<T>,
 ) -> Result<()> {
-    let (Pairs { keys, values }, order) = (generic::inputs(keys, values)?, &order.unsegmented()?);
+    let (Pairs { keys, values }, order) = (generic::inputs(keys, values)?, &order.erase()?);
     let output = generic::output("output", output)?;
-    scan(executor, Runs::OfKeys(keys, order), values, output, Some(&initial), operator)
+    scan(executor, Restarts::AtRuns(keys, order), values, output, Some(&initial), operator)
 }
 
 /// [`inclusive_scan`] within each segment. The outputs in a gap stay as they are.
@@ -168,7 +169,7 @@ pub fn inclusive_scan_segments<E: Executor, T: Copy>(
     operator: impl Operator<T>,
 ) -> Result<()> {
     let (values, output) = (generic::input("input", input)?, generic::output("output", output)?);
-    let runs = Runs::OfSegments(segments.checked(executor, values.len)?);
+    let runs = Restarts::AtSegments(segments.checked(executor, values.len)?);
     scan(executor, runs, values, output, None, operator)
 }
 
@@ -182,14 +183,14 @@ pub fn exclusive_scan_segments<E: Executor, T: Copy>(
     operator: impl Operator<T>,
 ) -> Result<()> {
     let (values, output) = (generic::input("input", input)?, generic::output("output", output)?);
-    let runs = Runs::OfSegments(segments.checked(executor, values.len)?);
+    let runs = Restarts::AtSegments(segments.checked(executor, values.len)?);
     scan(executor, runs, values, output, Some(&initial), operator)
 }
 
 /// The scan is exclusive if it has an `initial` value.
 fn scan<T: Copy>(
     executor: &mut impl Primitives,
-    runs: Runs<'_>,
+    runs: Restarts<'_>,
     values: Input<'_>,
     output: Output<'_>,
     initial: Option<&T>,

@@ -1,7 +1,7 @@
 //! Pairs a closure with its steps, which are checked against the closure's own signature.
 
-use super::{DeviceFn, ForEachFn};
 use super::table::ErasedTable;
+use super::{DeviceFn, ForEachFn};
 use crate::base::Value;
 use crate::program::{Draft, Program, Routine, Signature, Table, Type};
 use std::alloc::Layout;

@@ -46,7 +46,12 @@ floats!(f32: AtomicU32, f64: AtomicU64);
 )]
 pub trait AtomicInteger: Sized {
     /// Returns the old value. Only `compare_and_swap` reads `current`.
-    fn apply<T>(part: Part<'_, T, Self>, call: (Atomic, Ordering), current: Self, new: Self) -> Self;
+    fn apply<T>(
+        part: Part<'_, T, Self>,
+        call: (Atomic, Ordering),
+        current: Self,
+        new: Self,
+    ) -> Self;
 }
 
 macro_rules! integers {
@@ -109,22 +114,34 @@ impl<T, U: Pod> Part<'_, T, U> {
     exchanges!(swap, fetch_sub, fetch_and, fetch_nand, fetch_or, fetch_xor, fetch_min, fetch_max);
 
     #[inline(always)]
-    pub fn fetch_add(self, value: U, ordering: Ordering) -> U where U: Addend {
+    pub fn fetch_add(self, value: U, ordering: Ordering) -> U
+    where
+        U: Addend,
+    {
         U::fetch_add(self, value, ordering)
     }
 
     #[inline(always)]
-    pub fn load(self, ordering: Ordering) -> U where U: AtomicInteger {
+    pub fn load(self, ordering: Ordering) -> U
+    where
+        U: AtomicInteger,
+    {
         U::apply(self, (Atomic::load, ordering), U::zeroed(), U::zeroed())
     }
 
     #[inline(always)]
-    pub fn store(self, value: U, ordering: Ordering) where U: AtomicInteger {
+    pub fn store(self, value: U, ordering: Ordering)
+    where
+        U: AtomicInteger,
+    {
         U::apply(self, (Atomic::store, ordering), value, value);
     }
 
     #[inline(always)]
-    pub fn compare_and_swap(self, current: U, new: U, ordering: Ordering) -> U where U: AtomicInteger {
+    pub fn compare_and_swap(self, current: U, new: U, ordering: Ordering) -> U
+    where
+        U: AtomicInteger,
+    {
         U::apply(self, (Atomic::compare_and_swap, ordering), current, new)
     }
 }

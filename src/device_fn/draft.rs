@@ -11,7 +11,13 @@ use std::sync::atomic::Ordering;
 
 impl Draft {
     pub fn new(site: &'static Site, steps: usize) -> Self {
-        Self { site, steps: Vec::with_capacity(steps), literals: Vec::new(), captures: Vec::new(), tables: Vec::new() }
+        Self {
+            site,
+            steps: Vec::with_capacity(steps),
+            literals: Vec::new(),
+            captures: Vec::new(),
+            tables: Vec::new(),
+        }
     }
 
     /// Steps are pushed one by one, and not inlined: LLVM takes quadratic time on an array of them.

@@ -12,7 +12,9 @@ pub use super::assemble::{
 };
 pub use super::convert::{Convertible, Operand, convert, from_bits, from_f32, to_bits, to_f32};
 pub use super::draft::{Witness, array_len, sample, type_of};
-pub use super::helper::{Helper, PlainFunction, call, callee, depth_above, depth_of, lend, pass_table, routine_of};
+pub use super::helper::{
+    Helper, PlainFunction, call, callee, depth_above, depth_of, lend, pass_table, routine_of,
+};
 pub use super::mut_table::MutTable;
 pub use super::primitive::{Bitwise, Float, Integer, Number, Primitive, Signed};
 pub use super::requirements::*;

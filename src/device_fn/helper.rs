@@ -48,7 +48,9 @@ pub fn call<H: Helper>(_callee: Callee<H>, arguments: H::Arguments<'_>) -> Optio
 }
 
 /// A parameter that can take a `&mut T`. As in Rust, one that is only read can too.
-#[diagnostic::on_unimplemented(message = "this parameter is `{Self}`, and cannot take a `&mut {T}`")]
+#[diagnostic::on_unimplemented(
+    message = "this parameter is `{Self}`, and cannot take a `&mut {T}`"
+)]
 pub trait TakesVariable<'a, T> {
     fn take(variable: &'a mut T) -> Self;
 }

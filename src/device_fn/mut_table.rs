@@ -106,7 +106,8 @@ impl<T, U> Part<'_, T, U> {
         let mut value = U::zeroed();
         self.for_each_word(|start, own, done| {
             let to = &mut bytemuck::bytes_of_mut(&mut value)[done..done + own.len()];
-            with_word!(self, start, |word| to.copy_from_slice(&word.load(Relaxed).to_ne_bytes()[own]));
+            with_word!(self, start, |word| to
+                .copy_from_slice(&word.load(Relaxed).to_ne_bytes()[own]));
         });
         value
     }

@@ -13,7 +13,7 @@ pub(crate) use scratch::with_scratch;
 pub(crate) use slice::{Buffers, Erase, EraseMut, View, flip_if, scalar_of};
 pub(crate) use temporaries::{Temporaries, with_temporaries};
 
-use crate::base::{Element, Home, Result, Span};
+use crate::base::{Element, Error, Home, Result, Span};
 use crate::request::{Arguments, Primitives, room};
 
 /// A place to run algorithms, with memory of its own: [`Gpu`](crate::Gpu) or
@@ -85,6 +85,49 @@ pub trait Executor: Primitives + 'static {
         // SAFETY: both are borrowed, `output` exclusively, and `data` is the executor's.
         unsafe { self.run_transfer(data, output) }
     }
+
+    /// Copies one item to the host.
+    ///
+    /// # Errors
+    /// If `index` is out of range, or inside [`Gpu::enqueue`](crate::Gpu::enqueue).
+    fn download_item<T: Element>(
+        &mut self,
+        data: &(impl Slice<Executor = Self, Item = T> + ?Sized),
+        index: usize,
+    ) -> Result<T> {
+        let (len, mut item) = (data.len(), [T::zeroed()]);
+        if index >= len {
+            return Err(Error::invalid("index", format!("it is {index}; pass one in 0..{len}")));
+        }
+        self.download_into(&data.slice(index..=index), &mut item).map(|()| item[0])
+    }
+
+    /// Copies items of this executor's into a new array.
+    ///
+    /// # Errors
+    /// If there is no room for it, or inside [`Gpu::enqueue`](crate::Gpu::enqueue).
+    fn duplicate<T: Element>(
+        &mut self,
+        data: &(impl Slice<Executor = Self, Item = T> + ?Sized),
+    ) -> Result<Self::Vec<T>>;
+
+    /// Keeps the first `len` items of `array`, or all if it has fewer. As with a `Vec`, nothing is
+    /// copied, and the memory is freed only when the array is dropped.
+    ///
+    /// ```
+    /// use thrustle::{Executor, Result, sort};
+    ///
+    /// fn two_least<E: Executor>(executor: &mut E, keys: &E::Vec<u32>) -> Result<E::Vec<u32>> {
+    ///     let mut least = executor.duplicate(keys)?;
+    ///     sort(executor, &mut least)?;
+    ///     executor.truncate(&mut least, 2);
+    ///     Ok(least)
+    /// }
+    ///
+    /// assert_eq!(two_least(&mut thrustle::Host::new(), &vec![7, 3, 5])?, [3, 5]);
+    /// # Result::Ok(())
+    /// ```
+    fn truncate<T: Element>(&self, array: &mut Self::Vec<T>, len: usize);
 
     /// Installs `scratch` for later calls, and returns the previous one.
     fn replace_scratch(&mut self, scratch: Scratch<Self>) -> Scratch<Self>;

@@ -44,6 +44,23 @@ impl Executor for Gpu {
         Ok(copy)
     }
 
+    fn duplicate<T: Element>(
+        &mut self,
+        data: &(impl Slice<Executor = Self, Item = T> + ?Sized),
+    ) -> Result<DeviceVec<T>> {
+        let source = data.erased();
+        self.home().admit("data", source.home)?;
+        self.queue.waiting_call("duplicate", || {
+            let copy = DeviceVec::allocate(&self.queue, source.len)?;
+            // SAFETY: the source is borrowed, the copy is new and as long, and the call waits.
+            unsafe { self.queue.copy(source, copy.span.pointer) }.map(|()| copy)
+        })
+    }
+
+    fn truncate<T: Element>(&self, array: &mut DeviceVec<T>, len: usize) {
+        array.span.len = array.span.len.min(len);
+    }
+
     fn replace_scratch(&mut self, scratch: Scratch<Self>) -> Scratch<Self> {
         let scratch = scratch.moved_to(self.home());
         std::mem::replace(&mut self.scratch, scratch)

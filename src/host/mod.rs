@@ -157,6 +157,17 @@ impl Executor for Host {
         memory::copy_of(unsafe { <&[T]>::from_span(data.erased()) })
     }
 
+    fn duplicate<T: Element>(
+        &mut self,
+        data: &(impl Slice<Executor = Self, Item = T> + ?Sized),
+    ) -> Result<Vec<T>> {
+        self.download(data)
+    }
+
+    fn truncate<T: Element>(&self, array: &mut Vec<T>, len: usize) {
+        array.truncate(len);
+    }
+
     fn replace_scratch(&mut self, scratch: Scratch<Self>) -> Scratch<Self> {
         std::mem::replace(&mut self.scratch, scratch)
     }

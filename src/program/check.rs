@@ -4,7 +4,8 @@
 //! uninitialised, and every index is tested at run time where it is used.
 
 use super::{
-    Draft, MAX_HELPER_DEPTH, Requirement, Root, Routine, Signature, Step, Table, Type, operation, word_bytes,
+    Draft, MAX_HELPER_DEPTH, Requirement, Root, Routine, Signature, Step, Table, Type, operation,
+    word_bytes,
 };
 use crate::base::{Error, Result};
 use std::alloc::Layout;
@@ -16,10 +17,7 @@ const MAX_VALUE_BYTES: usize = 4096;
 const MAX_OPEN_BLOCKS: usize = 512;
 
 /// Returns the type of each value, and the length of the longest chain of helper calls.
-pub(super) fn check(
-    signature: &Signature,
-    draft: &Draft,
-) -> Result<(Vec<Type>, usize)> {
+pub(super) fn check(signature: &Signature, draft: &Draft) -> Result<(Vec<Type>, usize)> {
     let mut checker = Checker {
         signature,
         tables: &draft.tables,
@@ -35,7 +33,9 @@ pub(super) fn check(
     };
     draft.steps.iter().try_for_each(|&step| checker.step(step))?;
     let Checker { values, blocks, reach, arguments, table_arguments, depth, .. } = checker;
-    require(blocks.is_empty() && reach.is_none() && arguments.is_empty() && table_arguments.is_empty())?;
+    require(
+        blocks.is_empty() && reach.is_none() && arguments.is_empty() && table_arguments.is_empty(),
+    )?;
     Ok((values.iter().map(|value| value.of).collect(), depth))
 }
 
@@ -72,10 +72,13 @@ enum OpenBlock {
 
 impl Checker<'_> {
     fn step(&mut self, step: Step) -> Result<()> {
-        let takes_subscripts =
-            matches!(step, Step::Subscript { .. } | Step::Load { .. } | Step::Store { .. } | Step::Atomic { .. });
+        let takes_subscripts = matches!(
+            step,
+            Step::Subscript { .. } | Step::Load { .. } | Step::Store { .. } | Step::Atomic { .. }
+        );
         let is_in_call = matches!(step, Step::Argument(_) | Step::TableArgument(_) | Step::Call(_));
-        let takes_arguments = is_in_call || matches!(step, Step::Subscript { .. } | Step::Atomic { .. });
+        let takes_arguments =
+            is_in_call || matches!(step, Step::Subscript { .. } | Step::Atomic { .. });
         require(self.blocks.len() <= MAX_OPEN_BLOCKS)?;
         require(takes_subscripts || self.reach.is_none())?;
         require(takes_arguments || self.arguments.is_empty())?;
@@ -134,7 +137,8 @@ impl Checker<'_> {
             MAX_VALUE_BYTES,
             "read only its parts, and borrow a table's item with `&`",
         )?;
-        let is_variable = matches!(step, Step::Variable(_) | Step::Zeroed(_) | Step::Borrowed { .. });
+        let is_variable =
+            matches!(step, Step::Variable(_) | Step::Zeroed(_) | Step::Borrowed { .. });
         self.values.push(ValueInfo { of, is_variable });
         Ok(())
     }

@@ -176,7 +176,9 @@ impl Cost {
                     cost.stops_after_failure |= *requirement == Requirement::NoEarlierFailure;
                 }
                 // So that a helper learns of its caller's failure, after which it must not write.
-                Step::Store { to: Root::TableItem { .. }, .. } | Step::Atomic { .. } => cost.can_fail = true,
+                Step::Store { to: Root::TableItem { .. }, .. } | Step::Atomic { .. } => {
+                    cost.can_fail = true
+                }
                 Step::Loop => cost.has_open_loop = true,
                 Step::For { .. } => {
                     cost.has_open_loop |= !matches!(steps[..position], [.., Step::Literal(_)]);

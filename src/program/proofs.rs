@@ -60,8 +60,11 @@ fn assigned_variables(steps: &[Step]) -> BTreeSet<usize> {
             Step::Argument(value) => arguments.push(value),
             Step::Atomic { .. } => arguments.clear(),
             Step::Call(helper) => {
-                let is_lent = |&(number, _): &_| helper.tree().is_ok_and(|it| it.borrowed(number).is_some());
-                assigned.extend(arguments.drain(..).enumerate().filter(is_lent).map(|(_, value)| value));
+                let is_lent =
+                    |&(number, _): &_| helper.tree().is_ok_and(|it| it.borrowed(number).is_some());
+                assigned.extend(
+                    arguments.drain(..).enumerate().filter(is_lent).map(|(_, value)| value),
+                );
             }
             _ => {}
         }

@@ -244,7 +244,7 @@ impl<'a, K: Copy> Sort<'a, K> {
     pub(crate) fn ordering(&self) -> Result<Ordering<'_>> {
         let key = self.key()?;
         let compared = key.map_or(Layout::new::<K>(), |key| key.result);
-        Ok(Ordering { key, by: self.bind(Span::unplaced(0, compared))? })
+        Ok(Ordering { key, by: self.bind(Span::unplaced(0, compared))?, continues_runs: false })
     }
 
     /// Checks that the options are compatible, and binds the order to `keys`. With a key function,

@@ -13,6 +13,8 @@ pub use description::Sort;
 pub use field::Field;
 pub use key::SortKey;
 pub use segments::Segments;
+#[cfg(feature = "algorithms")]
+pub(crate) use segments::erase_ranges;
 pub use shape::Shape;
 
 pub(crate) use description::check_column_count;

@@ -25,13 +25,15 @@ use std::marker::PhantomData;
 #[derive(Clone, Copy, Debug)]
 pub struct Segments<'a> {
     raw: RawSegments,
+    /// If the ranges may overlap or come in any order, the sum of their lengths.
+    unordered_total: Option<usize>,
     offsets: PhantomData<&'a ()>,
 }
 
 impl<'a> Segments<'a> {
     /// The caller must borrow the offsets in `raw` for `'a`.
     fn new(raw: RawSegments) -> Self {
-        Self { raw, offsets: PhantomData }
+        Self { raw, unordered_total: None, offsets: PhantomData }
     }
 
     /// Consecutive segments of `length` items that cover the array; the last may be short. A call
@@ -75,13 +77,13 @@ impl<'a> Segments<'a> {
     ///
     /// # Errors
     /// If the lengths differ, or a range is negative or reversed, or begins before the previous
-    /// one ends.
+    /// one ends. For such ranges, `reduce_segments` takes `from_any_ranges`.
     pub fn from_ranges<E: Executor, I: Index>(
         executor: &mut E,
         begins: &'a (impl Slice<Executor = E, Item = I> + ?Sized),
         ends: &'a (impl Slice<Executor = E, Item = I> + ?Sized),
     ) -> Result<Self> {
-        Self::check(executor, erase(begins, ends)?)
+        Self::check(executor, erase_ranges(begins, ends)?)
     }
 
     /// Like [`from_ranges`](Self::from_ranges), but the offsets are not checked, and are read only
@@ -97,7 +99,7 @@ impl<'a> Segments<'a> {
         begins: &'a (impl Slice<Executor = E, Item = I> + ?Sized),
         ends: &'a (impl Slice<Executor = E, Item = I> + ?Sized),
     ) -> Result<Self> {
-        Ok(Self::new(RawSegments::Listed { offsets: erase(begins, ends)?, summary: None }))
+        Ok(Self::new(RawSegments::Listed { offsets: erase_ranges(begins, ends)?, summary: None }))
     }
 
     /// The caller borrows `offsets` for `'a`.
@@ -126,6 +128,27 @@ impl<'a> Segments<'a> {
         Self::new(RawSegments::Listed { offsets, summary: None })
     }
 
+    /// The caller borrows `offsets` for `'a`, and has checked that no range is negative or reversed.
+    #[cfg(feature = "algorithms")]
+    pub(crate) fn unordered(offsets: Offsets, end: usize, total: usize) -> Self {
+        let summary = Some(SegmentSummary { end, longest: end, has_gaps: true });
+        Self { unordered_total: Some(total), ..Self::new(RawSegments::Listed { offsets, summary }) }
+    }
+
+    /// If the ranges may come in any order: those, checked against the call, and their total length.
+    #[cfg(feature = "algorithms")]
+    pub(crate) fn checked_unordered(
+        self,
+        executor: &dyn Backend,
+        len: usize,
+    ) -> Result<Option<(Offsets, usize)>> {
+        let (RawSegments::Listed { offsets, .. }, Some(total)) = (self.raw, self.unordered_total)
+        else {
+            return Ok(None);
+        };
+        Self::new(self.raw).checked(executor, len).map(|_| Some((offsets, total)))
+    }
+
     /// The count, if this is a [`prefix`](Self::prefix).
     pub(super) fn count(self) -> Option<Indices<'a>> {
         let RawSegments::Prefix(DeviceCount { span, scalar }) = self.raw else { return None };
@@ -136,6 +159,10 @@ impl<'a> Segments<'a> {
     /// Checks the segments against the call that uses them.
     pub(crate) fn checked(self, executor: &dyn Backend, len: usize) -> Result<RawSegments> {
         match self.raw {
+            _ if self.unordered_total.is_some() => {
+                let problem = "only `reduce_segments` takes ranges in any order; use `from_ranges`";
+                Err(Error::invalid("segments", problem))
+            }
             RawSegments::Uniform(0) => {
                 Err(Error::invalid("segments", "the uniform length is 0; pass 1 or more"))
             }
@@ -161,7 +188,7 @@ impl Listed for Segments<'_> {
     }
 }
 
-fn erase<I: Index>(
+pub(crate) fn erase_ranges<I: Index>(
     begins: &(impl Slice<Item = I> + ?Sized),
     ends: &(impl Slice<Item = I> + ?Sized),
 ) -> Result<Offsets> {

@@ -13,6 +13,7 @@ mod queued;
 mod rearranging;
 mod refusals;
 mod rounding;
+mod runs_and_ranges;
 mod segments;
 mod sets;
 mod sources;
@@ -36,6 +37,7 @@ pub(crate) fn register(suite: &mut Suite) {
     operators::register(suite);
     fused::register(suite);
     segments::register(suite);
+    runs_and_ranges::register(suite);
     sources::register(suite);
     elementwise::register(suite);
     queued::register(suite);

@@ -14,6 +14,8 @@ mod operands;
 mod oracle;
 #[cfg(feature = "algorithms")]
 mod programs;
+#[cfg(feature = "algorithms")]
+mod writes;
 
 use crate::harness::Suite;
 
@@ -25,6 +27,7 @@ pub(crate) fn register(suite: &mut Suite) {
         programs::register(suite);
         functions::register(suite);
         elementary::register(suite);
+        writes::register(suite);
     }
 }
 

@@ -11,6 +11,7 @@ pub(crate) fn register(suite: &mut Suite) {
         uploads_come_back_unchanged,
         zeros_are_zero_in_reused_memory,
         views_select_their_range,
+        a_duplicate_is_shortened_and_read_apart_from_its_original,
         a_range_out_of_bounds_panics,
         a_double_buffer_reads_as_its_current_half,
         an_impossible_allocation_is_an_error,
@@ -40,6 +41,19 @@ fn zeros_are_zero_in_reused_memory(executor: &mut impl Executor) {
         let zeros = executor.zeros::<u64>(len).unwrap();
         assert!(executor.download(&zeros).unwrap() == vec![0; len], "{len} zeros");
     }
+}
+
+fn a_duplicate_is_shortened_and_read_apart_from_its_original(e: &mut impl Executor) {
+    let original = e.upload(&[9u16, 3, 1, 2]).unwrap();
+    let mut copy = e.duplicate(&original.slice(1..)).unwrap();
+    sort(e, &mut copy).unwrap();
+    for (len, kept) in [(9, &[1, 2, 3][..]), (2, &[1, 2]), (3, &[1, 2]), (0, &[])] {
+        e.truncate(&mut copy, len);
+        assert_eq!(e.download(&copy).unwrap(), kept);
+        assert_refused!(e.download_item(&copy, kept.len()), InvalidArgument, "index");
+    }
+    assert!(e.duplicate(&copy).unwrap().is_empty());
+    assert_eq!([0, 1, 3].map(|index| e.download_item(&original, index).unwrap()), [9, 3, 2]);
 }
 
 fn views_select_their_range(executor: &mut impl Executor) {

@@ -10,6 +10,7 @@ mod device;
 mod direct;
 mod families;
 pub(crate) mod first_use;
+mod functions;
 mod fused;
 mod grouping;
 mod input;
@@ -28,6 +29,7 @@ mod timing;
 mod top_k;
 mod transfers;
 mod workloads;
+mod writes;
 
 use crate::report::Report;
 use crate::{Options, Result};
@@ -35,7 +37,7 @@ use contest::Entry;
 use rig::{Buffers, Rig};
 use std::path::Path;
 
-const GROUPS: [fn() -> Vec<Entry>; 16] = [
+const GROUPS: [fn() -> Vec<Entry>; 18] = [
     speed::rows,
     direct::rows,
     shapes::rows,
@@ -50,6 +52,8 @@ const GROUPS: [fn() -> Vec<Entry>; 16] = [
     fused::rows,
     segment_sums::rows,
     jobs::rows,
+    functions::rows,
+    writes::rows,
     strings::rows,
     first_use::rows,
 ];

@@ -107,7 +107,7 @@ struct RunsOfKeys : Gapless {
   // Lane `r` gets a bit for each head in row `r`.
   template <int kRows>
   THRUSTLE_INLINE unsigned heads_of_rows(const WarpItems<kRows>& items) const {
-    auto is_head = starts.start(keys, items.begin);
+    auto is_head = starts.start(keys, items.begin, items.begin + items.count);
     unsigned own = 0;
     for_each_row(keys, items, [&](int row, const auto& key) {
       const unsigned heads = __ballot_sync(kAllLanes, is_head(key) & items.has(row));

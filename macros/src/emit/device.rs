@@ -6,7 +6,8 @@
 use super::{Facts, constant, site, witness};
 use crate::runtime::{self, generated, variable};
 use crate::step::{
-    Aggregate, Argument, Table, Conversion, Definition, Function, Local, Place, Range, Requirement, Root, Step,
+    Aggregate, Argument, Conversion, Definition, Function, Local, Place, Range, Requirement, Root,
+    Step, Table,
 };
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -161,12 +162,16 @@ impl Writer<'_> {
             Definition::Call(helper, arguments) => {
                 arguments.iter().for_each(|argument| self.argument(argument, span));
                 let helper = variable("helper", *helper, span);
-                self.push(quote_spanned!(generated(span)=> Call(__thrustle::routine_of(#helper))), span);
+                self.push(
+                    quote_spanned!(generated(span)=> Call(__thrustle::routine_of(#helper))),
+                    span,
+                );
             }
             Definition::Atomic { method, part, operands, ordering } => {
                 self.pass(operands, span);
                 let (root, (whole, part)) = (root(part), self.locate(part));
-                let operation = quote!(__thrustle::Atomic::#method, __thrustle::Ordering::#ordering);
+                let operation =
+                    quote!(__thrustle::Atomic::#method, __thrustle::Ordering::#ordering);
                 self.push(quote!(atomic(#operation, #root, #whole, #part)), span);
             }
             Definition::Borrowed(number) => {
@@ -239,7 +244,9 @@ impl Writer<'_> {
 fn root(place: &Place) -> TokenStream {
     let root = match place.root {
         Root::Parameter(number) => quote!(Parameter(#number)),
-        Root::Local(number) | Root::Mutable(number) | Root::Borrowed(number) => quote!(Value(#number)),
+        Root::Local(number) | Root::Mutable(number) | Root::Borrowed(number) => {
+            quote!(Value(#number))
+        }
         Root::Table { number: table, .. } => {
             let (_, Local { number, .. }, _) = place.indices().next().expect("a table is indexed");
             quote!(TableItem { table: #table, index: #number })

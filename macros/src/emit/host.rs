@@ -6,7 +6,8 @@
 use super::{Facts, constant, site, table_type, witness};
 use crate::runtime::{self, generated, variable};
 use crate::step::{
-    Aggregate, Argument, Root, Conversion, Definition, Function, Local, Place, Projection, Range, Requirement, Step,
+    Aggregate, Argument, Conversion, Definition, Function, Local, Place, Projection, Range,
+    Requirement, Root, Step,
 };
 use proc_macro2::{Delimiter, Group, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -203,7 +204,9 @@ fn expression(value: Local, definition: &Definition) -> TokenStream {
 fn argument(argument: &Argument) -> TokenStream {
     match argument {
         Argument::Value(value) => value.to_token_stream(),
-        Argument::Variable(lent) => quote_spanned!(generated(lent.span)=> __thrustle::lend(&mut #lent)),
+        Argument::Variable(lent) => {
+            quote_spanned!(generated(lent.span)=> __thrustle::lend(&mut #lent))
+        }
         &Argument::Table(number, span) => {
             let items = variable("items", number, span);
             quote_spanned!(generated(span)=> __thrustle::pass_table(#items))

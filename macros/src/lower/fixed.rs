@@ -24,7 +24,8 @@ impl Lowering<'_> {
 
     pub(super) fn is_fixed(&self, expression: &Expr) -> bool {
         let is_constant = matches!(unwrapped(expression), Expr::Path(_) | Expr::Const(_));
-        (self.captures() || is_constant || self.is_literal(expression)) && !self.is_dependent(expression)
+        (self.captures() || is_constant || self.is_literal(expression))
+            && !self.is_dependent(expression)
     }
 
     pub(super) fn fixed(&mut self, expression: &Expr) -> Value {

@@ -9,7 +9,12 @@ use syn::{Expr, ExprUnary, Pat, PatIdent, PatType, Path, UnOp};
 impl Lowering<'_> {
     /// A helper borrows only whole variables. So a part of one is copied to a variable of its own,
     /// and back after the call.
-    pub(super) fn helper(&mut self, path: &Path, written: Vec<&Expr>, span: Span) -> Lowered<Local> {
+    pub(super) fn helper(
+        &mut self,
+        path: &Path,
+        written: Vec<&Expr>,
+        span: Span,
+    ) -> Lowered<Local> {
         if matches!(self.kind, Kind::Helper(own) if path.is_ident(own)) {
             return refuse(path, "a `#[device]` function cannot call itself: use a loop");
         }
@@ -47,8 +52,9 @@ impl Lowering<'_> {
 
     /// Binds the name of a `&mut` parameter to the caller's variable.
     pub(super) fn bind_borrowed(&mut self, number: usize, parameter: &PatType) -> Lowered<()> {
-        let Pat::Ident(PatIdent { ident: name, mutability: None, by_ref: None, subpat: None, .. }) =
-            &*parameter.pat
+        let Pat::Ident(PatIdent {
+            ident: name, mutability: None, by_ref: None, subpat: None, ..
+        }) = &*parameter.pat
         else {
             return refuse(&parameter.pat, "a `&mut` parameter has a plain name, without `mut`");
         };

@@ -118,7 +118,12 @@ impl Lowering<'_> {
     pub(super) fn bind_name(&mut self, name: &Ident, value: Value) {
         let marker = marker(self.bindings.len(), name);
         self.prologue.extend(quote!(let #name = #marker;));
-        self.bindings.push(Binding { name: name.clone(), value: Some(value), flag: None, is_reference: false });
+        self.bindings.push(Binding {
+            name: name.clone(),
+            value: Some(value),
+            flag: None,
+            is_reference: false,
+        });
     }
 
     pub(super) fn bind_reference(&mut self, name: &Ident, value: Value) {
@@ -129,7 +134,12 @@ impl Lowering<'_> {
     /// Notes the names of a `let` that went to the prologue.
     pub(super) fn bind_fixed(&mut self, pattern: &Pat, flag: DivisionFlag) {
         let names = bound_names(pattern).into_iter().map(|bound| bound.ident.clone());
-        self.bindings.extend(names.map(|name| Binding { name, value: None, flag, is_reference: false }));
+        self.bindings.extend(names.map(|name| Binding {
+            name,
+            value: None,
+            flag,
+            is_reference: false,
+        }));
     }
 
     /// The division flags of the prologue's variables that `expression` names.

@@ -105,7 +105,10 @@ fn malformed_steps_are_refused() {
         &[Step::Repeat(0, WORD)],
         &[Step::Assign { variable: 0, source: 0 }],
         &[Step::Assign { variable: 4, source: 1 }],
-        &[Step::Repeat(0, Type::Record(8)), Step::Store { to: Root::Value(5), offset: 0, source: 0 }],
+        &[
+            Step::Repeat(0, Type::Record(8)),
+            Step::Store { to: Root::Value(5), offset: 0, source: 0 },
+        ],
         &[Step::If(0), Step::End],
         &[Step::If(3)],
         &[Step::If(3), Step::Else, Step::Else, Step::End],

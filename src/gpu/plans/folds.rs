@@ -6,8 +6,8 @@ use crate::base::{Home, Result, Span};
 use crate::ffi::SegmentTable;
 use crate::gpu::kernel::{BASE, Code, Family, Members, THREADS, Template, family};
 use crate::request::{
-    Fold, Input, Literal, Operation, Ordering, Output, RawSegments, Reduce, ReduceRuns, Runs, Scan,
-    Totals, scan_group,
+    Fold, Input, Literal, Operation, Ordering, Output, RawSegments, Reduce, ReduceRuns, Restarts,
+    Scan, Totals, scan_group,
 };
 use std::alloc::Layout;
 
@@ -159,20 +159,22 @@ pub(super) fn scan<'a>(plan: &mut JobPlan<'a>, request: &'a Scan<'_>) -> Result<
     let Scan { runs, values, fold, output } = request;
     // An operator that can fail must not see padding, which is masked by marking it as heads.
     // `OneRun` has no heads, so one segment takes its place.
-    let whole = &Runs::OfSegments(RawSegments::Uniform(values.len));
-    let runs = if matches!(runs, Runs::One) && fold.operation.can_fail() { whole } else { runs };
+    let whole = &Restarts::AtSegments(RawSegments::Uniform(values.len));
+    let runs =
+        if matches!(runs, Restarts::Never) && fold.operation.can_fail() { whole } else { runs };
     let rows = scan_group(fold.item);
-    let look_back = if matches!(runs, Runs::One) { look_back::<()> } else { look_back::<u32> };
+    let look_back =
+        if matches!(runs, Restarts::Never) { look_back::<()> } else { look_back::<u32> };
     let states = look_back(plan, values.len, rows, fold.item);
     let holding = match runs {
-        Runs::OfKeys(keys, order) => plan.holding_keys(keys, Some(order)),
+        Restarts::AtRuns(keys, order) => plan.holding_keys(keys, Some(order)),
         _ => Holding::Deferred,
     };
     plan.launch(&SCAN, states.tiles, |code| {
         match runs {
-            Runs::One => code.of("runs", "OneRun", |code| code),
-            Runs::OfKeys(keys, order) => code.runs(keys, order, holding),
-            &Runs::OfSegments(segments) => {
+            Restarts::Never => code.of("runs", "OneRun", |code| code),
+            Restarts::AtRuns(keys, order) => code.runs(keys, order, holding),
+            &Restarts::AtSegments(segments) => {
                 code.of("runs", "RunsOfSegments", |code| code.segments(BASE, segments, values.len))
             }
         };

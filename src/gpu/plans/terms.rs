@@ -371,7 +371,9 @@ impl<'a> Code<'a> {
             None => match (order.order(), keys) {
                 (Order::Comparator { less, .. }, _) => {
                     let program = less.program().expect("binding an order checks it");
-                    self.of(name, "ByComparator", |code| code.function("function", program))
+                    let template =
+                        if order.continues_runs { "ByNeighbours" } else { "ByComparator" };
+                    self.of(name, template, |code| code.function("function", program))
                 }
                 (_, Holding::Handles { held_bytes }) => self.of(name, "ByAnyParts", |code| {
                     let parts = parts(order);

@@ -129,8 +129,10 @@ pub(super) fn with_operator<K: Copy, T: Copy>(
     let offsets = array::<u32>().plain().unwrap();
     let offsets = Offsets { begins: offsets, ends: offsets, scalar: u32::SCALAR };
     let listed = RawSegments::Listed { offsets, summary: None };
-    let (by_keys, uniform) = (Runs::OfKeys(items::<K>(), order), RawSegments::Uniform(9));
-    for runs in [Runs::One, by_keys, Runs::OfSegments(uniform), Runs::OfSegments(listed)] {
+    let (by_keys, uniform) = (Restarts::AtRuns(items::<K>(), order), RawSegments::Uniform(9));
+    for runs in
+        [Restarts::Never, by_keys, Restarts::AtSegments(uniform), Restarts::AtSegments(listed)]
+    {
         let request = Scan { runs, values: values.clone(), fold: fold(), output: array::<T>() };
         check.plan(folds::scan, request);
     }

@@ -14,6 +14,8 @@ use std::sync::Arc;
 /// view a part with [`slice`](crate::Slice::slice) or [`slice_mut`](crate::SliceMut::slice_mut).
 pub struct DeviceVec<T> {
     pub(in crate::gpu) span: Span,
+    /// An empty array has no allocation, unless it has been truncated.
+    is_allocated: bool,
     context: Arc<Context>,
     items: PhantomData<T>,
 }
@@ -32,13 +34,18 @@ impl<T: Element> DeviceVec<T> {
             unsafe { checked!(cuda::cudaMalloc((&raw mut span.pointer).cast(), bytes)) }
                 .map_err(|error| name_exhaustion(error, bytes))?;
         }
-        Ok(Self { span, context: queue.context.clone(), items: PhantomData })
+        Ok(Self {
+            span,
+            is_allocated: bytes > 0,
+            context: queue.context.clone(),
+            items: PhantomData,
+        })
     }
 }
 
 impl<T> Drop for DeviceVec<T> {
     fn drop(&mut self) {
-        if self.span.bytes() > 0
+        if self.is_allocated
             && let Ok(_entered) = self.context.enter()
         {
             // SAFETY: the allocation is ours, and no view of it is left. A failure means that the

@@ -9,7 +9,7 @@ use super::totals::{Folder, Slot, cut, in_groups, is_within};
 use super::writing::write_with;
 use crate::base::{Carver, Span, parallel};
 use crate::host::segments::Batch;
-use crate::request::{CHUNK, Carry, Checked, Output, Runs, Scan, Test};
+use crate::request::{CHUNK, Carry, Checked, Output, Restarts, Scan, Test};
 use std::ops::Range;
 
 pub(super) struct ScanScratch {
@@ -22,7 +22,7 @@ impl ScanScratch {
     pub(super) fn new(request: &Scan<'_>, scratch: &mut Carver) -> Self {
         let (len, item) = (request.values.len, request.fold.item);
         let carries = scratch.take_like(Span::unplaced(block_count(len), item));
-        let marked = if matches!(request.runs, Runs::OfKeys(..)) { len } else { 0 };
+        let marked = if matches!(request.runs, Restarts::AtRuns(..)) { len } else { 0 };
         Self { heads: MarkScratch::new(marked, scratch), carries }
     }
 }
@@ -37,13 +37,13 @@ pub(super) fn run(
     unsafe {
         let len = live_len(values);
         match runs {
-            Runs::One => scanner.scan_runs(std::iter::once(0..len)),
-            Runs::OfKeys(keys, order) => {
+            Restarts::Never => scanner.scan_runs(std::iter::once(0..len)),
+            Restarts::AtRuns(keys, order) => {
                 let len = len.min(live_len(keys));
                 let heads = heads.mark(&Tester::new(Test::StartsRun(order), keys), len);
                 for_each_block(len, &|_, block| scanner.scan_runs(heads.runs(block)));
             }
-            Runs::OfSegments(segments) => {
+            Restarts::AtSegments(segments) => {
                 Batch::whole(Some(*segments), values.len).split(&|batch| {
                     scanner.scan_runs(batch.segments().map(|it| it.start..it.end.min(len)));
                 })

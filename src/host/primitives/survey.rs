@@ -47,8 +47,9 @@ impl<'a> Tester<'a> {
             let previous =
                 view(&self.input, At::Range(before..before + 1), &mut buffer_of_previous);
             with_less!(order.order(), |by| {
-                let picks = |previous, key| {
-                    by.less(key, previous) | (starts_runs && by.less(previous, key))
+                let picks = |previous, key| match order.continues_runs {
+                    true => !by.less(previous, key),
+                    false => by.less(key, previous) | (starts_runs && by.less(previous, key)),
                 };
                 flags[0] =
                     if first == 0 { starts_runs } else { picks(previous.pointer, keys.pointer) };

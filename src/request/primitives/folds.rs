@@ -55,16 +55,16 @@ impl Reduce<'_> {
 }
 
 /// Where a scan restarts.
-pub(crate) enum Runs<'a> {
-    One,
-    OfKeys(Input<'a>, &'a Ordering<'a>),
+pub(crate) enum Restarts<'a> {
+    Never,
+    AtRuns(Input<'a>, &'a Ordering<'a>),
     /// The outputs in a gap stay as they are.
-    OfSegments(RawSegments),
+    AtSegments(RawSegments),
 }
 
 /// Running totals within each run. For a scan in place, `values` is the output's `contents()`.
 pub(crate) struct Scan<'a> {
-    pub(crate) runs: Runs<'a>,
+    pub(crate) runs: Restarts<'a>,
     pub(crate) values: Input<'a>,
     pub(crate) fold: Fold<'a>,
     pub(crate) output: Output<'a>,
@@ -73,20 +73,22 @@ pub(crate) struct Scan<'a> {
 impl Scan<'_> {
     pub(crate) fn run(mut self, executor: &mut impl Primitives) -> Result<()> {
         assert_fits(&self.values, &self.output);
-        if let Runs::OfKeys(keys, _) = &self.runs {
+        if let Restarts::AtRuns(keys, _) = &self.runs {
             self.values.check_len(keys.len)?;
         }
-        if let Runs::OfSegments(segments) = self.runs {
+        if let Restarts::AtSegments(segments) = self.runs {
             self.values = self.values.failing_only_in(Some(segments));
         }
         self.output = self.output.fit(self.values.len)?;
         let Self { values, fold, output, .. } = &self;
         match &self.runs {
-            Runs::One => check_memory(executor, &[values, fold, output]),
-            Runs::OfKeys(keys, order) => {
+            Restarts::Never => check_memory(executor, &[values, fold, output]),
+            Restarts::AtRuns(keys, order) => {
                 check_memory(executor, &[keys, *order, values, fold, output])
             }
-            Runs::OfSegments(segments) => check_memory(executor, &[segments, values, fold, output]),
+            Restarts::AtSegments(segments) => {
+                check_memory(executor, &[segments, values, fold, output])
+            }
         }?;
         check_fold(values, fold)?;
         if values.len == 0 { Ok(()) } else { executor.scan(Checked(&self)) }

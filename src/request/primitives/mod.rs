@@ -103,6 +103,9 @@ fn assert_fits(input: &Input<'_>, output: &Output<'_>) {
 pub(crate) struct Ordering<'a> {
     pub(crate) key: Option<Function<'a>>,
     pub(crate) by: BoundOrder<'a>,
+    /// Whether `by` is no order, but says of a key's predecessor and that key that they are in one
+    /// run. Only `Test::StartsRun` takes such a one.
+    pub(crate) continues_runs: bool,
 }
 
 impl<'a> Ordering<'a> {

@@ -176,7 +176,7 @@ impl<'a> TopK<'a> {
         if keys.len == 0 || kept == 0 {
             return Ok(());
         }
-        let order = Ordering { key: None, by: order.by.of(keys) };
+        let order = Ordering { key: None, by: order.by.of(keys), continues_runs: false };
         let request = TopK { keys, order: order.order(), segments, row, k, output_keys, positions };
         executor.top_k(Checked(&request))
     }

@@ -113,14 +113,16 @@ impl Body<'_> {
             )),
             Step::Call(routine) => self.call(routine),
             Step::Atomic { method, ordering, of, on, offset } => {
-                let (address, operands) = (self.address(offset), std::mem::take(&mut self.arguments));
+                let (address, operands) =
+                    (self.address(offset), std::mem::take(&mut self.arguments));
                 let result = self.table_part(on, address).atomic(method, of, &operands);
                 tables::ordered(self.define(result), method, ordering)
             }
             Step::Borrowed { of, parameter } => {
                 let value = self.literals.len();
                 self.literals.push(None);
-                return self.declarations += &format!("{}& v{value} = p{parameter};\n", type_name(of));
+                return self.declarations +=
+                    &format!("{}& v{value} = p{parameter};\n", type_name(of));
             }
             Step::Variable(source) => self.define(format!("v{source}")),
             Step::Zeroed(_) => self.define("{}".into()),
@@ -192,7 +194,8 @@ impl Body<'_> {
             None => self.as_record(value),
         });
         let failure = callee.cost.can_fail.then_some("failure");
-        let arguments = list(arguments.chain([captures].into_iter().chain(failure).map(String::from)));
+        let arguments =
+            list(arguments.chain([captures].into_iter().chain(failure).map(String::from)));
         let call = self.define(format!("{}({arguments})", (self.helper_name)(routine)));
         let leave = if failure.is_some() && self.is_in_open_loop() { LEAVE_IF_FAILED } else { "" };
         format!("{{ {tables}{call} }}{leave}")

@@ -27,13 +27,16 @@ impl TablePart {
     /// `record` is an expression for the bytes of a value of this type.
     pub(super) fn store(&self, of: Type, record: &str) -> String {
         let (may_write, pieces, address) = (self.may_write(), self.pieces(of), self.address());
-        format!("if ({may_write}) scalar::atomic::write({address}, scalar::part<{pieces}>({record}, 0));")
+        format!(
+            "if ({may_write}) scalar::atomic::write({address}, scalar::part<{pieces}>({record}, 0));"
+        )
     }
 
     /// An expression for the result of `method` on a number of the type `of`.
     pub(super) fn atomic(&self, method: Atomic, of: Type, operands: &[usize]) -> String {
         let operands = String::from_iter(operands.iter().map(|value| format!(", v{value}")));
-        let call = format!("scalar::atomic::{method:?}<{}>({}{operands})", type_name(of), self.address());
+        let call =
+            format!("scalar::atomic::{method:?}<{}>({}{operands})", type_name(of), self.address());
         format!("{} ? {call} : decltype({call}){{}}", self.may_write())
     }
 
@@ -42,7 +45,10 @@ impl TablePart {
         let Table { item, is_mut } = self.table;
         let widest = if is_mut { word_bytes(item.align()) } else { WIDEST_FETCH | item.align() };
         let strides = self.part.subscripts.iter().fold(0, |all, subscript| all | subscript.stride);
-        record_name(of.bytes(), 1 << (widest | self.part.offset | strides | of.bytes()).trailing_zeros())
+        record_name(
+            of.bytes(),
+            1 << (widest | self.part.offset | strides | of.bytes()).trailing_zeros(),
+        )
     }
 
     fn address(&self) -> String {
