@@ -1,13 +1,13 @@
-// The twins of the functions in src/gpu/functions.rs and src/gpu/writes.rs, as one would write them in
-// CUDA C++. This file is compiled without fused multiply-adds.
+// The twins of the functions in src/gpu/functions.rs and src/gpu/writes.rs, as one would write them
+// in CUDA C++. This file is compiled without fused multiply-adds.
 #include <initializer_list>
 
 #include "baseline.cuh"
 
 namespace {
 
-#define FOR_EACH_ITEM(i)                  \
-  const size_t i = thread_position();     \
+#define FOR_EACH_ITEM(i)              \
+  const size_t i = thread_position(); \
   if (i >= call.items) return
 
 // Mirrors `TwinCall` in src/gpu/functions.rs.
@@ -57,7 +57,8 @@ __global__ void gravity(TwinCall call) {
   float pull[3] = {};
   for (uint32_t j = 0; j < call.lens[1]; ++j) {
     const Body other = call.in<Body>(1)[j];
-    const float x = other.at[0] - own.at[0], y = other.at[1] - own.at[1], z = other.at[2] - own.at[2];
+    const float x = other.at[0] - own.at[0], y = other.at[1] - own.at[1],
+                z = other.at[2] - own.at[2];
     const float squared = x * x + y * y + z * z + 0.01f;
     const float scale = other.mass / (squared * sqrtf(squared));
     pull[0] += x * scale, pull[1] += y * scale, pull[2] += z * scale;
@@ -101,7 +102,8 @@ __global__ void median(TwinCall call) {
 
 __global__ void mandelbrot(TwinCall call) {
   FOR_EACH_ITEM(i);
-  const float re = float(uint32_t(i) % 2048) / 800 - 2, im = float(uint32_t(i) / 2048) / 800 - 1.25f;
+  const float re = float(uint32_t(i) % 2048) / 800 - 2,
+              im = float(uint32_t(i) / 2048) / 800 - 1.25f;
   float x = 0, y = 0;
   uint32_t steps = 0;
   for (; steps < 500 && x * x + y * y <= 4; ++steps) {
@@ -218,11 +220,11 @@ __global__ void list_neighbours(TwinCall call) {
 
 }  // namespace
 
-#define TWIN(kernel)                                                              \
-  extern "C" cudaError_t twin_##kernel(const void* erased) {                      \
-    const TwinCall& call = *static_cast<const TwinCall*>(erased);                 \
-    kernel<<<blocks_for(call.items), kBlockThreads, 0, call.stream>>>(call);      \
-    return cudaGetLastError();                                                    \
+#define TWIN(kernel)                                                         \
+  extern "C" cudaError_t twin_##kernel(const void* erased) {                 \
+    const TwinCall& call = *static_cast<const TwinCall*>(erased);            \
+    kernel<<<blocks_for(call.items), kBlockThreads, 0, call.stream>>>(call); \
+    return cudaGetLastError();                                               \
   }
 TWIN(nearest_centre)
 TWIN(gravity)

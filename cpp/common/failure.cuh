@@ -87,4 +87,34 @@ struct Failure {
   }
 };
 
+// Stands in for a `Failure` within a function that has long loops. The details are volatile, so
+// they lie in local memory and only a failure touches them. In registers, every check would copy
+// them.
+struct LoopFailure {
+  Failure& outer;
+  bool has_failed = outer.has_failed;
+  volatile Cause cause = Cause::kNone;
+  volatile Position site, index, len;
+
+  __device__ __forceinline__ explicit LoopFailure(Failure& outer) : outer(outer) {}
+
+  __device__ __forceinline__ ~LoopFailure() {
+    if (has_failed) outer.note_if(true, cause, site, index, len);
+  }
+
+  __device__ __forceinline__ bool note_if(bool fails, Cause new_cause, Position new_site,
+                                          Position new_index = 0, Position new_len = 0) {
+    if (__builtin_expect(fails, false)) {
+      if (!has_failed) cause = new_cause, site = new_site, index = new_index, len = new_len;
+      has_failed = true;
+    }
+    return fails;
+  }
+
+  template <bool kIgnoresThisLaunch>
+  __device__ __forceinline__ bool gives_up() {
+    return has_failed |= outer.gives_up<kIgnoresThisLaunch>();
+  }
+};
+
 }  // namespace thrustle

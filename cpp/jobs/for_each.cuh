@@ -21,8 +21,8 @@ struct ForEach {
   }
 };
 
-// Computes each item exactly once, for the writes of its function. `ForEach` would not do: its lanes
-// past the end compute the last item again.
+// Computes each item exactly once, for the writes of its function. `ForEach` would not do: its
+// lanes past the end compute the last item again.
 template <class Source>
 struct Visit {
   Source source;

@@ -64,10 +64,10 @@ __device__ __forceinline__ Word update(u64 address, Next next) {
   }
 }
 
-#define THRUSTLE_ATOMIC(method, intrinsic, Word)               \
-  template <class T>                                           \
-  __device__ __forceinline__ T method(u64 address, T value) {  \
-    return T(intrinsic(pointer<Word>(address), Word(value)));  \
+#define THRUSTLE_ATOMIC(method, intrinsic, Word)              \
+  template <class T>                                          \
+  __device__ __forceinline__ T method(u64 address, T value) { \
+    return T(intrinsic(pointer<Word>(address), Word(value))); \
   }
 THRUSTLE_ATOMIC(swap, atomicExch, Bits<T>)
 THRUSTLE_ATOMIC(fetch_and, atomicAnd, Bits<T>)

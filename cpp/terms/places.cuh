@@ -98,7 +98,8 @@ THRUSTLE_INLINE void write_indexed(Whole& record, u64 position, const Part& valu
       Part own = part<Part>(record, Offset + candidate * Pitch);
       const auto mask = mask_if<typename Part::Unit>(candidate == u32(position));
 #pragma unroll
-      for (int i = 0; i < Part::kUnits; ++i) own.units[i] ^= (own.units[i] ^ value.units[i]) & mask;
+      for (int i = 0; i < Part::kUnits; ++i)
+        own.units[i] = (own.units[i] & ~mask) | (value.units[i] & mask);
       set_part(record, Offset + candidate * Pitch, own);
     }
   }
@@ -121,6 +122,14 @@ THRUSTLE_INLINE Pieces fetch(u64 address) {
     }
   }
   return pieces;
+}
+
+// The compiler neither merges two `__ldg`s of one address nor lifts one out of a loop. It does both
+// with plain loads.
+template <class Pieces>
+__device__ __forceinline__ Pieces fetch_in_loop(u64 address) {
+  if constexpr (Pieces::kUnits == 0) return {};
+  return *static_cast<const Pieces*>(__cvta_global_to_generic(address));
 }
 
 }  // namespace scalar

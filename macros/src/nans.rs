@@ -4,34 +4,40 @@
 //! can be seen pays for fixing them. The analysis ignores the order of steps, so loops need no care.
 
 use crate::operators::Nans;
-use crate::step::{Argument, Conversion, Definition, Function, Local, Step};
+use crate::step::{Aggregate, Argument, Conversion, Definition, Function, Local, Step};
 
 /// For each local, whether it may be a NaN of unspecified bits that the function would reveal.
 pub(crate) fn revealed(function: &Function) -> Vec<bool> {
     let computed = computed(function);
     let mut seen = Vec::new();
-    // The locals whose bits each one may hold.
+    // The locals whose bits each one may hold, in whole or in part.
     let mut sources = vec![Vec::new(); function.locals];
     let number = |local: &Local| local.number;
     for step in &function.steps {
         match step {
             Step::Return(value) => seen.push(value.number),
-            Step::Store(place, source) => match place.whole_local() {
+            Step::Store(place, source) => match place.root.local() {
                 Some(variable) => sources[variable].push(source.number),
                 None => seen.push(source.number),
             },
             Step::Define(value, definition) => match definition {
                 Definition::Variable(source) => sources[value.number].push(source.number),
                 Definition::Load(place) if !computed[value.number] => {
-                    sources[value.number].extend(place.whole_local());
+                    sources[value.number].extend(place.root.local());
                 }
                 Definition::Apply(operator, operands) if operator.nans == Nans::Kept => {
                     sources[value.number].push(operands[0].number);
                     seen.extend(operands[1..].iter().map(number));
                 }
-                Definition::Convert(Conversion::ToBits, source, _)
-                | Definition::Repeat(source, _) => seen.push(source.number),
-                Definition::Build(_, parts) => seen.extend(parts.iter().map(|part| part.1.number)),
+                Definition::Convert(Conversion::ToBits, source, _) => seen.push(source.number),
+                Definition::Repeat(item, _) => sources[value.number].push(item.number),
+                Definition::Build(aggregate, parts) => {
+                    sources[value.number].extend(parts.iter().map(|(_, part)| part.number));
+                    if let Aggregate::Struct { base: Some(base), .. } = aggregate {
+                        sources[value.number].push(base.number);
+                    }
+                }
+                Definition::Atomic { operands, .. } => seen.extend(operands.iter().map(number)),
                 Definition::Call(_, arguments) => {
                     seen.extend(arguments.iter().filter_map(|argument| match argument {
                         Argument::Value(value) => Some(value.number),

@@ -17,7 +17,7 @@ mod order;
 mod partition;
 mod ranges;
 mod reduce;
-mod run_rule;
+pub(crate) mod run_rule;
 mod runs;
 mod scan;
 mod scatter_if;

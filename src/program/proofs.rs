@@ -8,13 +8,16 @@ use crate::base::{Error, Result, ScalarKind};
 use std::collections::BTreeSet;
 
 /// What is known of a value, whatever the parameters hold.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Known {
     /// A constant, or a captured value, of which this is the low 64 bits.
     Literal(u64),
     Capture(u64),
     /// An unsigned integer with this upper bound.
     AtMost(u64),
+    /// The length of this table, or an index that is below it.
+    TableLen(usize),
+    InTable(usize),
     Nothing,
 }
 
@@ -43,7 +46,7 @@ pub(super) fn without_proven_requirements(draft: &Draft, types: &[Type]) -> Resu
                 Step::Literal(of) => Known::Literal(take_first_word(&mut literals, of)),
                 Step::Capture(of) => Known::Capture(take_first_word(&mut captures, of)),
                 _ if assigned.contains(&facts.known.len()) => Known::Nothing,
-                _ => facts.result_bound(step).map_or(Known::Nothing, Known::AtMost),
+                _ => facts.about_result(step),
             });
         }
         kept.push(step);
@@ -98,6 +101,7 @@ impl Facts<'_> {
                 }
                 _ => self.greatest(index).is_some_and(|greatest| greatest < len as u64),
             },
+            Requirement::InTable { table, index } => self.known[index] == Known::InTable(table),
             Requirement::Divisor(divisor) => {
                 !self.types[divisor].is_integer()
                     || matches!(self.known[divisor], Known::Literal(1..))
@@ -112,9 +116,24 @@ impl Facts<'_> {
         (scalar.kind == ScalarKind::Unsigned && scalar.bits() <= u64::BITS).then(|| {
             match self.known[value] {
                 Known::Literal(greatest) | Known::AtMost(greatest) => greatest,
-                Known::Capture(_) | Known::Nothing => scalar.largest() as u64,
+                _ => scalar.largest() as u64,
             }
         })
+    }
+
+    fn about_result(&self, step: Step) -> Known {
+        match step {
+            Step::TableLen(table) => Known::TableLen(table),
+            Step::Variable(source) if let Known::InTable(table) = self.known[source] => {
+                Known::InTable(table)
+            }
+            Step::For { end, is_inclusive: false, .. }
+                if let Known::TableLen(table) = self.known[end] =>
+            {
+                Known::InTable(table)
+            }
+            _ => self.result_bound(step).map_or(Known::Nothing, Known::AtMost),
+        }
     }
 
     fn result_bound(&self, step: Step) -> Option<u64> {

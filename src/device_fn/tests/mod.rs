@@ -45,7 +45,7 @@ fn literals_are_part_of_the_shape() {
 fn wide_captures_take_two_words() {
     let wide = 7u128 << 64 | 9;
     let sum = program(device_fn!(|a: &u128| (a + wide) as u8 + u8::MAX));
-    assert_eq!(sum.captures(), [9, 7, 255]);
+    assert_eq!(sum.captures(), [9, 7]);
 }
 
 #[test]
@@ -107,8 +107,9 @@ fn captures_are_limited_to_256_words() {
             sum!($a, [$($doublings)*] ($($sum)*) + ($($sum)*))
         };
     }
-    assert_eq!(program(sum!(a, [x x x x x x x] a + u128::MAX)).captures().len(), 256);
-    let message = error(sum!(a, [x x x x x x x x] a + u128::MAX));
+    let wide = u128::MAX;
+    assert_eq!(program(sum!(a, [x x x x x x x] a + wide)).captures().len(), 256);
+    let message = error(sum!(a, [x x x x x x x x] a + wide));
     assert!(message.contains("is 512, past the limit of 256"), "{message}");
 }
 

@@ -68,13 +68,15 @@ fn function(job: &Job<'_>, number: usize, program: &Program) -> String {
     let inlining = if is_long { "noinline" } else { "forceinline" };
     let (result, words, can_fail) = (record(program.result()), site + 1, program.can_fail());
     let members = if can_fail {
+        let noted = if program.shape().cost.has_open_loop { "LoopFailure" } else { "Failure&" };
         format!(
             "  FailureRecord* record;
   template <class... P>
   __device__ __forceinline__ Value compute(Failure& failure, const P&... p) const {{
     failure.record = record;
-    const Value value = scalar::as_record<Value>({name}(p..., captures, failure));
-    return failure.has_failed ? Value{{}} : value;
+    {noted} noted(failure);
+    const Value value = scalar::as_record<Value>({name}(p..., captures, noted));
+    return noted.has_failed ? Value{{}} : value;
   }}
   template <class... P>
   __device__ __{inlining}__ Value attempt(Failure& failure, const P&... p) const {{

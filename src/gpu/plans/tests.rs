@@ -180,23 +180,26 @@ fn arrays_with_built_in_orders_and_operators_need_no_nvrtc() {
     comparisons(IS_PRECOMPILED, &Sort::ascending().nans_first(), 7f64);
 }
 
-#[test]
-#[ignore = "needs a build with CUDA, and NVRTC"]
-fn nvrtc_compiles_each_job_for_the_oldest_gpu() {
-    let visit = &|plan: &JobPlan<'_>| {
+const COMPILES: Check<'_> = Check {
+    typing: None,
+    visit: &|plan: &JobPlan<'_>| {
         for job in plan.jobs() {
             let image = job.compile(Limits::T4.architecture);
             assert!(image.unwrap_or_else(|error| panic!("{error}")).starts_with(b"\x7fELF"));
         }
-    };
-    let compiles = Check { typing: None, visit };
+    },
+};
+
+#[test]
+#[ignore = "needs a build with CUDA, and NVRTC"]
+fn nvrtc_compiles_each_job_for_the_oldest_gpu() {
     let (modulus, widen) = (10, device_fn!(|byte: &u8| [*byte as u64; 5]));
     let wide = items::<u8>().map(widen.unary().unwrap());
     let by_last = Sort::by(device_fn!(|a: &[u64; 5], b: &[u64; 5]| a[4] % modulus < b[4]));
-    with_order::<_, u16>(compiles, &by_last, wide.clone().reversed());
+    with_order::<_, u16>(COMPILES, &by_last, wide.clone().reversed());
     let by_pair = Sort::by_key(device_fn!(|key: &u32| (key % 10, *key as f64)));
     let keep_left = device_fn!(|a: &[u64; 5], _: &[u64; 5]| *a);
-    with_operator(compiles, &by_pair, wide.clone(), [0; 5], &keep_left);
+    with_operator(COMPILES, &by_pair, wide.clone(), [0; 5], &keep_left);
     let offsets = items::<i32>().into_indices::<i32>();
     let divisor = device_fn!(|a: &u32, b: &u32| {
         let (mut a, mut b) = (*a, *b);
@@ -209,21 +212,21 @@ fn nvrtc_compiles_each_job_for_the_oldest_gpu() {
     let gathered = items::<u32>().indexed_by(offsets.clone());
     let span = items::<u32>().plain().unwrap();
     let in_gaps = RawSegments::Prefix(DeviceCount { span, scalar: u32::SCALAR });
-    with_operator(compiles, &by_pair, gathered.clone().failing_only_in(Some(in_gaps)), 0, &divisor);
+    with_operator(COMPILES, &by_pair, gathered.clone().failing_only_in(Some(in_gaps)), 0, &divisor);
     let input = items::<u32>().map_with(gathered, divisor.binary().unwrap()).unwrap();
     assert!(input.is_in_place());
-    compiles.plan(elementwise::for_each, ForEach { input, output: array::<u32>() });
+    COMPILES.plan(elementwise::for_each, ForEach { input, output: array::<u32>() });
     let (input, indices) = (wide.clone().indexed_by(offsets.clone()), offsets.clone());
     let (flags, destination) = (Some(items::<bool>()), array::<[u64; 5]>());
     let request = Scatter { input, indices, flags, are_distinct: false, destination };
-    compiles.plan(elementwise::scatter, request);
+    COMPILES.plan(elementwise::scatter, request);
     for operation in
         [Operation::Sum(u64::SCALAR), Operation::Extreme { scalar: f64::SCALAR, is_max: true }]
     {
         let (values, indices, destination) = (items::<u64>(), offsets.clone(), array::<u64>());
         let request =
             ScatterReduce { values, indices, operation, destination, skips_on_purpose: false };
-        compiles.plan(scatter_reduce::scatter_reduce, request);
+        COMPILES.plan(scatter_reduce::scatter_reduce, request);
     }
     let (magnitude, limb, finish) = (
         device_fn!(|_: &f32| 1u32),
@@ -235,15 +238,45 @@ fn nvrtc_compiles_each_job_for_the_oldest_gpu() {
     let (values, indices, destination) = (items::<f32>(), offsets.clone(), array::<f32>());
     let arithmetic = FixedPoint { magnitude, limbs: 1, limb, finish };
     let request = ScatterSum { values, indices, destination, arithmetic };
-    compiles.plan(scatter_reduce::scatter_sum, request);
+    COMPILES.plan(scatter_reduce::scatter_sum, request);
     let (order, other) = (&by_last.ordering().unwrap(), &items::<[u64; 5]>());
     let question = Question::FirstPair { other, order, differs: true };
-    compiles.plan(selection::survey, Survey { input: &wide, question });
+    COMPILES.plan(selection::survey, Survey { input: &wide, question });
     let inputs = [wide.clone(), other.clone()].map(Pairs::of_keys);
     let outputs = Pairs { keys: array::<[u64; 5]>(), values: Output::nothing() };
     let keeps = Keeps { first: true, second: true, matched: true };
     let request = SetOperation { merge: Merge { inputs, order, outputs }, keeps };
-    compiles.plan(ordered::set_operation, request);
-    compiles
+    COMPILES.plan(ordered::set_operation, request);
+    COMPILES
         .plan(ordered::expand, Expand { offsets, output: array::<(i32, i32)>(), fields: [0, 4] });
+}
+
+#[test]
+#[ignore = "needs a build with CUDA, and NVRTC"]
+fn nvrtc_compiles_writes_and_rules_for_runs() {
+    use crate::algorithms::run_rule::EraseRule;
+    use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, SeqCst};
+
+    #[crate::device(crate = crate)]
+    fn swap_in(wide: &mut [i64], narrow: &[[u8; 3]], held: &mut (bool, i64)) {
+        held.1 = wide[narrow[0][1] as usize].swap(held.1, SeqCst);
+    }
+    let (mut wide, mut words, mut bytes, narrow) = ([0i64], [[0u32; 2]], [[0u8; 3]], [[0u8; 3]]);
+    let (mut singles, mut doubles) = ([0f32], [0f64]);
+    let write = device_fn!([narrow, mut wide, mut words, mut bytes, mut singles, mut doubles] |&i: &usize| {
+        let mut held = (true, wide[i].fetch_min(-1, AcqRel) + wide[i].fetch_nand(2, Relaxed));
+        while words[i][i].compare_and_swap(0, 1, Acquire) != words[0][0].load(Acquire) {
+            swap_in(&mut wide, narrow, &mut held);
+        }
+        words[i][1].store(words[i][0].fetch_sub(1, Relaxed) ^ words[i][0].fetch_xor(1, Relaxed), SeqCst);
+        (bytes[i], bytes[0][i]) = (narrow[i], bytes[1][2]);
+        doubles[i].fetch_add(singles[i].fetch_add(1.0, Relaxed) as f64, Relaxed);
+    });
+    let input = items::<usize>().map(write.0.unary().unwrap());
+    COMPILES.plan(elementwise::for_each, ForEach { input, output: Output::nothing() });
+
+    let runs = crate::Runs::by(device_fn!(|a: &u32, b: &u32| b / a < 2));
+    let (order, sum) = (&runs.erase().unwrap(), TypedFold::<u32, _>::new(Sum));
+    let (runs, fold) = (Restarts::AtRuns(items::<u32>(), order), sum.erase(None).unwrap());
+    COMPILES.plan(folds::scan, Scan { runs, values: items::<u32>(), fold, output: array::<u32>() });
 }

@@ -18,7 +18,7 @@ pub(super) fn print(tree: &Tree, site: &str, helper_name: &dyn Fn(&Routine) -> S
             tree,
             site,
             helper_name,
-            declarations: String::new(),
+            declarations: tables::declarations(tree.tables.len()),
             statements: String::new(),
             literals: Vec::new(),
             is_fixed: Vec::from_iter(tree.steps.iter().filter(|step| step.defines_value()).map(
@@ -89,10 +89,14 @@ impl Body<'_> {
                 self.define(match from {
                     Root::Parameter(number) => address.load(of, &format!("p{number}")),
                     Root::Value(number) => address.load(of, &format!("v{number}")),
-                    Root::TableItem { .. } => self.table_part(from, address).load(of),
+                    Root::TableItem { .. } => {
+                        let is_in_loop =
+                            self.blocks.iter().any(|it| matches!(it, Block::Loop { .. }));
+                        self.table_part(from, address).load(of, is_in_loop)
+                    }
                 })
             }
-            Step::TableLen(table) => self.define(format!("captures[{}]", 2 * table + 1)),
+            Step::TableLen(table) => self.define(format!("len{table}")),
             Step::Unary(operation, operand) => self.define(operations::unary(operation, operand)),
             Step::Binary(operation, left, right) => {
                 self.define(operations::binary(operation, left, right))
@@ -183,8 +187,8 @@ impl Body<'_> {
     /// A helper finds the address and length of each table where a closure does: in `captures`.
     fn call(&mut self, routine: &Routine) -> String {
         let callee = routine.tree().expect("checking found it valid");
-        let words = self.table_arguments.drain(..).flat_map(|table| [2 * table, 2 * table + 1]);
-        let (tables, captures) = match list(words.map(|word| format!("captures[{word}]"))) {
+        let words = self.table_arguments.drain(..).map(|table| format!("start{table}, len{table}"));
+        let (tables, captures) = match list(words) {
             words if words.is_empty() => (words, "nullptr"),
             words => (format!("const scalar::u64 tables[] = {{{words}}}; "), "tables"),
         };

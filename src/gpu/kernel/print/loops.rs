@@ -1,7 +1,7 @@
-//! Prints the head of a `for` loop. It always ends, so the compiler is free to unroll it.
+//! Prints the head of a `for` loop, and decides what is unrolled or kept in registers around it.
 
 use super::type_name;
-use crate::program::{Root, Step, Type};
+use crate::program::{Root, Step, Tree, Type};
 
 /// Unrolling turns computed indices into constants, which keeps an array in registers. Past this
 /// many steps it costs more compile time than it is worth.
@@ -9,6 +9,9 @@ const MOST_UNROLLED_STEPS: u64 = 1024;
 
 /// An item that has failed may as well finish a loop of so few rounds.
 const MOST_SHORT_TRIPS: u64 = 64;
+
+/// A larger parameter would not fit a thread's registers.
+const MOST_COPIED_BYTES: usize = 512;
 
 /// `steps` starts with the loop's own. `bounds` has the bits of both ends, if they are literals.
 /// Also returns whether the loop is short: see [`MOST_SHORT_TRIPS`].
@@ -42,6 +45,21 @@ pub(super) fn counted(steps: &[Step], of: Type, bounds: Option<(u64, u64)>) -> (
 /// Whether the loop that starts `steps` has no `break` or `return`.
 pub(super) fn runs_to_its_end(steps: &[Step]) -> bool {
     !body(steps).iter().any(|step| matches!(step, Step::Break(_) | Step::Return(_)))
+}
+
+/// Whether a loop within a loop reads the parameter. A wide parameter lies in global memory, and the compiler would load it in every round, so
+/// such a one is passed by value.
+pub(super) fn rereads_parameter(tree: &Tree, number: usize) -> bool {
+    let is_loop = |step: &Step| matches!(step, Step::Loop | Step::For { .. });
+    let loops_in = |steps| {
+        let steps: &[Step] = steps;
+        (1..steps.len()).filter(move |&at| is_loop(&steps[at])).map(move |at| body(&steps[at..]))
+    };
+    let reads =
+        |step: &Step| matches!(*step, Step::Load { from: Root::Parameter(it), .. } if it == number);
+    let mut inner_loops = loops_in(&tree.steps).flat_map(loops_in);
+    tree.signature.parameters[number].size() <= MOST_COPIED_BYTES
+        && inner_loops.any(|inner| inner.iter().any(reads))
 }
 
 fn body(steps: &[Step]) -> &[Step] {

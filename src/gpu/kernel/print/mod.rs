@@ -15,11 +15,16 @@ const MOST_INLINED_STEPS: usize = 2000;
 
 /// Prints `RESULT name(const P0& p0, .., const unsigned long long* captures)`, a template over the
 /// `Record` type of each parameter. The helpers that it calls come first, with `name` as a prefix.
-/// If it can fail, it takes a `Failure&` last. `site` is an expression for the address of its `Site`.
+/// If it can fail, it takes a `Failure&` last, or with an open loop a `LoopFailure&`. `site` is an expression for the address of its `Site`.
 ///
 /// The result is a number or a `bool`, or else a `Record`.
 pub(crate) fn function(tree: &Tree, name: &str, site: &str) -> String {
-    let mut source = Printed { name, helpers: Vec::new(), text: String::new() };
+    let mut source = Printed {
+        name,
+        has_open_loop: tree.cost.has_open_loop,
+        helpers: Vec::new(),
+        text: String::new(),
+    };
     source.add_callees(tree);
     source.add_function(tree, name, site, "forceinline");
     source.text
@@ -27,6 +32,7 @@ pub(crate) fn function(tree: &Tree, name: &str, site: &str) -> String {
 
 struct Printed<'a> {
     name: &'a str,
+    has_open_loop: bool,
     /// Those printed so far, each with the steps that a call of it adds to the caller.
     helpers: Vec<(&'static Routine, usize)>,
     text: String,
@@ -73,11 +79,18 @@ impl Printed<'_> {
         }
         let parameters = String::from_iter(numbers.map(|number| match tree.borrowed(number) {
             Some(of) => format!("{}& p{number}, ", type_name(of)),
+            None if loops::rereads_parameter(tree, number) => {
+                format!("const P{number} p{number}, ")
+            }
             None => format!("const P{number}& p{number}, "),
         }));
         let result = type_name(tree.signature.result);
         let body = body::print(tree, site, &|routine| self.helper_name(routine));
-        let failure = if tree.cost.can_fail { ", thrustle::Failure& failure" } else { "" };
+        let failure = match tree.cost.can_fail {
+            true if self.has_open_loop => ", thrustle::LoopFailure& failure",
+            true => ", thrustle::Failure& failure",
+            false => "",
+        };
         self.text += &format!(
             "__device__ __{inlining}__ {result} {name}({parameters}const unsigned long long* captures{failure}) {{\n\
              {body}}}\n"

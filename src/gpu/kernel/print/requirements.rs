@@ -11,9 +11,7 @@ pub(super) fn fails(requirement: Requirement, site: &str) -> String {
         |index, len| note(format!("v{index} >= {len}"), "Index", format!(", v{index}, {len}"));
     match requirement {
         Requirement::InArray { index, len, .. } => past(index, format!("{len}ull")),
-        Requirement::InTable { table, index } => {
-            past(index, format!("captures[{}]", 2 * table + 1))
-        }
+        Requirement::InTable { table, index } => past(index, format!("len{table}")),
         Requirement::Divisor(divisor) => {
             note(format!("v{divisor} == 0"), "Division", String::new())
         }

@@ -16,9 +16,24 @@ pub(super) struct TablePart {
     pub(super) part: Address,
 }
 
+/// Names each table's address and length. Read from `captures` at each use, a length would not be
+/// known to stay the same, and a loop up to it would keep its bounds checks.
+pub(super) fn declarations(tables: usize) -> String {
+    String::from_iter((0..tables).map(|table| {
+        let (start, len) = (2 * table, 2 * table + 1);
+        format!(
+            "const scalar::u64 start{table} = captures[{start}], len{table} = captures[{len}];\n"
+        )
+    }))
+}
+
 impl TablePart {
-    pub(super) fn load(&self, of: Type) -> String {
-        let function = if self.table.is_mut { "atomic::read" } else { "fetch" };
+    pub(super) fn load(&self, of: Type, is_in_loop: bool) -> String {
+        let function = match (self.table.is_mut, is_in_loop) {
+            (true, _) => "atomic::read",
+            (false, true) => "fetch_in_loop",
+            (false, false) => "fetch",
+        };
         let (name, pieces, address) = (type_name(of), self.pieces(of), self.address());
         let read = format!("scalar::read<{name}>(scalar::{function}<{pieces}>({address}), 0)");
         format!("{} ? {read} : {name}{{}}", self.in_range())
@@ -53,15 +68,15 @@ impl TablePart {
 
     fn address(&self) -> String {
         let Self { table, number, index, part, .. } = self;
-        let (start, size, offset) = (2 * number, table.item.size(), part.offset);
+        let (size, offset) = (table.item.size(), part.offset);
         let step = |Subscript { index, stride, .. }: &_| format!(" + v{index} * {stride}ull");
         let subscripts = String::from_iter(part.subscripts.iter().map(step));
-        format!("captures[{start}] + v{index} * {size}ull + {offset}ull{subscripts}")
+        format!("start{number} + v{index} * {size}ull + {offset}ull{subscripts}")
     }
 
     fn in_range(&self) -> String {
         let in_item = self.part.in_range().map(|test| format!(" && {test}")).unwrap_or_default();
-        format!("v{} < captures[{}]{in_item}", self.index, 2 * self.number + 1)
+        format!("v{} < len{}{in_item}", self.index, self.number)
     }
 
     /// An item that has failed goes on with zeros, and must not write those.
