@@ -65,6 +65,11 @@ __device__ __forceinline__ T magnitude(T value) {
 }
 
 template <class T>
+__device__ __forceinline__ Bits<T> unsigned_magnitude(T value) {
+  return Bits<T>(magnitude(value));
+}
+
+template <class T>
 __device__ __forceinline__ T invert(T value) {
   return T(~value);
 }
@@ -85,6 +90,16 @@ __device__ __forceinline__ f64 round_half_away(f64 value) { return round(value);
 __device__ __forceinline__ f32 round_to_zero(f32 value) { return truncf(value); }
 __device__ __forceinline__ f64 round_to_zero(f64 value) { return trunc(value); }
 // clang-format on
+
+template <class T>
+__device__ __forceinline__ T fractional_part(T value) {
+  return value - round_to_zero(value);
+}
+
+template <class T>
+__device__ __forceinline__ T reciprocal(T value) {
+  return T(1) / value;
+}
 
 template <class T>
 __device__ __forceinline__ bool is_finite(T value) {
@@ -133,6 +148,30 @@ __device__ __forceinline__ u32 floor_log2(T value) {
 template <class T>
 __device__ __forceinline__ u32 trailing_zeros(T value) {
   return count_ones(T(~value & (Wrapping<T>(value) - 1)));
+}
+
+template <class T>
+__device__ __forceinline__ T reverse_bits(T value) {
+  const Bits<T> bits = value;
+  if constexpr (sizeof(T) == 16) {
+    return T(u128(__brevll(u64(bits))) << 64 | __brevll(u64(bits >> 64)));
+  } else if constexpr (sizeof(T) == 8) {
+    return T(__brevll(bits));
+  } else {
+    return T(__brev(bits) >> (32 - kWidth<T>));
+  }
+}
+
+template <class T>
+__device__ __forceinline__ T swap_bytes(T value) {
+  const Bits<T> bits = value;
+  if constexpr (sizeof(T) == 16) {
+    return T(u128(swap_bytes(u64(bits))) << 64 | swap_bytes(u64(bits >> 64)));
+  } else if constexpr (sizeof(T) == 8) {
+    return T(u64(swap_bytes(u32(bits))) << 32 | swap_bytes(u32(bits >> 32)));
+  } else {
+    return T(__byte_perm(bits, 0, 0x0123) >> (32 - kWidth<T>));
+  }
 }
 
 // Floats of 16 bits, which are only converted. A NaN becomes the canonical one.
@@ -230,6 +269,13 @@ __device__ __forceinline__ T remainder(T left, T right) {
 }
 
 template <class T>
+__device__ __forceinline__ T euclidean_quotient(T left, T right) {
+  T quotient = divide(left, right);
+  if constexpr (kIsFloat<T>) quotient = round_to_zero(quotient);
+  return is_negative(remainder<T>(left, right)) ? subtract(quotient, signum(right)) : quotient;
+}
+
+template <class T>
 __device__ __forceinline__ T euclidean_remainder(T left, T right) {
   const T rest = remainder<T>(left, right);
   return is_negative(rest) ? add(rest, magnitude(right)) : rest;
@@ -240,6 +286,29 @@ __device__ __forceinline__ T divide_up(T left, T right) {
   const T rest = remainder<T>(left, right);
   const bool is_short = rest != 0 && is_negative(rest) == is_negative(right);
   return add(divide(left, right), T(is_short));
+}
+
+template <class T>
+__device__ __forceinline__ Bits<T> absolute_difference(T left, T right) {
+  return Bits<T>(left < right ? subtract(right, left) : subtract(left, right));
+}
+
+// Square and multiply, from the exponent's lowest bit. For a literal exponent, the compiler unrolls
+// the loop and keeps only the products that are needed.
+template <class T>
+__device__ __forceinline__ T power(T base, u32 exponent) {
+  T product = exponent & 1 ? base : T(1);
+  while (exponent >>= 1) {
+    base = multiply(base, base);
+    if (exponent & 1) product = multiply(product, base);
+  }
+  return product;
+}
+
+template <class T>
+__device__ __forceinline__ T signed_power(T base, i32 exponent) {
+  const T product = power(base, unsigned_magnitude(exponent));
+  return exponent < 0 ? reciprocal(product) : product;
 }
 
 template <class T>

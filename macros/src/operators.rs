@@ -18,7 +18,10 @@ pub(crate) struct Operator {
 impl Operator {
     /// Whether it fails on integers if its second operand is zero.
     pub(crate) fn divides(self) -> bool {
-        matches!(self.variant, Some("Div" | "Rem" | "RemEuclid" | "DivCeil" | "SaturatingDiv"))
+        matches!(
+            self.variant,
+            Some("Div" | "Rem" | "DivEuclid" | "RemEuclid" | "DivCeil" | "SaturatingDiv")
+        )
     }
 }
 
@@ -119,6 +122,7 @@ const METHODS: &[(Operator, usize)] = &[
     (computing("Number", "min", "Min"), 1),
     (computing("Number", "max", "Max"), 1),
     (computing("Number", "clamp", "Clamp"), 2),
+    (computing("Number", "div_euclid", "DivEuclid"), 1),
     (computing("Number", "rem_euclid", "RemEuclid"), 1),
     (on_sign("Signed", "abs", "Abs"), 0),
     (computing("Signed", "signum", "Signum"), 0),
@@ -127,26 +131,43 @@ const METHODS: &[(Operator, usize)] = &[
     (computing("Float", "ceil", "Ceil"), 0),
     (computing("Float", "round", "Round"), 0),
     (computing("Float", "trunc", "Trunc"), 0),
+    (computing("Float", "fract", "Fract"), 0),
+    (computing("Float", "recip", "Recip"), 0),
+    (computing("Float", "powi", "Powi"), 1),
     (computing("Float", "mul_add", "MulAdd"), 2),
     (on_sign("Float", "copysign", "CopySign"), 1),
     (plain("Float", "is_nan", "IsNan"), 0),
     (plain("Float", "is_finite", "IsFinite"), 0),
     (elementary("exp"), 0),
     (elementary("exp2"), 0),
+    (elementary("exp_m1"), 0),
     (elementary("ln"), 0),
     (elementary("log2"), 0),
+    (elementary("log10"), 0),
     (elementary("ln_1p"), 0),
     (elementary("powf"), 1),
+    (elementary("cbrt"), 0),
+    (elementary("hypot"), 1),
     (elementary("sin"), 0),
     (elementary("cos"), 0),
+    (elementary("tan"), 0),
+    (elementary("asin"), 0),
+    (elementary("acos"), 0),
+    (elementary("atan"), 0),
+    (elementary("atan2"), 1),
     (elementary("tanh"), 0),
     (plain("Integer", "div_ceil", "DivCeil"), 1),
+    (plain("Integer", "pow", "Pow"), 1),
+    (plain("Integer", "abs_diff", "AbsDiff"), 1),
+    (plain("Integer", "unsigned_abs", "UnsignedAbs"), 0),
     (plain("Integer", "leading_zeros", "LeadingZeros"), 0),
     (plain("Integer", "trailing_zeros", "TrailingZeros"), 0),
     (plain("Integer", "count_ones", "CountOnes"), 0),
     (ILOG2, 0),
     (plain("Integer", "rotate_left", "RotateLeft"), 1),
     (plain("Integer", "rotate_right", "RotateRight"), 1),
+    (plain("Integer", "reverse_bits", "ReverseBits"), 0),
+    (plain("Integer", "swap_bytes", "SwapBytes"), 0),
     (plain("Integer", "saturating_add", "SaturatingAdd"), 1),
     (plain("Integer", "saturating_sub", "SaturatingSub"), 1),
     (plain("Integer", "saturating_mul", "SaturatingMul"), 1),
@@ -182,7 +203,6 @@ fn advice(method: &str) -> String {
         "iter" | "into_iter" | "map" | "contains" => "loop over the indices, with `for i in 0..n`",
         "get" => "write `if i < x.len() { x[i] } else { .. }`",
         "is_empty" => "write `len() == 0`",
-        "pow" | "powi" => "multiply, as in `x * x`",
         "clone" => "values are copied without it",
         _ => {
             let names: Vec<_> = METHODS.iter().map(|(operator, _)| operator.method).collect();

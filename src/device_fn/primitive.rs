@@ -89,6 +89,7 @@ pub trait Number: Primitive + Element {
         mul(x: Self, y: Self) -> Self;
         div(x: Self, y: Self) -> Self;
         rem(x: Self, y: Self) -> Self;
+        div_euclid(x: Self, y: Self) -> Self;
         rem_euclid(x: Self, y: Self) -> Self;
         min(x: Self, y: Self) -> Self;
         max(x: Self, y: Self) -> Self;
@@ -132,12 +133,20 @@ pub trait Bitwise:
 /// An integer of up to 128 bits.
 #[diagnostic::on_unimplemented(message = "this operation needs an integer, not `{Self}`")]
 pub trait Integer: Number + Bitwise {
+    /// The unsigned integer of the same width.
+    #[doc(hidden)]
+    type Unsigned: Integer;
+
     operations! {
         low_bits(x: Self) -> u32;
         leading_zeros(x: Self) -> u32;
         trailing_zeros(x: Self) -> u32;
         count_ones(x: Self) -> u32;
         ilog2(x: Self) -> u32;
+        reverse_bits(x: Self) -> Self;
+        swap_bytes(x: Self) -> Self;
+        pow(x: Self, exponent: u32) -> Self;
+        abs_diff(x: Self, y: Self) -> Self::Unsigned;
         rotate_left(x: Self, amount: u32) -> Self;
         rotate_right(x: Self, amount: u32) -> Self;
         wrapping_shl(x: Self, amount: u32) -> Self;
@@ -158,6 +167,7 @@ pub trait Integer: Number + Bitwise {
         wrapping_div(x: Self, y: Self) -> Self = Self::div(x, y);
         wrapping_rem(x: Self, y: Self) -> Self = Self::rem(x, y);
         wrapping_abs(x: Self) -> Self where Self: Signed = Self::abs(x);
+        unsigned_abs(x: Self) -> Self::Unsigned where Self: Signed = Self::abs_diff(x, Self::zeroed());
         saturating_neg(x: Self) -> Self where Self: Signed = Self::saturating_sub(Self::zeroed(), x);
         saturating_abs(x: Self) -> Self where Self: Signed = Self::max(x, Self::saturating_neg(x));
     }
@@ -172,18 +182,30 @@ pub trait Float: Signed + HasBits {
     operations! {
         exp(x: Self) -> Self;
         exp2(x: Self) -> Self;
+        exp_m1(x: Self) -> Self;
         tanh(x: Self) -> Self;
         ln(x: Self) -> Self;
         log2(x: Self) -> Self;
+        log10(x: Self) -> Self;
         ln_1p(x: Self) -> Self;
         sin(x: Self) -> Self;
         cos(x: Self) -> Self;
+        tan(x: Self) -> Self;
+        asin(x: Self) -> Self;
+        acos(x: Self) -> Self;
+        atan(x: Self) -> Self;
+        atan2(y: Self, x: Self) -> Self;
         powf(x: Self, y: Self) -> Self;
+        powi(x: Self, exponent: i32) -> Self;
+        cbrt(x: Self) -> Self;
+        hypot(x: Self, y: Self) -> Self;
         sqrt(x: Self) -> Self;
         floor(x: Self) -> Self;
         ceil(x: Self) -> Self;
         round(x: Self) -> Self;
         trunc(x: Self) -> Self;
+        fract(x: Self) -> Self;
+        recip(x: Self) -> Self;
         copysign(x: Self, sign: Self) -> Self;
         mul_add(x: Self, factor: Self, term: Self) -> Self;
         is_nan(x: Self) -> bool;
@@ -196,7 +218,7 @@ impl Primitive for bool {}
 impl Bitwise for bool {}
 
 macro_rules! integers {
-    ($($integer:ty),*) => {$(
+    ($($integer:ty: $unsigned:ty),*) => {$(
         impl Sealed for $integer {}
         impl Primitive for $integer {}
         impl Bitwise for $integer {}
@@ -207,6 +229,7 @@ macro_rules! integers {
                 mul(x: Self, y: Self) -> Self = x.wrapping_mul(y);
                 div(x: Self, y: Self) -> Self = if y == 0 { 0 } else { x.wrapping_div(y) };
                 rem(x: Self, y: Self) -> Self = if y == 0 { x } else { x.wrapping_rem(y) };
+                div_euclid(x: Self, y: Self) -> Self = if y == 0 { 0 } else { x.wrapping_div_euclid(y) };
                 rem_euclid(x: Self, y: Self) -> Self = if y == 0 { x } else { x.wrapping_rem_euclid(y) };
                 min(x: Self, y: Self) -> Self = Ord::min(x, y);
                 max(x: Self, y: Self) -> Self = Ord::max(x, y);
@@ -214,10 +237,15 @@ macro_rules! integers {
             }
         }
         impl Integer for $integer {
+            type Unsigned = $unsigned;
+
             as_in_std! {
                 leading_zeros() -> u32;
                 trailing_zeros() -> u32;
                 count_ones() -> u32;
+                reverse_bits() -> Self;
+                swap_bytes() -> Self;
+                abs_diff(y: Self) -> $unsigned;
                 rotate_left(amount: u32) -> Self;
                 rotate_right(amount: u32) -> Self;
                 wrapping_shl(amount: u32) -> Self;
@@ -230,6 +258,7 @@ macro_rules! integers {
             operations! {
                 low_bits(x: Self) -> u32 = x as u32;
                 ilog2(x: Self) -> u32 = x.checked_ilog2().unwrap_or(0);
+                pow(x: Self, exponent: u32) -> Self = x.wrapping_pow(exponent);
                 saturating_div(x: Self, y: Self) -> Self = if y == 0 { 0 } else { x.saturating_div(y) };
                 div_ceil(x: Self, y: Self) -> Self = if y == 0 { 0 } else {
                     let rest = x.wrapping_rem(y);
@@ -239,7 +268,8 @@ macro_rules! integers {
         }
     )*};
 }
-integers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
+integers!(u8: u8, u16: u16, u32: u32, u64: u64, u128: u128, usize: usize);
+integers!(i8: u8, i16: u16, i32: u32, i64: u64, i128: u128, isize: usize);
 
 macro_rules! signed_integers {
     ($($integer:ty),*) => {$(
@@ -288,6 +318,10 @@ macro_rules! floats {
                 mul(x: Self, y: Self) -> Self = x * y;
                 div(x: Self, y: Self) -> Self = x / y;
                 rem(x: Self, y: Self) -> Self = x % y;
+                div_euclid(x: Self, y: Self) -> Self = {
+                    let quotient = (x / y).trunc();
+                    if x % y < 0.0 { quotient - y.signum() } else { quotient }
+                };
                 is_integer_zero(_x: Self) -> bool = false;
                 // std's `min` and `max` may return either zero, and vary in how they treat
                 // signalling NaNs. These are also branchless, so they vectorise across fields.
@@ -309,7 +343,23 @@ macro_rules! floats {
         }
         impl Float for $float {
             elementary! {
-                $module: exp(x), exp2(x), tanh(x), ln(x), log2(x), ln_1p(x), sin(x), cos(x), powf(x, y)
+                $module: exp(x), exp2(x), exp_m1(x), tanh(x), ln(x), log2(x), log10(x), ln_1p(x),
+                sin(x), cos(x), tan(x), asin(x), acos(x), atan(x), atan2(y, x),
+                powf(x, y), cbrt(x), hypot(x, y)
+            }
+            operations! {
+                // std leaves the order of the products open, and so the result's last bits.
+                powi(x: Self, exponent: i32) -> Self = {
+                    let (mut base, mut bits) = (x, exponent.unsigned_abs());
+                    let mut product = if bits & 1 == 1 { x } else { 1.0 };
+                    while bits > 1 {
+                        (base, bits) = (base * base, bits >> 1);
+                        if bits & 1 == 1 {
+                            product *= base;
+                        }
+                    }
+                    if exponent < 0 { product.recip() } else { product }
+                };
             }
             as_in_std! {
                 sqrt() -> Self;
@@ -317,6 +367,8 @@ macro_rules! floats {
                 ceil() -> Self;
                 round() -> Self;
                 trunc() -> Self;
+                fract() -> Self;
+                recip() -> Self;
                 copysign(sign: Self) -> Self;
                 mul_add(factor: Self, term: Self) -> Self;
                 is_nan() -> bool;

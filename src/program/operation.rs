@@ -1,6 +1,7 @@
 //! The operations on primitives, and the types that each takes and yields.
 
 use super::Type;
+use crate::base::{Scalar, ScalarKind};
 
 /// An operation on one value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -9,18 +10,23 @@ pub enum Unary {
     Neg,
     Not,
     Abs,
+    UnsignedAbs,
     Signum,
     Sqrt,
     Floor,
     Ceil,
     Round,
     Trunc,
+    Fract,
+    Recip,
     IsNan,
     IsFinite,
     LeadingZeros,
     TrailingZeros,
     CountOnes,
     Log2,
+    ReverseBits,
+    SwapBytes,
     SaturatingNeg,
     SaturatingAbs,
 }
@@ -34,11 +40,15 @@ pub enum Binary {
     Mul,
     Div,
     Rem,
+    DivEuclid,
     RemEuclid,
     Min,
     Max,
     CopySign,
     DivCeil,
+    AbsDiff,
+    Pow,
+    Powi,
     SaturatingAdd,
     SaturatingSub,
     SaturatingMul,
@@ -71,13 +81,18 @@ impl Unary {
         use Unary::*;
         match self {
             Neg | Abs | Signum => operand.is_arithmetic().then_some(operand),
+            UnsignedAbs => unsigned(operand),
             Not => is_bitwise(operand).then_some(operand),
-            Sqrt | Floor | Ceil | Round | Trunc => operand.is_float().then_some(operand),
+            Sqrt | Floor | Ceil | Round | Trunc | Fract | Recip => {
+                operand.is_float().then_some(operand)
+            }
             IsNan | IsFinite => operand.is_float().then_some(Type::Bool),
             LeadingZeros | TrailingZeros | CountOnes | Log2 => {
                 operand.is_integer().then_some(Type::U32)
             }
-            SaturatingNeg | SaturatingAbs => operand.is_integer().then_some(operand),
+            ReverseBits | SwapBytes | SaturatingNeg | SaturatingAbs => {
+                operand.is_integer().then_some(operand)
+            }
         }
     }
 }
@@ -87,11 +102,16 @@ impl Binary {
         use Binary::*;
         let both = |supports: fn(Type) -> bool| (left == right && supports(left)).then_some(left);
         match self {
-            Add | Sub | Mul | Div | Rem | RemEuclid | Min | Max => both(Type::is_arithmetic),
+            Add | Sub | Mul | Div | Rem | DivEuclid | RemEuclid | Min | Max => {
+                both(Type::is_arithmetic)
+            }
             CopySign => both(Type::is_float),
             DivCeil | SaturatingAdd | SaturatingSub | SaturatingMul | SaturatingDiv => {
                 both(Type::is_integer)
             }
+            AbsDiff => both(Type::is_integer).and_then(unsigned),
+            Pow => (left.is_integer() && right == Type::U32).then_some(left),
+            Powi => (left.is_float() && right == Type::of::<i32>()).then_some(left),
             And | Or | Xor => both(is_bitwise),
             Shl | Shr | RotateLeft | RotateRight => {
                 (left.is_integer() && right.is_integer()).then_some(left)
@@ -122,6 +142,12 @@ pub(super) fn cast(source: Type, target: Type) -> Option<Type> {
 pub(super) fn reinterpret(source: Type, target: Type) -> Option<Type> {
     let are_numbers = matches!((source, target), (Type::Number(_), Type::Number(_)));
     (are_numbers && source.bytes() == target.bytes()).then_some(target)
+}
+
+/// The unsigned integer of the same width, if `of` is an integer.
+fn unsigned(of: Type) -> Option<Type> {
+    let scalar = Scalar { kind: ScalarKind::Unsigned, bytes: of.bytes() };
+    of.is_integer().then_some(Type::Number(scalar))
 }
 
 fn is_bitwise(of: Type) -> bool {

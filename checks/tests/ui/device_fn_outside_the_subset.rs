@@ -2,7 +2,7 @@ use thrustle::device_fn;
 
 fn main() {
     let (table, mut total) = (vec![3u32, 1, 2], 0);
-    device_fn!(|a: &f32, b: &f32| a.atan() < b.atan());
+    device_fn!(|a: &f32, b: &f32| a.sinh() < b.sinh());
     device_fn!(|a: &f32, b: &f32| a.total_cmp(b).is_lt());
     device_fn!(|a: &f32, b: &f32| a.min() < *b);
     device_fn!(|a: &u32| matches!(a, 1 | 2));

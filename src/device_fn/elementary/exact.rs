@@ -10,6 +10,13 @@ pub(super) fn exact_sum(larger: f64, smaller: f64) -> (f64, f64) {
     (sum, smaller - (sum - larger))
 }
 
+/// [`exact_sum`] for `f32`.
+#[device(crate = crate, __built_in)]
+pub(super) fn exact_single_sum(larger: f32, smaller: f32) -> (f32, f32) {
+    let sum = larger + smaller;
+    (sum, smaller - (sum - larger))
+}
+
 #[device(crate = crate, __built_in)]
 pub(super) fn exact_product(x: f64, y: f64) -> (f64, f64) {
     let ((x_high, x_low), (y_high, y_low), product) = (halves(x), halves(y), x * y);

@@ -1,4 +1,4 @@
-//! `exp`, `exp2` and `tanh`.
+//! `exp`, `exp2`, `exp_m1` and `tanh`.
 
 /// The `exp` coefficients approximate `(e^r - 1 - r) / r^2`, for `|r| <= ln(2) / 2`. The `tanh`
 /// ones approximate `(tanh(x) - x) / x^3` as a polynomial in `x^2`, for `|x| <= 0.625`.
@@ -26,6 +26,20 @@ macro_rules! exponentials {
             let rounded = x + ROUNDER;
             let rest = (x - (rounded - ROUNDER)) * LN_2;
             scale(1.0 + (rest + exp_tail(rest)), rounded)
+        }
+
+        /// With x = k ln(2) + r, this is 2^k (1 - 2^-k + r + `exp_tail(r)`). The leading terms, which
+        /// may cancel, are summed exactly.
+        #[device(crate = crate, __built_in)]
+        pub(crate) fn exp_m1(x: Real) -> Real {
+            // Below the lower bound, the result rounds to -1.
+            let x = x.clamp(const { -((FRACTION_BITS + 3) as Real) * LN_2 }, const { MAX_EXP2 * LN_2 });
+            let rounded = x * LOG2_E + ROUNDER;
+            let k = rounded - ROUNDER;
+            let (high, low) = (x - k * LN_2_HIGH, k * LN_2_LOW);
+            let (linear, linear_low) = exact_sum(1.0 - scale(1.0, ROUNDER - k), high);
+            let rest = exp_tail(high - low) + (linear_low - low);
+            scale(linear + rest, rounded).copysign(x)
         }
 
         #[device(crate = crate, __built_in)]

@@ -1,4 +1,4 @@
-//! `ln`, `log2` and `ln_1p`.
+//! `ln`, `log2`, `log10` and `ln_1p`.
 
 /// The coefficients are of a polynomial in `s^2` that approximates `(2 atanh(s) - 2s) / s^3`, for
 /// `|s| <= 3 - 2 sqrt(2)`.
@@ -16,6 +16,15 @@ macro_rules! logarithms {
             // log2(e) is applied as 1 + 0.44.., so that the leading term is not rounded.
             let rest = (f - ln_tail) * LOG2_E_MINUS_1 - ln_tail;
             with_special_cases(x, k + (f + rest))
+        }
+
+        #[device(crate = crate, __built_in)]
+        pub(crate) fn log10(x: Real) -> Real {
+            let (k, f) = split_exponent(x);
+            // log10(e) is applied to f as 0.5 - 0.06.., so that the leading term is not rounded.
+            let (linear, linear_low) = exact_sum(k * LOG10_2_HIGH, 0.5 * f);
+            let rest = (linear_low + k * LOG10_2_LOW) + f * LOG10_E_MINUS_HALF - ln_tail(f) * LOG10_E;
+            with_special_cases(x, linear + rest)
         }
 
         #[device(crate = crate, __built_in)]

@@ -7,11 +7,15 @@
 //! Chebyshev interpolants, highest degree first, rounded to `Real`.
 
 #[macro_use]
+mod arcs;
+#[macro_use]
 mod exponential;
 #[macro_use]
 mod logarithm;
 #[macro_use]
 mod power;
+#[macro_use]
+mod roots;
 #[macro_use]
 mod trigonometry;
 
@@ -26,11 +30,20 @@ use crate::program::Routine;
 pub struct Elementary {
     pub exp: fn() -> &'static Routine,
     pub exp2: fn() -> &'static Routine,
+    pub exp_m1: fn() -> &'static Routine,
     pub tanh: fn() -> &'static Routine,
     pub ln: fn() -> &'static Routine,
     pub log2: fn() -> &'static Routine,
+    pub log10: fn() -> &'static Routine,
     pub ln_1p: fn() -> &'static Routine,
     pub powf: fn() -> &'static Routine,
+    pub cbrt: fn() -> &'static Routine,
+    pub hypot: fn() -> &'static Routine,
     pub sin: fn() -> &'static Routine,
     pub cos: fn() -> &'static Routine,
+    pub tan: fn() -> &'static Routine,
+    pub asin: fn() -> &'static Routine,
+    pub acos: fn() -> &'static Routine,
+    pub atan: fn() -> &'static Routine,
+    pub atan2: fn() -> &'static Routine,
 }

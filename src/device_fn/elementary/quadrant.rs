@@ -17,13 +17,14 @@ const TWO_OVER_PI: [u64; 20] = [
 /// pi / 2, times 2^63.
 const HALF_PI: u64 = 0xc90fdaa22168c235;
 
-/// Returns (n, r) such that `size` = n * pi / 2 + r, with only the low two bits of n valid. `size`
-/// must not be negative. For an infinity or a NaN, r is a NaN.
+/// Returns (n, r, e) such that `size` = n * pi / 2 + r + e, where e is the rounding error of r and
+/// only the low two bits of n are valid. `size` must not be negative. For an infinity or a NaN, r
+/// is a NaN.
 ///
 /// As in Cody and Waite, "Software Manual for the Elementary Functions" (1980), pi / 2 is
 /// subtracted in parts. The first three have 33 bits, so their products with a 20-bit n are exact.
 #[device(crate = crate, __built_in)]
-pub(super) fn reduce(size: f64) -> (u32, f64) {
+pub(super) fn reduce(size: f64) -> (u32, f64, f64) {
     if size < 1_048_576.0 {
         // The sum is rounded to an integer, which is left in its low bits.
         let rounded = size * FRAC_2_PI + 4_503_599_627_370_496.0;
@@ -32,18 +33,19 @@ pub(super) fn reduce(size: f64) -> (u32, f64) {
         let (rest, first_error) = exact_sum(rest, turns * -6.077100506303966e-11);
         let (rest, second_error) = exact_sum(rest, turns * -2.0222662487111665e-21);
         let small = first_error + second_error + turns * -8.4784276603689e-32;
-        (rounded.to_bits() as u32, rest + small)
+        let (rest, error) = exact_sum(rest, small);
+        (rounded.to_bits() as u32, rest, error)
     } else if size.is_finite() {
         reduce_large(size.to_bits())
     } else {
-        (0, f64::NAN)
+        (0, f64::NAN, 0.0)
     }
 }
 
 /// Multiplies by only those bits of 2 / pi that affect the angle modulo a turn, as in Payne and
 /// Hanek, "Radian reduction for trigonometric functions" (1983).
 #[device(crate = crate, __built_in)]
-fn reduce_large(bits: u64) -> (u32, f64) {
+fn reduce_large(bits: u64) -> (u32, f64, f64) {
     let significand = u128::from(bits & ((1 << 52) - 1) | 1 << 52);
     let first_digit = (bits >> 52) as usize - 1013;
     let (word, skipped) = (first_digit / 64, first_digit % 64);
@@ -58,7 +60,9 @@ fn reduce_large(bits: u64) -> (u32, f64) {
     let (nearest, fraction) = ((turns + (1 << 125)) >> 126, (turns << 2) as i128);
     let zeros = fraction.abs().leading_zeros();
     let digits = (fraction.abs() as u128) << zeros >> 64;
-    let radians = ((digits * u128::from(HALF_PI)) >> 64) as u64 as f64;
-    let rest = radians * f64::from_bits(u64::from(1023 - 63 - zeros) << 52);
-    (nearest as u32, if fraction < 0 { -rest } else { rest })
+    let radians = ((digits * u128::from(HALF_PI)) >> 64) as u64;
+    let error = (radians - radians as f64 as u64) as i64;
+    let unit = f64::from_bits(u64::from(1023 - 63 - zeros) << 52);
+    let unit = if fraction < 0 { -unit } else { unit };
+    (nearest as u32, radians as f64 * unit, error as f64 * unit)
 }
