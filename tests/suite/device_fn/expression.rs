@@ -63,6 +63,10 @@ pub(super) fn unsigned(width: u32) -> Type {
     *NUMBERS.iter().find(|of| of.width == width).expect("unsigned types come first")
 }
 
+fn without_sign(of: Type) -> Type {
+    Type::named(&format!("u{}", &of.name[1..]))
+}
+
 impl Expression {
     pub(super) fn new(
         of: Type,
@@ -111,6 +115,7 @@ impl Expression {
             "ilog2" => unsigned(32),
             _ if BIT_COUNTS.contains(&operation) => unsigned(32),
             "to_bits" => unsigned(of.width),
+            "unsigned_abs" => without_sign(of),
             _ => of,
         };
         Self::new(result, source, self.slots.clone(), move |all| {
@@ -123,7 +128,8 @@ impl Expression {
             true => format!("{}.{operation}({})", self.source, right.source),
             false => format!("({} {operation} {})", self.source, right.source),
         };
-        Self::new(self.of, source, slots([&self, &right]), move |all| {
+        let result = if operation == "abs_diff" { without_sign(self.of) } else { self.of };
+        Self::new(result, source, slots([&self, &right]), move |all| {
             match (operation, self.evaluate(all)) {
                 ("&&", left @ 0) | ("||", left @ 1) => left,
                 (_, left) => binary(self.of, operation, left, right.evaluate(all)),

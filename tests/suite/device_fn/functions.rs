@@ -5,7 +5,7 @@ use crate::harness::Suite;
 use crate::support::seeded;
 use bytemuck::{AnyBitPattern, Pod, Zeroable};
 use rand::prelude::*;
-use thrustle::primitive::Number;
+use thrustle::primitive::{Float, Integer, Number, Signed};
 use thrustle::{DeviceFn, Executor, Slice, device, device_fn, random};
 
 pub(super) fn register(suite: &mut Suite) {
@@ -300,6 +300,17 @@ fn generic_numbers<E: Executor>(executor: &mut E) {
     }
     assert_eq!(cubes(executor, &[-2, 3, 5], 100), [-8, 27, 100]);
     assert_eq!(cubes(executor, &[0.5, 9.0], 2.0), [0.125, 2.0]);
+
+    fn are_roots<T: Integer + Signed>(executor: &mut impl Executor, roots: &[T], of: T) -> Vec<u8> {
+        let is_root = device_fn!(|x: &T| u8::from(x.pow(2).abs_diff(of) < x.unsigned_abs()));
+        mapped(executor, roots, &is_root)
+    }
+    assert_eq!(are_roots(executor, &[-3i8, 4, -128, -12], 10), [1, 0, 1, 0]);
+
+    fn steps<T: Float>(executor: &mut impl Executor, numbers: &[T], y: T) -> Vec<T> {
+        mapped(executor, numbers, &device_fn!(|x: &T| x.hypot(y).powi(2).div_euclid(*x)))
+    }
+    assert_eq!(steps(executor, &[5.0f32, -35.0], 12.0), [33.0, -39.0]);
 }
 
 fn uniform_draws(executor: &mut impl Executor) {

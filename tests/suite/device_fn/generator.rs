@@ -55,14 +55,27 @@ fn operations_on(of: Type) -> Vec<Expression> {
     all.extend(NUMBERS.iter().map(|&to| left().cast(to)));
     let third = || left().binary("-", right());
     all.extend(ternary_operations(of).iter().map(|name| third().ternary(name, left(), right())));
+    all.push(left().binary("div_euclid", right()));
     if of.is_integer() {
         all.extend(BIT_COUNTS.map(|name| left().unary(name)));
-        all.push(left().unary("ilog2"));
+        all.extend(["ilog2", "reverse_bits", "swap_bytes"].map(|name| left().unary(name)));
+        all.push(left().binary("abs_diff", right()));
+        all.push(left().binary("pow", Expression::operand(unsigned(32), 1)));
+        all.push(left().binary("pow", Expression::constant(unsigned(32), 5)));
+    }
+    if of.kind == Kind::Signed {
+        all.push(left().unary("unsigned_abs"));
     }
     if of.width <= 32 && !of.name.ends_with("size") {
         all.push(left().widened(Type::named("f64")));
     }
     if of.kind == Kind::Float {
+        all.extend(["fract", "recip"].map(|name| left().unary(name)));
+        let exponent = Type::named("i32");
+        all.push(left().binary("powi", Expression::operand(exponent, 1)));
+        let literals =
+            [0, 1, 2, 7, -3i32].map(|n| Expression::constant(exponent, (n as u32).into()));
+        all.extend(literals.map(|literal| left().binary("powi", literal)));
         all.extend(["is_nan", "is_finite", "to_bits"].map(|name| left().unary(name)));
         all.push(Expression::operand(unsigned(of.width), 0).reinterpreted(of));
         all.push(left().binary("copysign", left().binary("/", right())));

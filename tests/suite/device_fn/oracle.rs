@@ -35,7 +35,7 @@ pub(super) fn unary(of: Type, operation: &str, bits: u128) -> u128 {
         ("-", Kind::Float) => bits ^ of.sign_bit(),
         ("abs", Kind::Float) => bits & !of.sign_bit(),
         ("-" | "neg", _) => bits.wrapping_neg(),
-        ("abs", _) => of.signed(bits).unsigned_abs(),
+        ("abs" | "unsigned_abs", _) => of.signed(bits).unsigned_abs(),
         ("!", _) => !bits,
         ("sqrt", _) => of.round(of.float(bits).sqrt()),
         ("is_nan", _) => of.float(bits).is_nan().into(),
@@ -45,6 +45,8 @@ pub(super) fn unary(of: Type, operation: &str, bits: u128) -> u128 {
         ("ceil", _) => of.round(of.float(bits).ceil()),
         ("round", _) => of.round(of.float(bits).round()),
         ("trunc", _) => of.round(of.float(bits).trunc()),
+        ("fract", _) => of.round(of.float(bits).fract()),
+        ("recip", _) => of.round(1.0 / of.float(bits)),
         ("signum", Kind::Float) => of.round(of.float(bits).signum()),
         ("signum", _) => of.signed(bits).clamp(-1, 1) as u128,
         ("saturating_neg" | "saturating_abs", _) if bits == of.sign_bit() => bits - 1,
@@ -53,6 +55,10 @@ pub(super) fn unary(of: Type, operation: &str, bits: u128) -> u128 {
         ("leading_zeros", _) => each_bit().rev().take_while(|is_set| !is_set).count() as u128,
         ("trailing_zeros", _) => each_bit().take_while(|is_set| !is_set).count() as u128,
         ("count_ones", _) => each_bit().filter(|&is_set| is_set).count() as u128,
+        ("reverse_bits", _) => each_bit().fold(0, |all, is_set| all << 1 | u128::from(is_set)),
+        ("swap_bytes", _) => {
+            (0..of.width / 8).fold(0, |all, byte| all << 8 | bits >> (8 * byte) & 0xff)
+        }
         ("ilog2", _) => {
             require(order(of, bits, 0) == Some(Ordering::Greater));
             (0..of.width).rfind(|position| bits >> position & 1 == 1).unwrap_or(0).into()
@@ -69,6 +75,15 @@ pub(super) fn binary(of: Type, operation: &str, left: u128, right: u128) -> u128
     }
     if let Some(operation) = operation.strip_prefix("saturating_") {
         return saturating(of, operation, left, right);
+    }
+    if operation == "powi" {
+        return powi(of, left, right as i32);
+    }
+    if operation == "div_euclid" && of.kind == Kind::Float {
+        // Going through `f64` would truncate another quotient.
+        let [x, y] = [left, right].map(|bits| of.float(bits));
+        let narrow = || (x as f32).div_euclid(y as f32).into();
+        return of.round(if of.width == 32 { narrow() } else { x.div_euclid(y) });
     }
     if of.kind == Kind::Float {
         return of.round(float_binary(operation, of.float(left), of.float(right)));
@@ -90,12 +105,19 @@ pub(super) fn binary(of: Type, operation: &str, left: u128, right: u128) -> u128
         "*" | "mul" => left.wrapping_mul(right),
         "/" | "div" => quotient(),
         "%" | "rem" => rest(),
+        "div_euclid" if signed && right != 0 => {
+            of.signed(left).wrapping_div_euclid(of.signed(right)) as u128
+        }
+        "div_euclid" => quotient(),
         "rem_euclid" if is_negative(rest()) => rest().wrapping_add(of.signed(right).unsigned_abs()),
         "rem_euclid" => rest(),
         "div_ceil" if right == 0 || rest() == 0 || is_negative(left) != is_negative(right) => {
             quotient()
         }
         "div_ceil" => quotient().wrapping_add(1),
+        "pow" => left.wrapping_pow(right as u32),
+        "abs_diff" if left_is_less => right.wrapping_sub(left),
+        "abs_diff" => left.wrapping_sub(right),
         "rotate_left" => rotated(amount),
         "rotate_right" => rotated((u128::from(of.width) - amount) % u128::from(of.width)),
         "min" | "max" if left_is_less == (operation == "min") => left,
@@ -108,6 +130,15 @@ pub(super) fn binary(of: Type, operation: &str, left: u128, right: u128) -> u128
         ">>" | "shr" => left >> amount,
         _ => panic!("no oracle for {operation}"),
     }
+}
+
+/// The documented rule: the product of `base^(2^i)` for each set bit `i`, from the lowest.
+fn powi(of: Type, base: u128, exponent: i32) -> u128 {
+    let (one, times) = (of.round(1.0), |left, right| binary(of, "*", left, right));
+    let squares = std::iter::successors(Some(base), |&square| Some(times(square, square)));
+    let factors = (0..32).zip(squares).filter(|(bit, _)| exponent.unsigned_abs() >> bit & 1 == 1);
+    let product = factors.map(|(_, square)| square).fold(one, times);
+    if exponent < 0 { binary(of, "/", one, product) } else { product }
 }
 
 fn saturating(of: Type, operation: &str, left: u128, right: u128) -> u128 {
