@@ -1,7 +1,7 @@
 //! `exp`, `ln`, `sin` and the like, written as `#[device]` helpers so that both executors give the
 //! same bits.
 //!
-//! Each reduces its argument to a short interval and evaluates a polynomial there. None uses
+//! Most reduce their argument to a short interval and evaluate a polynomial there. None uses
 //! `mul_add`, which on a CPU is a slow call unless the build targets FMA. Each macro here defines
 //! its functions for the type `Real` of the module that invokes it. It takes the coefficients of
 //! Chebyshev interpolants, highest degree first, rounded to `Real`.
