@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-readonly LARGEST_PROGRAM=13000000
+readonly LARGEST_PROGRAM=6500000
 nvcc=${CUDA_HOME:?set it to a toolkit}/bin/nvcc
 mock=$(mktemp -d)
 trap 'rm -r "$mock"' EXIT
@@ -25,8 +25,9 @@ refused() { says 101 "$@"; }
 echo "A program that sorts"
 cargo build --quiet --locked --package thrustle --example sort_by_key
 program=${CARGO_TARGET_DIR:-target}/debug/examples/sort_by_key
-if (($(stat --format %s "$program") > LARGEST_PROGRAM)); then
-  echo "$program has more than $LARGEST_PROGRAM bytes" >&2
+strip -o "$mock/stripped" "$program"
+if (($(stat --format %s "$mock/stripped") > LARGEST_PROGRAM)); then
+  echo "$program has more than $LARGEST_PROGRAM bytes when stripped" >&2
   exit 1
 fi
 

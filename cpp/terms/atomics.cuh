@@ -9,17 +9,17 @@ namespace scalar::atomic {
 
 // Telling the compiler that the memory is global saves it from testing each address.
 template <class T>
-__device__ __forceinline__ T* pointer(u64 address) {
+THRUSTLE_INLINE T* pointer(u64 address) {
   return static_cast<T*>(__cvta_global_to_generic(address));
 }
 
-__device__ __forceinline__ void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
-__device__ __forceinline__ void sequential_fence() { asm volatile("fence.sc.gpu;" ::: "memory"); }
+THRUSTLE_INLINE void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+THRUSTLE_INLINE void sequential_fence() { asm volatile("fence.sc.gpu;" ::: "memory"); }
 
 // Plain reads and writes. A volatile access is a relaxed atomic, which bypasses the L1 cache.
 
 template <class Pieces>
-__device__ __forceinline__ Pieces read(u64 address) {
+THRUSTLE_INLINE Pieces read(u64 address) {
   Pieces pieces{};
 #pragma unroll
   for (int i = 0; i < Pieces::kUnits; ++i) {
@@ -29,7 +29,7 @@ __device__ __forceinline__ Pieces read(u64 address) {
 }
 
 template <class Pieces>
-__device__ __forceinline__ void write(u64 address, const Pieces& pieces) {
+THRUSTLE_INLINE void write(u64 address, const Pieces& pieces) {
 #pragma unroll
   for (int i = 0; i < Pieces::kUnits; ++i) {
     pointer<volatile typename Pieces::Unit>(address)[i] = pieces.units[i];
@@ -39,24 +39,24 @@ __device__ __forceinline__ void write(u64 address, const Pieces& pieces) {
 // Methods. Those that write return the old value.
 
 template <class T>
-__device__ __forceinline__ T load(u64 address) {
+THRUSTLE_INLINE T load(u64 address) {
   return *pointer<volatile T>(address);
 }
 
 template <class T>
-__device__ __forceinline__ Record<u32, 0> store(u64 address, T value) {
+THRUSTLE_INLINE Record<u32, 0> store(u64 address, T value) {
   *pointer<volatile T>(address) = value;
   return {};
 }
 
 template <class T>
-__device__ __forceinline__ T compare_and_swap(u64 address, T current, T next) {
+THRUSTLE_INLINE T compare_and_swap(u64 address, T current, T next) {
   return T(atomicCAS(pointer<Bits<T>>(address), Bits<T>(current), Bits<T>(next)));
 }
 
 // For what the hardware lacks: stores `next(old)`, as unsigned bits.
 template <class Word, class Next>
-__device__ __forceinline__ Word update(u64 address, Next next) {
+THRUSTLE_INLINE Word update(u64 address, Next next) {
   for (Word old = load<Word>(address);;) {
     const Word found = compare_and_swap(address, old, next(old));
     if (found == old) return old;
@@ -66,7 +66,7 @@ __device__ __forceinline__ Word update(u64 address, Next next) {
 
 #define THRUSTLE_ATOMIC(method, intrinsic, Word)              \
   template <class T>                                          \
-  __device__ __forceinline__ T method(u64 address, T value) { \
+  THRUSTLE_INLINE T method(u64 address, T value) {            \
     return T(intrinsic(pointer<Word>(address), Word(value))); \
   }
 THRUSTLE_ATOMIC(swap, atomicExch, Bits<T>)
@@ -78,7 +78,7 @@ THRUSTLE_ATOMIC(fetch_max, atomicMax, T)
 #undef THRUSTLE_ATOMIC
 
 template <class T>
-__device__ __forceinline__ T fetch_add(u64 address, T value) {
+THRUSTLE_INLINE T fetch_add(u64 address, T value) {
   if constexpr (!kIsFloat<T>) {
     return T(atomicAdd(pointer<Bits<T>>(address), Bits<T>(value)));
   } else {
@@ -97,12 +97,12 @@ __device__ __forceinline__ T fetch_add(u64 address, T value) {
 }
 
 template <class T>
-__device__ __forceinline__ T fetch_sub(u64 address, T value) {
+THRUSTLE_INLINE T fetch_sub(u64 address, T value) {
   return fetch_add(address, T(Bits<T>(0) - Bits<T>(value)));
 }
 
 template <class T>
-__device__ __forceinline__ T fetch_nand(u64 address, T value) {
+THRUSTLE_INLINE T fetch_nand(u64 address, T value) {
   return T(update<Bits<T>>(address, [&](Bits<T> bits) { return ~(bits & Bits<T>(value)); }));
 }
 

@@ -127,7 +127,7 @@ THRUSTLE_INLINE Pieces fetch(u64 address) {
 // The compiler neither merges two `__ldg`s of one address nor lifts one out of a loop. It does both
 // with plain loads.
 template <class Pieces>
-__device__ __forceinline__ Pieces fetch_in_loop(u64 address) {
+THRUSTLE_INLINE Pieces fetch_in_loop(u64 address) {
   if constexpr (Pieces::kUnits == 0) return {};
   return *static_cast<const Pieces*>(__cvta_global_to_generic(address));
 }

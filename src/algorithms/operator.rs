@@ -81,7 +81,7 @@ fn sum_as<T: RadixKey, Float: RadixKey + std::ops::Add<Output = Float>>(left: T,
 impl<T: RadixKey> Operator<T> for Sum {}
 impl<T: RadixKey> Combine<T> for Sum {
     const IS_EXACT: bool = T::SCALAR.infinity().is_none();
-    const NEVER_FALLS: bool = T::SCALAR.infinity().is_some();
+    const SCANS_PAIRWISE: bool = T::SCALAR.infinity().is_some();
 
     fn operation(_: &Self) -> Result<Operation<'_>> {
         Ok(Operation::Sum(T::SCALAR))
@@ -130,7 +130,7 @@ macro_rules! extremes {
         impl<T: RadixKey> Operator<T> for $operator {}
         impl<T: RadixKey> Combine<T> for $operator {
             const IS_EXACT: bool = true;
-            const NEVER_FALLS: bool = false;
+            const SCANS_PAIRWISE: bool = false;
 
             fn operation(_: &Self) -> Result<Operation<'_>> {
                 Ok(Operation::Extreme { scalar: T::SCALAR, is_max: $is_max })
@@ -148,7 +148,7 @@ extremes!(Min: false, Max: true);
 impl<T, F: Fn(&T, &T) -> T + Sync> Operator<T> for &DeviceFn<F> {}
 impl<T, F: Fn(&T, &T) -> T + Sync> Combine<T> for &DeviceFn<F> {
     const IS_EXACT: bool = false;
-    const NEVER_FALLS: bool = false;
+    const SCANS_PAIRWISE: bool = false;
 
     fn operation(operator: &Self) -> Result<Operation<'_>> {
         operator.binary().map(Operation::Custom)
@@ -165,7 +165,7 @@ macro_rules! tuple_operator {
         impl<$($value, $operator: Operator<$value>),+> Operator<($($value,)+)> for ($($operator,)+) {}
         impl<$($value, $operator: Combine<$value>),+> Combine<($($value,)+)> for ($($operator,)+) {
             const IS_EXACT: bool = $($operator::IS_EXACT)&&+;
-            const NEVER_FALLS: bool = $($operator::NEVER_FALLS)||+;
+            const SCANS_PAIRWISE: bool = $($operator::SCANS_PAIRWISE)||+;
 
             fn operation(operators: &Self) -> Result<Operation<'_>> {
                 let offsets = tuple_operator!(@offsets ($($value,)+) $($position)+);

@@ -60,7 +60,7 @@ pub(crate) struct Table {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Cost {
     pub(crate) steps: usize,
-    /// Whether it has a loop other than a `for` up to a literal, so that `steps` says little of its
+    /// Whether it has a loop other than a `for` up to a small literal, so that `steps` says little of its
     /// running time. This only tunes kernels.
     pub(crate) has_open_loop: bool,
     /// Whether it has a `Require` step, or writes a table. Such a function must not be applied to padding or to gaps.
@@ -153,7 +153,15 @@ impl Tree {
         let (types, depth) = check::check(&signature, &draft)?;
         let steps = proofs::without_proven_requirements(&draft, &types)?;
         let Draft { literals, tables, .. } = draft;
-        Ok(Self { signature, tables, cost: Cost::of(&steps), steps, literals, types, depth })
+        Ok(Self {
+            signature,
+            tables,
+            cost: Cost::of(&steps, &literals),
+            steps,
+            literals,
+            types,
+            depth,
+        })
     }
 
     /// The type of the caller's variable, if this parameter is a `&mut`.
@@ -166,8 +174,9 @@ impl Tree {
 }
 
 impl Cost {
-    fn of(steps: &[Step]) -> Self {
-        let mut cost = Self::default();
+    fn of(steps: &[Step], mut literals: &[u64]) -> Self {
+        const GREATEST_SHORT_BOUND: u64 = 64;
+        let (mut cost, mut last_literal) = (Self::default(), 0);
         for (position, step) in steps.iter().enumerate() {
             cost.steps = cost.steps.saturating_add((!matches!(step, Step::Require(_))).into());
             match step {
@@ -179,9 +188,11 @@ impl Cost {
                 Step::Store { to: Root::TableItem { .. }, .. } | Step::Atomic { .. } => {
                     cost.can_fail = true
                 }
+                Step::Literal(of) => last_literal = proofs::take_first_word(&mut literals, *of),
                 Step::Loop => cost.has_open_loop = true,
                 Step::For { .. } => {
-                    cost.has_open_loop |= !matches!(steps[..position], [.., Step::Literal(_)]);
+                    let ends_at_literal = matches!(steps[..position], [.., Step::Literal(_)]);
+                    cost.has_open_loop |= !ends_at_literal || last_literal > GREATEST_SHORT_BOUND;
                 }
                 Step::Call(helper) => {
                     let called = helper.tree().map(|tree| tree.cost).unwrap_or_default();

@@ -75,7 +75,7 @@ fn assigned_variables(steps: &[Step]) -> BTreeSet<usize> {
     assigned
 }
 
-fn take_first_word(words: &mut &[u64], of: Type) -> u64 {
+pub(super) fn take_first_word(words: &mut &[u64], of: Type) -> u64 {
     let taken = words.split_off(..of.words()).expect("checking counted them");
     taken.first().copied().unwrap_or(0)
 }

@@ -25,7 +25,7 @@ pub(crate) trait Combine<T>: Sync {
     /// Whether every output of a scan is the pairwise total of its prefix, so that a running sum of
     /// non-negative floats never decreases. Otherwise each [`scan_group`] starts from such a total,
     /// and is scanned sequentially.
-    const NEVER_FALLS: bool;
+    const SCANS_PAIRWISE: bool;
 
     fn operation(operator: &Self) -> Result<Operation<'_>>;
 

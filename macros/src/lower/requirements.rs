@@ -3,9 +3,10 @@
 use super::{Lowered, Lowering, refuse};
 use crate::operators::ILOG2;
 use crate::step::{Definition, Local, Requirement, Step};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
-use syn::{Expr, ExprLit, Lit, Macro, Token, parse_quote};
+use syn::{Expr, ExprLit, Lit, LitInt, Macro, Token, parse_quote};
 
 impl Lowering<'_> {
     pub(super) fn require(&mut self, requirement: Requirement) {
@@ -80,14 +81,21 @@ pub(super) fn has_data_dependent_loop(steps: &[Step]) -> bool {
         Step::Loop(_) => true,
         Step::For(_, _, range) => {
             [range.start, range.end].into_iter().any(|bound| match definition(bound) {
-                Some(Definition::Literal(_) | Definition::Len(_)) => false,
+                Some(Definition::Len(_)) => false,
+                Some(Definition::Literal(tokens)) if is_small_number(tokens) => false,
                 // It may be `u64::MAX`, in a loop that is meant to end by a `break`.
-                Some(Definition::Capture(_)) => is_left_early(&steps[position..]),
+                Some(Definition::Literal(_) | Definition::Capture(_)) => {
+                    is_left_early(&steps[position..])
+                }
                 _ => true,
             })
         }
         _ => false,
     })
+}
+
+fn is_small_number(literal: &TokenStream) -> bool {
+    syn::parse2::<LitInt>(literal.clone()).is_ok_and(|number| number.base10_parse::<u16>().is_ok())
 }
 
 /// Whether the loop that starts `steps` has a `break` or a `return`.

@@ -23,6 +23,7 @@ pub(super) struct Places {
     pub(super) counters: usize,
 }
 
+#[expect(clippy::large_enum_variant, reason = "boxing would cost each call an allocation")]
 pub(super) enum Action<'a> {
     Zero(Span),
     Copy { from: Span, to: usize },

@@ -92,7 +92,7 @@ impl<T: Copy, O: Combine<T>> TypedFold<T, O> {
         initial: Option<T>,
     ) -> T {
         let group = const {
-            match (O::IS_EXACT, O::NEVER_FALLS) {
+            match (O::IS_EXACT, O::SCANS_PAIRWISE) {
                 (true, _) => CHUNK,
                 (_, true) => FLOAT_GROUP,
                 _ => scan_group(Layout::new::<T>()),
@@ -102,7 +102,7 @@ impl<T: Copy, O: Combine<T>> TypedFold<T, O> {
         // SAFETY: both parts are within the positions, and the left one's total outlives its carry.
         unsafe {
             if start / group == (end - 1) / group {
-                return if O::NEVER_FALLS {
+                return if O::SCANS_PAIRWISE {
                     self.scan_pairwise((items, outputs), positions, carries, initial)
                 } else {
                     self.scan_in_order((items, outputs), positions, carries, initial)
