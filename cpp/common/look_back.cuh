@@ -21,7 +21,8 @@ __host__ __device__ constexpr int resident_with_look_back(int item_bytes) {
   return item_bytes <= 8 ? 6 : item_bytes <= 32 ? 4 : 0;
 }
 
-// The carries of a warp (see tree.cuh), nearest first: from its own block, then from earlier tiles.
+// The carries of a warp are the totals of the subtrees that together cover all items before it: one
+// for each set bit of the warp's number, and then of the block's. The nearest comes first.
 template <class Total>
 struct Carries {
   const Words<Total>*of_warps, *of_tiles;
@@ -36,14 +37,16 @@ struct Carries {
 
 template <int kEntryWords>
 struct LookBack {
+  // The bits of a warp's and of a tile's number, and so the most carries of each kind.
   static constexpr int kWarpBits = 3, kTileBits = 31;
   // The entries start as 0. Each word holds 32 bits of a total, and a ready flag in bit 32. One
   // store publishes both, so no fence is needed.
   volatile u64* entries;
   Position tiles;
 
-  // The whole block calls this with the total of each warp. Carries that end before tile `earliest`
-  // are not read; `of_warp.skipped()` stands in for them, so that `join` sees no made-up value.
+  // The whole block calls this with the total of each warp. Tiles before `earliest` are not
+  // waited for, as the caller will not use their totals. `of_warp.skipped()` takes their place: it
+  // is a real value, on which a user's operator is safe to run.
   template <class Total, class Join>
   THRUSTLE_INLINE Carries<Total> carries(const Total& of_warp, Join join, unsigned earliest) const {
     __shared__ Words<Total> totals[kWarps], of_warps[kWarps][kWarpBits], of_tiles[kTileBits];
@@ -63,12 +66,12 @@ struct LookBack {
   }
 
  private:
-  // How many carries of `position` are nearer than that for its bit `level`.
+  // The index of the carry for bit `level` of `position`: the number of set bits below that one.
   THRUSTLE_INLINE static int rank(unsigned position, int level) {
     return __popc(position & ((1u << level) - 1));
   }
 
-  // Each level above the first has room for a 32nd of the tiles.
+  // For simplicity, every level above the first gets as much room as the second needs.
   THRUSTLE_INLINE volatile u64* entry(unsigned level, unsigned number) const {
     const unsigned count = tiles, first = level ? count + (level - 1) * (count / kLanes + 1) : 0;
     return entries + Position{first + number} * kEntryWords;
@@ -131,8 +134,8 @@ struct CountLookBack {
     unsigned before_warp, in_block;
   };
 
-  // The whole block calls this with the count of each warp. If `is_fenced`, the reads of all
-  // earlier blocks come before this one's writes.
+  // The whole block calls this with the count of each warp. A compaction in place sets
+  // `is_fenced`, so that all earlier blocks have read their items before this one overwrites any.
   THRUSTLE_INLINE Place place(unsigned of_warp, bool is_fenced) const {
     __shared__ unsigned counts[kWarps];
     __shared__ Position before_block;

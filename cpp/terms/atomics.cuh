@@ -86,8 +86,11 @@ THRUSTLE_INLINE T fetch_add(u64 address, T value) {
     // a subnormal item would be rounded away in any case, and the sum cannot be subnormal.
     if constexpr (sizeof(T) == 4) {
       if (fabsf(value) < 0x1p-101f) {
-        // Adding zero changes nothing but the sign of a zero, so it need not contend for the item.
-        if (const T old = load<T>(address); value == 0 && old != 0) return old;
+        // Adding zero changes nothing but the sign of a zero, so it needs no loop.
+        if (value == 0) {
+          const u32 old = fetch_or(address, 0u);
+          if (old != kSignBit<T>) return from_bits<T>(old);
+        }
         const auto add = [&](u32 bits) { return to_bits(from_bits<T>(bits) + value); };
         return from_bits<T>(update<u32>(address, add));
       }

@@ -113,6 +113,11 @@ pub(super) fn reduce<E: Executor, T: Copy>(
     initial: T,
     operator: impl Operator<T>,
 ) -> Result<()> {
+    if values.is_counted() {
+        let problem =
+            "it has a `take`, which ranges in any order do not; shorten the ranges instead";
+        return Err(Error::invalid("input", problem));
+    }
     let (count, operator) = (offsets.begins.len, TypedFold::new(operator));
     let (output, fold) = (output.fit(count)?, operator.erase(Some(&initial))?);
     let listed = RawSegments::Listed { offsets, summary: None };

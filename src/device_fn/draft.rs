@@ -38,6 +38,15 @@ impl Draft {
         self.steps.push(Step::Capture(Type::of::<T>()));
     }
 
+    /// A record is captured instead: its padding could differ from call to call, and each difference
+    /// in a literal compiles a kernel.
+    pub fn constant<T: Value<M>, M>(&mut self, value: T) {
+        match Type::of::<T>() {
+            Type::Record(1..) => self.capture(value),
+            _ => self.literal(value),
+        }
+    }
+
     /// Declares a helper's next table, and returns a sample of it.
     pub fn table<T: Element>(&mut self, is_mut: bool) -> [T; 1] {
         self.tables.push(Table { item: Layout::new::<T>(), is_mut });

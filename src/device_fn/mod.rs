@@ -100,7 +100,7 @@ impl<F> std::fmt::Debug for ForEachFn<F> {
 ///   methods on them. It then returns nothing, and is a [`ForEachFn`].
 /// - Any Rust that uses no parameter and yields a value. It is evaluated once, when the macro is
 ///   reached, even inside a branch. Its value is a kernel argument, so a new one compiles nothing.
-///   Literals, and constants with names in capitals, are compiled into the kernel.
+///   Literals, and numbers with names in capitals, are compiled into the kernel.
 ///
 /// Anything else is a compile error. An endless loop hangs the call.
 ///

@@ -12,8 +12,8 @@
 
 namespace thrustle {
 
-// Segments of one length, of which the last may be short. A prefix is one such segment. These and
-// `ListedSegments` have separate kernels, which compile in half the time of one for both.
+// Segments of one length, of which the last may be short. `Segments::prefix` is one such segment.
+// These and `ListedSegments` have separate kernels, which compile in half the time of one for both.
 struct UniformSegments {
   SegmentTable table;
   // Bit `i` is set if `i` is a multiple of the length.
@@ -54,7 +54,8 @@ struct ListedSegments {
 template <class Heads>
 constexpr bool kIsOneRun = scalar::kIsSame<Heads, void>;
 
-// Nonzero if there is a head. A `bool` needs fewer registers, but must be packed for a shuffle.
+// Nonzero if there is a head. Kernels that are short of registers use a `bool` instead, which must
+// be packed for a shuffle.
 using AnyHeads = u32;
 
 // Summarizes a range by the total of its last run, and by its heads. `Heads` is `Position` to count
@@ -65,6 +66,7 @@ struct RunTotal {
   Heads heads;
 
   THRUSTLE_INLINE static RunTotal of(const Value& value, Heads heads) { return {value, heads}; }
+  // Stands in for a tile that is not waited for. Its head keeps earlier totals from being joined.
   THRUSTLE_INLINE RunTotal skipped() const { return {value, 1}; }
 };
 
@@ -77,7 +79,8 @@ struct RunTotal<Value, void> {
   THRUSTLE_INLINE RunTotal skipped() const { return *this; }
 };
 
-// The base of the `Runs` types in which every item belongs to a run.
+// The base of the `Runs` types in which every item belongs to a run. `covers` asks that of a row of
+// this lane, and `has` of any position.
 struct Gapless {
   THRUSTLE_INLINE static bool covers(int) { return true; }
   THRUSTLE_INLINE static bool has(Position) { return true; }
@@ -206,7 +209,7 @@ struct RunsOfSegments<ListedSegments> {
 // A bit for each head among this thread's items, from those of the row that they are in.
 template <int kRows>
 THRUSTLE_INLINE unsigned heads_of_thread(unsigned of_row) {
-  return of_row >> lane() * kRows % kLanes & ~0u >> (kLanes - kRows);
+  return (of_row >> (lane() * kRows % kLanes)) & (~0u >> (kLanes - kRows));
 }
 
 // A bit for each of this thread's items that must not reach the operator. If that can fail, those
@@ -287,8 +290,8 @@ THRUSTLE_INLINE auto carry_runs(Value total, bool has_head, unsigned heads_in_wa
   return RunCarries<Total>{look_back.carries(of_warp, join, earliest), !(headed & lanes_below())};
 }
 
-// Leaves the total of each run in the slot of its last item, for the runs that end at a head or
-// with a thread's items. Returns the carries of the warp.
+// Leaves the total of each run in the slot of its last item, for the runs that end before a head
+// or at a thread's last item. Returns the carries of the warp.
 template <class Heads, class Value, int kRows, class Operator, class States>
 THRUSTLE_INLINE auto total_runs(Staging<Value, kRows>& staging, unsigned heads,
                                 unsigned heads_in_warp, const Operator& combine,

@@ -1,5 +1,8 @@
 // The second step of `top_k`, in which one block finds and sorts the first `k` keys of a segment.
 //
+// A word is a key as an unsigned integer that ascends in the wanted order. The first step, in
+// minima.cuh, has cut the keys into groups of neighbours and noted the least word of each.
+//
 // Order the groups by their least words, and then by position. Each of the first `k` groups holds a
 // key that goes before every key of the later groups, so the first `k` keys all lie in those
 // groups, whatever the keys are. The block chooses them, reads only their keys or smaller groups,
@@ -71,7 +74,8 @@ struct Selection {
       }
     });
     __syncthreads();
-    // Not `found - origin`, which the compiler may wrap at the 32 bits of a shared address.
+    // The offset is subtracted from an opaque integer. From a pointer, the compiler may wrap it at
+    // the 32 bits of a shared address.
     u64 first = reinterpret_cast<u64>(found);
     asm("" : "+l"(first));
     return reinterpret_cast<const Word*>(first - u64{origin >> bits} * sizeof(Word));
@@ -95,6 +99,7 @@ struct Selection {
         is_known_to_overflow = candidates.quads() > most / kQuad;
       } else {
         candidates.keep_children(chosen(level + 1), count);
+        // Equal words are kept up to an index, which becomes that of its group's last child.
         const Word last_tie =
             (((cutoff.last_tie | (kQuad - 1)) + 1) << candidates.fan_out_bits()) - 1;
         cutoff.last_tie = min(last_tie, candidates.last());
@@ -116,7 +121,8 @@ struct Selection {
     return count;
   }
 
-  // Counts the edges and the kept candidates, and lists them if all fit. Ends with a barrier.
+  // Counts the kept candidates and the edges, which are groups that the segment's ends cut through.
+  // Lists them if all fit, and ends with a barrier.
   THRUSTLE_INLINE u32 list_kept(const Candidates<Word>& candidates, Cutoff<Word> cutoff,
                                 Word* list) const {
     u32& count = block_header().counters[0];

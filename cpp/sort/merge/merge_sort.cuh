@@ -4,8 +4,8 @@
 //
 // Tiles are aligned to the start of their segment. The array is cut into windows of a tile's
 // length, and a block takes the tiles that begin in its window. At most one belongs to a segment
-// that began earlier, and one to a segment that ends later. The whole segments between those form a
-// third.
+// that began earlier, and one to a segment that ends later. The short segments between those two
+// are sorted together, as a third tile.
 //
 // A segment's sorted tiles go to whichever half of the double buffer lets it end in the first half.
 #pragma once
@@ -16,7 +16,8 @@ namespace thrustle {
 
 // Two levels of merges on chip take about as long as one trip through memory.
 constexpr int kWays = 4;
-// A tile leaves `kItems` slots spare, so that its third run can start at a thread's first slot.
+// The items of a tile. It leaves `kItems` slots spare, so that in a four-way merge the second pair
+// of runs can start at a thread's first slot.
 constexpr int kLength = (kThreads - 1) * kItems;
 
 struct Extent {
@@ -172,7 +173,7 @@ __device__ __forceinline__ void sort_tiles(const MergeJob& job, const Comparator
 //
 // Each round looks at the next `step` items of each run. The piece whose last item is least lies
 // within the first `kWays * step` of the merge, so it is skipped whole. Steps are powers of two, so
-// that threads read the same items.
+// that neighbouring threads probe the same items, and share them in the cache.
 __device__ __forceinline__ void skip_merged(const Comparator& less, const Key* keys,
                                             Extent (&runs)[kWays], Position wanted) {
 #pragma unroll 1

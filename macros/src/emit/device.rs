@@ -14,7 +14,8 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 pub(super) fn draft(function: &Function, facts: &Facts) -> TokenStream {
-    let mut writer = Writer { facts, statements: TokenStream::new() };
+    let mut writer =
+        Writer { facts, may_capture: function.name.is_none(), statements: TokenStream::new() };
     for (number, written) in function.parameters.iter().enumerate() {
         let name = variable("parameter", number, written.span());
         writer.write(
@@ -40,6 +41,7 @@ pub(super) fn draft(function: &Function, facts: &Facts) -> TokenStream {
 
 struct Writer<'a> {
     facts: &'a Facts,
+    may_capture: bool,
     statements: TokenStream,
 }
 
@@ -102,7 +104,8 @@ impl Writer<'_> {
         match definition {
             Definition::Literal(literal) => {
                 let literal = runtime::operand(literal, span);
-                self.write(span, |at| quote_spanned!(at=> draft.literal(#witness.pass(#literal))));
+                let method = if self.may_capture { quote!(constant) } else { quote!(literal) };
+                self.write(span, |at| quote_spanned!(at=> draft.#method(#witness.pass(#literal))));
             }
             Definition::Capture(_) => {
                 let constant = constant(value);

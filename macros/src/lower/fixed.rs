@@ -72,6 +72,7 @@ impl Lowering<'_> {
         expression: &Expr,
         flag: &mut DivisionFlag,
     ) -> TokenStream {
+        self.note_lending_in_branch(expression);
         let at = generated(Span::call_site());
         let mut inner = |operand: &Expr| self.with_wrapping_arithmetic(operand, flag);
         match unwrapped(expression) {

@@ -3,6 +3,7 @@
 use super::{Kind, Lowered, Lowering, Value, refuse, unwrapped};
 use crate::step::{Argument, Definition, Local, Place, Root};
 use proc_macro2::Span;
+use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprUnary, Pat, PatIdent, PatType, Path, UnOp};
 
@@ -23,21 +24,34 @@ impl Lowering<'_> {
                            no parameter, put the call in `const { .. }`";
             return refuse(&generic.arguments, message);
         }
-        let (mut arguments, mut copies) = (Vec::new(), Vec::new());
+        let (mut arguments, mut lent) = (Vec::new(), Vec::new());
         for argument in written {
-            arguments.push(match (self.table_named(argument), self.lent(argument)) {
-                (Some(_), _) => self.table_argument(argument)?,
-                (None, Some(lent)) => match self.lent_place(lent)? {
-                    Value::Place(whole) if whole.path.is_empty() => Argument::Variable(whole),
-                    part => {
-                        let source = self.local(part.clone())?;
-                        let copy = self.define(Definition::Variable(source), lent.span())?;
-                        copies.push((part, copy));
-                        Argument::Variable(copy.into())
-                    }
-                },
-                (None, None) => Argument::Value(self.operand(argument)?),
-            });
+            match (self.table_named(argument), self.lent(argument)) {
+                (Some(_), _) => arguments.push(self.table_argument(argument)?),
+                (None, Some(it)) => {
+                    lent.push((arguments.len() + lent.len(), it.span(), self.lent_place(it)?))
+                }
+                (None, None) => arguments.push(Argument::Value(self.operand(argument)?)),
+            }
+        }
+        if lent.len() > 1 {
+            // rustc refuses two borrows that may overlap, of which one's writes would be lost.
+            let places = lent.iter().flat_map(|(.., value)| value.places());
+            self.check(quote!(let _borrows = (#(&mut #places),*);));
+        }
+        // Parts are copied last, since another argument may still change them.
+        let mut copies = Vec::new();
+        for (position, span, value) in lent {
+            let variable = match value {
+                Value::Place(whole) if whole.path.is_empty() => whole,
+                part => {
+                    let source = self.local(part.clone())?;
+                    let copy = self.define(Definition::Variable(source), span)?;
+                    copies.push((part, copy));
+                    copy.into()
+                }
+            };
+            arguments.insert(position, Argument::Variable(variable));
         }
         self.helpers.push(path.clone());
         let result = self.define(Definition::Call(self.helpers.len() - 1, arguments), span)?;
@@ -75,6 +89,9 @@ impl Lowering<'_> {
 
     fn lent_place(&mut self, lent: &Expr) -> Lowered<Value> {
         self.is_imperative = true;
+        if let Expr::Block(copy) = lent {
+            return refuse(copy, "only a variable can be lent with `&mut`: drop these braces");
+        }
         let place = self.locate(lent)?;
         self.map_leaves(place, &|_, leaf| match leaf {
             Value::Place(Place { root: Root::Mutable(_) | Root::Borrowed(_), .. }) => Ok(leaf),

@@ -151,7 +151,9 @@ impl<'a> Lowering<'a> {
 
     fn finish(self, source: &Source) -> Function {
         let Self { mut steps, locals, helpers, prologue, assertions, .. } = self;
-        if requirements::has_data_dependent_loop(&steps) {
+        // A failed source yields zeros too, which a function must not go on to write anywhere.
+        let writes = self.returns_nothing && matches!(self.kind, Kind::Closure);
+        if writes || requirements::has_data_dependent_loop(&steps) {
             steps.insert(0, Step::Require(Requirement::NoEarlierFailure));
         }
         let fixed = (0..self.fixed_values).map(|n| variable("fixed", n, Span::call_site()));

@@ -4,7 +4,7 @@ use super::fixed::DivisionFlag;
 use super::search::{self, bound_names};
 use super::{Lowered, Lowering, Value, refuse, unwrapped, unwrapped_type};
 use crate::runtime::{self, generated};
-use crate::step::{Projection, Root};
+use crate::step::{Projection, Root, Step};
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -148,6 +148,15 @@ impl Lowering<'_> {
         let is_named =
             |&flag: &usize| search::is_dependent(expression, &|name| flag_of(name) == Some(flag));
         (0..self.division_flags).filter(is_named).collect()
+    }
+
+    /// The prologue would run such a call whether or not its branch is taken. So what it changes must
+    /// be a variable.
+    pub(super) fn note_lending_in_branch(&mut self, fixed: &Expr) {
+        let count = |is_wanted: fn(&&Step) -> bool| self.steps.iter().filter(is_wanted).count();
+        let is_own = |name: &Ident| self.bindings.iter().any(|binding| binding.name == *name);
+        self.is_imperative |= search::lent_names(fixed).iter().any(is_own)
+            && count(|step| matches!(step, Step::If(_))) > count(|step| matches!(step, Step::End));
     }
 
     pub(super) fn declares_variable(&self, pattern: &Pat) -> bool {

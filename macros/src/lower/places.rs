@@ -68,8 +68,17 @@ impl Lowering<'_> {
     /// As in Rust, the right side is evaluated first.
     pub(super) fn assign(&mut self, left: &Expr, right: &Expr) -> Lowered<()> {
         let source = self.value(right)?;
-        let target = self.target(left)?;
-        self.store(target, source)
+        self.assign_value(left, source)
+    }
+
+    /// As in Rust, each target in a tuple is evaluated after the one before it has been assigned.
+    fn assign_value(&mut self, left: &Expr, source: Value) -> Lowered<()> {
+        let Expr::Tuple(targets) = unwrapped(left) else {
+            let target = self.target(left)?;
+            return self.store(target, source);
+        };
+        let sources = self.items(source, targets.elems.len())?;
+        targets.elems.iter().zip(sources).try_for_each(|(to, from)| self.assign_value(to, from))
     }
 
     pub(super) fn update(&mut self, binary: &ExprBinary, operator: Operator) -> Lowered<()> {
@@ -85,10 +94,6 @@ impl Lowering<'_> {
         self.is_imperative = true;
         match unwrapped(expression) {
             Expr::Infer(blank) => Ok(Value::Nothing(blank.span())),
-            Expr::Tuple(tuple) => {
-                let items = tuple.elems.iter().map(|item| self.target(item));
-                Value::tuple(items.collect::<Lowered<_>>()?, tuple.span())
-            }
             other => {
                 let target = self.locate(other)?;
                 self.map_leaves(target, &|_, leaf| match leaf {

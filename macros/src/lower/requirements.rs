@@ -79,13 +79,13 @@ pub(super) fn has_data_dependent_loop(steps: &[Step]) -> bool {
     };
     steps.iter().enumerate().any(|(position, step)| match step {
         Step::Loop(_) => true,
-        Step::For(_, _, range) => {
+        Step::For(own, _, range) => {
             [range.start, range.end].into_iter().any(|bound| match definition(bound) {
                 Some(Definition::Len(_)) => false,
                 Some(Definition::Literal(tokens)) if is_small_number(tokens) => false,
                 // It may be `u64::MAX`, in a loop that is meant to end by a `break`.
                 Some(Definition::Literal(_) | Definition::Capture(_)) => {
-                    is_left_early(&steps[position..])
+                    is_left_early(&steps[position..], *own)
                 }
                 _ => true,
             })
@@ -98,8 +98,8 @@ fn is_small_number(literal: &TokenStream) -> bool {
     syn::parse2::<LitInt>(literal.clone()).is_ok_and(|number| number.base10_parse::<u16>().is_ok())
 }
 
-/// Whether the loop that starts `steps` has a `break` or a `return`.
-fn is_left_early(steps: &[Step]) -> bool {
+/// Whether the loop that starts `steps`, at `own` depth, has a jump that may leave it.
+fn is_left_early(steps: &[Step], own: usize) -> bool {
     let mut depth = 0;
     let mut body = steps.iter().take_while(|step| {
         match step {
@@ -109,5 +109,8 @@ fn is_left_early(steps: &[Step]) -> bool {
         }
         depth > 0
     });
-    body.any(|step| matches!(step, Step::Break(_) | Step::Return(_)))
+    body.any(|step| match *step {
+        Step::Continue(target) => target < own,
+        _ => matches!(step, Step::Break(_) | Step::Return(_)),
+    })
 }

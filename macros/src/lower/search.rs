@@ -3,8 +3,12 @@
 use super::unwrapped;
 use crate::operators;
 use proc_macro2::{Ident, TokenStream, TokenTree};
+use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
-use syn::{Expr, ExprBlock, ExprForLoop, ExprLoop, ExprWhile, Lifetime, Macro, Pat, PatIdent};
+use syn::{
+    Expr, ExprBlock, ExprForLoop, ExprLoop, ExprReference, ExprWhile, Lifetime, Macro, Pat,
+    PatIdent, Token,
+};
 
 /// Whether `expression` has a name for which `is_bound` holds, or a jump that leaves it.
 pub(super) fn is_dependent(expression: &Expr, is_bound: &dyn Fn(&Ident) -> bool) -> bool {
@@ -83,6 +87,20 @@ pub(super) fn assigned_names(body: &Expr) -> Vec<Ident> {
     assigned.0
 }
 
+/// The names that `expression` passes to a function with `&mut`, in whole or in part.
+pub(super) fn lent_names(expression: &Expr) -> Vec<Ident> {
+    struct Lent(Assigned);
+    impl Visit<'_> for Lent {
+        fn visit_expr_reference(&mut self, to: &ExprReference) {
+            to.mutability.iter().for_each(|_| self.0.visit_target(&to.expr));
+            visit::visit_expr_reference(self, to);
+        }
+    }
+    let mut lent = Lent(Assigned(Vec::new()));
+    lent.visit_expr(expression);
+    lent.0.0
+}
+
 struct Assigned(Vec<Ident>);
 
 impl Assigned {
@@ -108,5 +126,10 @@ impl Visit<'_> for Assigned {
             _ => {}
         }
         visit::visit_expr(self, expression);
+    }
+
+    fn visit_macro(&mut self, assertion: &Macro) {
+        let arguments = assertion.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
+        arguments.iter().flatten().for_each(|argument| self.visit_expr(argument));
     }
 }

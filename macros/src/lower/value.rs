@@ -42,6 +42,14 @@ impl Value {
         }
     }
 
+    pub(super) fn places(&self) -> Vec<&Place> {
+        match self {
+            Self::Place(place) => vec![place],
+            Self::Tuple(items, _) => items.iter().flat_map(Self::places).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// The same value, with errors about it reported at `span`.
     pub(super) fn at(mut self, span: Span) -> Self {
         match &mut self {

@@ -18,14 +18,14 @@ pub(in crate::gpu) struct Code<'a> {
     pub(super) programs: Vec<&'a Program>,
     /// The words that get the address of the stream's failure record, at each launch.
     pub(super) record_slots: Vec<usize>,
-    /// Every struct that is complete, and the members of all structs.
+    /// The structs whose members have all been written, and the members of every struct.
     structs: SmallVec<[Struct; 12]>,
     members: SmallVec<[Member; 24]>,
     /// The struct whose members are being written, by where its type starts in `cpp`.
     current: usize,
 }
 
-/// The name to give for a base class, or for the later words of a member.
+/// The name of words whose offset is not asserted: a base class, or the later words of a member.
 pub(in crate::gpu) const BASE: &str = "";
 
 struct Struct {
@@ -39,7 +39,7 @@ struct Member {
     first_word: usize,
 }
 
-/// Writes a template's arguments and its struct's members, each in their order.
+/// A closure that writes a template's arguments and its struct's members, each in their order.
 pub(in crate::gpu) trait Members<'a>:
     for<'c> FnOnce(&'c mut Code<'a>) -> &'c mut Code<'a>
 {
@@ -54,7 +54,8 @@ impl<'a> Code<'a> {
         self
     }
 
-    /// A template argument that is also a member. One without words of its own is `Stateless`.
+    /// Opens a nested struct, which is both a template argument and the member `name`. If it has no
+    /// members, it gets one unused word, as the C++ base class `Stateless` has.
     pub(in crate::gpu) fn of(
         &mut self,
         name: &'static str,
@@ -137,7 +138,7 @@ impl<'a> Code<'a> {
     }
 
     /// A member whose struct is defined in a cxx bridge, or whose size both languages assert.
-    pub(in crate::gpu) fn shared<T: cxx::ExternType<Kind = cxx::kind::Trivial>>(
+    pub(in crate::gpu) fn bridged<T: cxx::ExternType<Kind = cxx::kind::Trivial>>(
         &mut self,
         name: &'static str,
         value: &T,
@@ -174,7 +175,7 @@ impl<'a> Code<'a> {
         !self.record_slots.is_empty()
     }
 
-    /// Whether a function skips its loops once an item has failed.
+    /// Whether a function "gives up", that is skips its open loops, once any item has failed.
     pub(super) fn gives_up(&self) -> bool {
         self.programs.iter().any(|program| program.shape().cost.stops_after_failure)
     }

@@ -144,7 +144,7 @@ fn reduce_segments<'a>(
         }
         plan.launch(&REDUCE_LONG_SEGMENTS, if are_long { count } else { 0 }, |code| {
             code.source("values", values)
-                .shared("segments", &SegmentTable::new(Some(segments), values.len));
+                .bridged("segments", &SegmentTable::new(Some(segments), values.len));
             code.fold(fold).sink("sink", output)
         });
     }
@@ -211,11 +211,13 @@ impl<'a> Code<'a> {
     fn segments(&mut self, name: &'static str, segments: RawSegments, len: usize) -> &mut Self {
         let table = SegmentTable::new(Some(segments), len);
         if let RawSegments::Listed { .. } = segments {
-            return self.of(name, "ListedSegments", |code| code.shared("table", &table));
+            return self.of(name, "ListedSegments", |code| code.bridged("table", &table));
         }
         let multiples = (0..u32::BITS).step_by(segments.longest(len).max(1));
         let period = multiples.map(|multiple| 1 << multiple).sum();
-        self.of(name, "UniformSegments", |code| code.shared("table", &table).bits("period", period))
+        self.of(name, "UniformSegments", |code| {
+            code.bridged("table", &table).bits("period", period)
+        })
     }
 
     fn runs(&mut self, keys: &Input<'a>, order: &'a Ordering<'a>, holding: Holding) -> &mut Self {

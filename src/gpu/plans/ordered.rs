@@ -116,8 +116,8 @@ pub(super) fn search<'a>(plan: &mut JobPlan<'a>, request: &'a Search<'_>) -> Res
         let Some(segments) = segments else {
             return code.sink_of_held("sink", answers, found).argument(rows);
         };
-        code.shared("of_keys", &SegmentTable::new(Some(segments[0]), sorted.len));
-        code.shared("of_needles", &SegmentTable::new(Some(segments[1]), needles.len));
+        code.bridged("of_keys", &SegmentTable::new(Some(segments[0]), sorted.len));
+        code.bridged("of_needles", &SegmentTable::new(Some(segments[1]), needles.len));
         code.word("is_in_row", (*is_in_row).into()).sink_of_held("sink", answers, found)
     });
     Ok(())

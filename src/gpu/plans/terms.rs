@@ -223,7 +223,7 @@ impl<'a> Code<'a> {
             }
             Reads::InSegments(source, segments) => self.of(name, "InSegments", |code| {
                 code.source(BASE, source)
-                    .shared("segments", &SegmentTable::new(Some(*segments), input.len))
+                    .bridged("segments", &SegmentTable::new(Some(*segments), input.len))
             }),
             Reads::Reversed(source) => self.of(name, "Reversed", |code| code.source(BASE, source)),
             Reads::Take(parts) => self.of(name, "Take", |code| {
@@ -379,7 +379,7 @@ impl<'a> Code<'a> {
                     let parts = parts(order);
                     let all = parts.iter().copied().chain(std::iter::repeat(KeyPart::default()));
                     code.word("held_bytes", held_bytes).word("count", parts.len());
-                    all.take(MOST_KEY_PARTS).fold(code, |code, part| code.shared(BASE, &part))
+                    all.take(MOST_KEY_PARTS).fold(code, |code, part| code.bridged(BASE, &part))
                 }),
                 _ => self.by_parts(name, &parts(order)),
             },
@@ -419,7 +419,7 @@ impl<'a> Code<'a> {
             }
             Test::Descends(order, segments) => self.of("test", "Descends", |code| {
                 code.order("order", order, items)
-                    .shared("segments", &SegmentTable::new(segments, len))
+                    .bridged("segments", &SegmentTable::new(segments, len))
             }),
         }
     }

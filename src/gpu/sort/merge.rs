@@ -75,7 +75,7 @@ impl<'a> MergeBuffers<'a> {
                     .word("job.halves[0].values", values_at[0]);
                 code.word("job.halves[1].keys", keys_at[1])
                     .word("job.halves[1].values", values_at[1]);
-                code.shared("job.segments", &SegmentTable::new(request.segments, request.len));
+                code.bridged("job.segments", &SegmentTable::new(request.segments, request.len));
                 code.word("job.tasks", self.tasks).word("job.disorder", self.disorder.address());
                 code.word("less.records", keys.address())
                     .function("less.less", program)

@@ -112,6 +112,14 @@ fn bad_ranges_are_refused(e: &mut impl Executor) {
         InvalidArgument,
         "end at 4"
     );
+    let (count, inside) =
+        (e.upload(&[2u32]).unwrap(), Segments::from_any_ranges(e, &begins, &begins).unwrap());
+    let taken = lazy::take(&values, &count);
+    assert_refused!(
+        reduce_segments(e, &taken, &mut sums, inside, 0, Sum),
+        InvalidArgument,
+        "`take`"
+    );
     let advice = "only `reduce_segments`";
     assert_refused!(
         inclusive_scan_segments(e, &values, &mut sums, past, Sum),

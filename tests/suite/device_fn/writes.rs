@@ -8,7 +8,8 @@ use rand::prelude::*;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicI32, AtomicI64, AtomicU32, AtomicUsize};
 use thrustle::{
-    DeviceSlice, DeviceSliceMut, Executor, Gpu, device, device_fn, for_each, lazy, scratch_bytes,
+    DeviceSlice, DeviceSliceMut, Executor, Gpu, Slice, device, device_fn, for_each, lazy,
+    scratch_bytes,
 };
 
 pub(super) fn register(suite: &mut Suite) {
@@ -21,6 +22,9 @@ pub(super) fn register(suite: &mut Suite) {
         a_hash_table_is_built_in_one_call,
         a_failed_item_writes_nothing_more,
         helpers_take_tables_and_variables,
+        a_failed_source_writes_nothing,
+        lending_and_assigning_keep_rusts_order,
+        a_failure_ends_a_loop_that_only_continue_leaves,
         a_lent_index_is_still_checked,
         constants_are_as_literals,
     );
@@ -274,6 +278,55 @@ fn helpers_take_tables_and_variables(e: &mut impl Executor) {
     assert_eq!(mapped(e, &Vec::from_iter(0..1000), &function), Vec::from_iter(expected));
 }
 
+fn a_failed_source_writes_nothing(e: &mut impl Executor) {
+    let (indices, places) = (e.upload(&[9u32]).unwrap(), e.upload(&[1usize]).unwrap());
+    let mut marks = e.zeros::<u32>(2).unwrap();
+    let write = device_fn!([mut marks] |&i: &usize| marks[i] = 1);
+    assert_refused!(for_each(e, &lazy::gather(&indices, &places), write), Failed, "index 9");
+    assert_eq!(e.download(&marks).unwrap(), [0, 0]);
+}
+
+#[device]
+fn next(count: &mut u32) -> u32 {
+    *count += 1;
+    *count
+}
+
+fn lending_and_assigning_keep_rusts_order(e: &mut impl Executor) {
+    let in_a_branch = device_fn!(|&x: &u32| {
+        let mut n = 0;
+        let drawn = if x > 5 { next(&mut n) } else { 0 };
+        drawn + n
+    });
+    assert_eq!(mapped(e, &[1, 9], &in_a_branch), [0, 2]);
+    let the_rest = device_fn!(|&x: &u32| {
+        let (mut rounds, mut counts, mut i) = (0, [0, 0], 0);
+        for _ in 0..x {
+            assert!(next(&mut rounds) > 0);
+        }
+        step(&mut counts[0], next(&mut counts[0]) as i32);
+        (i, counts[i]) = (1, 7);
+        [rounds, counts[0], counts[i]]
+    });
+    assert_eq!(mapped(e, &[3], &the_rest), [[3, 2, 7]]);
+}
+
+fn a_failure_ends_a_loop_that_only_continue_leaves(e: &mut impl Executor) {
+    let (keys, mut found) = (e.upload(&[1u32, 2]).unwrap(), e.zeros::<u32>(1).unwrap());
+    let search = device_fn!([keys, mut found] |&first: &u32| {
+        'wanted: for wanted in first..first + 3 {
+            for at in 0..usize::MAX {
+                if keys[at] == wanted {
+                    found[0] += 1;
+                    continue 'wanted;
+                }
+            }
+        }
+    });
+    assert_refused!(for_each(e, &keys.slice(..1), search), Failed, "index 2");
+    assert_eq!(e.download(&found).unwrap(), [2]);
+}
+
 fn a_lent_index_is_still_checked(e: &mut impl Executor) {
     let function = device_fn!(|pair: &[u32; 2]| {
         let mut index = 0;
@@ -286,8 +339,7 @@ fn a_lent_index_is_still_checked(e: &mut impl Executor) {
 
 #[expect(non_snake_case, reason = "a variable may look like a constant")]
 fn constants_are_as_literals(e: &mut impl Executor) {
-    const LEN: usize = 600;
-    // As a capture, it would be past the limit.
+    const LEN: usize = 60;
     const TABLE: [u32; LEN] = [3; LEN];
     for N in [2, 5] {
         let function = device_fn!(|&x: &u32| {

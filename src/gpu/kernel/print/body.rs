@@ -90,9 +90,7 @@ impl Body<'_> {
                     Root::Parameter(number) => address.load(of, &format!("p{number}")),
                     Root::Value(number) => address.load(of, &format!("v{number}")),
                     Root::TableItem { .. } => {
-                        let is_in_loop =
-                            self.blocks.iter().any(|it| matches!(it, Block::Loop { .. }));
-                        self.table_part(from, address).load(of, is_in_loop)
+                        self.table_part(from, address).load(of, self.loop_depth() > 0)
                     }
                 })
             }
@@ -135,8 +133,8 @@ impl Body<'_> {
                 let (head, is_short) =
                     loops::counted(&self.tree.steps[position..], types[start], bounds);
                 let is_fixed = self.is_fixed[start] && self.is_fixed[end];
-                let ignores_items =
-                    is_fixed && loops::runs_to_its_end(&self.tree.steps[position..]);
+                let ignores_items = is_fixed
+                    && loops::runs_to_its_end(&self.tree.steps[position..], self.loop_depth());
                 let before = self.open_loop(position, is_short || ignores_items);
                 format!("{before}{head} {{\n{}", self.define("counter".into()))
             }
@@ -223,6 +221,10 @@ impl Body<'_> {
             false => "}\n".into(),
         };
         end + if self.tree.cost.can_fail && self.is_in_open_loop() { LEAVE_IF_FAILED } else { "" }
+    }
+
+    fn loop_depth(&self) -> usize {
+        self.blocks.iter().filter(|block| matches!(block, Block::Loop { .. })).count()
     }
 
     fn is_in_open_loop(&self) -> bool {

@@ -42,9 +42,12 @@ pub(super) fn counted(steps: &[Step], of: Type, bounds: Option<(u64, u64)>) -> (
     (head, trips.is_some_and(|trips| trips <= MOST_SHORT_TRIPS))
 }
 
-/// Whether the loop that starts `steps` has no `break` or `return`.
-pub(super) fn runs_to_its_end(steps: &[Step]) -> bool {
-    !body(steps).iter().any(|step| matches!(step, Step::Break(_) | Step::Return(_)))
+/// Whether no jump can leave the loop that starts `steps`, which is inside `depth` others.
+pub(super) fn runs_to_its_end(steps: &[Step], depth: usize) -> bool {
+    body(steps).iter().all(|step| match *step {
+        Step::Continue(target) => target >= depth,
+        _ => !matches!(step, Step::Break(_) | Step::Return(_)),
+    })
 }
 
 /// Whether a loop within a loop reads the parameter. A wide parameter lies in global memory, and the compiler would load it in every round, so
