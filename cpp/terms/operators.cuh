@@ -22,6 +22,8 @@ struct OperatorDefaults {
 
 template <class Word>
 struct IntegerSum : OperatorDefaults, Stateless {
+  THRUSTLE_INLINE Record<Word, 1> identity() const { return {}; }
+
   template <class Value>
   THRUSTLE_INLINE Value operator()(const Value& left, const Value& right) const {
     return scalar::as_record<Value>(
@@ -45,6 +47,8 @@ struct Extreme : OperatorDefaults {
     const Word always = scalar::load<Word>(flip, 0);
     return rank(wanted ^ always) ^ always;
   }
+
+  THRUSTLE_INLINE Record<Word, 1> identity() const { return {{with_rank(~Word{0})}}; }
 
   template <class Value>
   THRUSTLE_INLINE Value operator()(const Value& left, const Value& right) const {

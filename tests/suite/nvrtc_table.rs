@@ -67,13 +67,22 @@ pub(crate) fn check(gpu: &mut Gpu) {
 fn table(tried: &[(&str, Outcomes)]) -> String {
     let mut rows = Vec::<(String, Vec<String>)>::new();
     for (number, (call, _)) in tried[0].1.iter().enumerate() {
-        let refused = tried.iter().filter(|(_, outcomes)| match &outcomes[number].1 {
-            Ok(()) => false,
-            Err(Error::NoNvrtc { .. }) => true,
-            Err(error) => panic!("{call}: {error}"),
-        });
+        // The histograms take no numbers of 128 bits.
+        let takes = |(_, outcomes): &&(_, Outcomes)| {
+            !matches!(outcomes[number].1, Err(Error::InvalidArgument { .. }))
+        };
+        let refused =
+            tried.iter().filter(takes).filter(|(_, outcomes)| match &outcomes[number].1 {
+                Ok(()) => false,
+                Err(Error::NoNvrtc { .. }) => true,
+                Err(error) => panic!("{call}: {error}"),
+            });
         let types = Vec::from_iter(refused.map(|(name, _)| format!("`{name}`")));
-        let types = if types.len() == tried.len() { "Any".into() } else { types.join(", ") };
+        let types = if types.len() == tried.iter().filter(takes).count() {
+            "Any".into()
+        } else {
+            types.join(", ")
+        };
         let name = format!("`{}`", call.trim_start_matches("order.").split('(').next().unwrap());
         match rows.iter_mut().find(|row| row.0 == types) {
             Some(row) => row.1.push(name),

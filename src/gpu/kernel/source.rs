@@ -16,7 +16,7 @@ pub(super) const HEADERS: &[(&str, &str)] = headers! {
         "units.cuh", "warp.cuh";
     "jobs/": "compact.cuh", "for_each.cuh", "merge.cuh", "scatter_reduce.cuh", "search.cuh",
         "sets.cuh", "survey.cuh";
-    "jobs/folds/": "reduce.cuh", "reduce_runs.cuh", "reduce_segments.cuh", "runs.cuh", "scan.cuh";
+    "jobs/folds/": "reduce.cuh", "reduce_in_any_order.cuh", "reduce_runs.cuh", "reduce_segments.cuh", "runs.cuh", "scan.cuh";
     "sort/merge/": "merge_sort.cuh", "tile_merge.cuh";
     "terms/": "atomics.cuh", "memory.cuh", "operators.cuh", "orders.cuh", "places.cuh", "rows.cuh",
         "scalar_ops.cuh", "sinks.cuh", "sources.cuh", "terms.cuh", "tests.cuh";

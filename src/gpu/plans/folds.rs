@@ -4,12 +4,14 @@ use super::plan::JobPlan;
 use super::terms::Holding;
 use crate::base::{Home, Result, Span};
 use crate::ffi::SegmentTable;
-use crate::gpu::kernel::{BASE, Code, Family, Members, THREADS, Template, family};
+use crate::gpu::kernel::{BASE, Code, Family, LANES, Members, THREADS, Template, family};
 use crate::request::{
     Fold, Input, Literal, Operation, Ordering, Output, RawSegments, Reduce, ReduceRuns, Restarts,
     Scan, Totals, scan_group,
 };
 use std::alloc::Layout;
+use std::mem::take;
+use std::ops::RangeInclusive;
 
 pub(super) static REDUCTIONS: Family = family!("reductions");
 pub(super) static SCANS: Family = family!("scans");
@@ -18,7 +20,9 @@ static REDUCE: Template = Template::new("Reduce", "jobs/folds/reduce.cuh", Some(
 static REDUCE_SEGMENTS: Template =
     Template::new("ReduceSegments", "jobs/folds/reduce_segments.cuh", Some(&REDUCTIONS));
 static REDUCE_LONG_SEGMENTS: Template =
-    Template::new("ReduceLongSegments", "jobs/folds/reduce.cuh", Some(&REDUCTIONS));
+    Template::new("ReduceLongSegments", "jobs/folds/reduce_in_any_order.cuh", Some(&REDUCTIONS));
+static REDUCE_SHORT_SEGMENTS: Template =
+    Template::new("ReduceShortSegments", "jobs/folds/reduce_in_any_order.cuh", Some(&REDUCTIONS));
 static REDUCE_RUNS: Template =
     Template::new("ReduceRuns", "jobs/folds/reduce_runs.cuh", Some(&REDUCTIONS));
 static SCAN: Template = Template::new("Scan", "jobs/folds/scan.cuh", Some(&SCANS));
@@ -26,10 +30,17 @@ static SCAN: Template = Template::new("Scan", "jobs/folds/scan.cuh", Some(&SCANS
 /// The largest tile that `Reduce` supports, which leaves the fewest totals to combine afterwards.
 const REDUCED_TILE: usize = 32 * THREADS;
 
-/// A block for each segment is fastest if they have this many items on average, and each multiprocessor
-/// gets several of the longest.
+/// A block for each segment, or for each part of one, is fastest from this many items on average.
 const LEAST_ITEMS_FOR_A_BLOCK: usize = 2048;
-const LEAST_BLOCKS_PER_MULTIPROCESSOR: usize = 4;
+/// A shorter part saves less time than the launch that combines the parts takes.
+const SHORTEST_PART: usize = 16_384;
+const BLOCKS_PER_MULTIPROCESSOR: usize = 8;
+
+/// The uniform lengths for which a few lanes take each segment, and the segments and items that a
+/// lane then loads at once.
+const SHORT_LENGTHS: RangeInclusive<usize> = 3..=512;
+const SHORT_SEGMENTS_AT_ONCE: usize = 4;
+const SHORT_LOADS_AT_ONCE: usize = 4;
 
 /// The most rows for a gather or a table lookup. Those need the L1 cache, which shared memory
 /// reduces.
@@ -127,32 +138,72 @@ fn reduce_segments<'a>(
     let most_rows = if values.reads_at_random() { GATHERED_ROWS } else { usize::MAX };
     let rows = if values.is_heavy() { 1 } else { scan_group(fold.item).min(most_rows) };
     let states = look_back::<u32>(plan, values.len, rows, fold.item);
+    if can_reduce_in_any_order(values, fold, output) {
+        // The scratch is the same for any segments, and so is the module that the kernels are in.
+        let most_parts = plan.multiprocessors * BLOCKS_PER_MULTIPROCESSOR;
+        let totals = Span::unplaced(most_parts.min(values.len / SHORTEST_PART), fold.item);
+        let (totals, clearing) = (plan.scratch.take_like(totals), take(&mut plan.actions));
+        if reduce_in_any_order(plan, values, segments, fold, output, totals) {
+            return Ok(());
+        }
+        plan.actions = clearing;
+    }
     let may_be_empty = values.is_counted() || !matches!(segments, RawSegments::Uniform(_));
     let fillers =
         if may_be_empty { segments.count(values.len).div_ceil(THREADS * rows) } else { 0 };
-    let mut blocks = states.tiles + fillers;
-    // Both jobs are loaded, as the next call may have other segments.
-    if can_reduce_in_any_order(values, fold, output) {
-        let count = segments.count(values.len);
-        let are_long = values.len / count.max(1) >= LEAST_ITEMS_FOR_A_BLOCK
-            && segments.longest(values.len)
-                <= values.len / (plan.multiprocessors * LEAST_BLOCKS_PER_MULTIPROCESSOR);
-        if are_long {
-            // The tiles' states need no clearing.
-            plan.actions.clear();
-            blocks = 0;
-        }
-        plan.launch(&REDUCE_LONG_SEGMENTS, if are_long { count } else { 0 }, |code| {
-            code.source("values", values)
-                .bridged("segments", &SegmentTable::new(Some(segments), values.len));
-            code.fold(fold).sink("sink", output)
-        });
-    }
-    plan.launch(&REDUCE_SEGMENTS, blocks, |code| {
+    plan.launch(&REDUCE_SEGMENTS, states.tiles + fillers, |code| {
         code.source("values", values).segments("segments", segments, values.len).fold(fold);
         code.sink("sink", output).look_back(states).argument(rows)
     });
     Ok(())
+}
+
+/// Returns whether the segments are even enough for it. `totals` has room for the parts' totals.
+fn reduce_in_any_order<'a>(
+    plan: &mut JobPlan<'a>,
+    values: &Input<'a>,
+    segments: RawSegments,
+    fold: &Fold<'a>,
+    output: &Output<'a>,
+    totals: Span,
+) -> bool {
+    let (len, count) = (values.len, segments.count(values.len));
+    let array = values.plain().expect("only an array is reduced in any order");
+    if let RawSegments::Uniform(length) = segments
+        && SHORT_LENGTHS.contains(&length)
+    {
+        let lanes = length.div_ceil(SHORT_LOADS_AT_ONCE).next_power_of_two().min(LANES);
+        let blocks = count.div_ceil(THREADS / lanes * SHORT_SEGMENTS_AT_ONCE);
+        plan.launch(&REDUCE_SHORT_SEGMENTS, blocks, |code| {
+            code.items("values", array).fold(fold).sink("sink", output);
+            code.word("length", length).word("group_bits", lanes.ilog2() as usize);
+            code.argument(SHORT_SEGMENTS_AT_ONCE).argument(SHORT_LOADS_AT_ONCE)
+        });
+        return true;
+    }
+    let parts = (totals.len / count).max(1);
+    // No block may have much more than its share of a full device's work.
+    let share = len / (plan.multiprocessors * BLOCKS_PER_MULTIPROCESSOR);
+    if len / count < LEAST_ITEMS_FOR_A_BLOCK
+        || segments.longest(len) / parts > 2 * share.max(SHORTEST_PART)
+    {
+        return false;
+    }
+    let mut launch = |from: Span, segments, parts: usize, to: Span| {
+        plan.launch(&REDUCE_LONG_SEGMENTS, count * parts, |code| {
+            code.items("values", from)
+                .bridged("segments", &SegmentTable::new(Some(segments), from.len));
+            code.fold(fold).items("sink", to).word("parts", parts)
+        })
+    };
+    let output = output.plain().expect("only an array takes such totals");
+    if parts == 1 {
+        launch(array, segments, 1, output);
+    } else {
+        launch(array, segments, parts, totals);
+        launch(totals.slice(..count * parts), RawSegments::Uniform(parts), 1, output);
+    }
+    true
 }
 
 pub(super) fn scan<'a>(plan: &mut JobPlan<'a>, request: &'a Scan<'_>) -> Result<()> {

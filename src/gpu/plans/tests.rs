@@ -136,7 +136,8 @@ pub(super) fn with_operator<K: Copy, T: Copy>(
         let request = Scan { runs, values: values.clone(), fold: fold(), output: array::<T>() };
         check.plan(folds::scan, request);
     }
-    for segments in [None, Some(RawSegments::Uniform(usize::MAX)), Some(listed)] {
+    let uniform = [1, 9, usize::MAX].map(RawSegments::Uniform);
+    for segments in uniform.map(Some).into_iter().chain([None, Some(listed)]) {
         let to = Totals::Into(array::<T>(), segments);
         check.plan(folds::reduce, Reduce { values: values.clone(), fold: fold(), to });
     }

@@ -9,7 +9,8 @@ use thrustle::*;
 
 pub(super) fn register(suite: &mut Suite) {
     on_both!(suite:
-        listed_segments, uniform_segments_and_prefixes, expansions, wild_offsets_stay_in_bounds,
+        listed_segments, uniform_segments_and_prefixes, exact_totals_at_every_length,
+        expansions, wild_offsets_stay_in_bounds,
     );
 }
 
