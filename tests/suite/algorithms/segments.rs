@@ -2,7 +2,7 @@
 
 use super::{guarded, measured, output, padded};
 use crate::harness::Suite;
-use crate::support::{Distribution, seeded};
+use crate::support::{Distribution, capped, seeded};
 use rand::Rng;
 use std::ops::Range;
 use thrustle::*;
@@ -148,6 +148,29 @@ fn uniform_segments_and_prefixes(e: &mut impl Executor) {
         InvalidArgument,
         "0..5"
     );
+}
+
+/// A GPU has kernels of their own for these: for short segments, for long ones, and for their parts.
+fn exact_totals_at_every_length<E: Executor>(e: &mut E) {
+    let len = capped(1_000_003);
+    let (narrow, wide) =
+        (Distribution::Uniform.keys::<i32>(len), Distribution::Uniform.keys::<u64>(len));
+    let (narrow_input, wide_input) = (guarded(e, &narrow), guarded(e, &wide));
+    let short = [2, 3, 4, 5, 16, 17, 100, 128, 129, 512];
+    for length in short.into_iter().chain([513, 2048, 4096, 10_000, 70_001, 500_000, len]) {
+        let (segments, count) = (Segments::uniform(length), len.div_ceil(length));
+        let (mut least, mut sums) = (output(e, count + 1), output(e, count + 1));
+        measured(e, &mut |e| {
+            reduce_segments(e, &narrow_input.view(), &mut least.view_mut(), segments, 1 << 30, Min)
+        });
+        measured(e, &mut |e| {
+            reduce_segments(e, &wide_input.view(), &mut sums.view_mut(), segments, 7, Sum)
+        });
+        let minima = narrow.chunks(length).map(|it| it.iter().copied().fold(1 << 30, i32::min));
+        least.assert_holds(e, &padded::<E, _>(&Vec::from_iter(minima), count + 1), "minima");
+        let totals = wide.chunks(length).map(|it| it.iter().copied().fold(7, u64::wrapping_add));
+        sums.assert_holds(e, &padded::<E, _>(&Vec::from_iter(totals), count + 1), "sums");
+    }
 }
 
 fn expansions<E: Executor>(e: &mut E) {
