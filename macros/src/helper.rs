@@ -201,8 +201,7 @@ fn parameter((number, input): (usize, &FnArg)) -> Result<Parameter> {
             match (unwrapped_type(value), mutability) {
                 (Type::Slice(slice), _) => {
                     let unnamed = || Error::new_spanned(&typed.pat, "a table needs a plain name");
-                    let (name, item) =
-                        (own_name.ok_or_else(unnamed)?.clone(), (*slice.elem).clone());
+                    let (name, item) = (own_name.ok_or_else(unnamed)?.clone(), slice.elem.clone());
                     Passing::Table(Table { name, is_mut: mutability.is_some(), item: Some(item) })
                 }
                 (_, Some(_)) => Passing::Variable(taken_as(parse_quote!(&mut #value))),

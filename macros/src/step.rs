@@ -83,7 +83,7 @@ pub(crate) struct Table {
     pub(crate) name: Ident,
     pub(crate) is_mut: bool,
     /// Only a helper writes it out.
-    pub(crate) item: Option<Type>,
+    pub(crate) item: Option<Box<Type>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

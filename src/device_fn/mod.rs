@@ -47,9 +47,7 @@ impl<F> std::fmt::Debug for DeviceFn<F> {
 
 /// A [`device_fn!`](crate::device_fn) that has a `mut` table. Only `for_each` takes one, so that
 /// sorts, operators and lazy sources have no side effects.
-pub struct ForEachFn<F>(
-    #[cfg_attr(not(feature = "algorithms"), expect(dead_code))] pub(crate) DeviceFn<F>,
-);
+pub struct ForEachFn<F>(pub(crate) DeviceFn<F>);
 
 impl<F> std::fmt::Debug for ForEachFn<F> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

@@ -52,9 +52,11 @@ impl<'a, T: Element> TableRef<'a, T> {
 /// Padding may not be read by atomics, so the items must have none.
 pub fn mut_table<S: SliceMut<Item: Pod> + ?Sized>(slice: &mut S) -> MutTableRef<'_, S::Item> {
     let span = slice.erased_mut().current;
-    // SAFETY: on the host, the span is the slice's items, which are borrowed exclusively.
-    let items =
-        if span.home == Home::Host { unsafe { View::from_span(span) } } else { &mut [][..] };
+    let items = match span.home {
+        // SAFETY: the span is the slice's items, which are borrowed exclusively.
+        Home::Host => unsafe { View::from_span(span) },
+        _ => &mut [][..],
+    };
     MutTableRef { span, on_host: MutTable::new(items) }
 }
 
