@@ -46,7 +46,7 @@ pub(crate) fn operand(value: &TokenStream, span: Span) -> TokenStream {
 
 /// The helper at `path`. A function that is no helper has no type of the same name to shadow the
 /// outer one, about which rustc then gives our advice. A variable, such as a `DeviceFn`, gets that
-/// advice too: a stand-in function hides it, since rustc would refuse to import it.
+/// advice too: without a stand-in function of its name, rustc would stop at the failed import.
 pub(crate) fn callee(path: &Path) -> TokenStream {
     let span = path.segments.last().span();
     let stand_in =

@@ -14,17 +14,6 @@ fn same<T>(x: T) -> T {
     x
 }
 
-#[device]
-fn increment(x: &mut u32) -> u32 {
-    *x += 1;
-    *x
-}
-
-#[device]
-fn first(xs: &[u32]) -> u32 {
-    xs[0]
-}
-
 fn main() {
     device_fn!(|a: &u32| unmarked(*a));
 }
