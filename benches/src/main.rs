@@ -15,7 +15,7 @@ use std::process::ExitCode;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// The groups are speed/, direct/, shapes/, prefix/, scaling/, algorithms/, argsort/, top_k/,
-/// fused/, reduce_segments/, jobs/, tables/, "first use/", transfers/, staged/ and host/.
+/// fused/, reduce_segments/, jobs/, functions/, tables/, "first use/", transfers/, staged/ and host/.
 /// The run fails if a row cannot run, or if an output differs from its baseline's. A missed
 /// target is marked.
 #[derive(Parser)]
