@@ -2,9 +2,9 @@
 
 use super::Route;
 use super::forcing::{Forced, keys, on_gpu};
-use crate::RadixKey;
 use crate::ffi::on_chip::KernelStep as Step;
 use crate::gpu::runtime::Limits;
+use crate::{Gpu, RadixKey};
 use rand::Rng;
 
 /// Whole rows, of each length below.
@@ -81,14 +81,22 @@ on_gpu! {
         assert_takes(&with_strays, 3072, &[Step::BinnedTile]);
     };
     on_gpu_even_bins_hold_repeated_keys: {
+        let shared = Gpu::new(0).unwrap().queue.limits.shared_for_one_block;
         for (copies, row) in [(9, 1536), (20, 3072), (33, 5120), (65, 6144), (129, 6144)] {
+            // A T4's block holds under 5,120 pairs with 64-bit keys.
+            let holds_row = row < 5120 || shared > Limits::T4.shared_for_one_block;
+            let row = if holds_row { row } else { 3840 };
             // The first slots of a row have a run of copies, which can lie across any window's edge.
             let keys = keys(LEN, |_, position| match position % row < copies {
                 true => (position / row + 1) as u64 * 0x0654_3210_fedc_ba98,
                 false => (position as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15),
             });
             let narrow = Vec::from_iter(keys.iter().map(|key| (key >> 32) as u32));
-            assert_some_take(&keys, row, if copies > 128 { Step::BinnedTile } else { Step::CrowdedTile });
+            if holds_row {
+                assert_some_take(&keys, row, if copies > 128 { Step::BinnedTile } else { Step::CrowdedTile });
+            } else {
+                Forced::to(Route::OnChip).sort_pairs(&keys, Some(row));
+            }
             Forced::to(Route::OnChip).sort_pairs(&narrow, Some(row));
         }
     };
