@@ -4,7 +4,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-readonly LARGEST_PROGRAM=6500000
+# For a dev build with both executors. It has no room for the kernels of the other algorithms.
+readonly LARGEST_PROGRAM=8400000
 nvcc=${CUDA_HOME:?set it to a toolkit}/bin/nvcc
 mock=$(mktemp -d)
 trap 'rm -r "$mock"' EXIT
