@@ -97,10 +97,12 @@ THRUSTLE_INLINE void sort_large_bins(u32* tags, u32 count, u32 slot_mask, u16* o
       const u32 earliest_start = ((shifted & -(2 * half)) - offset - half) * one_start;
       // A window is filled with least tags before the tile, and with greatest ones after it.
       const bool is_inside = begin < count;
+      // Other lanes read the padding, which no lane writes, and discard it.
+      const u32 source = min(begin, divide_up(count, kEach) * kEach);
       u32 own[kEach];
 #pragma unroll
       for (u32 i = 0; i < kEach; i += 4) {
-        const auto four = four_tags<kEach>(tags + (is_inside ? begin : 0), i, begin / kEach);
+        const auto four = four_tags<kEach>(tags + source, i, begin / kEach);
 #pragma unroll
         for (u32 j = 0; j < 4; ++j)
           own[i + j] = is_inside ? four.items[j] - earliest_start : shifted < offset ? 0 : ~0u;
