@@ -1,6 +1,7 @@
 //! The functions of `f64`.
 
 use super::exact::{exact_product, exact_sum};
+use super::quadrant::reduce_double as reduce_angle;
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, LN_2, LOG2_E, LOG10_E};
 use thrustle_macros::device;
 

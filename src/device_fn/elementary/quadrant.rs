@@ -1,6 +1,6 @@
 //! Range reduction: brings an angle of any size to within pi / 4 of a multiple of pi / 2.
 
-use super::exact::exact_sum;
+use super::exact::{exact_single_sum, exact_sum};
 use std::f64::consts::FRAC_2_PI;
 use thrustle_macros::device;
 
@@ -39,6 +39,28 @@ pub(super) fn reduce(size: f64) -> (u32, f64, f64) {
         reduce_large(size.to_bits())
     } else {
         (0, f64::NAN, 0.0)
+    }
+}
+
+/// [`reduce`], without the rounding error.
+#[device(crate = crate, __built_in)]
+pub(super) fn reduce_double(size: f64) -> (u32, f64) {
+    let (quadrant, rest, _) = reduce(size);
+    (quadrant, rest)
+}
+
+/// [`reduce_double`] for `f32`. Usual angles need no `f64`, which most GPUs run 64 times slower.
+/// The first three parts of pi / 2 have 15 bits, so their products with a 9-bit n are exact.
+#[device(crate = crate, __built_in)]
+pub(super) fn reduce_single(size: f32) -> (u32, f32) {
+    if size < 800.0 {
+        let rounded = size * const { FRAC_2_PI as f32 } + 8_388_608.0;
+        let turns = rounded - 8_388_608.0;
+        let (rest, error) = exact_single_sum(size - turns * 1.5708008, turns * 4.454516e-06);
+        (rounded.to_bits(), rest + (error - turns * 6.077272e-11) + turns * 1.7151245e-15)
+    } else {
+        let (quadrant, rest) = reduce_double(f64::from(size));
+        (quadrant, rest as f32)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::double;
 use super::exact::exact_single_sum as exact_sum;
+use super::quadrant::reduce_single as reduce_angle;
 use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_2, LN_2, LOG2_E, LOG10_E};
 use thrustle_macros::device;
 

@@ -43,9 +43,8 @@ macro_rules! trigonometry {
         /// sin(`size` + `quarter_turns` * pi / 2), where `size` is not negative.
         #[device(crate = crate, __built_in)]
         fn shifted_sine(size: Real, quarter_turns: u32) -> Real {
-            let (quadrant, rest, _) = super::quadrant::reduce(size as f64);
-            let (quadrant, rest) = (quadrant + quarter_turns, rest as Real);
-            let square = rest * rest;
+            let (quadrant, rest) = reduce_angle(size);
+            let (quadrant, square) = (quadrant + quarter_turns, rest * rest);
             let in_first_half = if quadrant & 1 == 0 {
                 let sum = $sin_first;
                 $(let sum = sum * square + $sin;)*

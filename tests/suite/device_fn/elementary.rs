@@ -54,7 +54,7 @@ fn arguments(limits: [f64; 3], overflow: f64, any: fn(u64) -> f64) -> Vec<[f64; 
             0 | 1 => any(random.random()),
             2 => random.random_range(-4.0..4.0),
             3 => random.random_range(-1.6..1.6) * overflow,
-            4 => f64::from(random.random_range(0..1 << 21)) * FRAC_PI_2,
+            4 => f64::from(random.random_range(0..1 << 21) >> (sample / 6 % 2 * 12)) * FRAC_PI_2,
             _ => 1.0 + random.random_range(-1.0..1.0) / f64::from(1 << random.random_range(0..30)),
         };
         // The powers span the type's range, and some have exponents that a negative base allows.
