@@ -20,7 +20,19 @@ pub(crate) struct Toolkit {
 impl Toolkit {
     /// The error says why there is none, and what to do.
     pub(crate) fn find() -> Result<Self, String> {
-        let nvcc = find_nvcc()?;
+        if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|system| system != "linux") {
+            return Err("GPUs are not supported on Windows or macOS, only on Linux".into());
+        }
+        if let Some(nvcc) = named_nvcc()? {
+            return Self::of(nvcc);
+        }
+        // A distribution's nvcc is often too old, and must not hide NVIDIA's wheels.
+        let of_system = which::which("nvcc").ok().or_else(|| STANDARD_ROOTS.iter().find_map(under));
+        let of_system = of_system.ok_or(format!("nvcc was not found: {REMEDY}")).and_then(Self::of);
+        of_system.or_else(|reason| wheel_root().and_then(under).map_or(Err(reason), Self::of))
+    }
+
+    fn of(nvcc: PathBuf) -> Result<Self, String> {
         let shown = nvcc.display();
         let release = release(&nvcc).ok_or(format!("`{shown} --version` failed: {REMEDY}"))?;
         if release < OLDEST_RELEASE {
@@ -38,17 +50,17 @@ pub(crate) fn output_of(program: &Path, arguments: &[&str]) -> Option<String> {
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-fn find_nvcc() -> Result<PathBuf, String> {
+/// The nvcc that a variable names.
+fn named_nvcc() -> Result<Option<PathBuf>, String> {
     if let Some(nvcc) = variable("NVCC") {
-        return which::which(&nvcc).map_err(|_| format!("NVCC is `{nvcc}`, which is no program"));
+        let found = which::which(&nvcc).map(Some);
+        return found.map_err(|_| format!("NVCC is `{nvcc}`, which is no program"));
     }
-    let under = |root: PathBuf| which::which(root.join("bin/nvcc")).ok();
-    let named: Vec<_> = ROOT_VARIABLES.into_iter().filter_map(variable).collect();
-    (named.into_iter().map(PathBuf::from).find_map(under))
-        .or_else(|| which::which("nvcc").ok())
-        .or_else(|| STANDARD_ROOTS.into_iter().map(PathBuf::from).find_map(under))
-        .or_else(|| under(wheel_root()?))
-        .ok_or(format!("nvcc was not found: {REMEDY}"))
+    Ok(ROOT_VARIABLES.into_iter().filter_map(variable).find_map(under))
+}
+
+fn under(root: impl AsRef<Path>) -> Option<PathBuf> {
+    which::which(root.as_ref().join("bin/nvcc")).ok()
 }
 
 /// Where NVIDIA's wheels put the toolkit in the active Python environment.

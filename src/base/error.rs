@@ -3,6 +3,13 @@
 use super::Cause;
 use std::panic::Location;
 
+const NO_TOOLKIT: &str = if cfg!(target_os = "linux") {
+    "thrustle was built without CUDA: install the CUDA toolkit (12.8 or later), set CUDA_HOME to \
+     its folder and rebuild, or use `Host`"
+} else {
+    "thrustle supports GPUs only on Linux, not on Windows or macOS: use `Host`"
+};
+
 /// The result of any call that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -12,10 +19,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[non_exhaustive]
 pub enum Error {
     /// The crate was built without CUDA.
-    #[error(
-        "thrustle was built without CUDA: install the CUDA toolkit (12.8 or later), set CUDA_HOME \
-         to its folder and rebuild, or use `Host`"
-    )]
+    #[error("{NO_TOOLKIT}")]
     NoToolkit,
 
     /// The NVIDIA driver is missing, or older than the toolkit needs.

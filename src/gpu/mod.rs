@@ -72,6 +72,22 @@ impl Gpu {
         Self::on_queue(unsafe { Queue::on_stream(Context::of_stream(device, stream)?, stream) }?)
     }
 
+    /// Moves a `Gpu` that [`from_raw_stream`](Self::from_raw_stream) made to another stream of its
+    /// context. This neither allocates nor waits, so that stream may be capturing a graph.
+    ///
+    /// # Errors
+    /// If the `Gpu` was made in another way, the stream is of another context, or this is inside
+    /// [`enqueue`](Self::enqueue).
+    ///
+    /// # Safety
+    /// The stream must be live while it is the `Gpu`'s. What was queued on the old stream must be
+    /// ordered before any later call that uses the same scratch, or in which an item may
+    /// [fail](crate::Error::Failed).
+    pub unsafe fn set_raw_stream(&mut self, stream: *mut c_void) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.queue.move_to(stream.cast()) }
+    }
+
     fn on_queue(queue: Queue) -> Result<Self> {
         let report = queue.inspect(|| {
             kernel::utilities::KERNELS.load(&queue)?;

@@ -14,7 +14,8 @@ use thrustle::{
 
 pub(crate) fn register(suite: &mut Suite) {
     on!(suite.gpu:
-        sorts_foreign_memory_on_any_stream, raw_scratch_needs_no_alignment, overlaps_are_refused,
+        sorts_foreign_memory_on_any_stream, a_gpu_moves_between_streams,
+        raw_scratch_needs_no_alignment, overlaps_are_refused,
         bad_pointers_are_named, null_scratch_never_skips_the_sort, null_offsets_are_no_segments,
     );
     on!(suite.gpu_alone: sorts_on_part_of_the_device);
@@ -62,6 +63,28 @@ fn sorts_on_part_of_the_device(_: &mut Gpu) {
     let mut gpu = unsafe { Gpu::from_raw_stream(0, stream.0) }.unwrap();
     Case::flat(&Order::<u128>::ascending(), Tied, MILLION).check_pairs::<u32>(&mut gpu);
     Case::flat(&Order::<u32>::ascending(), Tied, MILLION).check_pairs::<u32>(&mut gpu);
+}
+
+fn a_gpu_moves_between_streams(gpu: &mut Gpu) {
+    let (other, green) = (Stream::new(), Stream::on_part_of_the_device());
+    let case = Case::flat(&Order::<u32>::ascending(), Tied, MILLION);
+    let memory = Allocation::new(&[case.keys.clone(), vec![0; MILLION]].concat());
+    let [input, keys] = [0, 1].map(|half| memory.pointer::<u32>().wrapping_add(half * MILLION));
+    // SAFETY: the streams outlive the `Gpu`, both arrays are in `memory`, and the sort waits.
+    unsafe {
+        assert_refused!(gpu.set_raw_stream(other.0), InvalidArgument, "from_raw_stream");
+        let mut moved = Gpu::from_raw_stream(0, null_mut()).unwrap();
+        assert_refused!(moved.set_raw_stream(green.0), InvalidArgument, "another context");
+        assert_refused!(moved.enqueue(|it| it.set_raw_stream(other.0)), CannotEnqueue, "stream");
+        moved.set_raw_stream(other.0).unwrap();
+        assert_eq!(moved.as_raw_stream(), other.0);
+
+        queue_copy(other.0, input, keys, MILLION);
+        let mut keys = view(keys, MILLION).unwrap();
+        assert_eq!(keys.device(), Some(0));
+        thrustle::sort(&mut moved, &mut keys).unwrap();
+        assert_same(&moved.download(&keys).unwrap(), &case.sorted, "keys");
+    }
 }
 
 fn raw_scratch_needs_no_alignment(gpu: &mut Gpu) {

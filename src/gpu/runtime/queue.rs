@@ -77,6 +77,25 @@ impl Queue {
         })
     }
 
+    /// # Safety
+    /// `stream` must be live while it is the queue's.
+    pub(in crate::gpu) unsafe fn move_to(&mut self, stream: cuda::cudaStream_t) -> Result<()> {
+        self.refuse_if_enqueuing("change the stream", "do that outside")?;
+        let is_bound = self.owns_stream;
+        #[cfg(feature = "cudarc")]
+        let is_bound = is_bound || self.context.cudarc_stream.is_some();
+        if is_bound {
+            let problem = "this `Gpu` keeps its own; make one with `Gpu::from_raw_stream`";
+            return Err(Error::invalid("stream", problem));
+        }
+        // SAFETY: the caller's promise, and only the context's id is kept.
+        if unsafe { Context::of_stream(self.context.device, stream) }?.id != self.context.id {
+            return Err(Error::invalid("stream", "it is of another context; make a `Gpu` for it"));
+        }
+        self.stream = stream;
+        Ok(())
+    }
+
     /// The stream, in the form that crosses a bridge.
     pub(crate) fn stream(&self) -> usize {
         self.stream.addr()

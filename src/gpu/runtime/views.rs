@@ -1,7 +1,7 @@
 //! Borrowed device memory, and what it has in common with owned.
 
 use super::raw_pointer::checked_span;
-use crate::base::{Buffer, Element, Result, Span};
+use crate::base::{Buffer, Element, Home, Result, Span};
 use crate::executor::{Erase, EraseMut, Slice, SliceMut, View};
 use crate::gpu::{DeviceVec, Gpu};
 use std::fmt;
@@ -71,6 +71,12 @@ macro_rules! readable {
             /// Whether there are no items.
             pub fn is_empty(&self) -> bool {
                 self.span.len == 0
+            }
+
+            /// The number of the GPU that holds the items. It is `None` for managed memory, which any
+            /// GPU can use, and may be for no items.
+            pub fn device(&self) -> Option<usize> {
+                if let Home::Device(device) = self.span.home { Some(device) } else { None }
             }
 
             /// The device address of the first item. The host cannot read through it.
