@@ -68,6 +68,7 @@ enum Block {
         has_labels: bool,
         /// Whether an item that has failed cannot make it much longer.
         is_bounded: bool,
+        writes: bool,
     },
 }
 
@@ -90,7 +91,7 @@ impl Body<'_> {
                     Root::Parameter(number) => address.load(of, &format!("p{number}")),
                     Root::Value(number) => address.load(of, &format!("v{number}")),
                     Root::TableItem { .. } => {
-                        self.table_part(from, address).load(of, self.loop_depth() > 0)
+                        self.table_part(from, address).load(of, self.is_in_reading_loop())
                     }
                 })
             }
@@ -206,7 +207,8 @@ impl Body<'_> {
     /// Returns what goes before the loop.
     fn open_loop(&mut self, label: usize, is_bounded: bool) -> &'static str {
         let may_have_failed = self.tree.cost.can_fail && !self.is_in_open_loop();
-        self.blocks.push(Block::Loop { label, has_labels: false, is_bounded });
+        let writes = loops::writes(&self.tree.steps[label..]);
+        self.blocks.push(Block::Loop { label, has_labels: false, is_bounded, writes });
         if may_have_failed && !is_bounded { "if (!failure.has_failed)\n" } else { "" }
     }
 
@@ -225,6 +227,13 @@ impl Body<'_> {
 
     fn loop_depth(&self) -> usize {
         self.blocks.iter().filter(|block| matches!(block, Block::Loop { .. })).count()
+    }
+
+    /// Whether the innermost loop writes to no table. Only then can the compiler merge its plain loads,
+    /// or lift them out of it.
+    fn is_in_reading_loop(&self) -> bool {
+        let innermost = self.blocks.iter().rfind(|block| matches!(block, Block::Loop { .. }));
+        matches!(innermost, Some(Block::Loop { writes: false, .. }))
     }
 
     fn is_in_open_loop(&self) -> bool {

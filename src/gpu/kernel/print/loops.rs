@@ -50,8 +50,16 @@ pub(super) fn runs_to_its_end(steps: &[Step], depth: usize) -> bool {
     })
 }
 
-/// Whether a loop within a loop reads the parameter. A wide parameter lies in global memory, and the compiler would load it in every round, so
-/// such a one is passed by value.
+/// Whether the loop that starts `steps` writes to a table.
+pub(super) fn writes(steps: &[Step]) -> bool {
+    let writes = |step: &Step| {
+        matches!(step, Step::Atomic { .. } | Step::Store { to: Root::TableItem { .. }, .. })
+    };
+    body(steps).iter().any(writes)
+}
+
+/// Whether a loop within a loop reads the parameter. A wide parameter lies in global memory, and the
+/// compiler would load it in every round, so such a one is passed by value.
 pub(super) fn rereads_parameter(tree: &Tree, number: usize) -> bool {
     let is_loop = |step: &Step| matches!(step, Step::Loop | Step::For { .. });
     let loops_in = |steps| {

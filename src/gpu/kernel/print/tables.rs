@@ -28,8 +28,8 @@ pub(super) fn declarations(tables: usize) -> String {
 }
 
 impl TablePart {
-    pub(super) fn load(&self, of: Type, is_in_loop: bool) -> String {
-        let function = match (self.table.is_mut, is_in_loop) {
+    pub(super) fn load(&self, of: Type, is_in_reading_loop: bool) -> String {
+        let function = match (self.table.is_mut, is_in_reading_loop) {
             (true, _) => "atomic::read",
             (false, true) => "fetch_in_loop",
             (false, false) => "fetch",
