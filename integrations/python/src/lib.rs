@@ -1,127 +1,68 @@
-//! `thrustle._native`. It trusts the package, its only caller, to pass new outputs and a live stream.
+//! `thrustle._native`. It trusts the package, its only caller, to pass live memory, new outputs and a
+//! live stream.
 
-mod array;
+#[macro_use]
+mod buffer;
 mod call;
-mod place;
+mod dlpack;
+mod fault;
+mod memory;
+mod offsets;
+mod runner;
+mod unique;
+mod xla;
 
 #[pyo3::pymodule]
 mod _native {
-    use crate::array::Imported;
-    use crate::call::{Call, Dtype, Order};
-    use crate::place::OnGpu;
+    use crate::buffer::RawBuffer;
+    use crate::call::{Call, Settings};
+    use crate::fault::{Fault, guarded};
+    use crate::runner::{OnHost, on_gpu};
+    use crate::xla;
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    const DTYPES: &[&str] = crate::call::DTYPE_NAMES;
+    use crate::dlpack::{make_capsule, open_capsule};
+    #[pymodule_export]
+    use crate::memory::{DeviceMemory, copy_strided, device_of, download, upload, wait};
 
-    fn run(py: Python<'_>, place: Option<OnGpu<'_>>, call: Call) -> PyResult<usize> {
-        // SAFETY: each function below keeps its imports until this returns, and the package does the rest.
-        unsafe { crate::place::run(py, place, &call) }
+    #[pymodule_export]
+    const DTYPES: &[&str] = crate::buffer::DTYPE_NAMES;
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// Runs a call on the host, or on the device and the stream of `place`. There, `allocate(bytes)`
+    /// must give an owner of so much memory, and its address.
+    #[pyfunction]
+    fn run(
+        py: Python<'_>,
+        settings: Settings,
+        buffers: Vec<RawBuffer>,
+        offsets: Option<RawBuffer>,
+        place: Option<(usize, usize)>,
+        allocate: Py<PyAny>,
+    ) -> PyResult<usize> {
+        let (call, mut owners) = (Call::new(settings, buffers, offsets), Vec::<Py<PyAny>>::new());
+        let lend = &mut |bytes: usize| {
+            let lent = Python::attach(|py| allocate.call1(py, (bytes,))?.extract(py));
+            let (owner, address) = lent.map_err(Fault::Python)?;
+            owners.push(owner);
+            Ok(address)
+        };
+        // SAFETY: the package keeps the buffers until this returns. Then their library's allocator
+        // reuses them and the scratch only in the stream's order.
+        let work = || unsafe {
+            match place {
+                Some(place) => on_gpu(place, lend, |runner| call.run(runner)),
+                None => call.run(&mut OnHost::new()),
+            }
+        };
+        Ok(py.detach(|| guarded(work))?)
     }
 
+    /// The addresses of XLA's handlers, for the CPU and for CUDA.
     #[pyfunction]
-    fn sort(
-        py: Python<'_>,
-        place: Option<OnGpu<'_>>,
-        keys: Imported,
-        output: Imported,
-        order: Order,
-    ) -> PyResult<usize> {
-        run(py, place, Call::Sort { keys: keys.array, output: output.array, order })
-    }
-
-    #[pyfunction]
-    fn argsort(
-        py: Python<'_>,
-        place: Option<OnGpu<'_>>,
-        keys: Imported,
-        positions: Imported,
-        order: Order,
-    ) -> PyResult<usize> {
-        run(py, place, Call::Argsort { keys: keys.array, positions: positions.array, order })
-    }
-
-    #[pyfunction]
-    fn top_k(
-        py: Python<'_>,
-        place: Option<OnGpu<'_>>,
-        keys: Imported,
-        output: Imported,
-        positions: Imported,
-        order: Order,
-        k: usize,
-    ) -> PyResult<usize> {
-        run(
-            py,
-            place,
-            Call::TopK {
-                keys: keys.array,
-                output: output.array,
-                positions: positions.array,
-                order,
-                k,
-            },
-        )
-    }
-
-    #[pyfunction]
-    fn unique(
-        py: Python<'_>,
-        place: Option<OnGpu<'_>>,
-        keys: Imported,
-        output: Imported,
-        order: Order,
-    ) -> PyResult<usize> {
-        run(py, place, Call::Unique { keys: keys.array, output: output.array, order })
-    }
-
-    #[pyfunction]
-    fn search(
-        py: Python<'_>,
-        place: Option<OnGpu<'_>>,
-        keys: Imported,
-        needles: Imported,
-        positions: Imported,
-        order: Order,
-        is_right: bool,
-    ) -> PyResult<usize> {
-        run(
-            py,
-            place,
-            Call::Search {
-                keys: keys.array,
-                needles: needles.array,
-                positions: positions.array,
-                order,
-                is_right,
-            },
-        )
-    }
-
-    #[pyfunction]
-    fn lexsort(
-        py: Python<'_>,
-        place: Option<OnGpu<'_>>,
-        columns: Vec<(Imported, Dtype, bool)>,
-        positions: Imported,
-    ) -> PyResult<usize> {
-        let arrays =
-            columns.iter().map(|(keys, dtype, descends)| (keys.array, *dtype, *descends)).collect();
-        run(py, place, Call::Lexsort { columns: arrays, positions: positions.array })
-    }
-
-    #[pyfunction]
-    fn take(
-        py: Python<'_>,
-        place: Option<OnGpu<'_>>,
-        items: Imported,
-        positions: Imported,
-        output: Imported,
-    ) -> PyResult<usize> {
-        run(
-            py,
-            place,
-            Call::Take { items: items.array, positions: positions.array, output: output.array },
-        )
+    fn xla_handlers() -> [usize; 2] {
+        [xla::on_cpu as xla::Handler, xla::on_cuda].map(|handler| handler as usize)
     }
 }
