@@ -8,6 +8,7 @@ A ratio is the framework's time over ours. Each group ends with its geometric me
 import argparse
 import csv
 import functools
+import math
 import os
 import statistics
 import time
@@ -197,7 +198,7 @@ def main() -> None:
     print(hardware)
     with open(options.csv, "w", newline="") as file:
         table = csv.writer(file)
-        table.writerow(["name", "ours_ms", "baseline_ms", "ratio", "hardware"])
+        table.writerow(["name", "items", "ours_ms", "baseline", "baseline_ms", "ratio", "hardware"])
         for group in options.groups or GROUPS:
             ratios = {}
             for contest in GROUPS[group]():
@@ -206,7 +207,19 @@ def main() -> None:
                 own, other = (milliseconds(call, contest.arguments) for call in calls)
                 ratios[contest.name] = other / own
                 print(f"{name:56} {own:8.3f} ms {other:8.3f} ms {other / own:6.2f}", flush=True)
-                table.writerow([name, f"{own:.4f}", f"{other:.4f}", f"{other / own:.4f}", hardware])
+                items = math.prod(contest.arguments[0].shape)
+                baseline = {"jax": "JAX", "cupy": "CuPy"}.get(group, "PyTorch")
+                table.writerow(
+                    [
+                        name,
+                        items,
+                        f"{own:.4f}",
+                        baseline,
+                        f"{other:.4f}",
+                        f"{other / own:.4f}",
+                        hardware,
+                    ]
+                )
             mean, losses = (
                 statistics.geometric_mean(ratios.values()),
                 sum(it < 1 for it in ratios.values()),

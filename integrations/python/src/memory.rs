@@ -10,7 +10,7 @@ use thrustle::{
     gather_rows, inclusive_scan_in_place, scatter, scatter_rows,
 };
 
-const LEGACY_STREAM: usize = 0;
+const LEGACY_STREAM: usize = 1;
 
 fn with_gpu<R: Send>(
     py: Python<'_>,

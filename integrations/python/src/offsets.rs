@@ -57,7 +57,7 @@ where
     unsafe {
         runner.queue(None::<()>, |e| {
             let (capped, safe) = (&mut E::view_mut::<I>(capped)?, &mut E::view_mut::<I>(safe)?);
-            // A reduction of each item by itself combines it with a constant, and needs no NVRTC.
+            // `transform` would need NVRTC. Reducing segments of one item, from a bound, clamps too.
             let each = Segments::uniform(1);
             reduce_segments(e, &E::view::<I>(offsets)?, capped, each, len, Min)?;
             reduce_segments(e, capped, safe, each, I::zeroed(), Max)?;

@@ -89,7 +89,7 @@ impl Runner<Host> for OnHost {
 }
 
 /// A `Gpu` takes a millisecond to make, and cannot be made during a capture. So each is kept, and
-/// moves between streams. There are as many as threads have used at once.
+/// moves between streams. Another is made only while all are in use.
 struct Worker {
     gpu: Gpu,
     device: usize,
@@ -108,7 +108,7 @@ pub(crate) struct OnGpu<'a> {
     allocate: &'a mut dyn FnMut(usize) -> Outcome<usize>,
 }
 
-/// Runs `work` on a stream, of which 0 is the legacy default one.
+/// Runs `work` on a device and a `cudaStream_t`.
 ///
 /// # Safety
 /// The stream must be live, and of that device. The memory from `allocate` must be of the device too,
@@ -118,10 +118,13 @@ pub(crate) unsafe fn on_gpu<R>(
     allocate: &mut dyn FnMut(usize) -> Outcome<usize>,
     work: impl FnOnce(&mut OnGpu<'_>) -> Outcome<R>,
 ) -> Outcome<R> {
-    let stream = std::ptr::with_exposed_provenance_mut(stream);
-    // SAFETY: the caller's promise. Each call brings its own scratch, and no item of ours fails.
+    let stream = std::ptr::with_exposed_provenance_mut::<std::ffi::c_void>(stream);
+    // These two handles mean a stream of whichever context is current, so theirs is checked each time.
+    let is_relative = matches!(stream.addr(), 1 | 2);
     let moves_here = |gpu: &mut Gpu| {
-        gpu.as_raw_stream() == stream || unsafe { gpu.set_raw_stream(stream) }.is_ok()
+        // SAFETY: the caller's promise. Each call brings its own scratch, and no item of ours fails.
+        (gpu.as_raw_stream() == stream && !is_relative)
+            || unsafe { gpu.set_raw_stream(stream) }.is_ok()
     };
     let found = idle().extract_if(.., |it| it.device == device && moves_here(&mut it.gpu)).next();
     let mut worker = match found {

@@ -145,6 +145,7 @@ class Checks:
             found = thrustle.topk(x, k, offsets=offsets, largest=descending)
             self.same(found[0], np.append(array, np.zeros(1, dtype))[best], x)
             self.same(found[1], best, x)
+        self.same(thrustle.sort(x, offsets=np.array([1, 0], ">i8")[::-1]), array, x)
         self.same(thrustle.sort(x, offsets=[0]), array, x)
         self.same(thrustle.topk(x[:0], 2, offsets=[0, 0])[1], np.full((1, 2), -1), x)
 

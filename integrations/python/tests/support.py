@@ -12,6 +12,7 @@ import numpy as np
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 os.environ.setdefault("JAX_ENABLE_X64", "true")
+os.environ.setdefault("JAX_NUM_CPU_DEVICES", "2")
 
 BF16 = np.dtype(ml_dtypes.bfloat16)
 DTYPES = [

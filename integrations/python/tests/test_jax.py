@@ -84,13 +84,37 @@ class JaxOnCpu(Checks, unittest.TestCase):
             for own, other in zip(found, expected, strict=True):
                 np.testing.assert_allclose(own, other)
 
-    def test_without_64_bits(self):
+    def test_narrow_dtypes(self):
+        search = self.jax.jit(lambda x, y: thrustle.searchsorted(x, y, side="right"))
+        self.assertEqual(search(self.to(np.array([0.1], "f4")), self.to(np.array(0.1))), 0)
         with self.jax.enable_x64(False):
             x = self.to(np.array([7, 5, 7], "u4"))
             found = self.jax.jit(thrustle.argsort)(x)
             self.assertEqual((found.dtype, found.tolist()), ("int32", [1, 0, 2]))
             self.assertEqual(thrustle.unique_counts(x).counts.tolist(), [1, 2])
             self.assertEqual(thrustle.searchsorted(x[1:], [-1, 5.5, 1e20]).tolist(), [0, 1, 2])
+
+    def test_wide_integers_are_not_wrapped(self):
+        with self.jax.enable_x64(False):
+            x, wide = self.to(np.array([1], "i4")), np.array([2**32 + 1])
+            self.assertRaisesRegex(ValueError, "does not fit", thrustle.searchsorted, x, wide)
+
+    def test_gradients_of_sharded_arrays(self):
+        jax, devices, rows = self.jax, self.jax.devices(self.platform), self.jax.P("rows")
+        array = np.random.default_rng(10).normal(size=(2 * len(devices), 5))
+
+        def gradient(pick, x):
+            return jax.grad(lambda x, weight: pick(x, weight).sum(), (0, 1))(x, 2.0)
+
+        def pick(x, weight):
+            return weight * thrustle.sort(x)[:, 3:] * thrustle.topk(x, 2)[0]
+
+        expected = gradient(pick, self.to(array))
+        with jax.set_mesh(jax.make_mesh((len(devices),), ("rows",), devices=devices)):
+            x = jax.device_put(array, rows)
+            for sharded in (pick, jax.shard_map(pick, in_specs=(rows, jax.P()), out_specs=rows)):
+                for own, other in zip(gradient(sharded, x), expected):
+                    np.testing.assert_allclose(own, other)
 
     def test_a_concrete_array_inside_jit(self):
         x = self.to(np.array([3.0, 1.0, 3.0]))

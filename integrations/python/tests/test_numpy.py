@@ -50,6 +50,7 @@ class NumPy(Checks, unittest.TestCase):
         hours = np.array(["2020-01-01T05", "NaT"], "M8[h]")
         assert_array_equal(thrustle.searchsorted(days, hours), [1, 2])
         self.assertEqual(thrustle.searchsorted(days, days[1], side="right"), 2)
+        self.assertRaisesRegex(TypeError, "compared", thrustle.searchsorted, days, days - days)
 
     def test_lists_and_dlpack(self):
         for x in ([3, 1, 2], (3, 1, 2), OnlyDlpack(np.array([3, 9, 1, 9, 2])[::2])):

@@ -192,6 +192,20 @@ class OnCpu(unittest.TestCase):
 
         self.check_traced(compiled, self.pairs_with_unique(), lengths=(8, 11))
 
+    def test_a_length_that_depends_on_the_data(self):
+        def best(x):
+            return thrustle.torch.topk(x[x < 0], 2).values + thrustle.topk(x[x < 0], 2)[0]
+
+        x = self.random(50)
+        self.same(torch.compile(best, fullgraph=True, backend="aot_eager")(x), best(x))
+
+    def test_inductor_keeps_the_rounding_of_needles(self):
+        keys = torch.tensor([0.1, 0.2], device=self.device)
+        search = torch.compile(
+            lambda x: thrustle.searchsorted(x, 0.1, side="right"), fullgraph=True
+        )
+        self.assertEqual(search(keys), 0)
+
     def test_a_first_call_inside_compile(self):
         script = f"""import thrustle, torch
 compiled = torch.compile(thrustle.sort, fullgraph=True, backend="eager")
@@ -226,7 +240,7 @@ assert compiled(torch.tensor([2, 1], device="{self.device}")).tolist() == [1, 2]
     def test_older_tracers(self):
         from torch.fx.experimental.proxy_tensor import make_fx
 
-        self.check_traced(torch.jit.trace, self.pairs_with_unique())
+        self.check_traced(torch.jit.trace, self.pairs_with_unique(), lengths=(8, 11))
         self.check_traced(lambda function, inputs: make_fx(function)(*inputs), self.pairs())
 
     def test_vmap(self):

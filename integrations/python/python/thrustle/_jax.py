@@ -12,6 +12,7 @@ import numpy as np
 from . import _native
 from ._calls import KEYS, UNIQUE, Array, output_types, searches_one_row
 from ._library import NUMPY_CODES, Library
+from ._numpy import NumPy
 
 for _handler, _platform in zip(_native.xla_handlers(), ("cpu", "CUDA")):
     jax.ffi.register_ffi_target("thrustle", jax.ffi.pycapsule(_handler), platform=_platform)
@@ -28,7 +29,20 @@ def _custom_call(
     words = [operation, flags, arrays[0].shape[-1], k, len(arrays)]
     for it in (*inputs, *results):
         words += math.prod(it.shape) * it.dtype.itemsize, NUMPY_CODES.get(it.dtype, 0)
-    return jax.ffi.ffi_call("thrustle", results)(*inputs, words=np.array(words, np.int64))
+    outputs = jax.ffi.ffi_call("thrustle", results)(*inputs, words=np.array(words, np.int64))
+    return [_placed_like(output, inputs) for output in outputs]
+
+
+def _placed_like(output: Array, inputs: Sequence[Array]) -> Array:
+    """JAX takes a custom call's results to be equal on all devices. Ours vary as the inputs do."""
+    types = [jax.typeof(array) for array in inputs]
+    varying = frozenset().union(*(it.mat.varying for it in types))
+    output = jax.lax.pcast(output, tuple(varying), to="varying")
+    for it in types:
+        if it.shape[:-1] == output.shape[:-1] and any(it.sharding.spec):
+            last = it.sharding.spec[-1] if it.shape == output.shape else None
+            return jax.sharding.reshard(output, jax.P(*it.sharding.spec[:-1], last))
+    return output
 
 
 def _batchable(operation: int, flags: int, k: int, arrays: Sequence[Array], offsets: Array) -> Any:
@@ -103,10 +117,19 @@ class Jax(Library):
     def adopt(self, value: Any) -> Array:
         if isinstance(value, jax.Array):
             return value
-        return self.from_host(value) if isinstance(value, np.ndarray) else super().adopt(value)
+        return (
+            self.from_host(NumPy().adopt(value))
+            if isinstance(value, np.ndarray)
+            else super().adopt(value)
+        )
 
     def from_host(self, value: Any) -> Array:
-        return jnp.asarray(value)
+        array = jnp.asarray(value)
+        # Without `jax_enable_x64`, that wraps integers of 64 bits.
+        is_whole = isinstance(value, (np.ndarray, np.generic)) and value.dtype.kind in "iu"
+        if is_whole and (value != value.astype(array.dtype)).any():
+            raise ValueError(f"an array of {value.dtype} does not fit JAX's {array.dtype}")
+        return array
 
     def destination(self, out: Any) -> Array:
         raise TypeError("JAX's arrays are immutable, so they take no out=")

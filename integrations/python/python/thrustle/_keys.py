@@ -24,7 +24,7 @@ def is_complex(library: Library, keys: Array) -> bool:
 
 
 def parts_of(library: Library, keys: Array, descending: bool = False) -> list[Array]:
-    """Real keys that are all equal wherever `keys` are."""
+    """Real keys that stand for `keys`: two keys are equal if all their parts are."""
     if is_complex(library, keys):
         return [keys.real, keys.imag]
     # NaT is the least int64, which is last in a descending order. Less one, it wraps to the greatest.

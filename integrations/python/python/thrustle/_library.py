@@ -87,6 +87,10 @@ class Library:
     def integer(self, value: Any) -> int:
         return operator.index(value)
 
+    def holds(self, condition: Any) -> bool:
+        """Tests a condition on sizes. A compiler that does not know them yet tests it when it does."""
+        return bool(condition)
+
     def name_of(self, dtype: Any) -> str:
         return str(dtype.name)
 

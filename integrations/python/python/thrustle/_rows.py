@@ -9,6 +9,7 @@ import numpy as np
 
 from ._calls import Array
 from ._library import LITERALS, Library
+from ._numpy import NumPy
 
 
 class Rows:
@@ -33,7 +34,7 @@ class Rows:
         if self.ndim != 1 and not self.is_flattened:
             raise ValueError(f"offsets need keys of one dimension, not {self.ndim}, or axis=None")
         is_numpy = isinstance(offsets, np.ndarray)
-        offsets = library.from_host(offsets) if is_numpy else library.adopt(offsets)
+        offsets = library.from_host(NumPy().adopt(offsets)) if is_numpy else library.adopt(offsets)
         if offsets.ndim != 1 or offsets.shape[0] == 0:
             shape = tuple(offsets.shape)
             raise ValueError(f"offsets has shape {shape}: pass each segment's start, then the end")

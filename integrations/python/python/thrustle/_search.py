@@ -1,9 +1,9 @@
-"""`searchsorted`, which compares numbers of two dtypes exactly."""
+"""`searchsorted`, which compares real numbers of two dtypes exactly."""
 
 import math
 from typing import Any, Literal, NamedTuple, TypeVar, cast
 
-from ._calls import POSITIONS, RIGHT, SEARCH, Array
+from ._calls import KEYS, POSITIONS, RIGHT, SEARCH, SORT, Array
 from ._keys import is_complex, is_real, parts_of, ranks_of
 from ._libraries import library_of
 from ._library import Library
@@ -82,6 +82,9 @@ def _search_other(library: Library, keys: Array, needles: Array, flags: int) -> 
     if is_real(library, keys) & is_real(library, needles):
         return _search_mixed(library, keys, needles, flags)
     library, (keys, needles) = library.with_arithmetic(keys, needles)
+    kinds = {library.name_of(array.dtype).partition("64")[0] for array in (keys, needles)}
+    if kinds == {"datetime", "timedelta"}:
+        raise TypeError(f"{keys.dtype} and {needles.dtype} cannot be compared")
     common = library.name_of(library.xp.promote_types(keys.dtype, needles.dtype))
     keys, needles = library.converted(keys, common), library.converted(needles, common)
     if not is_complex(library, keys):
@@ -124,7 +127,7 @@ def _rounded(library: Library, needles: Array, name: str) -> tuple[Array, ...]:
     never = library.xp.zeros_like(needles, dtype=library.xp.bool)
     if _NUMBERS[own].range and _NUMBERS[name].range:
         needles = _widened(library, needles)
-        near = library.converted(needles, name)
+        near = _stored(library, needles, name)
         back = library.converted(near, library.name_of(needles.dtype))
         return near, back < needles, back > needles, never, never
     if _NUMBERS[own].range:
@@ -133,8 +136,8 @@ def _rounded(library: Library, needles: Array, name: str) -> tuple[Array, ...]:
         back = library.converted(near, library.name_of(needles.dtype))
         return near, back < needles, back > needles, is_below, is_above
 
-    near = library.converted(needles, name)
     if _NUMBERS[name].range:
+        near = _stored(library, needles, name)
         back, is_below, is_above = _truncated(library, _widened(library, near), own)
         # They are close, so their difference is right even where it wraps. PyTorch cannot compare
         # unsigned numbers.
@@ -146,10 +149,17 @@ def _rounded(library: Library, needles: Array, name: str) -> tuple[Array, ...]:
             never,
             never,
         )
+    near = library.converted(needles, name)
     was_negative = needles < 0 if _NUMBERS[own].is_signed else never
     is_negative = near < 0 if _NUMBERS[name].is_signed else never
     wrapped = (library.converted(near, own) != needles) | (is_negative != was_negative)
     return near, never, never, wrapped & was_negative, wrapped & ~was_negative
+
+
+def _stored(library: Library, needles: Array, name: str) -> Array:
+    """Converted to floats of that dtype. A compiler may skip a rounding that is widened again, so
+    they pass through a sort of rows of one item, which it cannot see into."""
+    return library.run(SORT, KEYS, [library.converted(needles, name)])[0]
 
 
 def _widened(library: Library, floats: Array) -> Array:

@@ -151,7 +151,9 @@ def topk(
         keys = library.adopt(x)
         rows, k = Rows(library, keys, axis, offsets), library.integer(k)
         keys = rows.of(keys)
-        if k < 0 or (offsets is None and k > keys.shape[-1]):
+        if not (
+            library.holds(k >= 0) and (offsets is not None or library.holds(k <= keys.shape[-1]))
+        ):
             raise ValueError(f"k is {k}, and the axis has {keys.shape[-1]} items")
         if is_real(library, keys):
             flags = KEYS | POSITIONS | (DESCENDING if largest else 0)

@@ -141,7 +141,7 @@ class Torch(Library):
             whole = torch.int64 if value < 1 << 63 else torch.uint64
             dtype = torch.float64 if isinstance(value, float) else whole
             return torch.full((), value, dtype=dtype, device=self.device)
-        return torch.tensor(np.asarray(value), device=self.device)
+        return torch.tensor(np.asarray(value, order="C"), device=self.device)
 
     def copy(self, array: Array, destination: Array) -> None:
         destination.copy_(array)
@@ -152,8 +152,18 @@ class Torch(Library):
         )
 
     def integer(self, value: Any) -> int:
-        # A symbolic size must stay symbolic.
-        return value if isinstance(value, (int, torch.SymInt)) else super().integer(value)
+        # A symbolic size must stay symbolic. Under `jit.trace` it is a tensor.
+        if isinstance(value, (int, torch.SymInt)) or (
+            torch.is_tensor(value) and torch.jit.is_tracing()
+        ):
+            return value  # type: ignore[no-any-return]
+        return super().integer(value)
+
+    def holds(self, condition: Any) -> bool:
+        if is_compiling():
+            torch._check(condition)
+            return True
+        return bool(condition)
 
     def name_of(self, dtype: Any) -> str:
         return _NAMES[dtype] if dtype in _NAMES else str(dtype).removeprefix("torch.")
@@ -188,6 +198,11 @@ class Torch(Library):
     def run(
         self, operation: int, flags: int, arrays: Sequence[Array], offsets: Array = None, k: int = 0
     ) -> list[Array]:
+        if isinstance(k, torch.Tensor):
+            # `jit.trace` would freeze an operator's integer, but follows the end of a slice.
+            if offsets is not None:
+                raise TypeError("with offsets, jit.trace needs k to be a Python integer")
+            return [it[..., :k].contiguous() for it in self.run(SORT, flags, arrays)]
         if not _are_plain(arrays if offsets is None else (*arrays, offsets)):
             return run_operator(operation, flags, arrays, offsets, k)
         if needs_gradient(flags, arrays):
@@ -213,7 +228,7 @@ def needs_gradient(flags: int, arrays: Sequence[Array]) -> bool:
 
 
 class _Sort(torch.autograd.Function):  # type: ignore[misc]
-    """Saves the gather that `run_by_indexing` makes, and the atomics of its gradient."""
+    """Faster than `run_by_indexing`: it needs no gather, and its gradient no atomics."""
 
     @staticmethod
     def forward(context: Any, keys: Array, offsets: Array, flags: int) -> tuple[Array, Array]:

@@ -116,7 +116,7 @@ def searchsorted(
     out: torch.Tensor | None = None,
     sorter: torch.Tensor | None = None,
 ) -> torch.Tensor:
-    """As `torch.searchsorted`."""
+    """As `torch.searchsorted`, but right also where the sequence ends in NaNs."""
     if side is not None and side != "right" and (side != "left" or right):
         raise RuntimeError(
             f"side is {side!r} and right is {right}: pass side='left' or 'right' alone"
@@ -180,7 +180,7 @@ def _along(operation: int, flags: int, input: Array, dim: int, k: int = 0) -> li
     keys = input if is_last else input.movedim(dim, -1) if input.ndim else input[None]
     if operation == TOP_K:
         k = library.integer(k)
-        if not 0 <= k <= keys.shape[-1]:
+        if not (library.holds(k >= 0) and library.holds(k <= keys.shape[-1])):
             raise RuntimeError(
                 f"selected index k out of range: it is {k}, for {keys.shape[-1]} items"
             )
@@ -201,6 +201,8 @@ def _unique_slices(library: Torch, input: Array, dim: int) -> tuple[Array, Array
     if input.ndim == 0 or 0 in slices.shape[1:]:
         raise RuntimeError(f"dim is {dim}, and the slices of shape {tuple(input.shape)} are empty")
     table = slices[..., None].flatten(1)
+    if torch.jit.is_tracing():
+        raise RuntimeError("jit.trace cannot follow a unique along a dim")
     order = torch.arange(table.shape[0], device=input.device)
     # Each stable sort keeps the order by the less significant columns, which go first.
     for part in reversed(table.detach().split(_MOST_COLUMNS, 1)):
