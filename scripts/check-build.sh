@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-# For a dev build with both executors. It has no room for the kernels of the other algorithms.
+# For a dev build that sorts on either executor.
 readonly LARGEST_PROGRAM=8400000
 nvcc=${CUDA_HOME:?set it to a toolkit}/bin/nvcc
 mock=$(mktemp -d)
@@ -79,3 +79,8 @@ NVCC_CCBIN=false refused 'set NVCC_CCBIN' "${check[@]}"
 echo "A GPU newer than nvcc, whose PTX the failed command shows"
 newest=$("$nvcc" --list-gpu-arch | sort -V | tail -n 1)
 CUDAARCHS=999 NVCC_CCBIN=false refused "code=$newest" "${check[@]}"
+
+echo "Windows, where no toolkit would help"
+script=$(THRUSTLE_CUDA=off cargo check --quiet --locked --package thrustle --message-format json |
+  grep -o '"[^"]*/build/thrustle-[0-9a-f]*/build-script-build"' | tr -d '"')
+THRUSTLE_CUDA=auto CARGO_CFG_TARGET_OS=windows says 0 'GPUs are not supported on Windows' "$script"

@@ -24,6 +24,10 @@
 //!
 //! | To | See |
 //! |---|---|
+#![cfg_attr(
+    all(doc, feature = "algorithms"),
+    doc = "| Learn it | The [tutorial](manual::tutorial), and the rest of the [manual] |"
+)]
 //! | Choose where calls run | [`Gpu`], [`Host`], [`Executor`] |
 //! | Hold or borrow device memory | [`DeviceVec`], [`DeviceSlice`], [`DeviceSliceMut`] |
 //! | Sort numbers | [`sort`], [`sort_by_key`], [`Sort::descending`], [`Sort::indices`] |
@@ -47,8 +51,7 @@
 //! # Building
 //!
 //! [`Gpu`] needs a CUDA toolkit, 12.8 or later, at build time; set `CUDA_HOME` if it is not found.
-//! Without one the crate builds with the same API, and [`Gpu::new`] returns an error. The manual,
-//! in the package's `docs` folder, has the rest.
+//! Without one the crate builds with the same API, and [`Gpu::new`] returns an error.
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -65,6 +68,8 @@ mod ffi;
 mod generic;
 mod gpu;
 mod host;
+#[cfg(all(any(doc, doctest), feature = "algorithms"))]
+pub mod manual;
 mod movement;
 mod program;
 mod request;
@@ -103,20 +108,19 @@ pub use tables::{lexsort_groups, lexsort_top_k};
 /// assert_eq!(spread(0b111), 0b10101);
 /// ```
 ///
-/// It is a free function with no generics, which takes [`Value`]s or references to them and returns
-/// one. It may call other helpers, but not in a circle. Called on the CPU it gives the same bits,
-/// so integers wrap there too, and it panics where a call would [fail](Error::Failed). The attribute also declares a hidden type of the function's name.
+/// It is a free function with no generics. It can call other helpers, of any crate, but cannot recurse. It has no
+/// captures, but can use constants and `const { .. }` blocks.
+///
+/// | A parameter of type | Takes |
+/// |---|---|
+/// | `T` or `&T` | A [`Value`] |
+/// | `&mut T` | A variable of the caller's, or a part of one: `push(&mut stack, node)` |
+/// | `&[T]` | A table, by its name |
+/// | `&mut [T]` | A `mut` table. Other threads may write that, so it cannot be passed as `&[T]` |
+///
+/// It returns a value, or with a `&mut` parameter it may return nothing. Called as plain Rust it gives the same
+/// bits, so integers wrap there too, and it panics where a call would [fail](Error::Failed).
+///
+/// The attribute also declares a hidden type with the function's name, so a module beside it needs another name. If you
+/// have renamed the crate, write `#[device(crate = its_name)]`.
 pub use thrustle_macros::device;
-
-/// Compiles and runs the manual's code.
-#[cfg(doctest)]
-#[cfg_attr(feature = "algorithms", doc = include_str!("../README.md"))]
-#[doc = include_str!("../docs/guide.md")]
-#[doc = include_str!("../docs/comparators.md")]
-#[doc = include_str!("../docs/functions.md")]
-#[cfg_attr(feature = "algorithms", doc = include_str!("../docs/algorithms.md"))]
-#[cfg_attr(feature = "algorithms", doc = include_str!("../docs/fusion.md"))]
-#[cfg_attr(feature = "algorithms", doc = include_str!("../docs/equivalents.md"))]
-#[cfg_attr(feature = "algorithms", doc = include_str!("../docs/tables.md"))]
-#[cfg_attr(feature = "algorithms", doc = include_str!("../docs/rows.md"))]
-struct Manual;

@@ -1,4 +1,4 @@
-// A stable sample sort, of as many levels as the length needs. docs/radix-sort.md has a drawing.
+// A stable sample sort, of as many levels as the length needs. docs/sort-internals.md draws it.
 //
 // A level cuts each of its ranges into buckets. Its first kernel takes splitters from a sample. Its
 // second orders each tile of the range by bucket, and writes the tile whole. So a bucket is never

@@ -2,6 +2,45 @@
 //!
 //! Arguments come in one order: the executor, the inputs, the outputs, the [`Sort`](crate::Sort) that
 //! says which keys are equal, and then any value, operator or [`device_fn!`](crate::device_fn).
+//!
+//! A call that returns `()` can be [queued](crate::Gpu::enqueue) or [captured](crate::Gpu::capture). One that returns a result must wait.
+//!
+//! # Lengths
+//!
+//! Empty input works. Inputs that are read side by side must be equally long. An output may be longer than needed, and
+//! its end stays as it was. Where the data decides the length, as in `copy_if`, an output need only hold the result.
+//!
+//! # Orders
+//!
+//! Pass the `Sort` that sorted the data. Its engine has no effect here. It may have segments only in `is_sorted`,
+//! `is_sorted_until`, `top_k` and the searches that end in `_segments`.
+//!
+//! Two keys are equal when neither goes before the other. A *run* is a stretch of equal neighbours, sorted or not, and its first key
+//! stands for it. So -0.0 and +0.0 form one run, and so do records that differ only outside the order's fields.
+//!
+//! # Scratch
+//!
+//! [`scratch_bytes`](crate::scratch_bytes) gives the exact size. Most calls take a fraction of a byte for each item. These take more:
+//!
+//! | Call | Scratch |
+//! |---|---|
+//! | `stable_partition`, `shuffle` | A copy of the items. To shuffle items of over 32 bytes, also 8 bytes each |
+//! | `remove_if` | A copy of the items. On a GPU, none if they have up to 32 bytes |
+//! | `unique`, `unique_by_key` | A copy of the arrays. On a GPU, none for integer keys, if keys and values have 4 or 8 bytes |
+//! | `scatter_reduce` with a `Sum` of floats | 20 bytes (28 for `f64`) for each item of the destination, or eight times that for each value if that is less. From 2^27 values, up to 52 |
+//! | A sort or `top_k` by a computed key, or of a lazy source | Also a copy of what is compared, and of each lazy output |
+//! | `top_k` on a GPU | A word for each group of keys. With a `k` of several thousand, or segments by offsets, up to that of a sort of all the positions |
+//! | `top_k` on `Host` | A few times `k` pairs for each of up to 64 threads, whatever the pool's size |
+//!
+//! On a GPU, the scratch of a `top_k` of 2^32 keys or more need not suit a shorter one.
+//!
+//! # Limits
+//!
+//! | What | Limit |
+//! |---|---|
+//! | Items of a lazy source | 2^44. On a GPU, 2^39 if its items are large or its functions long |
+//! | Bins of a histogram | 2^31 - 1 |
+//! | Fields in an order, where one of 128 bits counts twice | 32 |
 
 mod elementwise;
 mod expand;

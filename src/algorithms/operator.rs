@@ -14,7 +14,9 @@ use std::mem::{offset_of, transmute_copy};
 /// - A tuple of up to eight operators, each for one field of a tuple.
 ///
 /// Values combine in a fixed order, so a result has the same bits in each run and on each executor,
-/// even if the operator is not quite associative.
+/// even if the operator is not quite associative. A reduction combines pairs, then pairs of those, and so
+/// on, and uses its initial value once, on the left. A scan by a function goes from left to right within aligned
+/// groups of up to 32 items, and starts each group from such a total.
 ///
 /// ```
 /// use thrustle::{Host, device_fn, inclusive_scan};
@@ -35,8 +37,11 @@ pub trait Operator<T>: Combine<T> {}
 
 /// Adds values in their own type.
 ///
-/// Integers wrap. Floats are added in pairs, then those sums in pairs, and so on, so the error grows
-/// only as the logarithm of their number. A running sum never falls unless an item is negative. A
+/// Integers wrap. Floats are added in pairs, then those sums in pairs, and so on. So the error is at most about
+/// `d * EPSILON / 2` times the sum of the magnitudes. For `n` items `d` is `ceil(log2(n))`, plus 1 for the initial
+/// value, and 1 in a run or a segment.
+///
+/// Each output of a scan is such a total. It never falls unless an item is negative, so it can be searched. A
 /// sum that is a NaN is the positive quiet one.
 #[derive(Clone, Copy, Debug)]
 pub struct Sum;

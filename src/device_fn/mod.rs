@@ -80,44 +80,7 @@ impl<F> std::fmt::Debug for ForEachFn<F> {
 /// # thrustle::Result::Ok(())
 /// ```
 ///
-/// Each parameter is written `pattern: &T`. `T` and the result are [`Value`](crate::Value)s.
-/// `functions.md`, in the package's `docs` folder, has the whole subset.
-///
-/// # The subset
-///
-/// - Fields and array elements, nested to any depth, in packed records too; and new structs, arrays
-///   and tuples.
-/// - Arithmetic, bit and boolean operators, `as`, and comparisons of scalars or of tuples.
-/// - `let`, `let mut`, assignment, `if`, `match`, `for` over a range, `while`, `loop`, `break`,
-///   `continue`, `return` and `assert!`.
-/// - Common methods of numbers, such as `min`, `clamp`, `sqrt`, `leading_zeros`, `exp` and `sin`.
-/// - Calls of functions that are marked [`#[device]`](crate::device), such as
-///   [`random`](crate::random()).
-/// - Tables: `device_fn!([xs] |i: &u32| xs[*i as usize])` borrows the [`Slice`](crate::Slice) `xs`,
-///   to index and for `len()`. With `[mut xs]` it can also assign to the items and call atomic
-///   methods on them. It then returns nothing, and is a [`ForEachFn`].
-/// - Any Rust that uses no parameter and yields a value. It is evaluated once, when the macro is
-///   reached, even inside a branch. Its value is a kernel argument, so a new one compiles nothing.
-///   Literals, and numbers with names in capitals, are compiled into the kernel.
-///
-/// Anything else is a compile error. An endless loop hangs the call.
-///
-/// # Failures
-///
-/// Where Rust would panic on an index out of range, an integer division by zero, `ilog2` of a number
-/// below 1 or a failed assertion, the call returns [`Error::Failed`](crate::Error::Failed).
-///
-/// # Differences from plain Rust
-///
-/// In every build profile, integers wrap and shift amounts are masked. `min` and
-/// `max` put -0.0 below +0.0. A NaN that arithmetic or a cast yields is the positive quiet NaN with
-/// no payload. `exp` and its kin are this crate's own, within 2 ulps of the exact result.
-///
-/// # Limits
-///
-/// Past 8 parameters, 128 levels of nesting, 4,096 operations or 32 scalars in a tuple, the
-/// closure does not compile. With captures of more than 256 words of 64 bits, or a copy of more than
-/// 4,096 bytes, the call that uses it returns an error.
+#[doc = include_str!("reference.md")]
 #[macro_export]
 macro_rules! device_fn {
     ($($closure:tt)*) => { $crate::__device_fn::expand_device_fn!($crate $($closure)*) };

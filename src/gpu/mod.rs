@@ -27,6 +27,9 @@ use std::ffi::c_void;
 /// A `Gpu` never falls back to the CPU, and leaves the calling thread's current device as it was.
 /// Give each thread one of its own.
 ///
+/// It copies 16 MiB or more on up to 16 threads, through up to 32 MiB of pinned buffers that it then keeps. The
+/// first use of each family of built-in kernels needs 16 MiB free on the device.
+///
 /// ```no_run
 /// use thrustle::{Executor, Gpu, sort_by_key};
 ///

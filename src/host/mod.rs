@@ -45,7 +45,8 @@ const UNDER_MIRI: bool = cfg!(all(test, miri));
 /// the call is inside `ThreadPool::install`. Keep a `Host` between calls to reuse its scratch.
 ///
 /// A process that was forked from one with several threads gets a pool in the place of the global
-/// one. A thread with a small stack works on a spare one.
+/// one. If rayon cannot start its threads, the calling thread does all the work. On Linux, 64 KiB of stack
+/// are enough: with under 768 KiB left, a thread moves to a spare stack of 2 MiB, which it keeps.
 ///
 /// ```
 /// use thrustle::{Host, sort_by_key};

@@ -19,8 +19,11 @@
 //! threads of the current rayon pool copy through those. It frees all that it allocates, and does
 //! not use the scratch of the [`Gpu`].
 //!
+//! On the device it takes at most the budget, and at most 15/16 of what is free. Where the GPU shares the
+//! host's memory, it takes half of what the host's copy leaves. Data fits if it is a little under half of that.
+//!
 //! If a call fails, or its callback panics, the slices still hold every pair, with equal keys in
-//! their original order.
+//! their original order. That holds after a CUDA fault too.
 
 mod batches;
 mod budget;

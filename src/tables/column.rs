@@ -8,6 +8,10 @@ use std::marker::PhantomData;
 
 /// A column for [`lexsort`](crate::lexsort): borrowed keys, with a direction and a place for NaNs and
 /// for nulls. Strings, booleans and validity have Arrow's layout, and need the feature `algorithms`.
+///
+/// With any of those three, and in `lexsort_top_k` and `lexsort_groups`, a table can have up to 2^32 - 2 rows. The
+/// scratch is then up to about 60 bytes a row, however long the strings are. A GPU then also needs NVRTC, which
+/// compiles about a dozen kernels at the first call.
 pub struct Column<'a, E> {
     pub(super) erased: Erased,
     borrow: PhantomData<fn() -> &'a E>,

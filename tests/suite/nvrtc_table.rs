@@ -59,8 +59,8 @@ pub(crate) fn check(gpu: &mut Gpu) {
         ($($number:ty),*) => { [$((stringify!($number), try_each_call!(gpu, $number))),*] };
     }
     let table = table(&with_types!(u8, i16, u32, f32, i64, f64, u128));
-    let is_current = include_str!("../../docs/fusion.md").contains(&format!("\n\n{table}\n"));
-    assert!(is_current, "docs/fusion.md must have this table:\n{table}");
+    let is_current = include_str!("../../docs/building.md").contains(&format!("\n\n{table}\n"));
+    assert!(is_current, "docs/building.md must have this table:\n{table}");
 }
 
 /// Calls that need NVRTC for the same types share a row.

@@ -14,11 +14,10 @@ use thrustle::{
 
 pub(crate) fn register(suite: &mut Suite) {
     on!(suite.gpu:
-        sorts_foreign_memory_on_any_stream, a_gpu_moves_between_streams,
-        raw_scratch_needs_no_alignment, overlaps_are_refused,
+        sorts_foreign_memory_on_any_stream, raw_scratch_needs_no_alignment, overlaps_are_refused,
         bad_pointers_are_named, null_scratch_never_skips_the_sort, null_offsets_are_no_segments,
     );
-    on!(suite.gpu_alone: sorts_on_part_of_the_device);
+    on!(suite.gpu_alone: sorts_on_part_of_the_device, a_gpu_moves_between_streams);
 }
 
 /// Each test keeps its allocations until its views are gone. Views overlap only in refused calls.
@@ -67,7 +66,8 @@ fn sorts_on_part_of_the_device(_: &mut Gpu) {
 
 fn a_gpu_moves_between_streams(gpu: &mut Gpu) {
     let (other, green) = (Stream::new(), Stream::on_part_of_the_device());
-    let case = Case::flat(&Order::<u32>::ascending(), Tied, MILLION);
+    let order = Order::<u32>::ascending();
+    let case = Case::flat(&order, Tied, MILLION);
     let memory = Allocation::new(&[case.keys.clone(), vec![0; MILLION]].concat());
     let [input, keys] = [0, 1].map(|half| memory.pointer::<u32>().wrapping_add(half * MILLION));
     // SAFETY: the streams outlive the `Gpu`, both arrays are in `memory`, and the sort waits.

@@ -1,6 +1,5 @@
 //! Two queries on TPC-H's tables, whose Arrow arrays go to the executor as they are.
 
-#[path = "../../../examples/common/mod.rs"]
 mod common;
 
 use arrow_array::StringArray;

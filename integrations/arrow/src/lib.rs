@@ -13,6 +13,25 @@
 //!
 //! They take every type, nested to any depth, in the order of `arrow_ord::ord::make_comparator`. For floats
 //! that is [`f64::total_cmp`]. A [`thrustle::Error`] comes inside [`ArrowError::ExternalError`].
+//!
+//! The options hold at every depth, so `nulls_first` also places a null inside a list or a struct.
+//!
+//! # What it costs
+//!
+//! On a `Gpu`, each call copies its sort columns there, and the row numbers back. To keep a table on a GPU between calls, use
+//! [`thrustle::Column`], whose limit on rows holds here too.
+//!
+//! | Types | How they get to the executor |
+//! |---|---|
+//! | Integers, decimals of up to 128 bits, times, strings and binaries | `Host` reads them in place |
+//! | Floats, booleans, binaries of fixed size | They are copied |
+//! | String and binary views, 256-bit decimals, intervals of several fields | One core repacks them first |
+//! | Structs | Each field is a sort column |
+//! | Dictionaries, run-end encoding, unions | The values are sorted once, and rows go by their ranks |
+//! | Lists of every kind, maps | The items are sorted once, and each row becomes a string of their ranks |
+//!
+//! All the values of a dictionary, a list or a union are sorted, even under a limit, and there can be up to 2^32 - 2 of them.
+//! List views take up to 8 bytes for each item of each view, also where views overlap.
 
 mod key;
 mod nested;
@@ -112,8 +131,3 @@ fn sort_rows<E: Executor>(
     };
     sort().map(UInt32Array::from).map_err(|error| ArrowError::ExternalError(Box::new(error)))
 }
-
-/// Compiles and runs the manual's code.
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/arrow.md")]
-struct Manual;

@@ -13,6 +13,15 @@
 //! ```
 //!
 //! With the feature `cuda`, a call on a GPU is queued on candle's stream, and does not wait.
+//! It needs no NVRTC. Each thread keeps its scratch. Once a thread has made a call, it can capture that call in a CUDA
+//! graph, which then has scratch of its own.
+//!
+//! # Limits
+//!
+//! - The dtypes are `U8`, `U32`, `I16`, `I32`, `I64`, `F8E4M3`, `BF16`, `F16`, `F32` and `F64`.
+//! - On CUDA, a tensor of `I16`, `I32` or `F8E4M3` that must be copied or converted can have up to 2^30 items.
+//! - Before sm_80, candle has no kernels for `F8E4M3`, and cannot make `BF16` contiguous. Sums of `BF16` work there. The
+//!   other methods take it only along the last dimension of a contiguous tensor, and without a gradient.
 
 #[cfg(feature = "cuda")]
 mod convert;
@@ -185,8 +194,3 @@ impl Rows {
         operation::run(job, [items, needles], &shape)
     }
 }
-
-/// Compiles and runs the manual's code.
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/candle.md")]
-struct Manual;

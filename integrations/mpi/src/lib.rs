@@ -22,6 +22,20 @@
 //! Every rank must make the call, with the same types and the same order. Each picks its own
 //! executor. Device data goes through host memory, so MPI need not know of CUDA. Only the calling
 //! thread calls MPI, and on a duplicate of the communicator, so your own messages are undisturbed.
+//!
+//! A rank needs room in its executor for its input, its part and a sort's scratch, and on the host for up to a copy of
+//! the first two. A rank that dies or never makes the call is left to MPI's own handling.
+//!
+//! # How it works
+//!
+//! 1. Each of the `p` ranks sorts its items, and downloads its keys.
+//! 2. Each sends evenly spaced samples to all the others, about `16 p²` in all. Each sorts these, and picks the same
+//!    `p - 1` splitters. Equal keys are ordered by rank and position, so a splitter can fall anywhere among them.
+//! 3. The ranks exchange their items once, in messages of up to 1 GiB.
+//! 4. Each uploads the runs that it received, and merges them with a stable sort.
+//!
+//! The samples grow as `p²`, so it suits up to about a thousand ranks. It has only been tested on one machine, with up
+//! to five.
 
 mod error;
 mod exchange;

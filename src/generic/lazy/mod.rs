@@ -13,6 +13,19 @@
 //!
 //! These functions return no error. An invalid argument is reported by the call that uses the
 //! result.
+//!
+//! Whatever a call rearranges in place must be a slice. So must the destination of a scatter, the counts and edges of
+//! a histogram, and the arguments of the `_rows` moves and the `lexsort`s. The sorts into outputs and `top_k` take lazy
+//! keys, but store them in the scratch once.
+//!
+//! # Limits
+//!
+//! | What | Limit |
+//! |---|---|
+//! | Parts of a tuple | 8 |
+//! | Tuples and lazy steps in one argument | 128 |
+//! | An item of a tuple, or of a lazy source or sink | 4,096 bytes |
+//! | All the constants, captures and addresses of one call, on a GPU | 32,764 bytes |
 
 pub(super) mod types;
 
@@ -87,7 +100,9 @@ pub fn reversed<'a, E, T>(source: impl Source<E, Value = T> + 'a) -> Lazy<'a, E,
 /// The count is read only when a call's kernels run, so earlier work on the stream or in a graph
 /// can make it. Outputs and scratch must still suit all of `source`.
 ///
-/// A call fails if `count` is empty, or if its type cannot hold the length of `source`.
+/// A tuple has the least count of its `take`s. A call fails if `count` is empty, or if its type cannot
+/// hold the length of `source`. A sort or `top_k` fails if it also has segments, and so does a call
+/// with `Segments::from_any_ranges`.
 ///
 /// ```
 /// use thrustle::{Host, Sum, lazy, reduce};

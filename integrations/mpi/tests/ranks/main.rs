@@ -21,7 +21,7 @@ use thrustle::{Gpu, Host};
 const RANK_SWITCH: &str = "THRUSTLE_MPI_TEST";
 
 /// Built in, so that this program can be copied to a GPU machine by itself.
-const MPIRUN: &str = include_str!("../../../../scripts/mpirun-local.sh");
+const MPIRUN: &str = include_str!("../../mpirun-local.sh");
 
 type Test = (&'static str, &'static [usize], fn(&World));
 
