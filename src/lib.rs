@@ -121,6 +121,5 @@ pub use tables::{lexsort_groups, lexsort_top_k};
 /// It returns a value, or with a `&mut` parameter it may return nothing. Called as plain Rust it gives the same
 /// bits, so integers wrap there too, and it panics where a call would [fail](Error::Failed).
 ///
-/// The attribute also declares a hidden type with the function's name, so a module beside it needs another name. If you
-/// have renamed the crate, write `#[device(crate = its_name)]`.
+/// The attribute also declares a hidden type with the function's name, so a module beside it needs another name.
 pub use thrustle_macros::device;

@@ -135,7 +135,7 @@ impl<'a, K: Copy> Sort<'a, K> {
 
     /// By a comparator, which says whether its first argument goes before its second.
     ///
-    /// **A comparator is always a merge sort**, even `a < b`, and takes about twice as long as
+    /// **A comparator is always a merge sort**, even `a < b`, and takes two to three times as long as
     /// a radix sort. Where the order is that of a key or of some fields, say so instead:
     /// [`ascending`](Self::ascending), [`descending`](Self::descending),
     /// [`by_fields`](Self::by_fields) or [`by_key`](Self::by_key).
@@ -159,7 +159,8 @@ impl<'a, K: Copy> Sort<'a, K> {
         Self::new(Rule::Comparator(Arc::new(TypedComparator::new(less))))
     }
 
-    /// Looks only at these bits of each key, bit 0 being the least significant.
+    /// Looks only at these bits of each key, bit 0 being the least significant. In a search, the
+    /// needles are masked too.
     ///
     /// A call fails if the range is reversed or ends past the key, or if the order is not
     /// [`ascending`](Self::ascending) or [`descending`](Self::descending).

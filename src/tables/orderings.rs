@@ -49,12 +49,13 @@ pub fn lexsort_top_k<E: Executor, I: Index>(
 /// `i` is `permutation[offsets[i]..offsets[i + 1]]`. Nulls are equal to each other.
 ///
 /// ```
-/// use thrustle::{Column, Host, Segments, Sum, lazy, lexsort_groups, reduce_segments};
+/// use thrustle::{Column, Host, Segments, Slice, Sum, lazy, lexsort_groups, reduce_segments};
 ///
 /// let (mut host, mut rows, mut offsets) = (Host::new(), [0u32; 3], [0; 4]);
 /// let (fruit, sold, mut totals) = (Column::strings(&[0, 3, 7, 10], b"figplumfig"), [5, 2, 1], [0; 2]);
 /// let count = lexsort_groups(&mut host, &[fruit], &mut rows, &mut offsets)?;
-/// let groups = Segments::from_offsets(&mut host, &offsets[..=count])?;
+/// let used = offsets.slice(..=count);
+/// let groups = Segments::from_offsets(&mut host, &used)?;
 /// reduce_segments(&mut host, &lazy::gather(&rows, &sold), &mut totals, groups, 0, Sum)?;
 /// assert_eq!(totals, [6, 2]);
 /// # thrustle::Result::Ok(())

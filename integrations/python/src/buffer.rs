@@ -1,6 +1,6 @@
 //! Contiguous memory that Python or XLA lends.
 
-use thrustle::{DeviceSlice, DeviceSliceMut, Element, Executor, Gpu, Host, Result};
+use thrustle::{DeviceSlice, DeviceSliceMut, Element, Executor, Gpu, Host, RadixKey, Result};
 
 /// Defines `Dtype`, and `with_dtype!`, which names its Rust type.
 macro_rules! dtypes {
@@ -28,6 +28,30 @@ dtypes! {
     "uint8": U8 u8, "uint16": U16 u16, "uint32": U32 u32, "uint64": U64 u64,
     "int8": I8 i8, "int16": I16 i16, "int32": I32 i32, "int64": I64 i64,
     "float16": F16 half::f16, "bfloat16": Bf16 half::bf16, "float32": F32 f32, "float64": F64 f64,
+    "bool": Bool u8,
+}
+
+pub(crate) trait Key: RadixKey + PartialOrd {
+    /// The least and the greatest key, NaNs apart.
+    fn extremes(dtype: Dtype) -> [Self; 2];
+}
+
+macro_rules! keys {
+    ($least:ident, $greatest:ident: $($type:ty),*) => {$(
+        impl Key for $type {
+            fn extremes(_: Dtype) -> [Self; 2] {
+                [Self::$least, Self::$greatest]
+            }
+        }
+    )*};
+}
+keys!(MIN, MAX: u16, u32, u64, i8, i16, i32, i64);
+keys!(NEG_INFINITY, INFINITY: half::f16, half::bf16, f32, f64);
+
+impl Key for u8 {
+    fn extremes(dtype: Dtype) -> [Self; 2] {
+        [0, if dtype == Dtype::Bool { 1 } else { Self::MAX }]
+    }
 }
 
 /// Names the Rust type of positions or offsets, which are `int32` or `int64`.

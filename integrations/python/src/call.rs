@@ -1,7 +1,7 @@
 //! What Python can ask for, once for both executors. All of it is precompiled.
 //! python/thrustle/_calls.py says what each operation takes and gives.
 
-use crate::buffer::{Buffer, Dtype, RawBuffer, Viewer};
+use crate::buffer::{Buffer, Dtype, Key, RawBuffer, Viewer};
 use crate::fault::{Fault, Outcome};
 use crate::runner::Runner;
 use crate::{offsets, unique};
@@ -125,7 +125,7 @@ impl Call {
     }
 
     /// Runs an operation that needs no temporary array.
-    unsafe fn step<E: Viewer, K: RadixKey, I: Index + From<i8>>(
+    unsafe fn step<E: Viewer, K: Key, I: Index + From<i8>>(
         &self,
         e: &mut E,
         segments: Option<Segments<'_>>,
@@ -147,7 +147,8 @@ impl Call {
                     let best = &mut sorted()?;
                     if segments.is_some() {
                         // A segment of fewer than `k` items leaves the rest of its row as this.
-                        fill(e, best, K::zeroed())?;
+                        let [least, greatest] = K::extremes(self.keys().dtype);
+                        fill(e, best, if self.has(DESCENDING) { least } else { greatest })?;
                         fill(e, positions, I::from(-1))?;
                     }
                     top_k(e, keys, best, positions, order, self.k)

@@ -1,19 +1,19 @@
 //! The distinct keys, with their counts and positions.
 
-use crate::buffer::{Dtype, Viewer};
+use crate::buffer::{Dtype, Key, Viewer};
 use crate::call::{COUNTS, Call, DISTINCT_NANS, INVERSE, POSITIONS};
 use crate::fault::{Fault, Outcome, would_wait_in_capture};
 use crate::runner::Runner;
 use thrustle::{
-    Index, Operator, RadixKey, Slice, SliceMut, Sum, copy, exclusive_scan, fill, gather,
-    lower_bound, run_length_encode, scatter, sequence,
+    Index, Operator, Slice, SliceMut, Sum, copy, exclusive_scan, fill, gather, lower_bound,
+    run_length_encode, scatter, sequence,
 };
 
 /// Returns how many distinct keys there are. Each output is as long as the keys, which are not empty.
 ///
 /// # Safety
 /// As for [`Call::run`].
-pub(crate) unsafe fn run<E: Viewer, K: RadixKey + PartialOrd, I: Index + From<i8> + Into<i64>>(
+pub(crate) unsafe fn run<E: Viewer, K: Key, I: Index + From<i8> + Into<i64>>(
     call: &Call,
     runner: &mut impl Runner<E>,
 ) -> Outcome<usize>

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import thrustle
 from numpy.testing import assert_array_equal
-from support import DTYPES, SHAPES, draw, order, plain
+from support import DTYPES, SHAPES, draw, order, plain, worst
 
 
 class Checks:
@@ -143,7 +143,7 @@ class Checks:
             if not descending:
                 self.same(thrustle.lexsort([x, x], offsets=offsets), positions, x)
             found = thrustle.topk(x, k, offsets=offsets, largest=descending)
-            self.same(found[0], np.append(array, np.zeros(1, dtype))[best], x)
+            self.same(found[0], np.append(array, worst(dtype, descending))[best], x)
             self.same(found[1], best, x)
         self.same(thrustle.sort(x, offsets=np.array([1, 0], ">i8")[::-1]), array, x)
         self.same(thrustle.sort(x, offsets=[0]), array, x)

@@ -70,3 +70,10 @@ def order(array, axis, descending):
     if descending:
         array = -array if array.dtype.kind in "fc" else ~array
     return np.argsort(array, axis, kind="stable")
+
+
+def worst(dtype, descending):
+    if dtype.kind in "iub":
+        limits = (False, True) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+        return np.array([limits[not descending]], dtype)
+    return np.full(1, np.nan if dtype.kind in "cmM" else -np.inf if descending else np.inf, dtype)

@@ -143,8 +143,8 @@ class OnCpu(unittest.TestCase):
             ),
             (lambda x, y: thrustle.sort(x, offsets=cuts), lambda x, y: by_halves(x)),
             (
-                lambda x, y: thrustle.topk(x, 3, offsets=cuts)[0].sum(1),
-                lambda x, y: torch.stack([x[:2].sum(), x[2:6].topk(3).values.sum()]),
+                lambda x, y: thrustle.topk(x, 3, offsets=cuts)[0].exp().sum(1),
+                lambda x, y: torch.stack([x[:2].exp().sum(), x[2:6].topk(3).values.exp().sum()]),
             ),
         ]
 

@@ -85,7 +85,7 @@ class _Opaque(Library):
 
 
 def _differentiable(operation: int, flags: int, k: int, arrays: list[Array], offsets: Array) -> Any:
-    if not flags & KEYS:
+    if not flags & KEYS or not any(jnp.issubdtype(it.dtype, jnp.inexact) for it in arrays):
         return _Opaque().run(operation, flags, arrays, offsets, k)
 
     def derivative(primals: Any, tangents: Any) -> Any:

@@ -1,5 +1,6 @@
 """What the functions need of an array library, with the ways that most of them share."""
 
+import math
 import operator
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -10,6 +11,7 @@ import numpy as np
 
 from . import _native
 from ._calls import (
+    DESCENDING,
     KEYS,
     POSITIONS,
     SORT,
@@ -20,8 +22,8 @@ from ._calls import (
     output_types,
 )
 
-# The native number of each dtype that has an order. Any other is moved as bytes.
-CODES = {"bool": 0} | {name: code for code, name in enumerate(_native.DTYPES)}
+# The native number of each dtype that has an order. Any other is moved as uint8s, which are 0.
+CODES = {name: code for code, name in enumerate(_native.DTYPES)}
 NUMPY_CODES = {np.dtype(getattr(ml_dtypes, name, name)): code for name, code in CODES.items()}
 
 # These belong to no library, so they are converted to that of the call.
@@ -127,14 +129,14 @@ class Library:
         spread = positions.reshape((*positions.shape, *[1] * (array.ndim - positions.ndim)))
         return self.contiguous(self.xp.take_along_axis(array, spread, positions.ndim - 1))
 
-    def take_best(self, keys: Array, positions: Array, offsets: Array) -> Array:
-        """The keys at the positions from TOP_K. With offsets, -1 stands for a zero."""
+    def take_best(self, keys: Array, positions: Array, offsets: Array, padding: float) -> Array:
+        """The keys at the positions from TOP_K. With offsets, -1 stands for `padding`."""
         if offsets is None:
             return self.take(keys, positions)
-        return self.xp.concatenate([keys, self.zeros((1,), keys.dtype)])[positions]
+        return self.xp.concatenate([keys, self.one_item(padding, keys.dtype)])[positions]
 
-    def zeros(self, shape: tuple[int, ...], dtype: Any) -> Array:
-        return self.xp.zeros(shape, dtype)
+    def one_item(self, value: float, dtype: Any) -> Array:
+        return self.xp.full((1,), value, dtype)
 
     def empty(self, shape: tuple[int, ...], dtype: Any) -> Array:
         return self.xp.empty(shape, dtype)
@@ -185,7 +187,8 @@ class Library:
             _, positions, *rest = self.run(
                 operation, flags | POSITIONS, [self.detached(keys)], offsets, k
             )
-            picked = [self.take_best(keys, positions, offsets)]
+            worst = -math.inf if flags & DESCENDING else math.inf
+            picked = [self.take_best(keys, positions, offsets, worst)]
         return picked + ([positions] if flags & POSITIONS else []) + rest
 
     def detached(self, array: Array) -> Array:

@@ -1,5 +1,6 @@
 """The sorts, and top-k."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, TypeVar, cast
 
@@ -145,7 +146,8 @@ def topk(
     """Returns the `k` largest or smallest values along `axis`, in order, and their positions.
 
     They are the start of `sort`, so NaNs are the last to be picked. With `offsets`, there is a row
-    for each segment, and a segment of fewer than `k` items ends its row with zeros at position -1.
+    for each segment. A segment of fewer than `k` items pads its row with position -1 and the worst
+    value: an infinity, the dtype's limit, or for complex numbers and times NaN and NaT.
     """
     with library_of(x) as library:
         keys = library.adopt(x)
@@ -162,7 +164,7 @@ def topk(
             computing, (keys, cuts) = library.with_arithmetic(keys, rows.offsets)
             ranks = ranks_of(computing, keys, bool(largest))
             _, positions = computing.run(TOP_K, KEYS | POSITIONS, [ranks], cuts, k)
-            best = computing.take_best(keys, positions, cuts)
+            best = computing.take_best(keys, positions, cuts, math.nan)
         best, positions = delivered(library, [rows.restored(best), rows.restored(positions)], out)
         return best, positions
 

@@ -189,8 +189,8 @@ class Torch(Library):
         spread = positions.reshape(*positions.shape, *[1] * len(trailing))
         return array.gather(positions.ndim - 1, spread.expand(*positions.shape, *trailing))
 
-    def zeros(self, shape: tuple[int, ...], dtype: Any) -> Array:
-        return torch.zeros(shape, dtype=dtype, device=self.device)
+    def one_item(self, value: float, dtype: Any) -> Array:
+        return torch.full((1,), value, dtype=dtype, device=self.device)
 
     def detached(self, array: Array) -> Array:
         return array.detach()
