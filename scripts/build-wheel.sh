@@ -14,6 +14,8 @@ fi
 compiler=$tools/bin/x86_64-conda-linux-gnu
 export PATH=$tools/bin:$PATH CC=$compiler-gcc CXX=$compiler-g++ NVCC_CCBIN=$compiler-g++
 export CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=$compiler-gcc
+# conda's compiler would record its own folder in the library's search path.
+sed -i 's|%{!static:-rpath [^}]*}||' "$("$CC" -print-file-name=specs)"
 # The libstdc++ of systems with that glibc is older than this compiler's.
 export CXXSTDLIB=static:-bundle=stdc++
 # With this, maturin fails if the wheel needs anything that such a system lacks.
