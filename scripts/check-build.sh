@@ -24,7 +24,8 @@ says() {
 refused() { says 101 "$@"; }
 
 echo "A program that sorts"
-cargo build --quiet --locked --package thrustle --example sort_by_key
+build=(cargo build --quiet --locked --package thrustle --example sort_by_key)
+"${build[@]}"
 program=${CARGO_TARGET_DIR:-target}/debug/examples/sort_by_key
 strip -o "$mock/stripped" "$program"
 if (($(stat --format %s "$mock/stripped") > LARGEST_PROGRAM)); then
@@ -39,7 +40,8 @@ LD_LIBRARY_PATH=$mock says 0 'or later was found, but one for 12.2' "$program"
 
 echo "sm_120, where a kernel that calls into the driver takes gigabytes of stack for good"
 # Only this source has instructions that ptxas could turn into such a call.
-bridges=$(dirname "$(find "${CARGO_TARGET_DIR:-target}/debug/build" -path '*/cxxbridge/include/thrustle' | head -n 1)")
+bridges=$("${build[@]}" --message-format json |
+  grep -o '"[^"]*/build/thrustle-[0-9a-f]*/out"' | tr -d '"')/cxxbridge/include
 sample_sort=(-std=c++17 --expt-relaxed-constexpr -I cpp -I "$bridges" cpp/sort/sample_sort.cu)
 "$nvcc" "${sample_sort[@]}" -arch=sm_120 -cubin -o "$mock/kernels.cubin"
 if grep --quiet __cuda_syscall "$mock/kernels.cubin"; then
