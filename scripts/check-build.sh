@@ -41,7 +41,7 @@ LD_LIBRARY_PATH=$mock says 0 'or later was found, but one for 12.2' "$program"
 echo "sm_120, where a kernel that calls into the driver takes gigabytes of stack for good"
 # Only this source has instructions that ptxas could turn into such a call.
 bridges=$("${build[@]}" --message-format json |
-  grep -o '"[^"]*/build/thrustle-[0-9a-f]*/out"' | tr -d '"')/cxxbridge/include
+  grep -o '"out_dir":"[^"]*/build/thrustle-[0-9a-f]*/out' | cut -d '"' -f 4)/cxxbridge/include
 sample_sort=(-std=c++17 --expt-relaxed-constexpr -I cpp -I "$bridges" cpp/sort/sample_sort.cu)
 "$nvcc" "${sample_sort[@]}" -arch=sm_120 -cubin -o "$mock/kernels.cubin"
 if grep --quiet __cuda_syscall "$mock/kernels.cubin"; then
