@@ -203,6 +203,8 @@ class Checks:
             2**bits + step for bits in (7, 8, 11, 16, 24, 31, 32, 53, 63, 64) for step in (-1, 0, 1)
         ]
         numbers = [0, 1, 0.5, 0.1, 2**62 + 25, 2**62 + 26, 1e300, math.inf, *powers]
+        # Subnormal as a float16, as a bfloat16 or float32, and as a float64.
+        numbers += [1e-7, 1e-39, 1.001e-39, 2.0**-133, 2.0**-149, 1e-46, 1e-310]
         numbers += [-number for number in numbers]
 
         def held(dtype):
@@ -220,7 +222,9 @@ class Checks:
             return [(True, 0) if math.isnan(it) else (False, it) for it in plain(array).tolist()]
 
         real = [dtype for dtype in self.dtypes if dtype.kind not in "cmM"]
-        for of_keys, of_needles in list(itertools.permutations(real, 2))[:: self.pair_step]:
+        pairs = list(itertools.permutations(real, 2))
+        floats = [pair for pair in pairs if all(dtype.kind not in "biu" for dtype in pair)]
+        for of_keys, of_needles in dict.fromkeys(pairs[:: self.pair_step] + floats):
             keys, needles = held(of_keys), held(of_needles)
             for side, search in (("left", bisect.bisect_left), ("right", bisect.bisect_right)):
                 found = self.back(thrustle.searchsorted(self.to(keys), self.to(needles), side=side))

@@ -84,6 +84,10 @@ class JaxOnCpu(Checks, unittest.TestCase):
             for own, other in zip(found, expected, strict=True):
                 np.testing.assert_allclose(own, other)
 
+    def test_an_empty_batch_with_offsets(self):
+        best = self.jax.vmap(lambda it: thrustle.topk(it, 3, offsets=[0, 2, 6])[0])
+        self.assertEqual(best(self.to(np.zeros((0, 6)))).shape, (0, 2, 3))
+
     def test_narrow_dtypes(self):
         search = self.jax.jit(lambda x, y: thrustle.searchsorted(x, y, side="right"))
         self.assertEqual(search(self.to(np.array([0.1], "f4")), self.to(np.array(0.1))), 0)

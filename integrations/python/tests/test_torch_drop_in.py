@@ -249,6 +249,8 @@ assert compiled(torch.tensor([2, 1], device="{self.device}")).tolist() == [1, 2]
         self.compare(
             lambda it: torch.vmap(torch.vmap(it, (0, None)), (None, 1))(x, y), self.pairs()
         )
+        best = torch.vmap(lambda it: thrustle.topk(it, 3, offsets=[0, 2, 6])[0])
+        self.assertEqual(best(x[:0]).shape, (0, 2, 3))
 
     def test_derivatives(self):
         from torch.autograd import forward_ad

@@ -6,9 +6,10 @@ import cupy
 
 from ._calls import Array
 from ._library import ROCM, Buffer, Library
+from ._subnormals import FlushingLibrary
 
 
-class CuPy(Library):
+class CuPy(FlushingLibrary):
     xp = cupy
 
     def __init__(self, array: Array) -> None:

@@ -13,6 +13,7 @@ from . import _native
 from ._calls import KEYS, UNIQUE, Array, output_types, searches_one_row
 from ._library import NUMPY_CODES, Library
 from ._numpy import NumPy
+from ._subnormals import FlushingLibrary
 
 for _handler, _platform in zip(_native.xla_handlers(), ("cpu", "CUDA")):
     jax.ffi.register_ffi_target("thrustle", jax.ffi.pycapsule(_handler), platform=_platform)
@@ -103,7 +104,7 @@ _run = jax.jit(_differentiable, static_argnums=(0, 1, 2))
 _run_unique = jax.jit(_custom_call, static_argnums=(0, 1, 2))
 
 
-class Jax(Library):
+class Jax(FlushingLibrary):
     xp = jnp
     name = "jax"
 
@@ -141,7 +142,7 @@ class Jax(Library):
         return isinstance(dtype, np.dtype) and jax.dtypes.itemsize_bits(dtype) % 8 == 0
 
     def converted(self, array: Array, name: str) -> Array:
-        return array.astype(jax.dtypes.canonicalize_dtype(name))
+        return super().converted(array, jax.dtypes.canonicalize_dtype(name).name)
 
     def first(self, array: Array, count: int) -> Array:
         return array[:count]

@@ -104,6 +104,10 @@ class Library:
         with np.errstate(over="ignore"):
             return array.astype(getattr(ml_dtypes, name, name))
 
+    def is_less(self, left: Array, right: Array) -> Array:
+        """For floats of one dtype."""
+        return left < right
+
     def moveaxis(self, array: Array, source: int, destination: int) -> Array:
         return self.xp.moveaxis(array, source, destination)
 

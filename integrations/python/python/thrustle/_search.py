@@ -129,12 +129,18 @@ def _rounded(library: Library, needles: Array, name: str) -> tuple[Array, ...]:
         needles = _widened(library, needles)
         near = _stored(library, needles, name)
         back = library.converted(near, library.name_of(needles.dtype))
-        return near, back < needles, back > needles, never, never
+        return near, library.is_less(back, needles), library.is_less(needles, back), never, never
     if _NUMBERS[own].range:
         needles = _widened(library, needles)
         near, is_below, is_above = _truncated(library, needles, name)
         back = library.converted(near, library.name_of(needles.dtype))
-        return near, back < needles, back > needles, is_below, is_above
+        return (
+            near,
+            library.is_less(back, needles),
+            library.is_less(needles, back),
+            is_below,
+            is_above,
+        )
 
     if _NUMBERS[name].range:
         near = _stored(library, needles, name)

@@ -57,9 +57,11 @@ def _batched(
     if offsets is None:
         outputs = run_operator(operation, flags, batches, None, k)
     else:
-        members = zip(leading(offsets, axes[1]), *batches)
+        batches.insert(0, leading(offsets, axes[1]))
+        # An empty batch learns the shapes of its outputs from a member of zeros.
+        members = list(zip(*batches)) or [tuple(it.new_zeros(it.shape[1:]) for it in batches)]
         each = [run_operator(operation, flags, own, cuts, k) for cuts, *own in members]
-        outputs = [torch.stack(parts) for parts in zip(*each)]
+        outputs = [torch.stack(parts)[: info.batch_size] for parts in zip(*each)]
     return outputs, [0] * len(outputs)
 
 
