@@ -18,7 +18,7 @@ def mean_and_worst(rows: Sequence[Row]) -> str:
 
 
 def milliseconds(row: Row) -> str:
-    return f"{row.ours_ms:.3g}"
+    return f"{row.ours_ms:.3g}" if row.ours_ms < 100 else f"{row.ours_ms:,.0f}"
 
 
 def hardware(results: Results) -> str:
