@@ -105,7 +105,7 @@ class Library:
             return array.astype(getattr(ml_dtypes, name, name))
 
     def is_less(self, left: Array, right: Array) -> Array:
-        """For floats of one dtype."""
+        """`left < right` for floats of one dtype, exact for subnormal ones too."""
         return left < right
 
     def moveaxis(self, array: Array, source: int, destination: int) -> Array:

@@ -125,22 +125,15 @@ def _rounded(library: Library, needles: Array, name: str) -> tuple[Array, ...]:
     all that the dtype can hold."""
     own = library.name_of(needles.dtype)
     never = library.xp.zeros_like(needles, dtype=library.xp.bool)
-    if _NUMBERS[own].range and _NUMBERS[name].range:
-        needles = _widened(library, needles)
-        near = _stored(library, needles, name)
-        back = library.converted(near, library.name_of(needles.dtype))
-        return near, library.is_less(back, needles), library.is_less(needles, back), never, never
     if _NUMBERS[own].range:
         needles = _widened(library, needles)
-        near, is_below, is_above = _truncated(library, needles, name)
+        if _NUMBERS[name].range:
+            near, is_below, is_above = _stored(library, needles, name), never, never
+        else:
+            near, is_below, is_above = _truncated(library, needles, name)
         back = library.converted(near, library.name_of(needles.dtype))
-        return (
-            near,
-            library.is_less(back, needles),
-            library.is_less(needles, back),
-            is_below,
-            is_above,
-        )
+        went_down, went_up = library.is_less(back, needles), library.is_less(needles, back)
+        return near, went_down, went_up, is_below, is_above
 
     if _NUMBERS[name].range:
         near = _stored(library, needles, name)

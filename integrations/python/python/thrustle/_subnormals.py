@@ -10,7 +10,7 @@ _DROPPED_BITS = {"float32": 0, "bfloat16": 16}
 
 
 class FlushingLibrary(Library):
-    """Works on the bits of such floats."""
+    """Compares and converts subnormal floats as integers, which no library rounds to 0."""
 
     def is_less(self, left: Array, right: Array) -> Array:
         is_ordered = ~(self.xp.isnan(left) | self.xp.isnan(right))
@@ -28,6 +28,7 @@ class FlushingLibrary(Library):
             is_tiny = abs(steps) < int(_LEAST_NORMAL / _STEP)
         if name == "float64":
             return self.xp.where(is_tiny, steps.astype(name) * _STEP, flushed)
+        # A float's bits are a sign and a magnitude, and `steps` is in two's complement.
         sign = steps >> 31 << 31
         tiny, bits = (sign | abs(steps)) >> _DROPPED_BITS[name], self._bits(flushed)
         return self.xp.where(is_tiny, tiny.astype(bits.dtype), bits).view(flushed.dtype)
